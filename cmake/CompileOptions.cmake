@@ -1,0 +1,15 @@
+# Designated initializers may leave members out, which -Wextra would otherwise refuse.
+add_compile_options(-Wall -Wextra -Wconversion -Wno-missing-field-initializers)
+if(PLACEMENT_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# Scores must round as kube-scheduler's do, so nothing is fused. The other two flags let loops with
+# min, max and floor be vectorised; they change no result.
+add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
+
+if(PLACEMENT_SANITIZE)
+  add_compile_options(-fsanitize=${PLACEMENT_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${PLACEMENT_SANITIZE})
+endif()

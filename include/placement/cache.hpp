@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "placement/model/fleet.hpp"
+#include "placement/model/request.hpp"
+#include "placement/snapshot.hpp"
+#include "placement/status.hpp"
+
+namespace placement {
+
+class DerivedColumn;
+
+// Names an object to delete. Deleting a cluster deletes everything in it. Deleting a node keeps its
+// pods, which count again if the node returns.
+struct Deletion {
+  enum class Kind : std::uint8_t {
+    kCluster,
+    kNode,
+    kCustomNodeResource,
+    kPod,
+    kNamespace,
+    kResourceQuota,
+  };
+  Kind kind = Kind::kCluster;
+  std::string cluster;
+  std::string namespace_name;  // Of a pod or a quota.
+  std::string name;            // Unused for a cluster.
+};
+
+struct BindingDeletion {
+  ObjectRef workload;
+};
+
+// An object adds or replaces the one of its name. A Request is stored as the binding of its
+// workload. Members may come before their node or cluster, and count once that has arrived.
+using Change = std::variant<Cluster, Node, CustomNodeResource, Pod, Namespace, ResourceQuota,
+                            Request, Deletion, BindingDeletion>;
+using ChangeBatch = std::vector<Change>;
+
+struct CacheOptions {
+  // Kept current for the plugins that read them. Engine::cache_options() lists an engine's.
+  std::vector<std::shared_ptr<const DerivedColumn>> columns;
+};
+
+// The latest known state of every member cluster. Safe to call from any thread.
+class Cache {
+ public:
+  explicit Cache(CacheOptions options);
+  Cache(const Cache&) = delete;
+  Cache& operator=(const Cache&) = delete;
+  ~Cache();
+
+  // Applies all of `changes` in order or, on error, none. Deleting an unknown object is not an
+  // error, because watches repeat events. What is unchanged is shared with earlier snapshots.
+  Status Apply(const ChangeBatch& changes);
+  Status Apply(const Change& change);
+
+  // A pointer copy, which never waits for a batch to be applied.
+  [[nodiscard]] Snapshot GetSnapshot() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace placement

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "placement/model/request.hpp"
+
+namespace placement {
+
+// Why a request was not placed. The names are stable; more may be added.
+enum class FailureReason : std::uint8_t {
+  kNoPolicy,           // There are policies, and none selects the workload.
+  kNoClusterFit,       // The cluster filters left nothing.
+  kUnschedulable,      // Too little room, or a rule that cannot be kept.
+  kSchedulerError,     // Karmada's name for a selection that failed.
+  kWouldMoveReplicas,  // It could be placed, but only by moving replicas that run.
+  kSearchLimit,        // The search ran out of budget; an answer may exist.
+  kInvalidRequest,     // Engine::Validate refuses it.
+  kPluginError,        // A plugin threw or broke its contract.
+};
+
+// What a cluster's room was worked out from.
+enum class Basis : std::uint8_t { kUnknown, kSummary, kModels, kNodes };
+
+[[nodiscard]] std::string_view ToString(FailureReason reason);  // "NoClusterFit"
+[[nodiscard]] std::string_view ToString(Basis basis);           // "nodes"
+
+struct Failure {
+  FailureReason reason = FailureReason::kUnschedulable;
+  std::string message;         // One line, for people.
+  std::string limited_by;      // The resource or rule that stood in the way, where there is one.
+  std::int64_t shortfall = 0;  // The replicas that found no room, where that is the cause.
+};
+
+struct Alternative {
+  std::string name;
+  std::int64_t score = 0;
+};
+
+struct NodeDecision {
+  std::string name;
+  std::int64_t score = 0;     // When the node was first chosen.
+  std::int32_t replicas = 0;  // Added by this decision.
+  std::string component;
+};
+
+struct ClusterDecision {
+  std::string name;
+  std::int64_t score = 0;
+  std::int32_t replicas = 0;  // The new total.
+  Basis basis = Basis::kUnknown;
+  std::vector<NodeDecision> nodes;  // In order of first choice; empty where nodes are not known.
+  std::int32_t unplaced = 0;        // Added replicas that fit on no node (the karmada profile).
+  std::vector<Alternative> alternatives;  // The next nodes, with DecideOptions::top.
+};
+
+struct PluginScore {
+  std::string plugin;
+  std::int64_t score = 0;  // Weighted.
+};
+
+// How one cluster or node fared: rejected if `rejected_by` is set, and scored otherwise.
+struct Assessment {
+  std::string name;
+  std::string rejected_by;  // The first plugin that refused it.
+  std::vector<std::string> reasons;
+  std::int64_t score = 0;
+  std::vector<PluginScore> scores;
+};
+
+struct ClusterExplanation {
+  Assessment cluster;
+  std::optional<std::int64_t> available;  // Room. Absent if rejected, or if room is unlimited.
+  std::string limited_by;
+  std::vector<Assessment> nodes;  // As the first replica saw them: best first, then the rejected.
+};
+
+struct Explanation {
+  std::vector<ClusterExplanation> clusters;  // In rank order, then the rejected by name.
+};
+
+struct Decision {
+  ObjectRef request;
+  std::uint64_t snapshot = 0;      // The version that was decided on.
+  std::optional<Failure> failure;  // If set, `clusters` is empty.
+  std::string policy;
+  std::string affinity_name;
+  std::vector<ClusterDecision> clusters;  // In rank order.
+  std::vector<Alternative> alternatives;  // The next clusters, with DecideOptions::top.
+  std::optional<Explanation> explanation; // Of the last group tried, with DecideOptions::explain.
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] bool scheduled() const { return !failure.has_value(); }
+};
+
+}  // namespace placement

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "placement/cache.hpp"
+#include "placement/decision.hpp"
+#include "placement/model/request.hpp"
+#include "placement/profile.hpp"
+#include "placement/registry.hpp"
+#include "placement/snapshot.hpp"
+#include "placement/status.hpp"
+
+namespace placement {
+
+struct EngineOptions {
+  Profile profile = DefaultProfile();
+  Registry registry = BuiltInPlugins();
+  int threads = 0;  // The most that one call uses; 0 for all of the machine's.
+};
+
+struct DecideOptions {
+  bool explain = false;  // Say how every cluster and node fared.
+  int top = 0;           // List this many alternative clusters, and nodes for each cluster.
+};
+
+struct RunOptions {
+  DecideOptions decide;
+  bool independent = false;  // Every request sees the snapshot as it is; they run in parallel.
+};
+
+struct RunResult {
+  std::vector<Decision> decisions;  // In the order of the requests.
+  std::vector<std::chrono::nanoseconds> durations;
+};
+
+// Decides where replicas go. It holds no state of the fleet, is cheap to copy and is safe to call
+// from any thread. The same snapshot and request give the same decision at any thread count.
+class Engine {
+ public:
+  // Fails if the profile names an unknown plugin or gives one bad arguments.
+  static Result<Engine> Create(const EngineOptions& options = {});
+
+  // For the Cache whose snapshots this engine will read.
+  [[nodiscard]] CacheOptions cache_options() const;
+
+  // Deciding a request that this refuses fails with kInvalidRequest.
+  Status Validate(const Request& request) const;
+
+  // Changes nothing.
+  [[nodiscard]] Decision Decide(const Snapshot& snapshot, const Request& request,
+                                const DecideOptions& options = {}) const;
+
+  // Decides on `fork` and, on success, takes the room in it, so that later requests see less.
+  Decision Place(Fork& fork, const Request& request, const DecideOptions& options = {}) const;
+
+  // Places `requests` on a private fork, highest priority first and then in order.
+  [[nodiscard]] RunResult Run(const Snapshot& snapshot, std::span<const Request> requests,
+                              const RunOptions& options = {}) const;
+
+ private:
+  struct Impl;
+  explicit Engine(std::shared_ptr<const Impl> impl);
+
+  std::shared_ptr<const Impl> impl_;
+};
+
+}  // namespace placement

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "placement/model/pod.hpp"
+#include "placement/model/quantity.hpp"
+#include "placement/model/selector.hpp"
+#include "placement/status.hpp"
+
+// What exists: clusters and the objects inside them. A member's `cluster` names its owner.
+namespace placement {
+
+struct ApiResource {
+  std::string api_version;
+  std::string kind;
+};
+
+// One grade of Karmada's resource models: `count` nodes that each have at least `least` free.
+struct ResourceGrade {
+  ResourceList least;
+  std::int64_t count = 0;
+};
+
+struct ResourceSummary {
+  ResourceList allocatable;
+  ResourceList allocated;
+  ResourceList allocating;
+  // Empty unless the cluster has both resourceModels and allocatableModelings.
+  std::vector<ResourceGrade> grades;
+};
+
+struct Cluster {
+  std::string name;
+  Labels labels;
+  std::string provider;
+  std::string region;
+  std::vector<std::string> zones;
+  std::vector<Taint> taints;
+  bool ready = true;
+  bool deleting = false;
+  std::vector<ApiResource> apis;  // Empty if the cluster does not say.
+  std::optional<ResourceSummary> summary;
+};
+
+struct NodeImage {
+  std::string name;
+  std::int64_t size_bytes = 0;
+};
+
+struct Node {
+  std::string cluster;
+  std::string name;
+  Labels labels;
+  Labels annotations;  // Seen by derived columns, then dropped.
+  std::vector<Taint> taints;
+  bool unschedulable = false;
+  ResourceList allocatable;
+  std::vector<NodeImage> images;  // One entry for each name of each image.
+};
+
+// Katalyst's companion object of the node with the same name.
+struct CustomNodeResource {
+  std::string cluster;
+  std::string name;
+  Labels annotations;
+};
+
+// A pod that has finished, or that has no spec.node_name, uses nothing.
+struct Pod {
+  std::string cluster;
+  std::string namespace_name = "default";
+  std::string name;
+  Labels labels;
+  PodSpec spec;
+  bool finished = false;     // Phase Succeeded or Failed.
+  bool terminating = false;  // It has a deletionTimestamp.
+};
+
+struct Namespace {
+  std::string cluster;
+  std::string name;
+  Labels labels;
+};
+
+struct ResourceQuota {
+  std::string cluster;
+  std::string namespace_name = "default";
+  std::string name;
+  ResourceList hard;  // status.hard, else spec.hard.
+  ResourceList used;
+  // scopeSelector's expressions, keyed by scope name; each of spec.scopes is one with kExists.
+  std::vector<Requirement> scopes;
+};
+
+// What the cache demands of each object. Errors name the field as Kubernetes spells it.
+Status Validate(const Cluster& cluster);
+Status Validate(const Node& node);
+Status Validate(const CustomNodeResource& resource);
+Status Validate(const Pod& pod);
+Status Validate(const Namespace& space);
+Status Validate(const ResourceQuota& quota);
+
+}  // namespace placement

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "placement/model/quantity.hpp"
+#include "placement/model/selector.hpp"
+
+// The parts of a Kubernetes pod that scheduling reads, as they were written: the engine applies the
+// API server's defaults itself.
+namespace placement {
+
+enum class Protocol : std::uint8_t { kTcp, kUdp, kSctp };
+
+struct ContainerPort {
+  std::int32_t container_port = 0;
+  std::int32_t host_port = 0;
+  Protocol protocol = Protocol::kTcp;
+  std::string host_ip;
+};
+
+struct Container {
+  std::string image;
+  ResourceList requests;
+  ResourceList limits;
+  std::vector<ContainerPort> ports;
+  bool sidecar = false;  // An init container with restartPolicy Always.
+};
+
+struct PreferredNodeTerm {
+  std::int32_t weight = 1;
+  NodeSelectorTerm preference;
+};
+
+struct PodAffinityTerm {
+  std::string topology_key;
+  std::optional<LabelSelector> selector;  // Absent selects no pod.
+  std::vector<std::string> namespaces;
+  std::optional<LabelSelector> namespace_selector;
+  std::vector<std::string> match_label_keys;
+  std::vector<std::string> mismatch_label_keys;
+  std::int32_t weight = 0;  // Of a preferred term.
+};
+
+struct PodAffinity {
+  std::vector<PodAffinityTerm> required;
+  std::vector<PodAffinityTerm> preferred;
+};
+
+struct TopologySpreadConstraint {
+  std::string topology_key;
+  std::int32_t max_skew = 1;
+  bool hard = true;                       // DoNotSchedule rather than ScheduleAnyway.
+  std::optional<LabelSelector> selector;  // Absent selects no pod.
+  std::vector<std::string> match_label_keys;
+  std::int32_t min_domains = 1;
+  bool honor_node_affinity = true;
+  bool honor_node_taints = false;
+};
+
+struct PodSpec {
+  std::vector<Container> containers;
+  std::vector<Container> init_containers;
+  ResourceList overhead;
+  ResourceList requests;  // Pod-level spec.resources.requests.
+  ResourceList limits;    // Pod-level spec.resources.limits.
+  bool host_network = false;
+
+  std::string node_name;
+  Labels node_selector;
+  // Alternatives. Present but empty matches no node.
+  std::optional<std::vector<NodeSelectorTerm>> required_node_affinity;
+  std::vector<PreferredNodeTerm> preferred_node_affinity;
+  std::vector<Toleration> tolerations;
+  PodAffinity pod_affinity;
+  PodAffinity pod_anti_affinity;
+  std::vector<TopologySpreadConstraint> topology_spread;
+
+  std::int32_t priority = 0;
+  std::string priority_class_name;
+  bool has_deadline = false;  // activeDeadlineSeconds is set, which quota scopes look at.
+
+  // Parts of the spec that bear on scheduling but that the engine cannot check, such as
+  // `volume "data" (persistentVolumeClaim)`. Each becomes a warning of the decision.
+  std::vector<std::string> unchecked;
+};
+
+struct PodTemplate {
+  Labels labels;
+  PodSpec spec;
+};
+
+// Per resource, what the pod holds on a node: its containers and sidecars, or its hungriest moment
+// of start-up, plus overhead. A limit stands in for a missing request, and pod-level requests
+// replace those of the containers.
+[[nodiscard]] ResourceList EffectiveRequests(const PodSpec& spec);
+// The same sum over limits.
+[[nodiscard]] ResourceList EffectiveLimits(const PodSpec& spec);
+
+enum class QosClass : std::uint8_t { kBestEffort, kBurstable, kGuaranteed };
+[[nodiscard]] QosClass QosClassOf(const PodSpec& spec);
+
+}  // namespace placement

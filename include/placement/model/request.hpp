@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "placement/model/placement.hpp"
+#include "placement/model/pod.hpp"
+#include "placement/status.hpp"
+
+namespace placement {
+
+struct ObjectRef {
+  std::string api_version;
+  std::string kind;
+  std::string namespace_name;  // Empty for a cluster-scoped object.
+  std::string name;
+
+  bool operator==(const ObjectRef&) const = default;
+};
+
+struct ClusterReplicas {
+  std::string name;
+  std::int32_t replicas = 0;
+};
+
+// One of the pod shapes of a workload that has several.
+struct Component {
+  std::string name;
+  std::int32_t replicas = 0;
+  PodTemplate pod;
+};
+
+// Something to place. With `previous` filled in, it also stands for a binding of the fleet.
+struct Request {
+  // What is placed. Without an api_version, clusters are not asked whether they serve its kind.
+  ObjectRef workload;
+  std::string uid;                   // The workload's. Karmada breaks ties by it.
+  std::optional<ObjectRef> binding;  // The binding that this was read from, if any.
+  Labels labels;                     // The workload's own, which policies select by.
+
+  std::int32_t replicas = 0;
+  // One replica. A binding's replicaRequirements are a template with a single container.
+  std::optional<PodTemplate> pod;
+  std::vector<Component> components;
+
+  Placement placement;
+  std::string policy;        // The name of the policy that gave `placement`, if any.
+  bool lacks_policy = false; // There are policies, and none selects this workload.
+  std::int32_t priority = 0; // Higher goes first in a run.
+
+  std::vector<ClusterReplicas> previous;   // Where the replicas are now.
+  bool fresh = false;                      // Decide anew: running replicas may move.
+  std::string observed_affinity;           // The group of cluster_affinities in force.
+  std::vector<std::string> evicting_from;  // Clusters that it is gracefully leaving.
+  std::string affinity_group;              // Stay with the namespace's other members of this group.
+  std::string anti_affinity_group;         // Stay away from them.
+
+  // Rules of the input that the engine does not honour. The decision repeats them.
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] bool IsWorkload() const {
+    return replicas > 0 || pod.has_value() || !components.empty();
+  }
+};
+
+// What every profile demands of a request. Engine::Validate adds what its own profile demands.
+// Fields are named as in a PlacementRequest.
+Status Validate(const Request& request);
+// Fields are named relative to the pod's `spec`.
+Status Validate(const PodSpec& spec);
+
+}  // namespace placement

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "placement/model/placement.hpp"
+#include "placement/model/pod.hpp"
+
+// Arguments of the built-in plugins, for Profile::args. Engine::Create validates them.
+namespace placement {
+
+struct ResourceWeight {
+  std::string name;
+  std::int32_t weight = 1;  // 1 to 100.
+};
+
+// For "NodeResourcesFit".
+struct NodeResourcesFitArgs {
+  enum class Strategy : std::uint8_t { kLeastAllocated, kMostAllocated, kRequestedToCapacityRatio };
+  struct ShapePoint {
+    std::int32_t utilization = 0;  // 0 to 100, rising.
+    std::int32_t score = 0;        // 0 to 10.
+  };
+  Strategy strategy = Strategy::kLeastAllocated;
+  std::vector<ResourceWeight> resources;  // Empty for cpu and memory.
+  std::vector<ShapePoint> shape;
+  // Extended resources that the filter does not check, by name and by the part before the slash.
+  std::vector<std::string> ignored_resources;
+  std::vector<std::string> ignored_resource_groups;
+};
+
+// For "NodeResourcesBalancedAllocation".
+struct BalancedAllocationArgs {
+  std::vector<std::string> resources;  // Empty for cpu and memory.
+};
+
+// For "NodeAffinity": an affinity that every pod has on top of its own.
+struct NodeAffinityArgs {
+  std::optional<std::vector<NodeSelectorTerm>> added_required;
+  std::vector<PreferredNodeTerm> added_preferred;
+};
+
+// For "PodTopologySpread".
+struct PodTopologySpreadArgs {
+  // For a workload with no constraints of its own. They select the labels of its template.
+  std::vector<TopologySpreadConstraint> default_constraints;
+};
+
+// For "InterPodAffinity".
+struct InterPodAffinityArgs {
+  std::int32_t hard_pod_affinity_weight = 1;  // 0 to 100.
+  bool ignore_preferred_terms_of_existing_pods = false;
+};
+
+// For "NodeOvercommitment".
+struct NodeOvercommitmentArgs {
+  // Stretches nodes that have a ratio but that no webhook has scaled, to try a ratio out.
+  bool apply_to_unscaled_nodes = false;
+};
+
+// For "GpuPacking".
+struct GpuPackingArgs {
+  std::string resource = "nvidia.com/gpu";
+};
+
+// For "NodeAffinityScoring": the multiarch operator's (Cluster)PodPlacementConfig.
+struct NodeAffinityScoringArgs {
+  struct Platform {
+    std::string architecture;  // amd64, arm64, ppc64le or s390x; once in a list.
+    std::int32_t weight = 1;   // 1 to 100.
+  };
+  struct Scoring {
+    bool enabled = false;
+    std::vector<Platform> platforms;  // At least one, even when disabled.
+  };
+  struct Namespaced {
+    std::string namespace_name;
+    std::string name;
+    LabelSelector label_selector;
+    std::int32_t priority = 0;  // 0 to 255, unique in the namespace.
+    std::optional<Scoring> scoring;
+  };
+
+  LabelSelector namespace_selector;
+  std::string fallback_architecture;  // Required of pods whose images could not be inspected.
+  std::optional<Scoring> scoring;
+  std::vector<Namespaced> namespaced;
+
+  // The architectures of each image, by its name as pods write it.
+  std::map<std::string, std::vector<std::string>, std::less<>> image_architectures;
+  // Asked, from any thread, about other images. It answers nullopt if it does not know.
+  std::function<std::optional<std::vector<std::string>>(std::string_view image)> inspect_image;
+};
+
+// For the cluster scorers "LeastAllocated" and "MostAllocated".
+struct ClusterAllocationArgs {
+  std::vector<ResourceWeight> resources;  // Empty for cpu and memory.
+};
+
+// For the cluster scorer "PreferredClusterAffinity".
+struct PreferredClusterAffinityArgs {
+  struct Term {
+    std::int32_t weight = 1;  // 1 to 100.
+    ClusterAffinity preference;
+  };
+  std::vector<Term> terms;
+};
+
+// For the cluster scorer "ClusterLabelValue". A cluster without a number in the label scores 0.
+struct ClusterLabelValueArgs {
+  std::string label;
+  bool prefer_lower = false;
+};
+
+}  // namespace placement

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <any>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace placement {
+
+struct WeightedPlugin {
+  std::string name;
+  std::int32_t weight = 1;  // 1 to kMaxPluginWeight.
+};
+
+inline constexpr std::int32_t kMaxPluginWeight = 10'000;
+
+// How clusters that are equal in every other way are ordered.
+enum class Ties : std::uint8_t {
+  kKarmada,  // By name; in Webster's method reversed for half of all workloads.
+  kFair,     // By a hash of workload and cluster: even across workloads, stable for each.
+};
+
+// Which registered plugins run at each extension point, in order.
+struct Profile {
+  std::vector<std::string> rewriters;
+
+  std::vector<std::string> cluster_filters;
+  std::string room;
+  std::vector<WeightedPlugin> cluster_scorers;
+  std::string selector;
+  std::string divider;
+  // Checks the proposed shares and mends them. With one, every share must also fit on the nodes.
+  // Without, the proposal stands and replicas that fit on no node are counted as unplaced.
+  std::string repairer;
+  Ties ties = Ties::kKarmada;
+
+  std::vector<std::string> node_filters;
+  std::vector<WeightedPlugin> node_scorers;
+
+  std::vector<std::string> reservers;
+
+  // By plugin name. Those of the built-in plugins are in plugin_args.hpp.
+  std::map<std::string, std::any, std::less<>> args;
+};
+
+// Answers that fit on real nodes and keep every rule.
+[[nodiscard]] Profile DefaultProfile();
+// Karmada's own answers, faults included.
+[[nodiscard]] Profile KarmadaProfile();
+
+}  // namespace placement
