@@ -88,9 +88,9 @@ struct Decision {
   std::optional<Failure> failure;  // If set, `clusters` is empty.
   std::string policy;
   std::string affinity_name;
-  std::vector<ClusterDecision> clusters;  // In rank order.
-  std::vector<Alternative> alternatives;  // The next clusters, with DecideOptions::top.
-  std::optional<Explanation> explanation; // Of the last group tried, with DecideOptions::explain.
+  std::vector<ClusterDecision> clusters;   // In rank order.
+  std::vector<Alternative> alternatives;   // The next clusters, with DecideOptions::top.
+  std::optional<Explanation> explanation;  // Of the last group tried, with DecideOptions::explain.
   std::vector<std::string> warnings;
 
   [[nodiscard]] bool scheduled() const { return !failure.has_value(); }

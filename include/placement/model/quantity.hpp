@@ -40,6 +40,9 @@ class Quantity {
     return *this;
   }
   friend constexpr Quantity operator+(Quantity left, Quantity right) { return left += right; }
+  friend constexpr Quantity operator-(Quantity left, Quantity right) {
+    return Quantity(left.millis_ - right.millis_);
+  }
   friend constexpr auto operator<=>(const Quantity&, const Quantity&) = default;
 
  private:

@@ -46,9 +46,9 @@ struct Request {
   std::vector<Component> components;
 
   Placement placement;
-  std::string policy;        // The name of the policy that gave `placement`, if any.
-  bool lacks_policy = false; // There are policies, and none selects this workload.
-  std::int32_t priority = 0; // Higher goes first in a run.
+  std::string policy;         // The name of the policy that gave `placement`, if any.
+  bool lacks_policy = false;  // There are policies, and none selects this workload.
+  std::int32_t priority = 0;  // Higher goes first in a run.
 
   std::vector<ClusterReplicas> previous;   // Where the replicas are now.
   bool fresh = false;                      // Decide anew: running replicas may move.

@@ -1,0 +1,41 @@
+#include "placement/decision.hpp"
+
+namespace placement {
+
+std::string_view ToString(FailureReason reason) {
+  switch (reason) {
+    case FailureReason::kNoPolicy:
+      return "NoPolicy";
+    case FailureReason::kNoClusterFit:
+      return "NoClusterFit";
+    case FailureReason::kUnschedulable:
+      return "Unschedulable";
+    case FailureReason::kSchedulerError:
+      return "SchedulerError";
+    case FailureReason::kWouldMoveReplicas:
+      return "WouldMoveReplicas";
+    case FailureReason::kSearchLimit:
+      return "SearchLimit";
+    case FailureReason::kInvalidRequest:
+      return "InvalidRequest";
+    case FailureReason::kPluginError:
+      return "PluginError";
+  }
+  return "";
+}
+
+std::string_view ToString(Basis basis) {
+  switch (basis) {
+    case Basis::kUnknown:
+      return "unknown";
+    case Basis::kSummary:
+      return "summary";
+    case Basis::kModels:
+      return "models";
+    case Basis::kNodes:
+      return "nodes";
+  }
+  return "";
+}
+
+}  // namespace placement

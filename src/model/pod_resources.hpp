@@ -1,0 +1,18 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <string_view>
+
+#include "placement/model/pod.hpp"
+
+namespace placement {
+
+// Every resource that the pod names in a request, a limit or its overhead, sorted.
+[[nodiscard]] boost::container::small_vector<std::string_view, 6> ResourceNames(
+    const PodSpec& spec);
+
+// One entry of EffectiveRequests. A container that says nothing of `resource` counts as `padding`.
+[[nodiscard]] Quantity EffectiveRequest(const PodSpec& spec, std::string_view resource,
+                                        Quantity padding = {});
+
+}  // namespace placement

@@ -1,0 +1,36 @@
+#include "placement/status.hpp"
+
+namespace placement {
+
+Status::Status(Error error) : error_(std::make_shared<const Error>(std::move(error))) {}
+
+Status Status::Invalid(std::string field, std::string message) {
+  return Status(Error{.field = std::move(field), .message = std::move(message)});
+}
+
+Status Status::Under(std::string_view parent) const {
+  if (ok() || parent.empty()) return *this;
+  Error error = *error_;
+  if (!error.field.empty() && error.field.front() != '[') error.field.insert(0, ".");
+  error.field.insert(0, parent);
+  return Status(std::move(error));
+}
+
+Status Status::In(std::string_view place) const {
+  if (ok() || place.empty()) return *this;
+  Error error = *error_;
+  if (!error.place.empty()) error.place.insert(0, ": ");
+  error.place.insert(0, place);
+  return Status(std::move(error));
+}
+
+std::string Status::ToString() const {
+  if (ok()) return "ok";
+  std::string text;
+  for (const std::string* part : {&error_->place, &error_->field}) {
+    if (!part->empty()) text.append(*part).append(": ");
+  }
+  return text + error_->message;
+}
+
+}  // namespace placement

@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include "placement/model/request.hpp"
+#include "src/model/checks.hpp"
+
+namespace placement {
+namespace {
+
+using checks::Amounts;
+using checks::Each;
+using checks::InRange;
+
+constexpr std::int32_t kMaxPort = 65'535;
+constexpr std::int32_t kMaxSkew = 1'000'000;
+constexpr std::size_t kMaxConstraints = 1'000;  // With kMaxSkew, keeps raw scores within 32 bits.
+
+Status CheckContainer(const Container& container) {
+  PLACEMENT_RETURN_IF_ERROR(Amounts("resources.requests", container.requests));
+  PLACEMENT_RETURN_IF_ERROR(Amounts("resources.limits", container.limits));
+  return Each("ports", container.ports, [](const ContainerPort& port) {
+    PLACEMENT_RETURN_IF_ERROR(InRange("containerPort", port.container_port, 0, kMaxPort));
+    return InRange("hostPort", port.host_port, 0, kMaxPort);
+  });
+}
+
+Status CheckPodLevel(std::string_view field, const ResourceList& list) {
+  for (const auto& entry : list) {
+    const std::string& name = entry.first;
+    if (name != kCpu && name != kMemory && !name.starts_with("hugepages-")) {
+      return Status::Invalid(name,
+                             "only cpu, memory and huge pages can be set for a whole pod; "
+                             "move it to a container")
+          .Under(field);
+    }
+  }
+  return Amounts(field, list);
+}
+
+Status CheckTerm(const PodAffinityTerm& term) {
+  PLACEMENT_RETURN_IF_ERROR(checks::Named("topologyKey", term.topology_key));
+  if (term.selector) {
+    PLACEMENT_RETURN_IF_ERROR(checks::Selector(*term.selector).Under("labelSelector"));
+  }
+  if (!term.namespace_selector) return {};
+  return checks::Selector(*term.namespace_selector).Under("namespaceSelector");
+}
+
+Status CheckPodAffinity(const PodAffinity& affinity) {
+  PLACEMENT_RETURN_IF_ERROR(
+      Each("requiredDuringSchedulingIgnoredDuringExecution", affinity.required, CheckTerm));
+  return Each("preferredDuringSchedulingIgnoredDuringExecution", affinity.preferred,
+              [](const PodAffinityTerm& term) {
+                PLACEMENT_RETURN_IF_ERROR(InRange("weight", term.weight, 1, 100));
+                return CheckTerm(term).Under("podAffinityTerm");
+              });
+}
+
+Status CheckNodeAffinity(const PodSpec& spec) {
+  if (spec.required_node_affinity) {
+    PLACEMENT_RETURN_IF_ERROR(
+        Each("requiredDuringSchedulingIgnoredDuringExecution.nodeSelectorTerms",
+             *spec.required_node_affinity, checks::Term));
+  }
+  return Each("preferredDuringSchedulingIgnoredDuringExecution", spec.preferred_node_affinity,
+              [](const PreferredNodeTerm& term) {
+                PLACEMENT_RETURN_IF_ERROR(InRange("weight", term.weight, 1, 100));
+                return checks::Term(term.preference).Under("preference");
+              });
+}
+
+Status CheckSpread(const TopologySpreadConstraint& constraint) {
+  PLACEMENT_RETURN_IF_ERROR(checks::Named("topologyKey", constraint.topology_key));
+  PLACEMENT_RETURN_IF_ERROR(InRange("maxSkew", constraint.max_skew, 1, kMaxSkew));
+  PLACEMENT_RETURN_IF_ERROR(InRange("minDomains", constraint.min_domains, 1, INT32_MAX));
+  if (!constraint.selector) return {};
+  return checks::Selector(*constraint.selector).Under("labelSelector");
+}
+
+}  // namespace
+
+Status Validate(const PodSpec& spec) {
+  PLACEMENT_RETURN_IF_ERROR(Each("containers", spec.containers, CheckContainer));
+  PLACEMENT_RETURN_IF_ERROR(Each("initContainers", spec.init_containers, CheckContainer));
+  PLACEMENT_RETURN_IF_ERROR(Amounts("overhead", spec.overhead));
+  PLACEMENT_RETURN_IF_ERROR(CheckPodLevel("resources.requests", spec.requests));
+  PLACEMENT_RETURN_IF_ERROR(CheckPodLevel("resources.limits", spec.limits));
+  PLACEMENT_RETURN_IF_ERROR(
+      checks::AtMost("tolerations", spec.tolerations.size(), checks::kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(CheckNodeAffinity(spec).Under("affinity.nodeAffinity"));
+  PLACEMENT_RETURN_IF_ERROR(CheckPodAffinity(spec.pod_affinity).Under("affinity.podAffinity"));
+  PLACEMENT_RETURN_IF_ERROR(
+      CheckPodAffinity(spec.pod_anti_affinity).Under("affinity.podAntiAffinity"));
+  PLACEMENT_RETURN_IF_ERROR(
+      checks::AtMost("topologySpreadConstraints", spec.topology_spread.size(), kMaxConstraints));
+  return Each("topologySpreadConstraints", spec.topology_spread, CheckSpread);
+}
+
+}  // namespace placement
