@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "bench/random.hpp"
+#include "tests/support/catch.hpp"
+
+namespace placement::test {
+
+using bench::Random;
+
+// Calls `property(random)` once for each seed from 1 to `count`. A failure names its seed.
+template <typename Property>
+void ForEachSeed(std::uint64_t count, const Property& property) {
+  for (std::uint64_t seed = 1; seed <= count; ++seed) {
+    CAPTURE(seed);
+    Random random(seed);
+    property(random);
+  }
+}
+
+}  // namespace placement::test
