@@ -1,0 +1,16 @@
+find_package(benchmark REQUIRED)
+
+add_library(placement_generator STATIC generator.cpp)
+add_library(placement::generator ALIAS placement_generator)
+target_include_directories(placement_generator PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(placement_generator PUBLIC placement::placement PRIVATE fmt::fmt)
+
+add_executable(placement_bench main.cpp suite.cpp cache_cases.cpp cluster_cases.cpp node_cases.cpp)
+target_link_libraries(placement_bench PRIVATE placement::generator benchmark::benchmark fmt::fmt)
+# The time that counts is spent in the library.
+target_compile_options(placement_bench PRIVATE -O1)
+
+if(PLACEMENT_BUILD_TESTS)
+  add_test(NAME "The small benchmarks get the answers that they expect"
+           COMMAND placement_bench --benchmark_filter=/small/ --benchmark_min_time=0.001)
+endif()
