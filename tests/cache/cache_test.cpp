@@ -1,0 +1,220 @@
+// Each operation of the cache, as snapshots and decisions show it.
+
+#include "placement/cache.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tests/support/builders.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/fixture.hpp"
+
+namespace placement::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+using Strings = std::vector<std::string>;
+
+TestPod CpuPod(const std::string& name, const std::string& node, const std::string& cpu) {
+  return TestPod("a", name).On(node).Requests({{"cpu", cpu}});
+}
+
+// How many replicas of 1 cpu each cluster has room for, as "a:4 b:0".
+std::string Rooms(const Engine& engine, const Snapshot& snapshot) {
+  const Decision decision = engine.Decide(snapshot, TestRequest(1), {.explain = true});
+  std::string text;
+  for (const std::string& name : snapshot.ClusterNames()) {
+    text += (text.empty() ? "" : " ") + name + ':' + std::to_string(RoomOf(decision, name));
+  }
+  return text;
+}
+
+std::string Rooms(const Fixture& fleet) { return Rooms(fleet.engine(), fleet.GetSnapshot()); }
+
+Strings NamesOf(const std::vector<ClusterInfo>& clusters) {
+  Strings names;
+  for (const ClusterInfo& cluster : clusters) names.push_back(cluster.name());
+  return names;
+}
+
+TEST_CASE("An empty snapshot has nothing, and nothing fits on it", "[cache]") {
+  const Fixture fleet(DefaultProfile());
+  for (const Snapshot& snapshot : {Snapshot(), fleet.GetSnapshot()}) {
+    CHECK(snapshot.version() == 0);
+    CHECK(snapshot.cluster_count() == 0);
+    CHECK(snapshot.Clusters().empty());
+    CHECK(snapshot.ReadyClusters().empty());
+    CHECK(snapshot.ClusterNames().empty());
+    CHECK_FALSE(snapshot.FindCluster("a").has_value());
+    CHECK(snapshot.FindBinding(TestRequest(1).Build().workload) == nullptr);
+    CHECK(Shares(fleet.engine().Decide(snapshot, TestRequest(1))) == "NoClusterFit");
+  }
+}
+
+TEST_CASE("A snapshot lists its clusters in name order", "[cache]") {
+  const Fixture fleet(DefaultProfile(),
+                      {TestCluster("c2").Region("eu"), TestCluster("c10").NotReady(),
+                       TestCluster("b"), TestNode("c2", "n1"), TestNode("c2", "n2")});
+  const Snapshot snapshot = fleet.GetSnapshot();
+  CHECK(snapshot.cluster_count() == 3);
+  CHECK(snapshot.ClusterNames() == Strings{"b", "c10", "c2"});
+  CHECK(NamesOf(snapshot.Clusters()) == Strings{"b", "c10", "c2"});
+  CHECK(NamesOf(snapshot.ReadyClusters()) == Strings{"b", "c2"});
+  CHECK(snapshot.FindCluster("c2").value().object().region == "eu");
+  CHECK(snapshot.FindCluster("c2").value().node_count() == 2);
+  CHECK_FALSE(snapshot.FindCluster("c").has_value());
+}
+
+TEST_CASE("Changes have the same effect singly and in a batch", "[cache]") {
+  struct Row {
+    std::string name;
+    ChangeBatch changes;
+    std::string rooms;
+  };
+  const ChangeBatch start = {TestCluster("a"), TestNode("a", "n1"), CpuPod("p", "n1", "1")};
+  const Node n1 = TestNode("a", "n1");
+  const Node n2 = TestNode("a", "n2");
+  const auto row = GENERATE_COPY(values<Row>({
+      {"nothing", {}, "a:3"},
+      {"a cluster is added", {TestCluster("b").Room(7)}, "a:3 b:7"},
+      {"a cluster is replaced", {TestCluster("b").Room(7), TestCluster("b").Room(2)}, "a:3 b:2"},
+      {"a replaced cluster keeps its members", {TestCluster("a").Label("env", "prod")}, "a:3"},
+      {"a cluster is deleted", {DeleteCluster("a")}, ""},
+      {"its nodes go with it", {DeleteCluster("a"), TestCluster("a").Room(9)}, "a:9"},
+      {"and so do its pods", {DeleteCluster("a"), TestCluster("a"), n1}, "a:4"},
+      {"a node is added", {n2}, "a:7"},
+      {"a node is repeated", {n1, n1}, "a:3"},
+      {"a resized node keeps its pods", {TestNode("a", "n1").Allocatable({{"cpu", "8"}})}, "a:7"},
+      {"a node is cordoned", {TestNode("a", "n1").Cordoned()}, "a:0"},
+      {"a node loses its taint", {TestNode("a", "n1").Tainted({"spot"}), n1}, "a:3"},
+      {"a node is deleted", {n2, DeleteNode("a", "n1")}, "a:4"},
+      {"its pods count again when it returns", {DeleteNode("a", "n1"), n1}, "a:3"},
+      {"its pods do not pass to the next node", {DeleteNode("a", "n1"), n2}, "a:4"},
+      {"its pods can be deleted meanwhile",
+       {DeleteNode("a", "n1"), DeletePod("a", "p"), n1},
+       "a:4"},
+      {"without nodes the summary counts",
+       {TestCluster("a").Room(9), DeleteNode("a", "n1")},
+       "a:9"},
+      {"a pod is added", {CpuPod("q", "n1", "2")}, "a:1"},
+      {"a pod is repeated", {CpuPod("p", "n1", "1")}, "a:3"},
+      {"a pod is resized", {CpuPod("p", "n1", "3")}, "a:1"},
+      {"a pod moves", {n2, CpuPod("p", "n2", "9")}, "a:4"},
+      {"a pod finishes", {CpuPod("p", "n1", "1").Finished()}, "a:4"},
+      {"a pod without a node uses nothing", {CpuPod("p", "", "1")}, "a:4"},
+      {"a terminating pod still counts",
+       {CpuPod("p", "n1", "1").With([](Pod& pod) { pod.terminating = true; })},
+       "a:3"},
+      {"a pod is deleted", {DeletePod("a", "p")}, "a:4"},
+      {"namespaces keep pods apart", {CpuPod("p", "n1", "1").InNamespace("other")}, "a:2"},
+      {"clusters keep nodes apart", {TestCluster("b"), TestNode("b", "n1")}, "a:3 b:4"},
+      {"a pod comes before its node", {CpuPod("q", "n2", "3"), n2}, "a:4"},
+      {"members do not make a cluster", {TestNode("b", "n1")}, "a:3"},
+      {"members come before their cluster",
+       {TestPod("b", "p").On("n1").Requests({{"cpu", "2"}}), TestNode("b", "n1"), TestCluster("b")},
+       "a:3 b:2"},
+      {"early members go when their cluster is deleted",
+       {TestNode("b", "n1"), DeleteCluster("b"), TestCluster("b").Room(1)},
+       "a:3 b:1"},
+      {"unknown objects are deleted",
+       {DeleteCluster("x"), DeleteNode("a", "x"), DeleteNode("x", "n1"), DeletePod("a", "x"),
+        BindingDeletion{{"apps/v1", "Deployment", "default", "x"}}},
+       "a:3"},
+      {"other members come and go",
+       {Namespace{"a", "n1"}, CustomNodeResource{"a", "n1"}, ResourceQuota{"a", "default", "p"},
+        Deletion{Deletion::Kind::kNamespace, "a", "", "n1"},
+        Deletion{Deletion::Kind::kCustomNodeResource, "a", "", "n1"},
+        Deletion{Deletion::Kind::kResourceQuota, "a", "default", "p"}},
+       "a:3"},
+      {"huge pods leave no trace",
+       {CpuPod("q", "n1", "9P"), CpuPod("r", "n1", "9P"), DeletePod("a", "q"), DeletePod("a", "r")},
+       "a:3"},
+      {"huge pods do not wrap around", {CpuPod("q", "n1", "9P"), CpuPod("r", "n1", "9P")}, "a:0"},
+  }));
+  CAPTURE(row.name);
+
+  Fixture singly(DefaultProfile(), start);
+  const Snapshot before = singly.GetSnapshot();
+  for (const Change& change : row.changes) REQUIRE(singly.cache().Apply(change).ToString() == "ok");
+  CHECK(Rooms(singly) == row.rooms);
+  CHECK(Rooms(singly.engine(), before) == "a:3");
+
+  Fixture batched(DefaultProfile(), start);
+  batched.Apply(row.changes);
+  CHECK(Rooms(batched) == row.rooms);
+
+  CHECK(singly.GetSnapshot().version() == start.size() + row.changes.size());
+  CHECK(batched.GetSnapshot().version() == singly.GetSnapshot().version());
+}
+
+TEST_CASE("A batch with a bad change leaves no trace", "[cache]") {
+  const Change bad =
+      GENERATE(Change(TestCluster("bad").Tainted({})), Change(TestNode("a", "bad").Tainted({})),
+               Change(TestPod("a", "bad").InNamespace("")), Change(TestRequest(-1).Named("bad")));
+  CAPTURE(bad.index());
+  Fixture fleet(DefaultProfile(), {TestCluster("a"), TestNode("a", "n1"), CpuPod("p", "n1", "1")});
+
+  const Status status = fleet.cache().Apply(ChangeBatch{
+      TestCluster("b"), DeletePod("a", "p"), CpuPod("q", "n2", "2"), bad, DeleteCluster("a")});
+  CHECK_THAT(status.ToString(), ContainsSubstring("bad"));
+  CHECK(fleet.GetSnapshot().version() == 3);
+  CHECK(Rooms(fleet) == "a:3");
+
+  fleet.Apply({TestNode("a", "n2")});
+  CHECK(Rooms(fleet) == "a:7");
+  fleet.Apply({DeletePod("a", "p")});
+  CHECK(Rooms(fleet) == "a:8");
+}
+
+TEST_CASE("Bindings are kept by their workload", "[cache]") {
+  const ObjectRef web = TestRequest(1).Build().workload;
+  Fixture fleet(DefaultProfile(), {TestRequest(2), TestRequest(7).InNamespace("other")});
+  const Snapshot added = fleet.GetSnapshot();
+  fleet.Apply({TestRequest(3).Previous({{"a", 3}})});
+  const Snapshot replaced = fleet.GetSnapshot();
+  fleet.Apply({BindingDeletion{web}});
+
+  REQUIRE(added.FindBinding(web) != nullptr);
+  CHECK(added.FindBinding(web)->replicas == 2);
+  REQUIRE(replaced.FindBinding(web) != nullptr);
+  CHECK(replaced.FindBinding(web)->previous.at(0).name == "a");
+  CHECK(replaced.FindBinding({"apps/v1", "StatefulSet", "default", "web"}) == nullptr);
+  CHECK(fleet.GetSnapshot().FindBinding(web) == nullptr);
+  CHECK(fleet.GetSnapshot().FindBinding({"apps/v1", "Deployment", "other", "web"}) != nullptr);
+}
+
+TEST_CASE("A snapshot outlives its cache", "[cache]") {
+  std::optional<Fixture> fleet;
+  fleet.emplace(DefaultProfile(), ChangeBatch{TestCluster("a"), TestNode("a", "n1"),
+                                              TestNode("a", "n2").Label("disk", "ssd")});
+  const Engine engine = fleet->engine();
+  const Snapshot snapshot = fleet->GetSnapshot();
+  fleet->Apply({DeleteCluster("a"), TestCluster("b"), TestNode("b", "n3").Label("disk", "hdd")});
+  fleet.reset();
+
+  const Decision decision = engine.Decide(snapshot, TestRequest(2).NodeSelector("disk", "ssd"));
+  CHECK(NodeShares(decision) == "n2:2");
+  CHECK(decision.snapshot == 3);
+}
+
+TEST_CASE("A fork takes room from itself alone", "[cache]") {
+  const Fixture fleet(DefaultProfile(),
+                      {TestCluster("a"), TestNode("a", "n1"), TestCluster("b").Room(4)});
+  const Engine& engine = fleet.engine();
+  Fork fork(fleet.GetSnapshot());
+  REQUIRE(Shares(engine.Place(fork, TestRequest(2).Named("first"))) == "a:1 b:1");
+  const Snapshot halfway = fork.GetSnapshot();
+  Fork copy = fork;
+  REQUIRE(Shares(engine.Place(fork, TestRequest(4).Named("second"))) == "a:2 b:2");
+  REQUIRE(Shares(engine.Place(fork, TestRequest(3).Named("third"))) == "Unschedulable");
+  REQUIRE(Shares(engine.Place(copy, TestRequest(1).Named("fourth"))) == "a:1");
+
+  CHECK(Rooms(engine, fork.GetSnapshot()) == "a:1 b:1");
+  CHECK(Rooms(engine, copy.GetSnapshot()) == "a:2 b:3");
+  CHECK(Rooms(engine, halfway) == "a:3 b:3");
+  CHECK(Rooms(fleet) == "a:4 b:4");
+}
+
+}  // namespace
+}  // namespace placement::test
