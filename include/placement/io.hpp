@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "placement/cache.hpp"
+#include "placement/decision.hpp"
+#include "placement/model/request.hpp"
+#include "placement/profile.hpp"
+#include "placement/registry.hpp"
+#include "placement/snapshot.hpp"
+#include "placement/status.hpp"
+
+// Kubernetes-style JSON and YAML in, decisions out. Link placement::io.
+// Errors read "file:line: object: field: problem" and do not depend on the number of threads.
+namespace placement {
+
+struct Input {
+  std::string path;                 // A file, a folder, or "-" for standard input.
+  std::string cluster;              // In a fleet: the owner of members that name none themselves.
+  std::optional<std::string> text;  // If set, this is read, and `path` only names it.
+};
+
+struct PriorityClasses {
+  std::map<std::string, std::int32_t, std::less<>> values;
+  std::string global_default;  // The class of pods that name none, if there is one.
+};
+
+struct FleetOptions {
+  int threads = 0;  // 0 for all of the machine's.
+};
+
+struct LoadedFleet {
+  PriorityClasses priority_classes;
+  std::vector<std::string> notes;  // For the user: what was skipped, and the like.
+};
+
+// Streams the objects of `inputs` into `cache`. After an error, the cache holds some of them.
+Result<LoadedFleet> LoadFleet(const std::vector<Input>& inputs, Cache& cache,
+                              const FleetOptions& options = {});
+
+struct RequestOptions {
+  Snapshot fleet;  // Its bindings say where the workloads of manifests run now.
+  PriorityClasses priority_classes;
+  std::string scheduler_name;  // Pods may name this one, or default-scheduler, without a warning.
+  int threads = 0;
+};
+
+struct LoadedRequests {
+  std::vector<Request> requests;     // In input order, with their policies applied.
+  std::vector<std::string> origins;  // Of each request, for Status::In: "web.yaml:3: Pod shop/web".
+  std::vector<std::string> notes;
+};
+
+Result<LoadedRequests> ReadRequests(const std::vector<Input>& inputs,
+                                    const RequestOptions& options = {});
+
+struct ConfigurationOptions {
+  Profile profile = DefaultProfile();    // What the configuration changes.
+  Registry registry = BuiltInPlugins();  // The plugins that it may name.
+};
+
+struct Configuration {
+  Profile profile;                    // Engine::Create accepts it.
+  std::string scheduler_name;         // Of the kube-scheduler profile that was read, if any.
+  std::vector<std::string> warnings;  // Settings that are not honoured.
+};
+
+// Reads KubeSchedulerConfiguration, (Cluster)PodPlacementConfig and EngineConfiguration.
+Result<Configuration> ReadConfiguration(const std::vector<Input>& inputs,
+                                        const ConfigurationOptions& options = {});
+
+// One line of JSON, without a line break. Bytes that are not UTF-8 become U+FFFD.
+[[nodiscard]] std::string ToJson(const Decision& decision);
+
+}  // namespace placement

@@ -1,0 +1,229 @@
+#include "src/cli/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "src/cli/table.hpp"
+#include "src/io/decode/object.hpp"
+#include "src/io/wording.hpp"
+
+namespace placement::cli {
+namespace {
+
+using io::Count;
+using Cells = std::vector<std::string>;
+
+constexpr std::size_t kMostClusters = 20;
+constexpr std::size_t kMostNodesNamed = 4;
+constexpr std::size_t kMostAlternatives = 10;
+constexpr std::size_t kMostNamedInGroup = 2;
+constexpr std::size_t kMostClusterGroups = 10;  // Of the scored, and again of the rejected.
+constexpr std::size_t kMostNodeGroups = 5;
+constexpr std::size_t kMostClustersWithNodes = 5;
+
+// "a, b and 7 more".
+template <typename T, typename Name>
+std::string Shorten(const std::vector<T>& items, std::size_t most, const Name& name) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) {
+    text.append(i == 0 ? "" : ", ").append(name(items[i]));
+  }
+  return items.size() > most ? fmt::format("{} and {} more", text, items.size() - most) : text;
+}
+
+std::string DescribeAlternatives(const std::vector<Alternative>& alternatives) {
+  return Shorten(alternatives, kMostAlternatives, [](const Alternative& each) {
+    return fmt::format("{} (score {})", each.name, each.score);
+  });
+}
+
+std::string DescribeNodes(const ClusterDecision& cluster) {
+  std::string text = Shorten(cluster.nodes, kMostNodesNamed, [](const NodeDecision& node) {
+    std::string name = node.name;
+    if (node.replicas != 1) name += fmt::format(" x{}", node.replicas);
+    if (!node.component.empty()) name += fmt::format(" ({})", node.component);
+    return name;
+  });
+  if (cluster.unplaced == 0) return text;
+  return fmt::format("{}{}{} on no node", text, text.empty() ? "" : "; ", cluster.unplaced);
+}
+
+std::string DescribePolicy(const Decision& decision) {
+  if (decision.affinity_name.empty()) return decision.policy;
+  return fmt::format("{}{}({})", decision.policy, decision.policy.empty() ? "" : " ",
+                     decision.affinity_name);
+}
+
+void AddDecision(const Decision& decision, Table& table) {
+  // Only the first row of a decision names it.
+  Cells first = {io::Describe(decision.request), DescribePolicy(decision)};
+  const auto lead = [&] { return std::exchange(first, Cells(2)); };
+
+  if (decision.failure) {
+    table.AddRow(lead(), fmt::format("not placed ({}): {}", ToString(decision.failure->reason),
+                                     decision.failure->message));
+  } else if (decision.clusters.empty()) {
+    table.AddRow(lead(), "no replicas to place");
+  }
+  const std::span all(decision.clusters);
+  const std::span shown = all.first(std::min(all.size(), kMostClusters));
+  for (const ClusterDecision& cluster : shown) {
+    Cells cells = lead();
+    cells.insert(cells.end(),
+                 {cluster.name, std::to_string(cluster.replicas), std::to_string(cluster.score),
+                  std::string(ToString(cluster.basis)), DescribeNodes(cluster)});
+    table.AddRow(cells);
+    if (cluster.alternatives.empty()) continue;
+    table.AddRow(Cells(cells.size() - 1), "next: " + DescribeAlternatives(cluster.alternatives));
+  }
+  if (all.size() > shown.size()) {
+    std::size_t replicas = 0;
+    for (const ClusterDecision& cluster : all.subspan(shown.size())) {
+      replicas += static_cast<std::size_t>(cluster.replicas);
+    }
+    table.AddRow(lead(), fmt::format("and {} with {}; -o json lists all",
+                                     Count(all.size() - shown.size(), "more cluster"),
+                                     Count(replicas, "replica")));
+  }
+  if (!decision.alternatives.empty()) {
+    table.AddRow(lead(), "next: " + DescribeAlternatives(decision.alternatives));
+  }
+  for (const std::string& warning : decision.warnings) table.AddRow(lead(), "warning: " + warning);
+}
+
+// Gathers clusters or nodes that fared alike.
+class Groups {
+ public:
+  // `room` fills the columns between the score and its parts.
+  void Add(const Assessment& assessment, const Cells& room = {}) {
+    const bool rejected = !assessment.rejected_by.empty();
+    Cells outcome =
+        rejected ? Cells{DescribeRejection(assessment)} : DescribeScore(assessment, room);
+    std::vector<Group>& groups = rejected ? rejected_ : scored_;
+    const auto [entry, added] = index_.try_emplace(std::move(outcome), groups.size());
+    if (added) groups.push_back({.outcome = &entry->first});
+    groups[entry->second].names.push_back(assessment.name);
+  }
+
+  // The scored stay in rank order. The commonest rejection comes first.
+  void AddTo(Table& table, std::size_t most, std::string_view noun) {
+    std::ranges::stable_sort(rejected_, std::greater(),
+                             [](const Group& group) { return group.names.size(); });
+    if (const std::size_t left = AddRows(scored_, most, false, table); left > 0) {
+      table.AddRow({}, fmt::format("and {}, ranked lower", Count(left, noun)));
+    }
+    if (const std::size_t left = AddRows(rejected_, most, true, table); left > 0) {
+      table.AddRow({}, fmt::format("and {}, rejected for other reasons", Count(left, noun)));
+    }
+  }
+
+ private:
+  struct Group {
+    const Cells* outcome = nullptr;
+    std::vector<std::string_view> names;
+  };
+
+  static std::string DescribeRejection(const Assessment& assessment) {
+    return fmt::format("rejected by {}{}{}", assessment.rejected_by,
+                       assessment.reasons.empty() ? "" : ": ", fmt::join(assessment.reasons, ", "));
+  }
+
+  static Cells DescribeScore(const Assessment& assessment, Cells cells) {
+    std::string parts;
+    for (const PluginScore& part : assessment.scores) {
+      if (part.score == 0) continue;
+      parts += fmt::format("{}{} {}", parts.empty() ? "" : ", ", part.plugin, part.score);
+    }
+    cells.insert(cells.begin(), std::to_string(assessment.score));
+    cells.push_back(std::move(parts));
+    return cells;
+  }
+
+  // Returns how many members were left out.
+  static std::size_t AddRows(const std::vector<Group>& groups, std::size_t most, bool as_remark,
+                             Table& table) {
+    std::size_t left_out = 0;
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      const Group& group = groups[i];
+      if (i >= most) {
+        left_out += group.names.size();
+        continue;
+      }
+      Cells cells = {Shorten(group.names, kMostNamedInGroup, std::identity())};
+      if (!as_remark) cells.insert(cells.end(), group.outcome->begin(), group.outcome->end());
+      table.AddRow(cells, as_remark ? group.outcome->front() : "");
+    }
+    return left_out;
+  }
+
+  std::map<Cells, std::size_t> index_;  // Into scored_ or, for a single cell, rejected_.
+  std::vector<Group> scored_;
+  std::vector<Group> rejected_;
+};
+
+std::string ExplainClusters(const Explanation& explanation) {
+  Groups groups;
+  for (const ClusterExplanation& each : explanation.clusters) {
+    groups.Add(each.cluster,
+               {each.available ? std::to_string(*each.available) : "any", each.limited_by});
+  }
+  Table table({{"CLUSTERS"}, {"SCORE", true}, {"ROOM", true}, {"LIMITED BY"}, {"SCORED BY"}});
+  groups.AddTo(table, kMostClusterGroups, "more cluster");
+  return table.ToString("  ");
+}
+
+std::string ExplainNodes(const ClusterExplanation& cluster) {
+  Groups groups;
+  for (const Assessment& node : cluster.nodes) groups.Add(node);
+  Table table({{"NODES"}, {"SCORE", true}, {"SCORED BY"}});
+  groups.AddTo(table, kMostNodeGroups, "more node");
+  const auto fitting = std::ranges::count(cluster.nodes, "", &Assessment::rejected_by);
+  return fmt::format("\n  In {}, the first replica fits on {} of {}:\n{}",
+                     Printable(cluster.cluster.name), fitting, Count(cluster.nodes.size(), "node"),
+                     table.ToString("    "));
+}
+
+std::string Explain(const Decision& decision) {
+  if (!decision.explanation || decision.explanation->clusters.empty()) return "";
+  std::string text = fmt::format("\n{}:\n{}", Printable(io::Describe(decision.request)),
+                                 ExplainClusters(*decision.explanation));
+  std::vector<const ClusterExplanation*> with_nodes;
+  for (const ClusterExplanation& cluster : decision.explanation->clusters) {
+    if (!cluster.nodes.empty()) with_nodes.push_back(&cluster);
+  }
+  std::ranges::stable_partition(with_nodes, [&](const ClusterExplanation* each) {
+    return std::ranges::find(decision.clusters, each->cluster.name, &ClusterDecision::name) !=
+           decision.clusters.end();
+  });
+  const std::size_t shown = std::min(with_nodes.size(), kMostClustersWithNodes);
+  for (std::size_t i = 0; i < shown; ++i) text += ExplainNodes(*with_nodes[i]);
+  if (shown == with_nodes.size()) return text;
+  return fmt::format("{}\n  The nodes of {} are left out; -o json lists all.\n", text,
+                     Count(with_nodes.size() - shown, "more cluster"));
+}
+
+}  // namespace
+
+std::string Report(std::span<const Decision> decisions) {
+  if (decisions.empty()) return "";
+  Table table({{"REQUEST"},
+               {"POLICY"},
+               {"CLUSTER"},
+               {"REPLICAS", true},
+               {"SCORE", true},
+               {"BASIS"},
+               {"NODES"}});
+  for (const Decision& decision : decisions) AddDecision(decision, table);
+  std::string text = table.ToString();
+  for (const Decision& decision : decisions) text += Explain(decision);
+  return fmt::format("{}\nPlaced {} of {}.\n", text,
+                     std::ranges::count_if(decisions, &Decision::scheduled),
+                     Count(decisions.size(), "request"));
+}
+
+}  // namespace placement::cli

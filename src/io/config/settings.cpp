@@ -1,0 +1,21 @@
+#include "src/io/config/settings.hpp"
+
+#include <utility>
+
+namespace placement::io {
+
+void Settings::Claim(std::string what, Value where) {
+  if (!given.insert(std::move(what)).second) where.Fail("is configured twice; keep one");
+}
+
+std::int32_t DecodeWeight(Value weight) {
+  const std::int32_t given = weight.Int32();
+  return given == 0 ? 1 : given;
+}
+
+ResourceWeight DecodeResourceWeight(Value value) {
+  value.CheckFields({"name", "weight"});
+  return {.name = value["name"].Required().String(), .weight = DecodeWeight(value["weight"])};
+}
+
+}  // namespace placement::io

@@ -1,0 +1,167 @@
+#include "src/io/decode/fleet.hpp"
+
+#include <array>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "src/io/decode/pod.hpp"
+#include "src/io/decode/values.hpp"
+#include "src/io/input_error.hpp"
+
+namespace placement::io {
+namespace {
+
+// A cluster written by hand has no conditions, and is meant to be used.
+bool IsReady(Value conditions) {
+  for (const Value condition : conditions.Items()) {
+    if (condition["type"].Text() != "Ready") continue;
+    const Value status = condition["status"];
+    return status.type() == Type::kTrue || status.Text() == "True";
+  }
+  return conditions.empty();
+}
+
+std::vector<ApiResource> DecodeApis(Value enablements) {
+  std::vector<ApiResource> apis;
+  for (const Value group : enablements.Items()) {
+    const std::string version = group["groupVersion"].String();
+    for (const Value resource : group["resources"].Items()) {
+      apis.push_back({.api_version = version, .kind = resource["kind"].String()});
+    }
+  }
+  return apis;
+}
+
+std::vector<ResourceGrade> DecodeGrades(Value models, Value modelings) {
+  if (models.empty() || modelings.empty()) return {};
+  std::map<std::int64_t, std::int64_t> counts;
+  for (const Value modeling : modelings.Items()) {
+    counts[modeling["grade"].Int64()] += modeling["count"].Int32();
+  }
+  return models.List([&](Value model) {
+    ResourceGrade grade{.count = counts[model["grade"].Int64()]};
+    for (const Value range : model["ranges"].Items()) {
+      grade.least[range["name"].Required().String()] = DecodeQuantity(range["min"]);
+    }
+    return grade;
+  });
+}
+
+Labels DecodeAnnotations(Value metadata) {
+  Labels annotations;
+  for (const Value member : metadata["annotations"].Members()) {
+    if (member.key() == kOwnerAnnotation) continue;
+    annotations.insert_or_assign(std::string(member.key()), member.Text());
+  }
+  return annotations;
+}
+
+Node DecodeNode(const Object& object) {
+  const Value spec = object.spec();
+  const Value status = object.status();
+  Node node{.labels = DecodeLabels(object.metadata()["labels"]),
+            .annotations = DecodeAnnotations(object.metadata()),
+            .taints = spec["taints"].List(DecodeTaint),
+            .unschedulable = spec["unschedulable"].Bool(),
+            .allocatable = DecodeResources(status["allocatable"])};
+  for (const Value image : status["images"].Items()) {
+    const std::int64_t size = image["sizeBytes"].Int64();
+    for (const Value name : image["names"].Items()) {
+      node.images.push_back({.name = name.String(), .size_bytes = size});
+    }
+  }
+  return node;
+}
+
+Pod DecodePod(const Object& object) {
+  const std::string_view phase = object.status()["phase"].Text();
+  return {.namespace_name = object.Namespace(),
+          .labels = DecodeLabels(object.metadata()["labels"]),
+          .spec = DecodeResidentSpec(object.spec()),
+          .finished = phase == "Succeeded" || phase == "Failed",
+          .terminating = object.metadata()["deletionTimestamp"].present()};
+}
+
+Namespace DecodeNamespace(const Object& object) {
+  return {.labels = DecodeLabels(object.metadata()["labels"])};
+}
+
+CustomNodeResource DecodeCustomNodeResource(const Object& object) {
+  return {.annotations = DecodeAnnotations(object.metadata())};
+}
+
+ResourceQuota DecodeQuota(const Object& object) {
+  const Value spec = object.spec();
+  const Value enforced = object.status()["hard"];
+  ResourceQuota quota{.namespace_name = object.Namespace(),
+                      .hard = DecodeResources(enforced.empty() ? spec["hard"] : enforced),
+                      .used = DecodeResources(object.status()["used"])};
+  for (const Value scope : spec["scopeSelector"]["matchExpressions"].Items()) {
+    quota.scopes.push_back({.key = scope["scopeName"].Required().String(),
+                            .op = DecodeOperator(scope["operator"]),
+                            .values = scope["values"].Strings()});
+  }
+  for (const Value scope : spec["scopes"].Items()) {
+    quota.scopes.push_back({.key = scope.String(), .op = Operator::kExists});
+  }
+  return quota;
+}
+
+template <auto DecodeRest>
+Change DecodeMember(const Object& object, std::string cluster) {
+  auto member = DecodeRest(object);
+  member.cluster = std::move(cluster);
+  member.name = object.Name();
+  ThrowIfError(Validate(member));
+  return member;
+}
+
+}  // namespace
+
+Cluster DecodeCluster(const Object& object) {
+  const Value spec = object.spec();
+  const Value status = object.status();
+  Cluster cluster{.name = object.Name(),
+                  .labels = DecodeLabels(object.metadata()["labels"]),
+                  .provider = spec["provider"].String(),
+                  .region = spec["region"].String(),
+                  .zones = spec["zones"].Strings(),
+                  .taints = spec["taints"].List(DecodeTaint),
+                  .ready = IsReady(status["conditions"]),
+                  .deleting = object.metadata()["deletionTimestamp"].present(),
+                  .apis = DecodeApis(status["apiEnablements"])};
+  if (cluster.zones.empty() && !spec["zone"].empty()) cluster.zones = {spec["zone"].String()};
+  if (const Value summary = status["resourceSummary"]; summary.present()) {
+    cluster.summary = {
+        .allocatable = DecodeResources(summary["allocatable"]),
+        .allocated = DecodeResources(summary["allocated"]),
+        .allocating = DecodeResources(summary["allocating"]),
+        .grades = DecodeGrades(spec["resourceModels"], summary["allocatableModelings"])};
+  }
+  ThrowIfError(Validate(cluster));
+  return cluster;
+}
+
+const MemberKind* FindMemberKind(const Object& object) {
+  static constexpr std::array<MemberKind, 5> kKinds = {{
+      {"", "Pod", true, DecodeMember<DecodePod>},
+      {"", "Node", false, DecodeMember<DecodeNode>},
+      {"", "Namespace", false, DecodeMember<DecodeNamespace>},
+      {"", "ResourceQuota", true, DecodeMember<DecodeQuota>},
+      {"node.katalyst.kubewharf.io", "CustomNodeResource", false,
+       DecodeMember<DecodeCustomNodeResource>},
+  }};
+  for (const MemberKind& kind : kKinds) {
+    if (object.Is(kind.group, kind.kind)) return &kind;
+  }
+  return nullptr;
+}
+
+PriorityClass DecodePriorityClass(const Object& object) {
+  return {.name = object.Name(),
+          .value = object.root()["value"].Int32(),
+          .global_default = object.root()["globalDefault"].Bool()};
+}
+
+}  // namespace placement::io

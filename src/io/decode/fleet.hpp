@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "placement/cache.hpp"
+#include "placement/model/fleet.hpp"
+#include "src/io/decode/object.hpp"
+
+// What exists. Every result has passed the model's Validate.
+namespace placement::io {
+
+// karmada-search writes the owner of a member here.
+inline constexpr std::string_view kOwnerAnnotation = "resource.karmada.io/cached-from-cluster";
+
+[[nodiscard]] Cluster DecodeCluster(const Object& object);
+
+// Of the kinds that live inside a cluster and that the cache stores.
+struct MemberKind {
+  std::string_view group;
+  std::string_view kind;
+  bool namespaced = false;
+  Change (*decode)(const Object& object, std::string cluster) = nullptr;
+};
+// Null if `object` is not of such a kind.
+[[nodiscard]] const MemberKind* FindMemberKind(const Object& object);
+
+struct PriorityClass {
+  std::string name;
+  std::int32_t value = 0;
+  bool global_default = false;
+};
+[[nodiscard]] PriorityClass DecodePriorityClass(const Object& object);
+
+[[nodiscard]] inline bool IsCluster(const Object& object) {
+  return object.Is("cluster.karmada.io", "Cluster");
+}
+[[nodiscard]] inline bool IsPriorityClass(const Object& object) {
+  return object.Is("scheduling.k8s.io", "PriorityClass");
+}
+
+}  // namespace placement::io

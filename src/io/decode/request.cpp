@@ -1,0 +1,247 @@
+#include "src/io/decode/request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "placement/model/policy.hpp"
+#include "src/io/decode/placement.hpp"
+#include "src/io/decode/pod.hpp"
+#include "src/io/decode/values.hpp"
+#include "src/io/input_error.hpp"
+#include "src/io/wording.hpp"
+
+namespace placement::io {
+namespace {
+
+// Whole seconds, which is all that Kubernetes stores.
+std::time_t DecodeTime(Value value) {
+  std::string text = value.String();
+  if (const std::size_t dot = text.find('.'); dot != std::string::npos) {
+    text.erase(dot, text.find_first_not_of("0123456789", dot + 1) - dot);
+  }
+  std::tm parts{};
+  const char* end = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S%z", &parts);
+  if (end == nullptr || *end != '\0') {
+    value.Fail(
+        fmt::format("{} is not a time; write it as 2026-03-01T12:00:00Z", Quote(value.Text())));
+  }
+  const auto offset = parts.tm_gmtoff;
+  return timegm(&parts) - offset;
+}
+
+bool IsLater(Value time, Value other) {
+  return time.present() && other.present() && DecodeTime(time) > DecodeTime(other);
+}
+
+std::int32_t DecodeCount(Value value, std::int32_t fallback) {
+  if (!value.present()) return fallback;
+  return static_cast<std::int32_t>(value.IntBetween(0, std::numeric_limits<std::int32_t>::max()));
+}
+
+ClusterReplicas DecodeClusterReplicas(Value value) {
+  value.CheckFields({"name", "replicas"});
+  return {.name = value["name"].Required().String(), .replicas = value["replicas"].Int32()};
+}
+
+Component DecodeComponent(Value value) {
+  return {.name = value["name"].String(),
+          .replicas = value["replicas"].Int32(),
+          .pod = DecodeReplicaRequirements(value["replicaRequirements"])};
+}
+
+// Without the API server's discovery: the built-in kinds, and the custom of naming the others.
+bool IsClusterScoped(const Object& object) {
+  constexpr std::array<std::string_view, 15> kKinds = {"APIService",
+                                                       "CSIDriver",
+                                                       "CustomResourceDefinition",
+                                                       "GatewayClass",
+                                                       "IngressClass",
+                                                       "MutatingWebhookConfiguration",
+                                                       "Namespace",
+                                                       "Node",
+                                                       "PersistentVolume",
+                                                       "PriorityClass",
+                                                       "RuntimeClass",
+                                                       "StorageClass",
+                                                       "ValidatingAdmissionPolicy",
+                                                       "ValidatingAdmissionPolicyBinding",
+                                                       "ValidatingWebhookConfiguration"};
+  return std::ranges::find(kKinds, object.kind()) != kKinds.end() ||
+         (object.kind().starts_with("Cluster") && object.metadata()["namespace"].empty());
+}
+
+// What a manifest and a PlacementRequest share.
+DraftRequest DecodeIdentity(const Object& object) {
+  const Value metadata = object.metadata();
+  const bool generated = metadata["name"].empty() && !metadata["generateName"].empty();
+  return {.request = {
+              .workload = {.kind = std::string(object.kind()),
+                           .namespace_name = IsClusterScoped(object) ? "" : object.Namespace(),
+                           .name = generated ? metadata["generateName"].String() : object.Name()},
+              .uid = metadata["uid"].String(),
+              .labels = DecodeLabels(metadata["labels"])}};
+}
+
+void SetPod(Value pod, std::string_view scheduler_name, DraftRequest& draft) {
+  draft.request.pod = DecodePodTemplate(pod, scheduler_name);
+  draft.pod_has_priority = pod["spec"]["priority"].present();
+}
+
+DraftRequest DecodePlacementRequest(const Object& object, std::string_view scheduler_name) {
+  object.root().Strict().CheckFields({"apiVersion", "kind", "metadata", "spec", "status"});
+  object.metadata().CheckSpelling({"name", "namespace", "labels", "annotations", "uid"});
+  const Value spec = object.spec().Strict();
+  const PropagationPolicy rules = DecodePlacementOf(object, Division::kDynamicWeight);
+  spec.CheckFields({"replicas", "template", "clusters", "placement"});
+
+  DraftRequest draft = DecodeIdentity(object);
+  draft.request.replicas = DecodeCount(spec["replicas"], 1);
+  draft.request.previous = spec["clusters"].List(DecodeClusterReplicas);
+  if (const Value pod = spec["template"]; pod.present()) {
+    pod.CheckFields({"metadata", "spec"});
+    SetPod(pod.Lenient(), scheduler_name, draft);
+  }
+  ApplyPolicy(rules, draft.request);
+  return draft;
+}
+
+DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_name) {
+  DraftRequest draft = DecodeIdentity(object);
+  draft.is_manifest = true;
+  Request& request = draft.request;
+  request.workload.api_version = object.api_version();
+
+  const Value spec = object.spec();
+  if (object.Is("", "Pod")) {
+    request.replicas = 1;
+    SetPod(object.root(), scheduler_name, draft);
+  } else if (object.Is("batch", "Job")) {
+    request.replicas = DecodeCount(spec["parallelism"], 1);
+    request.replicas =
+        std::min(request.replicas, DecodeCount(spec["completions"], request.replicas));
+    SetPod(spec["template"].Required(), scheduler_name, draft);
+  } else if (object.Is("apps", "Deployment") || object.Is("apps", "ReplicaSet") ||
+             object.Is("apps", "StatefulSet")) {
+    request.replicas = DecodeCount(spec["replicas"], 1);
+    SetPod(spec["template"].Required(), scheduler_name, draft);
+    for (const Value claim : spec["volumeClaimTemplates"].Items()) {
+      request.pod->spec.unchecked.push_back(
+          fmt::format("volume {} (volumeClaimTemplates)", Quote(claim["metadata"]["name"].Text())));
+    }
+  } else if (spec.type() == Type::kObject &&
+             (spec["template"].present() || spec["jobTemplate"].present() ||
+              spec["replicas"].present())) {
+    request.warnings.push_back(
+        fmt::format("the pods of a {} are not counted, so no room was checked", object.kind()));
+  }
+  if (object.metadata()["annotations"][kRulesAnnotation].present()) {
+    request.warnings.push_back(fmt::format(
+        "the annotation {} has no effect on a manifest; move it to the policy", kRulesAnnotation));
+  }
+  return draft;
+}
+
+std::optional<std::int32_t> FindPriority(const PriorityClasses& classes, std::string_view name) {
+  if (const auto found = classes.values.find(name); found != classes.values.end()) {
+    return found->second;
+  }
+  // Every cluster has these two.
+  if (name == "system-cluster-critical") return 2'000'000'000;
+  if (name == "system-node-critical") return 2'000'001'000;
+  return std::nullopt;
+}
+
+void ResolveClass(const PriorityClasses& classes, PodSpec& spec) {
+  if (spec.priority_class_name.empty()) spec.priority_class_name = classes.global_default;
+  if (spec.priority_class_name.empty()) return;
+  const std::optional<std::int32_t> priority = FindPriority(classes, spec.priority_class_name);
+  spec.priority = priority.value_or(0);
+  if (!priority) {
+    spec.unchecked.push_back(
+        fmt::format("PriorityClass {} (unknown, so priority 0)", Quote(spec.priority_class_name)));
+  }
+}
+
+}  // namespace
+
+bool IsBinding(const Object& object) {
+  return object.Is("work.karmada.io", "ResourceBinding") ||
+         object.Is("work.karmada.io", "ClusterResourceBinding");
+}
+
+DraftRequest DecodeBinding(const Object& object) {
+  const Value spec = object.spec();
+  const Value status = object.status();
+  const Value resource = spec["resource"].Required();
+  const Value priority = spec["schedulePriority"];
+  const Value groups = spec["workloadAffinityGroups"];
+  const bool namespaced = object.kind() == "ResourceBinding";
+  const std::string space = namespaced ? object.Namespace() : "";
+  PropagationPolicy rules = DecodePlacementOf(object, Division::kDuplicated);
+
+  Request request{
+      .workload = {.api_version = resource["apiVersion"].String(),
+                   .kind = resource["kind"].Required().String(),
+                   .namespace_name =
+                       resource["namespace"].empty() ? space : resource["namespace"].String(),
+                   .name = resource["name"].Required().String()},
+      .uid = resource["uid"].String(),
+      .binding = ObjectRef{.api_version = std::string(object.api_version()),
+                           .kind = std::string(object.kind()),
+                           .namespace_name = space,
+                           .name = object.Name()},
+      .replicas = DecodeCount(spec["replicas"], 0),
+      .components = spec["components"].List(DecodeComponent),
+      .placement = std::move(rules.placement),
+      .priority = priority["priority"].Int32(),
+      .previous = spec["clusters"].List(DecodeClusterReplicas),
+      .fresh = IsLater(spec["rescheduleTriggeredAt"], status["lastScheduledTime"]),
+      .observed_affinity = status["schedulerObservingAffinityName"].String(),
+      .evicting_from = spec["gracefulEvictionTasks"].List(
+          [](Value task) { return task["fromCluster"].String(); }),
+      .affinity_group = groups["affinityGroup"].String(),
+      .anti_affinity_group = groups["antiAffinityGroup"].String(),
+      .warnings = std::move(rules.warnings)};
+  if (const Value requirements = spec["replicaRequirements"]; requirements.present()) {
+    request.pod = DecodeReplicaRequirements(requirements);
+  }
+  const Value annotations = object.metadata()["annotations"];
+  request.policy = annotations["propagationpolicy.karmada.io/name"].Text();
+  if (request.policy.empty()) {
+    request.policy = annotations["clusterpropagationpolicy.karmada.io/name"].Text();
+  }
+  if (spec["suspension"]["scheduling"].Bool()) {
+    request.warnings.emplace_back("scheduling is suspended, so Karmada would leave this unchanged");
+  }
+  ThrowIfError(Validate(request));
+  return {.request = std::move(request), .has_priority = priority.present()};
+}
+
+DraftRequest DecodeRequest(const Object& object, std::string_view scheduler_name) {
+  if (IsBinding(object)) return DecodeBinding(object);
+  if (object.Is(kOwnGroup, "PlacementRequest")) {
+    return DecodePlacementRequest(object, scheduler_name);
+  }
+  return DecodeManifest(object, scheduler_name);
+}
+
+void ResolvePriority(const PriorityClasses& classes, DraftRequest& draft) {
+  Request& request = draft.request;
+  std::optional<std::int32_t> highest;
+  const auto resolve = [&](PodSpec& spec) {
+    if (!draft.pod_has_priority) ResolveClass(classes, spec);
+    highest = std::max(highest.value_or(spec.priority), spec.priority);
+  };
+  if (request.pod) resolve(request.pod->spec);
+  for (Component& component : request.components) resolve(component.pod.spec);
+  if (!draft.has_priority) request.priority = highest.value_or(0);
+}
+
+}  // namespace placement::io

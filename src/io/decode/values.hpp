@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "placement/model/quantity.hpp"
+#include "placement/model/selector.hpp"
+#include "src/io/tree/value.hpp"
+
+// The small types that many kinds share.
+namespace placement::io {
+
+[[nodiscard]] Labels DecodeLabels(Value value);
+[[nodiscard]] Quantity DecodeQuantity(Value value);
+[[nodiscard]] ResourceList DecodeResources(Value value);
+
+[[nodiscard]] Operator DecodeOperator(Value value);
+[[nodiscard]] Requirement DecodeRequirement(Value value);
+[[nodiscard]] LabelSelector DecodeSelector(Value value);
+[[nodiscard]] std::optional<LabelSelector> DecodeOptionalSelector(Value value);
+
+[[nodiscard]] Taint DecodeTaint(Value value);
+[[nodiscard]] Toleration DecodeToleration(Value value);
+
+}  // namespace placement::io

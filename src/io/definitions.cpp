@@ -1,0 +1,49 @@
+#include "src/io/definitions.hpp"
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <utility>
+
+#include "src/io/input_error.hpp"
+
+namespace placement::io {
+
+Identity Identify(std::initializer_list<std::string_view> parts) {
+  static_assert(sizeof(std::size_t) == sizeof(Identity));
+  fmt::memory_buffer joined;
+  for (const std::string_view part : parts) {
+    joined.append(part);
+    joined.push_back('\0');
+  }
+  const std::size_t hash = std::hash<std::string_view>()({joined.data(), joined.size()});
+  return Identity{hash == 0 ? 1 : hash};
+}
+
+Definitions::Slot& Definitions::Find(Identity identity) {
+  for (auto at = static_cast<std::size_t>(identity);; ++at) {
+    Slot& slot = slots_[at & (slots_.size() - 1)];
+    if (slot.identity == identity || slot.identity == Identity::kNone) return slot;
+  }
+}
+
+std::optional<Position> Definitions::Add(Identity identity, Position position) {
+  Slot& slot = Find(identity);
+  if (slot.identity == identity) return slot.position;
+  slot = {identity, position};
+  if (++count_ > slots_.size() / 4 * 3) {
+    for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (old.identity != Identity::kNone) Find(old.identity) = old;
+    }
+  }
+  return std::nullopt;
+}
+
+void Definitions::FailTwice(std::string_view object, Position first, Position second) const {
+  throw InputError(Status::Invalid("", fmt::format("is defined twice, also at {}; keep one",
+                                                   files_[first.file].Place(first.line)))
+                       .In(object)
+                       .In(files_[second.file].Place(second.line)));
+}
+
+}  // namespace placement::io

@@ -1,0 +1,235 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <set>
+#include <utility>
+#include <variant>
+
+#include "placement/io.hpp"
+#include "src/io/decode/fleet.hpp"
+#include "src/io/decode/request.hpp"
+#include "src/io/definitions.hpp"
+#include "src/io/input_error.hpp"
+#include "src/io/priority_classes.hpp"
+#include "src/io/stream/pipeline.hpp"
+#include "src/io/stream/spool.hpp"
+#include "src/io/wording.hpp"
+
+namespace placement {
+namespace io {
+namespace {
+
+// What the notes are made from.
+struct Tally {
+  KindCounts skipped;
+  std::size_t node_groups = 0;
+  std::size_t nodes_without_slots = 0;
+
+  void Add(const Tally& other) {
+    skipped.Add(other.skipped);
+    node_groups += other.node_groups;
+    nodes_without_slots += other.nodes_without_slots;
+  }
+};
+
+// All that has been committed.
+struct Fleet {
+  Cache& cache;
+  std::span<const File> files;
+  Definitions definitions{files};
+  std::set<std::string> cluster_objects;
+  std::set<std::string> named_clusters;
+  std::vector<PriorityClass> priority_classes;
+  Tally tally;
+
+  // Members that name no owner wait here until all Cluster objects have been seen.
+  Spool ownerless;
+  bool clusters_known = false;
+};
+
+// The name in an error about a change that has left its tree behind.
+std::string DescribeChange(const Change& change) {
+  const auto member = [](const char* kind, const auto& object, const std::string& space = "") {
+    return fmt::format(
+        "{} of cluster {}",
+        Describe(ObjectRef{.kind = kind, .namespace_name = space, .name = object.name}),
+        object.cluster);
+  };
+  if (const auto* it = std::get_if<Pod>(&change)) return member("Pod", *it, it->namespace_name);
+  if (const auto* it = std::get_if<Node>(&change)) return member("Node", *it);
+  if (const auto* it = std::get_if<Namespace>(&change)) return member("Namespace", *it);
+  if (const auto* it = std::get_if<CustomNodeResource>(&change)) {
+    return member("CustomNodeResource", *it);
+  }
+  if (const auto* it = std::get_if<ResourceQuota>(&change)) {
+    return member("ResourceQuota", *it, it->namespace_name);
+  }
+  if (const auto* it = std::get_if<Request>(&change)) {
+    return "the binding of " + Describe(it->workload);
+  }
+  return "Cluster " + std::get<Cluster>(change).name;
+}
+
+class FleetSink final : public Sink {
+ public:
+  explicit FleetSink(Fleet& fleet) : fleet_(fleet) {}
+
+  void Clear() override {
+    changes_.clear();
+    defined_.clear();
+    cluster_objects_.clear();
+    owners_.clear();
+    priority_classes_.clear();
+    ownerless_.Clear();
+    tally_ = {};
+  }
+
+  void Decode(const Object& object, Position position) override {
+    if (const MemberKind* kind = FindMemberKind(object)) {
+      AddMember(*kind, object, position);
+    } else if (IsCluster(object)) {
+      Cluster cluster = DecodeCluster(object);
+      cluster_objects_.push_back(cluster.name);
+      Add(std::move(cluster), Identify({"Cluster", cluster_objects_.back()}), position);
+    } else if (IsBinding(object)) {
+      Request binding = DecodeBinding(object).request;
+      const ObjectRef& workload = binding.workload;
+      const Identity identity =
+          Identify({"Binding", workload.kind, workload.namespace_name, workload.name});
+      Add(std::move(binding), identity, position);
+    } else if (IsPriorityClass(object)) {
+      const std::string_view owner = NamedOwner(object, position);
+      const PriorityClass& added = priority_classes_.emplace_back(DecodePriorityClass(object));
+      defined_.push_back({.identity = Identify({"PriorityClass", owner, added.name}),
+                          .position = position,
+                          .index = priority_classes_.size() - 1,
+                          .is_priority_class = true});
+    } else {
+      tally_.skipped.Add(object.api_version(), object.kind());
+      if (object.Is(kOwnGroup, "NodeGroup")) ++tally_.node_groups;
+    }
+  }
+
+  void Commit() override {
+    for (const Defined& each : defined_) {
+      const auto first = fleet_.definitions.Add(each.identity, each.position);
+      if (!first) continue;
+      fleet_.definitions.FailTwice(each.is_priority_class
+                                       ? "PriorityClass " + priority_classes_[each.index].name
+                                       : DescribeChange(changes_[each.index]),
+                                   *first, each.position);
+    }
+    if (!changes_.empty()) {
+      const File& file = fleet_.files[defined_.front().position.file];
+      ThrowIfError(fleet_.cache.Apply(changes_).In(file.Place(0)));
+    }
+    if (!ownerless_.items.empty()) fleet_.ownerless.Push(ownerless_);
+    fleet_.cluster_objects.insert(cluster_objects_.begin(), cluster_objects_.end());
+    fleet_.named_clusters.insert(owners_.begin(), owners_.end());
+    fleet_.priority_classes.insert(fleet_.priority_classes.end(), priority_classes_.begin(),
+                                   priority_classes_.end());
+    fleet_.tally.Add(tally_);
+  }
+
+ private:
+  struct Defined {
+    Identity identity = Identity::kNone;
+    Position position;
+    std::size_t index = 0;  // In changes_ or priority_classes_.
+    bool is_priority_class = false;
+  };
+
+  void Add(Change&& change, Identity identity, Position position) {
+    defined_.push_back({.identity = identity, .position = position, .index = changes_.size()});
+    changes_.push_back(std::move(change));
+  }
+
+  [[nodiscard]] std::string_view NamedOwner(const Object& object, Position position) const {
+    const std::string_view annotated = object.metadata()["annotations"][kOwnerAnnotation].Text();
+    return annotated.empty() ? fleet_.files[position.file].cluster : annotated;
+  }
+
+  // REQUIRES: fleet_.clusters_known, after which the set no longer changes.
+  [[nodiscard]] std::string_view OnlyCluster(const Object& object) const {
+    const std::set<std::string>& clusters = fleet_.cluster_objects;
+    if (clusters.empty()) return "default";
+    if (clusters.size() == 1) return *clusters.begin();
+    object.root().Fail(
+        fmt::format("could belong to any of {} clusters; pass its file as --fleet NAME=PATH, put "
+                    "it in a sub-folder named after its cluster, or annotate it with {}",
+                    clusters.size(), kOwnerAnnotation));
+  }
+
+  void AddMember(const MemberKind& kind, const Object& object, Position position) {
+    std::string_view owner = NamedOwner(object, position);
+    if (owner.empty() && !fleet_.clusters_known) {
+      ownerless_.file = position.file;
+      ownerless_.items.push_back({.line = position.line, .begin = object.CopyTo(ownerless_.trees)});
+      return;
+    }
+    if (owner.empty()) owner = OnlyCluster(object);
+    Add(kind.decode(object, std::string(owner)),
+        Identify({kind.kind, owner, kind.namespaced ? object.Namespace() : "",
+                  object.metadata()["name"].Text()}),
+        position);
+    if (owners_.empty() || owners_.back() != owner) owners_.emplace_back(owner);
+    const Node* node = std::get_if<Node>(&changes_.back());
+    if (node != nullptr && !node->allocatable.contains(kPods)) ++tally_.nodes_without_slots;
+  }
+
+  Fleet& fleet_;  // Decode only reads it, and only the parts that no Commit is changing.
+  ChangeBatch changes_;
+  std::vector<Defined> defined_;
+  std::vector<std::string> cluster_objects_;
+  std::vector<std::string> owners_;
+  std::vector<PriorityClass> priority_classes_;
+  Batch ownerless_;
+  Tally tally_;
+};
+
+std::vector<std::string> NotesOn(const Tally& tally) {
+  std::vector<std::string> notes;
+  if (tally.skipped.total() > 0) {
+    notes.push_back(
+        fmt::format("skipped {} of the fleet: {}{}", Count(tally.skipped.total(), "object"),
+                    tally.skipped.ToString(),
+                    tally.node_groups > 0 ? "; node groups are not counted as room" : ""));
+  }
+  if (tally.nodes_without_slots > 0) {
+    notes.push_back(fmt::format("no pod fits on {} without status.allocatable.pods",
+                                Count(tally.nodes_without_slots, "node")));
+  }
+  return notes;
+}
+
+LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
+  const std::vector<File> files = ListFiles(inputs);
+  Fleet fleet{.cache = cache, .files = files};
+  const SinkFactory make_sink = [&] { return std::make_unique<FleetSink>(fleet); };
+  ReadObjects(files, threads, make_sink);
+  fleet.clusters_known = true;
+  ReadObjects([&](Batch& batch) { return fleet.ownerless.Pop(batch); }, files, threads, make_sink);
+
+  for (const Input& input : inputs) {
+    if (!input.cluster.empty()) fleet.named_clusters.insert(input.cluster);
+  }
+  ChangeBatch implied;
+  for (const std::string& name : fleet.named_clusters) {
+    if (!fleet.cluster_objects.contains(name)) implied.emplace_back(Cluster{.name = name});
+  }
+  ThrowIfError(cache.Apply(implied));
+
+  LoadedFleet loaded{.notes = NotesOn(fleet.tally)};
+  Override(fleet.priority_classes, loaded.priority_classes);
+  return loaded;
+}
+
+}  // namespace
+}  // namespace io
+
+Result<LoadedFleet> LoadFleet(const std::vector<Input>& inputs, Cache& cache,
+                              const FleetOptions& options) {
+  return io::CatchInputError([&] { return io::Load(inputs, cache, options.threads); });
+}
+
+}  // namespace placement

@@ -1,0 +1,139 @@
+#include <fmt/format.h>
+
+#include <memory>
+#include <utility>
+#include <variant>
+
+#include "placement/io.hpp"
+#include "placement/model/policy.hpp"
+#include "src/io/decode/fleet.hpp"
+#include "src/io/decode/placement.hpp"
+#include "src/io/decode/request.hpp"
+#include "src/io/definitions.hpp"
+#include "src/io/input_error.hpp"
+#include "src/io/priority_classes.hpp"
+#include "src/io/stream/pipeline.hpp"
+#include "src/io/wording.hpp"
+
+namespace placement {
+namespace io {
+namespace {
+
+struct Entry {
+  std::variant<DraftRequest, PropagationPolicy> content;
+  std::optional<PriorityClass> priority_class;  // If the manifest is one.
+  std::string name;
+  Identity identity = Identity::kNone;  // None if the name is generated.
+  Position position;
+};
+
+// All that has been committed, in input order.
+struct Contents {
+  std::span<const File> files;
+  Definitions definitions{files};
+  std::vector<DraftRequest> drafts;
+  std::vector<std::string> origins;
+  std::vector<PropagationPolicy> policies;
+  std::vector<PriorityClass> priority_classes;
+};
+
+class RequestSink final : public Sink {
+ public:
+  RequestSink(std::string_view scheduler_name, Contents& contents)
+      : scheduler_name_(scheduler_name), contents_(contents) {}
+
+  void Clear() override { entries_.clear(); }
+
+  void Decode(const Object& object, Position position) override {
+    Entry entry{.name = Describe(object), .position = position};
+    if (IsPolicy(object)) {
+      entry.content = DecodePolicy(object);
+    } else {
+      entry.content = DecodeRequest(object, scheduler_name_);
+    }
+    if (IsPriorityClass(object)) entry.priority_class = DecodePriorityClass(object);
+    if (const Value name = object.metadata()["name"]; !name.empty()) {
+      entry.identity = Identify({object.group(), object.kind(), object.Namespace(), name.Text()});
+    }
+    entries_.push_back(std::move(entry));
+  }
+
+  void Commit() override {
+    for (Entry& entry : entries_) {
+      if (entry.identity != Identity::kNone) {
+        const auto first = contents_.definitions.Add(entry.identity, entry.position);
+        if (first) contents_.definitions.FailTwice(entry.name, *first, entry.position);
+      }
+      if (entry.priority_class) contents_.priority_classes.push_back(*entry.priority_class);
+      if (auto* policy = std::get_if<PropagationPolicy>(&entry.content)) {
+        contents_.policies.push_back(std::move(*policy));
+        continue;
+      }
+      contents_.drafts.push_back(std::get<DraftRequest>(std::move(entry.content)));
+      contents_.origins.push_back(fmt::format(
+          "{}: {}", contents_.files[entry.position.file].Place(entry.position.line), entry.name));
+    }
+  }
+
+ private:
+  std::string_view scheduler_name_;
+  Contents& contents_;
+  std::vector<Entry> entries_;
+};
+
+// A manifest says what is wanted; its binding says how things stand.
+void ContinueFromBinding(const Snapshot& fleet, Request& request) {
+  const Request* binding = fleet.FindBinding(request.workload);
+  if (binding == nullptr) return;
+  request.previous = binding->previous;
+  request.observed_affinity = binding->observed_affinity;
+  request.evicting_from = binding->evicting_from;
+  if (request.uid.empty()) request.uid = binding->uid;
+}
+
+LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& options) {
+  const std::vector<File> files = ListFiles(inputs);
+  Contents contents{.files = files};
+  ReadObjects(files, options.threads,
+              [&] { return std::make_unique<RequestSink>(options.scheduler_name, contents); });
+
+  PriorityClasses classes = options.priority_classes;
+  Override(contents.priority_classes, classes);
+
+  LoadedRequests loaded;
+  loaded.requests.reserve(contents.drafts.size());
+  KindCounts skipped;
+  for (std::size_t i = 0; i < contents.drafts.size(); ++i) {
+    DraftRequest& draft = contents.drafts[i];
+    Request& request = draft.request;
+    if (draft.is_manifest) {
+      if (const PropagationPolicy* policy = MatchPolicy(contents.policies, request)) {
+        ApplyPolicy(*policy, request);
+      } else if (request.IsWorkload()) {
+        request.lacks_policy = !contents.policies.empty();
+      } else {
+        skipped.Add(request.workload.api_version, request.workload.kind);
+        continue;
+      }
+      ContinueFromBinding(options.fleet, request);
+    }
+    ResolvePriority(classes, draft);
+    loaded.requests.push_back(std::move(request));
+    loaded.origins.push_back(std::move(contents.origins[i]));
+  }
+  if (skipped.total() > 0) {
+    loaded.notes.push_back(fmt::format("skipped {} that no policy selects: {}",
+                                       Count(skipped.total(), "object"), skipped.ToString()));
+  }
+  return loaded;
+}
+
+}  // namespace
+}  // namespace io
+
+Result<LoadedRequests> ReadRequests(const std::vector<Input>& inputs,
+                                    const RequestOptions& options) {
+  return io::CatchInputError([&] { return io::Read(inputs, options); });
+}
+
+}  // namespace placement

@@ -1,0 +1,212 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "src/io/input_error.hpp"
+#include "src/io/limits.hpp"
+#include "src/io/stream/splitter.hpp"
+#include "src/io/tree/json_parser.hpp"
+#include "src/io/tree/value.hpp"
+#include "src/io/wording.hpp"
+
+namespace placement::io {
+namespace {
+
+constexpr std::size_t kChunkBytes = std::size_t{256} << 10;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+struct Extent {
+  std::size_t size = 0;   // 0 if the text ends first.
+  bool at_items = false;  // It ends with the bracket that opens the object's `items`.
+  bool has_kind = false;
+};
+
+// Returns the closing quote of the string whose text starts at `at`, or else the text's size.
+std::size_t FindStringEnd(std::string_view text, std::size_t at) {
+  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2U : 1U;
+  return std::min(at, text.size());
+}
+
+// Finds where an object ends by following quotes and brackets alone. The parser checks the rest
+// later, in parallel. `depth` is 1 if the text starts inside the object, else 0.
+Extent Measure(std::string_view text, int depth, bool stop_at_items) {
+  Extent extent;
+  std::string_view last_string;
+  std::string_view key;  // Of the outermost object's member whose value is being passed.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"') {
+      const std::size_t begin = at + 1;
+      at = FindStringEnd(text, begin);
+      if (depth != 1) continue;
+      last_string = text.substr(begin, at - begin);
+      extent.has_kind |= key == "kind" && !last_string.empty();
+    } else if (letter == '{' || letter == '[') {
+      extent.at_items = ++depth == 2 && letter == '[' && stop_at_items && key == "items";
+      if (extent.at_items) extent.size = at + 1;
+    } else if (letter == '}' || letter == ']') {
+      if (--depth == 0) extent.size = at + 1;
+    } else if (depth == 1 && (letter == ':' || letter == ',')) {
+      key = letter == ':' ? last_string : "";
+    }
+    if (extent.size != 0) break;
+  }
+  return extent;
+}
+
+class JsonSplitter final : public Splitter {
+ public:
+  explicit JsonSplitter(ReadBytes read) : read_(std::move(read)) {}
+
+  Step Next(Batch& batch) override {
+    while (true) {
+      if (inside_ != Inside::kNothing) {
+        if (NextItem()) return ReadItem(batch);
+        if (std::exchange(inside_, Inside::kNothing) == Inside::kList) return EndList();
+      }
+      if (!SkipSpace()) return Step::kEnd;
+      if (rest_.front() == '{') return ReadTopObject(batch);
+      if (rest_.front() == '[') {
+        Take(1);
+        Enter(Inside::kArray);
+      } else if (!TakeByteOrderMark()) {
+        FailExpecting("an object or an array");
+      }
+    }
+  }
+
+ private:
+  enum class Inside : std::uint8_t { kNothing, kArray, kList };
+
+  // Reads on, keeping what has not been taken. False at the end of the input.
+  bool Refill() {
+    const std::size_t kept = rest_.size();
+    std::char_traits<char>::move(buffer_.data(), rest_.data(), kept);
+    // Doubling keeps it linear to measure a large object again after every refill.
+    buffer_.resize(std::max({buffer_.size(), kChunkBytes, 2 * kept}));
+    rest_ = {buffer_.data(), kept + read_(buffer_.data() + kept, buffer_.size() - kept)};
+    return rest_.size() > kept;
+  }
+
+  // The result is valid until the next Refill.
+  std::string_view Take(std::size_t size) {
+    const std::string_view taken = rest_.substr(0, size);
+    rest_.remove_prefix(size);
+    for (std::size_t at = taken.find('\n'); at != std::string_view::npos;) {
+      ++line_;
+      at = taken.find('\n', at + 1);
+    }
+    return taken;
+  }
+
+  // False at the end of the input.
+  bool SkipSpace() {
+    do {
+      Take(std::min(rest_.find_first_not_of(" \n\r\t"), rest_.size()));
+    } while (rest_.empty() && Refill());
+    return !rest_.empty();
+  }
+
+  // Files that were joined with cat have one before each part.
+  bool TakeByteOrderMark() {
+    while (rest_.size() < kByteOrderMark.size() && Refill()) {
+    }
+    return rest_.starts_with(kByteOrderMark) && !Take(kByteOrderMark.size()).empty();
+  }
+
+  [[noreturn]] void FailExpecting(std::string_view expected) const {
+    throw InputError(
+        line_, fmt::format("invalid JSON: expected {}, found {}", expected,
+                           rest_.empty() ? "the end of the input" : Quote(rest_.substr(0, 1))));
+  }
+
+  // An object that the input ends in is returned as it is, for the parser to say what is wrong.
+  Extent MeasureNext(int depth, bool stop_at_items) {
+    while (true) {
+      Extent extent = Measure(rest_.substr(0, kMaxObjectBytes), depth, stop_at_items);
+      if (extent.size != 0) return extent;
+      if (rest_.size() >= kMaxObjectBytes) {
+        throw InputError(line_, fmt::format("the object that starts here is larger than {} MiB, or "
+                                            "lacks a closing bracket or quote",
+                                            kMaxObjectBytes >> 20));
+      }
+      if (!Refill()) return {.size = rest_.size(), .has_kind = true};
+    }
+  }
+
+  void Emit(std::size_t size, Batch& batch) {
+    batch.items.push_back({.line = line_,
+                           .begin = static_cast<std::uint32_t>(batch.json.size()),
+                           .json_size = static_cast<std::uint32_t>(size)});
+    batch.json.append(Take(size));
+  }
+
+  void Enter(Inside inside) {
+    inside_ = inside;
+    first_item_ = true;
+  }
+
+  // Parses the list's members on one side of its items, completed to an object.
+  void ReadEnvelope(std::string_view opening, std::size_t size, std::string_view closing) {
+    const std::uint32_t line = line_;
+    ParseJson(fmt::format("{}{}{}", opening, Take(size), closing), line, envelope_);
+    list_.Learn(Value(envelope_));
+  }
+
+  Step ReadTopObject(Batch& batch) {
+    const Extent extent = MeasureNext(0, true);
+    if (!extent.at_items) {
+      Emit(extent.size, batch);
+      return Step::kObject;
+    }
+    list_ = {};
+    ReadEnvelope("", extent.size, "]}");
+    Enter(Inside::kList);
+    return Step::kListBegin;
+  }
+
+  // Moves to the next item or, returning false, past the closing bracket.
+  bool NextItem() {
+    if (SkipSpace() && rest_.front() == ']') {
+      Take(1);
+      return false;
+    }
+    if (!std::exchange(first_item_, false)) {
+      if (!rest_.starts_with(',')) FailExpecting("a comma or ]");
+      Take(1);
+      SkipSpace();
+    }
+    if (!rest_.starts_with('{')) FailExpecting("an object");
+    return true;
+  }
+
+  Step ReadItem(Batch& batch) {
+    const Extent extent = MeasureNext(0, false);
+    Emit(extent.size, batch);
+    return inside_ == Inside::kList && !extent.has_kind ? Step::kUntypedItem : Step::kObject;
+  }
+
+  Step EndList() {
+    ReadEnvelope(R"({"items":[])", MeasureNext(1, false).size, "");
+    return Step::kListEnd;
+  }
+
+  ReadBytes read_;
+  std::string buffer_;
+  std::string_view rest_ = buffer_;  // What has been read but not taken.
+  std::uint32_t line_ = 1;
+  Inside inside_ = Inside::kNothing;
+  bool first_item_ = false;
+  Tree envelope_;
+};
+
+}  // namespace
+
+std::unique_ptr<Splitter> MakeJsonSplitter(ReadBytes read) {
+  return std::make_unique<JsonSplitter>(std::move(read));
+}
+
+}  // namespace placement::io

@@ -1,0 +1,68 @@
+#include "src/io/wording.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <vector>
+
+namespace placement::io {
+namespace {
+
+bool SameLetter(char left, char right) {
+  return std::tolower(static_cast<unsigned char>(left)) ==
+         std::tolower(static_cast<unsigned char>(right));
+}
+
+// Levenshtein's, ignoring case.
+std::size_t EditDistance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), std::size_t{0});
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t replaced = diagonal + (SameLetter(letter, to[i - 1]) ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string Quote(std::string_view text) {
+  constexpr std::size_t kLongest = 80;
+  return fmt::format("{:?}{}", text.substr(0, kLongest), text.size() > kLongest ? "..." : "");
+}
+
+std::string Count(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string_view Nearest(std::string_view word, Names names) {
+  std::string_view nearest;
+  std::size_t least = std::string_view::npos;
+  for (const std::string_view name : names) {
+    const std::size_t allowed = name.size() < 4 ? 1 : std::max<std::size_t>(2, name.size() / 4);
+    if (word.size() > name.size() + allowed) continue;
+    const std::size_t distance = EditDistance(word, name);
+    if (distance <= allowed && distance < least) {
+      least = distance;
+      nearest = name;
+    }
+  }
+  return nearest;
+}
+
+std::string Advise(std::string_view word, Names names) {
+  if (const std::string_view nearest = Nearest(word, names); !nearest.empty()) {
+    return fmt::format("did you mean {}?", Quote(nearest));
+  }
+  if (names.empty()) return "remove it";
+  if (names.size() == 1) return fmt::format("use {}", names.front());
+  return fmt::format("use {} or {}", fmt::join(names.first(names.size() - 1), ", "), names.back());
+}
+
+}  // namespace placement::io
