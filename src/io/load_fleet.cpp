@@ -88,15 +88,13 @@ class FleetSink final : public Sink {
     if (const MemberKind* kind = FindMemberKind(object)) {
       AddMember(*kind, object, position);
     } else if (IsCluster(object)) {
-      Cluster cluster = DecodeCluster(object);
-      cluster_objects_.push_back(cluster.name);
-      Add(std::move(cluster), Identify({"Cluster", cluster_objects_.back()}), position);
+      changes_.emplace_back(DecodeCluster(object));
+      Define(Identify({"Cluster", cluster_objects_.emplace_back(object.Name())}), position);
     } else if (IsBinding(object)) {
-      Request binding = DecodeBinding(object).request;
-      const ObjectRef& workload = binding.workload;
-      const Identity identity =
-          Identify({"Binding", workload.kind, workload.namespace_name, workload.name});
-      Add(std::move(binding), identity, position);
+      changes_.emplace_back(DecodeBinding(object).request);
+      const ObjectRef& workload = std::get<Request>(changes_.back()).workload;
+      Define(Identify({"Binding", workload.kind, workload.namespace_name, workload.name}),
+             position);
     } else if (IsPriorityClass(object)) {
       const std::string_view owner = NamedOwner(object, position);
       const PriorityClass& added = priority_classes_.emplace_back(DecodePriorityClass(object));
@@ -139,9 +137,9 @@ class FleetSink final : public Sink {
     bool is_priority_class = false;
   };
 
-  void Add(Change&& change, Identity identity, Position position) {
-    defined_.push_back({.identity = identity, .position = position, .index = changes_.size()});
-    changes_.push_back(std::move(change));
+  // Of the latest change.
+  void Define(Identity identity, Position position) {
+    defined_.push_back({.identity = identity, .position = position, .index = changes_.size() - 1});
   }
 
   [[nodiscard]] std::string_view NamedOwner(const Object& object, Position position) const {
@@ -168,10 +166,10 @@ class FleetSink final : public Sink {
       return;
     }
     if (owner.empty()) owner = OnlyCluster(object);
-    Add(kind.decode(object, std::string(owner)),
-        Identify({kind.kind, owner, kind.namespaced ? object.Namespace() : "",
-                  object.metadata()["name"].Text()}),
-        position);
+    kind.decode(object, owner, changes_);
+    Define(Identify({kind.kind, owner, kind.namespaced ? object.Namespace() : "",
+                     object.metadata()["name"].Text()}),
+           position);
     if (owners_.empty() || owners_.back() != owner) owners_.emplace_back(owner);
     const Node* node = std::get_if<Node>(&changes_.back());
     if (node != nullptr && !node->allocatable.contains(kPods)) ++tally_.nodes_without_slots;

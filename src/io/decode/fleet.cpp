@@ -109,12 +109,12 @@ ResourceQuota DecodeQuota(const Object& object) {
 }
 
 template <auto DecodeRest>
-Change DecodeMember(const Object& object, std::string cluster) {
+void DecodeMember(const Object& object, std::string_view cluster, ChangeBatch& changes) {
   auto member = DecodeRest(object);
-  member.cluster = std::move(cluster);
+  member.cluster = cluster;
   member.name = object.Name();
   ThrowIfError(Validate(member));
-  return member;
+  changes.emplace_back(std::move(member));
 }
 
 }  // namespace

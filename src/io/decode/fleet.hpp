@@ -21,7 +21,8 @@ struct MemberKind {
   std::string_view group;
   std::string_view kind;
   bool namespaced = false;
-  Change (*decode)(const Object& object, std::string cluster) = nullptr;
+  // Adds the object to `changes` or, on error, leaves them as they were.
+  void (*decode)(const Object& object, std::string_view cluster, ChangeBatch& changes) = nullptr;
 };
 // Null if `object` is not of such a kind.
 [[nodiscard]] const MemberKind* FindMemberKind(const Object& object);

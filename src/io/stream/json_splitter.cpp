@@ -26,8 +26,11 @@ struct Extent {
 
 // Returns the closing quote of the string whose text starts at `at`, or else the text's size.
 std::size_t FindStringEnd(std::string_view text, std::size_t at) {
-  while (at < text.size() && text[at] != '"') at += text[at] == '\\' ? 2U : 1U;
-  return std::min(at, text.size());
+  for (; (at = text.find('"', at)) != std::string_view::npos; ++at) {
+    const std::size_t backslashes = at - 1 - text.find_last_not_of('\\', at - 1);
+    if (backslashes % 2 == 0) return at;
+  }
+  return text.size();
 }
 
 // Finds where an object ends by following quotes and brackets alone. The parser checks the rest
@@ -152,8 +155,7 @@ class JsonSplitter final : public Splitter {
   // Parses the list's members on one side of its items, completed to an object.
   void ReadEnvelope(std::string_view opening, std::size_t size, std::string_view closing) {
     const std::uint32_t line = line_;
-    ParseJson(fmt::format("{}{}{}", opening, Take(size), closing), line, envelope_);
-    list_.Learn(Value(envelope_));
+    list_.Learn(parser_.Parse(fmt::format("{}{}{}", opening, Take(size), closing), line));
   }
 
   Step ReadTopObject(Batch& batch) {
@@ -200,7 +202,7 @@ class JsonSplitter final : public Splitter {
   std::uint32_t line_ = 1;
   Inside inside_ = Inside::kNothing;
   bool first_item_ = false;
-  Tree envelope_;
+  JsonParser parser_;
 };
 
 }  // namespace

@@ -27,7 +27,7 @@ std::exception_ptr Attempt(const Work& work) {
   }
 }
 
-void DecodeBatch(const Batch& batch, std::span<const File> files, Tree& scratch, Sink& sink) {
+void DecodeBatch(const Batch& batch, std::span<const File> files, JsonParser& parser, Sink& sink) {
   Position position{.file = batch.file};
   const std::function<void(const Object&)> decode = [&](const Object& object) {
     sink.Decode(object, position);
@@ -38,8 +38,8 @@ void DecodeBatch(const Batch& batch, std::span<const File> files, Tree& scratch,
       if (item.json_size == 0) {
         ForEachObject(Value(batch.trees, item.begin), batch.list, decode);
       } else {
-        ParseJson({batch.json.data() + item.begin, item.json_size}, item.line, scratch);
-        ForEachObject(Value(scratch), batch.list, decode);
+        const std::string_view json(batch.json.data() + item.begin, item.json_size);
+        ForEachObject(parser.Parse(json, item.line), batch.list, decode);
       }
     }
   } catch (const InputError& error) {
@@ -57,7 +57,7 @@ class Pipeline {
   // however few threads join in.
   void Work(Sink& sink) {
     Batch batch;
-    Tree scratch;
+    JsonParser parser;
     while (true) {
       sink.Clear();
       batch.Clear();
@@ -70,8 +70,7 @@ class Pipeline {
       if (unread) done_ = true;
       reading.unlock();
 
-      const std::exception_ptr refused =
-          Attempt([&] { DecodeBatch(batch, files_, scratch, sink); });
+      const std::exception_ptr refused = Attempt([&] { DecodeBatch(batch, files_, parser, sink); });
       Commit(ticket, sink, refused ? refused : unread);
     }
   }

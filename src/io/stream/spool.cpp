@@ -36,6 +36,7 @@ void Spool::Transfer(AnyBatch& batch, const Move& move) {
   sequence(batch.json);
   sequence(batch.trees.entries_);
   sequence(batch.trees.text_);
+  move(&batch.trees.text_size_, sizeof batch.trees.text_size_);
 }
 
 void Spool::Push(const Batch& batch) {

@@ -1,90 +1,83 @@
 #include "src/io/tree/json_parser.hpp"
 
 #include <fmt/format.h>
+#include <simdjson.h>
 
-#include <algorithm>
-#include <array>
-#include <nlohmann/json.hpp>
 #include <string>
 
-#include "src/io/input_error.hpp"
 #include "src/io/limits.hpp"
+#include "src/io/tree/exact_json.hpp"
 
+// nlohmann_json alone would take more than the whole time that loading a large fleet may take, so
+// simdjson reads what it can. It rounds fractions to doubles and does not locate errors: the rare
+// text that has either goes to ParseExactJson.
 namespace placement::io {
 namespace {
 
-using Json = nlohmann::json;
+using simdjson::dom::element;
+using simdjson::dom::element_type;
 
-class TreeBuilder final : public Json::json_sax_t {
- public:
-  TreeBuilder(std::string_view text, std::uint32_t first_line, Tree& tree)
-      : text_(text), first_line_(first_line), tree_(tree) {}
-
-  bool null() override { return Add(Type::kNull, ""); }
-  bool boolean(bool value) override {
-    return value ? Add(Type::kTrue, "true") : Add(Type::kFalse, "false");
-  }
-  bool number_integer(std::int64_t value) override {
-    return Add(Type::kNumber, fmt::format_int(value).c_str());
-  }
-  bool number_unsigned(std::uint64_t value) override {
-    return Add(Type::kNumber, fmt::format_int(value).c_str());
-  }
-  bool number_float(double /*rounded*/, const std::string& text) override {
-    return Add(Type::kNumber, text);
-  }
-  bool string(std::string& text) override { return Add(Type::kString, text); }
-  bool binary(Json::binary_t& /*bytes*/) override { return false; }  // JSON has none.
-  bool key(std::string& text) override {
-    tree_.SetKey(text);
-    return true;
-  }
-  bool start_object(std::size_t /*size*/) override { return Open(Type::kObject); }
-  bool start_array(std::size_t /*size*/) override { return Open(Type::kArray); }
-  bool end_object() override { return Close(); }
-  bool end_array() override { return Close(); }
-
-  bool parse_error(std::size_t bytes_read, const std::string& /*token*/,
-                   const Json::exception& error) override {
-    const std::string_view before = text_.substr(0, bytes_read - 1);
-    // The library's own prefix counts lines from the start of the object, not of the file.
-    std::string_view problem = error.what();
-    const std::size_t dash = problem.find(" - ");
-    problem.remove_prefix(dash != std::string_view::npos ? dash + 3 : problem.find("] ") + 2);
-    throw InputError(first_line_ + static_cast<std::uint32_t>(std::ranges::count(before, '\n')),
-                     fmt::format("invalid JSON: {}", problem.substr(0, 200)));
-  }
-
- private:
-  bool Add(Type type, std::string_view text) {
-    tree_.Add(type, text);
-    return true;
-  }
-  bool Open(Type type) {
-    if (depth_ == open_.size()) {
-      throw InputError(first_line_, fmt::format("nested more than {} levels deep", kMaxNesting));
+// False on meeting a number that is not an int64, or too many levels.
+bool Copy(element value, int depth, Tree& tree) {
+  switch (value.type()) {
+    case element_type::STRING:
+      tree.Add(Type::kString, value.get_string().value_unsafe());
+      return true;
+    case element_type::OBJECT: {
+      if (depth == kMaxNesting) return false;
+      const Tree::Index parent = tree.Add(Type::kObject);
+      const simdjson::dom::object members = value.get_object().value_unsafe();
+      for (const auto member : members) {
+        tree.SetKey(member.key);
+        if (!Copy(member.value, depth + 1, tree)) return false;
+      }
+      tree.Close(parent);
+      return true;
     }
-    open_[depth_++] = tree_.Add(type);
-    return true;
+    case element_type::ARRAY: {
+      if (depth == kMaxNesting) return false;
+      const Tree::Index parent = tree.Add(Type::kArray);
+      const simdjson::dom::array items = value.get_array().value_unsafe();
+      for (const element item : items) {
+        if (!Copy(item, depth + 1, tree)) return false;
+      }
+      tree.Close(parent);
+      return true;
+    }
+    case element_type::INT64:
+      tree.Add(Type::kNumber, fmt::format_int(value.get_int64().value_unsafe()).c_str());
+      return true;
+    case element_type::BOOL: {
+      const bool truth = value.get_bool().value_unsafe();
+      tree.Add(truth ? Type::kTrue : Type::kFalse, truth ? "true" : "false");
+      return true;
+    }
+    case element_type::NULL_VALUE:
+      tree.Add(Type::kNull);
+      return true;
+    default:
+      return false;
   }
-  bool Close() {
-    tree_.Close(open_[--depth_]);
-    return true;
-  }
-
-  std::string_view text_;
-  std::uint32_t first_line_;
-  Tree& tree_;
-  std::array<Tree::Index, kMaxNesting> open_{};
-  std::size_t depth_ = 0;
-};
+}
 
 }  // namespace
 
-void ParseJson(std::string_view text, std::uint32_t first_line, Tree& tree) {
-  tree.Clear();
-  TreeBuilder builder(text, first_line, tree);
-  Json::sax_parse(text.data(), text.data() + text.size(), &builder);
+struct JsonParser::Buffers {
+  simdjson::dom::parser parser;
+  std::string padded;
+};
+
+JsonParser::JsonParser() : buffers_(std::make_unique<Buffers>()) {}
+JsonParser::~JsonParser() = default;
+
+Value JsonParser::Parse(std::string_view text, std::uint32_t first_line) {
+  buffers_->padded.assign(text).append(simdjson::SIMDJSON_PADDING, ' ');
+  tree_.Clear();
+  element root;
+  const simdjson::error_code error =
+      buffers_->parser.parse(buffers_->padded.data(), text.size(), false).get(root);
+  if (error != simdjson::SUCCESS || !Copy(root, 0, tree_)) ParseExactJson(text, first_line, tree_);
+  return Value(tree_);
 }
 
 }  // namespace placement::io

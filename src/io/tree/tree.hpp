@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace placement::io {
@@ -31,15 +32,17 @@ class Tree {
 
   void Clear() {
     entries_.clear();
-    text_.clear();
+    text_size_ = 0;
   }
 
   // Names the entry that is added next.
   void SetKey(std::string_view key) { next_key_ = Store(key); }
   // The children of an array or object are the entries added before Close is called on it.
   Index Add(Type type, std::string_view text = {}) {
-    entries_.push_back({.key = next_key_, .text = Store(text), .type = type});
-    next_key_ = {};
+    Entry& entry = entries_.emplace_back();
+    entry.key = std::exchange(next_key_, {});
+    entry.text = Store(text);
+    entry.type = type;
     return size() - 1;
   }
   // May be called again, to take in children that were added since.
@@ -48,7 +51,7 @@ class Tree {
   Index AddCopy(const Tree& other, Index root);
 
   [[nodiscard]] Index size() const { return static_cast<Index>(entries_.size()); }
-  [[nodiscard]] std::size_t bytes() const { return entries_.size() * sizeof(Entry) + text_.size(); }
+  [[nodiscard]] std::size_t bytes() const { return entries_.size() * sizeof(Entry) + text_size_; }
   [[nodiscard]] const Entry& operator[](Index index) const { return entries_[index]; }
   [[nodiscard]] std::string_view View(Text text) const {
     return {text_.data() + text.begin, text.size};
@@ -61,13 +64,16 @@ class Tree {
   friend class Spool;
 
   Text Store(std::string_view text) {
-    const auto begin = static_cast<std::uint32_t>(text_.size());
-    if (!text.empty()) text_.append(text);
-    return {begin, static_cast<std::uint32_t>(text.size())};
+    const Text stored{text_size_, static_cast<std::uint32_t>(text.size())};
+    text_size_ += stored.size;
+    if (text_size_ > text_.size()) text_.resize(text_size_ + text_size_ / 4);
+    std::char_traits<char>::copy(text_.data() + stored.begin, text.data(), text.size());
+    return stored;
   }
 
   std::vector<Entry> entries_;
-  std::string text_;
+  std::string text_;  // Kept longer than text_size_, as appending to a string is not inlined.
+  std::uint32_t text_size_ = 0;
   Text next_key_;
 };
 
