@@ -79,6 +79,7 @@ class ProfileReader {
  private:
   static PluginList Unweighted(const std::vector<std::string>& names) {
     PluginList plugins;
+    plugins.reserve(names.size());
     for (const std::string& name : names) plugins.push_back({.name = name});
     return plugins;
   }

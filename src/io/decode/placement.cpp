@@ -117,6 +117,7 @@ void AddRules(Value rules, Placement& placement) {
   for (const Value limit : rules["replicaLimits"].Items()) {
     placement.replica_limits.push_back(DecodeLimit(limit));
   }
+  ThrowIfError(Validate(placement));
   for (const Value value : rules["spreadConstraints"].Items()) {
     value.CheckFields({"spreadByField", "spreadByLabel", "maxPercent"});
     const SpreadConstraint share = DecodeSpread(value);
@@ -129,8 +130,8 @@ void AddRules(Value rules, Placement& placement) {
     } else if (std::exchange(same->max_percent, share.max_percent) != 0) {
       value["maxPercent"].Fail("is already set for this constraint; keep one");
     }
+    ThrowIfError(Validate(placement));  // Each time, as its cap on constraints bounds this loop.
   }
-  ThrowIfError(Validate(placement));
 }
 
 void AddAnnotatedRules(Value annotations, Placement& placement) {

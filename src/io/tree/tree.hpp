@@ -32,6 +32,7 @@ class Tree {
 
   void Clear() {
     entries_.clear();
+    text_.clear();
     text_size_ = 0;
   }
 
@@ -66,7 +67,7 @@ class Tree {
   Text Store(std::string_view text) {
     const Text stored{text_size_, static_cast<std::uint32_t>(text.size())};
     text_size_ += stored.size;
-    if (text_size_ > text_.size()) text_.resize(text_size_ + text_size_ / 4);
+    if (text_size_ > text_.size()) text_.resize(text_size_ + 256);
     std::char_traits<char>::copy(text_.data() + stored.begin, text.data(), text.size());
     return stored;
   }

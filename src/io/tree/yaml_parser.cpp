@@ -193,10 +193,11 @@ class YamlParser::Impl {
 
   // A copy, because the items of a list are gone by the time that a later one refers to them.
   void Remember(const std::string& anchor, Value value) {
+    constexpr std::size_t kOverhead = 512;  // Of an entry in anchors_, roughly.
     Tree copy;
     value.CopyTo(copy);
     Tree& kept = anchors_[anchor];
-    anchor_bytes_ += copy.bytes() + (kept.size() == 0 ? sizeof(Tree) + anchor.size() : 0);
+    anchor_bytes_ += copy.bytes() + (kept.size() == 0 ? kOverhead + anchor.size() : 0);
     anchor_bytes_ -= kept.bytes();
     kept = std::move(copy);
     if (anchor_bytes_ > kMaxAnchorBytes) {

@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+#include "tests/io/helpers.hpp"
+#include "tests/support/catch.hpp"
+
+namespace placement::test {
+namespace {
+
+using Catch::Matchers::ContainsSubstring;
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string err;
+};
+
+// Runs the binary beside nodes.yaml, which has room for one pod, and with pods.yaml as its input.
+Outcome Run(const std::string& arguments) {
+  const TempFolder folder;
+  const std::string node =
+      "{apiVersion: v1, kind: Node, metadata: {name: n}, status: {allocatable: {pods: 1}}}";
+  folder.Write("nodes.yaml", node);
+  folder.Write("a=b.yaml", node);
+  folder.Write("pods.yaml",
+               "- {apiVersion: v1, kind: Pod, metadata: {name: low}}\n"
+               "- {apiVersion: v1, kind: Pod, metadata: {name: high}, spec: {priority: 1}}\n"
+               "- {apiVersion: v1, kind: Service, metadata: {name: web}}\n");
+  folder.Write("spread.yaml",
+               "{apiVersion: placement/v1, kind: PlacementRequest, metadata: {name: web},"
+               " spec: {placement: {spreadConstraints: [{spreadByField: region}]}}}");
+  const int status = std::system(fmt::format("cd '{}' && '{}' <pods.yaml >out 2>err {}",
+                                             folder.path(), PLACEMENT_BINARY, arguments)
+                                     .c_str());
+  REQUIRE(WIFEXITED(status));
+  return {WEXITSTATUS(status), folder.Read("out"), folder.Read("err")};
+}
+
+TEST_CASE("The command's exit status and streams follow the outcome", "[cli]") {
+  struct Row {
+    std::string arguments;
+    int status;
+    std::string out, err;
+  };
+  const auto row = GENERATE(values<Row>({
+      {"--version", 0, "placement 0.", ""},
+      {"place --help", 0, "Examples:", ""},
+      {"place --fleet nodes.yaml -f - --independent", 0, "Placed 2 of 2", "note: skipped 1 object"},
+      {"place --fleet nodes.yaml -f pods.yaml", 1, "Pod default/high  default", "1 Service"},
+      {"place --fleet eu=nodes.yaml ./a=b.yaml -f - -o json", 0, R"("name":"eu")", "1 Service"},
+      {"", 2, "", "subcommand is required"},
+      {"place -f -", 2, "", "--fleet is required"},
+      {"place --fleet nodes.yaml -f - -o xml", 2, "", "--output"},
+      {"place --fleet nodes.yaml -f - --top -1", 2, "", "--top"},
+      {"place --fleet - -f -", 2, "", "standard input can be read once"},
+      {"place --fleet none.yaml -f -", 2, "", "error: none.yaml: cannot be read"},
+      {"place --fleet nodes.yaml -f - --config pods.yaml", 2, "", "pods.yaml:1: Pod low: kind: "},
+      {"place --fleet nodes.yaml -f spread.yaml --profile karmada", 2, "",
+       "error: spread.yaml:1: PlacementRequest web: "},
+      {"place --fleet nodes.yaml -f - >/dev/full", 2, "", "cannot write the decisions"},
+  }));
+  CAPTURE(row.arguments);
+  const Outcome outcome = Run(row.arguments);
+  CHECK(outcome.status == row.status);
+  CHECK(outcome.out.empty() == row.out.empty());
+  CHECK(outcome.err.empty() == row.err.empty());
+  CHECK_THAT(outcome.out, ContainsSubstring(row.out));
+  CHECK_THAT(outcome.err, ContainsSubstring(row.err));
+}
+
+TEST_CASE("Statistics end standard error", "[cli]") {
+  const std::string err = Run("place --fleet nodes.yaml -f - --stats").err;
+  const auto stats = nlohmann::json::parse(err.substr(err.rfind('\n', err.size() - 2)));
+  CHECK(stats.at("decisions") == 2);
+  CHECK(stats.at("loadSeconds") > 0);
+  CHECK(stats.at("decideSeconds") > 0);
+  CHECK(stats.at("p50Micros") <= stats.at("p99Micros"));
+  CHECK(stats.at("peakRssBytes") > 1 << 20);
+}
+
+TEST_CASE("The output is the same at any thread count", "[cli]") {
+  const std::string arguments = fmt::format(
+      "place --fleet '{0}/fleet' -f '{0}/karmada' '{0}/requests/training.json' -o json --explain "
+      "--top 2 --threads ",
+      PLACEMENT_SOURCE_DIR "/samples");
+  const Outcome alone = Run(arguments + "1");
+  CHECK(alone.status == 0);
+  CHECK(Run(arguments + "4").out == alone.out);
+}
+
+}  // namespace
+}  // namespace placement::test
