@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <variant>
@@ -45,6 +46,8 @@ using ChangeBatch = std::vector<Change>;
 struct CacheOptions {
   // Kept current for the plugins that read them. Engine::cache_options() lists an engine's.
   std::vector<std::shared_ptr<const DerivedColumn>> columns;
+  // Each may change a node before it is stored, as an admission webhook would.
+  std::vector<std::function<void(Node&)>> node_rewriters;
 };
 
 // The latest known state of every member cluster. Safe to call from any thread.

@@ -18,6 +18,7 @@ enum class FailureReason : std::uint8_t {
   kSchedulerError,     // Karmada's name for a selection that failed.
   kWouldMoveReplicas,  // It could be placed, but only by moving replicas that run.
   kSearchLimit,        // The search ran out of budget; an answer may exist.
+  kNoSharedArchitecture,  // The pod's images share no architecture.
   kInvalidRequest,     // Engine::Validate refuses it.
   kPluginError,        // A plugin threw or broke its contract.
 };

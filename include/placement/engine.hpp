@@ -54,7 +54,11 @@ class Engine {
                                 const DecideOptions& options = {}) const;
 
   // Decides on `fork` and, on success, takes the room in it, so that later requests see less.
+  // What an earlier Place took for the same workload is given back first, unless this one fails.
   Decision Place(Fork& fork, const Request& request, const DecideOptions& options = {}) const;
+
+  // Gives back what Place took for the workload. An unknown workload changes nothing.
+  void Release(Fork& fork, const ObjectRef& workload) const;
 
   // Places `requests` on a private fork, highest priority first and then in order.
   [[nodiscard]] RunResult Run(const Snapshot& snapshot, std::span<const Request> requests,

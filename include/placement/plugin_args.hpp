@@ -19,6 +19,16 @@ struct ResourceWeight {
   std::int32_t weight = 1;  // 1 to 100.
 };
 
+// For "APIEnablement".
+struct ApiEnablementArgs {
+  bool unlisted_serves_all = true;  // Of a cluster without apiEnablements.
+};
+
+// For "SpreadConstraint".
+struct SpreadConstraintArgs {
+  bool requires_labels = true;  // Also leave out clusters without a label that is spread by.
+};
+
 // For "NodeResourcesFit".
 struct NodeResourcesFitArgs {
   enum class Strategy : std::uint8_t { kLeastAllocated, kMostAllocated, kRequestedToCapacityRatio };

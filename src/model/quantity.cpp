@@ -114,6 +114,10 @@ Result<Quantity> Quantity::Parse(std::string_view text) {
 
 std::int64_t Quantity::millis() const { return Saturate(millis_); }
 
+std::int32_t Quantity::Holds(Quantity part) const {
+  return static_cast<std::int32_t>(std::clamp<Wide>(millis_ / part.millis_, 0, INT32_MAX));
+}
+
 std::int64_t Quantity::units() const {
   // Division of 128 bits is a library call, and nearly every amount fits in 64.
   if (millis_ >= 0 && millis_ <= kMaxInt64 - 999) {

@@ -11,7 +11,7 @@ Status Status::Invalid(std::string field, std::string message) {
 Status Status::Under(std::string_view parent) const {
   if (ok() || parent.empty()) return *this;
   Error error = *error_;
-  if (!error.field.empty() && error.field.front() != '[') error.field.insert(0, ".");
+  if (!error.field.empty() && error.field.front() != '[') error.field.insert(0, 1, '.');
   error.field.insert(0, parent);
   return Status(std::move(error));
 }
@@ -19,8 +19,7 @@ Status Status::Under(std::string_view parent) const {
 Status Status::In(std::string_view place) const {
   if (ok() || place.empty()) return *this;
   Error error = *error_;
-  if (!error.place.empty()) error.place.insert(0, ": ");
-  error.place.insert(0, place);
+  if (!error.place.empty()) error.place = std::string(place).append(error.place.empty() ? "" : ": ").append(error.place);
   return Status(std::move(error));
 }
 

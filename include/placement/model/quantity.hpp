@@ -35,6 +35,9 @@ class Quantity {
     return resource == kCpu ? millis() : units();
   }
 
+  // How many whole `part`s this holds, from 0 to INT32_MAX. REQUIRES: part is positive.
+  [[nodiscard]] std::int32_t Holds(Quantity part) const;
+
   constexpr Quantity& operator+=(Quantity other) {
     millis_ += other.millis_;
     return *this;
@@ -42,6 +45,9 @@ class Quantity {
   friend constexpr Quantity operator+(Quantity left, Quantity right) { return left += right; }
   friend constexpr Quantity operator-(Quantity left, Quantity right) {
     return Quantity(left.millis_ - right.millis_);
+  }
+  friend constexpr Quantity operator*(Quantity left, std::int32_t times) {
+    return Quantity(left.millis_ * times);
   }
   friend constexpr auto operator<=>(const Quantity&, const Quantity&) = default;
 

@@ -1,0 +1,74 @@
+#include "cache/cluster_data.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace placement::detail {
+namespace {
+
+std::shared_ptr<const Topology> MakeTopology(const ClusterData& cluster, SymbolId key) {
+  auto topology = std::make_shared<Topology>();
+  std::unordered_map<SymbolId, std::uint32_t, MemberHash> ids;
+  topology->blocks.resize(cluster.block_count());
+  for (std::size_t index = 0; index < cluster.block_count(); ++index) {
+    Topology::Block& block = topology->blocks[index];
+    cluster.block(index).labels.OrDefault().ForEach(
+        key, [&](const LabelEntry& label, const RowMask& rows) {
+          const auto [entry, is_new] = ids.try_emplace(label.value, ids.size());
+          if (!is_new || rows.count() > 1) topology->one_node_each = false;
+          block.labelled |= rows;
+          block.domains.push_back({entry->second, rows});
+        });
+  }
+  topology->domain_count = static_cast<std::uint32_t>(ids.size());
+  topology->domain_of.assign(cluster.block_count() * kBlockRows, topology->domain_count);
+  for (std::size_t index = 0; index < cluster.block_count(); ++index) {
+    for (const Topology::Domain& domain : topology->blocks[index].domains) {
+      domain.rows.ForEach([&](std::size_t row) { topology->domain_of[SlotAt(index, row)] = domain.id; });
+    }
+  }
+  return topology;
+}
+
+}  // namespace
+
+std::shared_ptr<const Topology> ClusterData::topology(SymbolId key) const {
+  if (topologies_ == nullptr) return MakeTopology(*this, key);
+  const std::scoped_lock lock(topologies_->mutex);
+  for (const auto& [known, topology] : topologies_->by_key) {
+    if (known == key) return topology;
+  }
+  std::shared_ptr<const Topology> topology = MakeTopology(*this, key);
+  // Only a key that some node has is kept: the node keeps its symbol alive, and requests cannot
+  // make the list grow without bound.
+  if (topology->domain_count > 0) topologies_->by_key.emplace_back(key, topology);
+  return topology;
+}
+
+void ClusterData::SetNode(Slot slot, NodeRecord node, bool present) {
+  const std::size_t blocks_before = block_count();
+  NodeBlockData& own = WriteBlock(slot);
+  node_count_ -= own.present.count();
+  if (own.SetNode(RowOf(slot), std::move(node), present) || block_count() != blocks_before) {
+    topologies_ = std::make_shared<Topologies>();
+  }
+  node_count_ += own.present.count();
+}
+
+void ClusterData::SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values) {
+  WriteBlock(slot).SetCompanion(RowOf(slot), std::move(values));
+}
+
+void ClusterData::AddResident(Slot slot, Cow<Resident> resident, const Interner& interner) {
+  pods_.Add(resident->pod_class, slot);
+  WriteBlock(slot).AddResident(RowOf(slot), std::move(resident), interner);
+}
+
+void ClusterData::RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner) {
+  pods_.Remove(*resident->pod_class, slot);
+  WriteBlock(slot).RemoveResident(RowOf(slot), resident, interner);
+}
+
+void ClusterData::FreeSlot(Slot slot) { WriteBlock(slot).rows.Write(RowOf(slot)) = {}; }
+
+}  // namespace placement::detail

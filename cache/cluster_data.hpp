@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cache/cow_map.hpp"
+#include "cache/node_block.hpp"
+#include "cache/pod_index.hpp"
+
+namespace placement::detail {
+
+// A Cluster as stored. It keeps alive the symbols of its block's indexes.
+struct ClusterRecord {
+  Cluster object;
+  LabelSet labels;
+  std::vector<LabelSet::Label> fields, apis;
+  std::vector<TaintRecord> taints;
+  Amounts allocatable, used;
+  std::vector<GradeNodes> grades;
+};
+
+struct NamespaceRecord {
+  Symbol name;
+  LabelSet labels;
+};
+
+struct QuotaRecord {
+  ResourceQuota object;
+  ResourceList used;  // With what has been placed.
+};
+
+// Replicas that were placed on a cluster with resource models, and the grades that they leave.
+struct ModelUse {
+  std::vector<std::pair<Cow<Resident>, std::int32_t>> placed;
+  std::vector<GradeNodes> grades;
+};
+
+// Everything in one cluster. A copy shares all of it, and is what a trial placement writes to.
+class ClusterData {
+ public:
+  Symbol name;
+  Cow<ClusterRecord> record;  // Empty until the Cluster object arrives.
+  CowMap<SymbolId, Cow<NamespaceRecord>> namespaces;
+  // By namespace, in name order.
+  CowMap<std::string, std::vector<Cow<QuotaRecord>>, std::hash<std::string>> quotas;
+  Cow<ModelUse> model_use;
+
+  [[nodiscard]] std::size_t node_count() const { return node_count_; }
+  [[nodiscard]] std::size_t block_count() const { return blocks_.size(); }
+  [[nodiscard]] const NodeBlockData& block(std::size_t index) const { return *blocks_[index]; }
+  [[nodiscard]] const NodeRow& row(Slot slot) const { return *block(BlockOf(slot)).rows[RowOf(slot)]; }
+  [[nodiscard]] bool is_present(Slot slot) const {
+    return block(BlockOf(slot)).present.Test(RowOf(slot));
+  }
+  [[nodiscard]] const PodIndex& pods() const { return pods_; }
+  [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;
+
+  // New slots must come in rising order, without gaps. See NodeBlockData for the rest.
+  void SetNode(Slot slot, NodeRecord node, bool present);
+  void SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values);
+  void AddResident(Slot slot, Cow<Resident> resident, const Interner& interner);
+  void RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner);
+  // REQUIRES: the row is not present and holds nothing.
+  void FreeSlot(Slot slot);
+
+ private:
+  // Shared by all versions of the cluster that have the same nodes with the same labels.
+  struct Topologies {
+    std::mutex mutex;
+    std::vector<std::pair<SymbolId, std::shared_ptr<const Topology>>> by_key;
+  };
+
+  NodeBlockData& WriteBlock(Slot slot) { return blocks_.Write(BlockOf(slot)).Write(); }
+
+  CowVector<Cow<NodeBlockData>, 16> blocks_;
+  std::size_t node_count_ = 0;
+  PodIndex pods_;
+  std::shared_ptr<Topologies> topologies_;
+};
+
+}  // namespace placement::detail

@@ -1,0 +1,122 @@
+#include "cache/cluster_table.hpp"
+
+#include <algorithm>
+
+#include "cache/reindex.hpp"
+
+namespace placement::detail {
+namespace {
+
+constexpr std::int64_t kPodsPerModelNode = 110;
+
+void RecordSummary(const ResourceSummary& summary, const Interner& interner, ClusterRecord& record) {
+  record.allocatable = InternAmounts(summary.allocatable, interner);
+  for (const auto& [resource, amount] : record.allocatable) {
+    const std::string& name = resource.text();
+    Quantity free = summary.allocatable.at(name);
+    for (const ResourceList* spent : {&summary.allocated, &summary.allocating}) {
+      if (const auto found = spent->find(name); found != spent->end()) free = free - found->second;
+    }
+    record.used.push_back({resource, amount - std::max(free, Quantity{}).AmountOf(name)});
+  }
+  for (const ResourceGrade& grade : summary.grades) {
+    ResourceList node = grade.least;
+    node[std::string(kPods)] = Quantity::FromUnits(kPodsPerModelNode);
+    record.grades.push_back({InternAmounts(node, interner), grade.count});
+  }
+}
+
+ClusterRecord MakeClusterRecord(const Cluster& cluster, const Interner& interner) {
+  ClusterRecord record{.object = cluster,
+                       .labels = LabelSet(cluster.labels, interner),
+                       .taints = InternTaints(cluster.taints, interner)};
+  const auto add_field = [&](std::string_view key, const std::string& value) {
+    if (!value.empty()) record.fields.push_back({interner.Intern(key), interner.Intern(value)});
+  };
+  add_field("provider", cluster.provider);
+  add_field("region", cluster.region);
+  for (const std::string& zone : cluster.zones) add_field("zone", zone);
+  record.apis.reserve(cluster.apis.size());
+  for (const ApiResource& api : cluster.apis) {
+    record.apis.push_back({interner.Intern(api.kind), interner.Intern(api.api_version)});
+  }
+  if (cluster.summary) RecordSummary(*cluster.summary, interner, record);
+  return record;
+}
+
+}  // namespace
+
+std::optional<Slot> ClusterTable::Find(std::string_view name) const {
+  const std::span sorted = by_name();
+  const auto found = std::ranges::lower_bound(sorted, name, {}, &Named::name);
+  if (found == sorted.end() || found->name != name) return std::nullopt;
+  return found->slot;
+}
+
+void ClusterTable::Open(Slot slot, Symbol name) {
+  Write(slot).name = std::move(name);
+  blocks_.Write(BlockOf(slot)).Write();
+}
+
+void ClusterTable::SetCluster(Slot slot, const Cluster& cluster, const Interner& interner) {
+  Replace(slot, Cow(MakeClusterRecord(cluster, interner)));
+}
+
+void ClusterTable::Close(Slot slot) {
+  Replace(slot, {});
+  clusters_.Write(slot) = {};
+}
+
+void ClusterTable::Replace(Slot slot, Cow<ClusterRecord> next) {
+  ClusterData& cluster = Write(slot);
+  const ClusterRecord& before = cluster.record.OrDefault();
+  const ClusterRecord& after = next.OrDefault();
+  const bool listed = static_cast<bool>(next);
+  if (listed != static_cast<bool>(cluster.record)) SetListed({cluster.name.text(), slot}, listed);
+  ClusterBlockData& own = blocks_.Write(BlockOf(slot)).Write();
+  const std::size_t row = RowOf(slot);
+  Reindex(own.labels, row, before.labels.all(), after.labels.all(), kLabelEntryOf);
+  Reindex(own.fields, row, before.fields, after.fields, kLabelEntryOf);
+  Reindex(own.apis, row, before.apis, after.apis, kLabelEntryOf);
+  Reindex(own.taints, row, before.taints, after.taints, kTaintEntryOf);
+  for (const auto& [name, amount] : before.used) own.resources.Use(name, row, -amount);
+  for (const auto& [name, amount] : before.allocatable) own.resources.Provide(name, row, -amount);
+  for (const auto& [name, amount] : after.allocatable) own.resources.Provide(name, row, amount);
+  for (const auto& [name, amount] : after.used) own.resources.Use(name, row, amount);
+  cluster.record = std::move(next);
+  RefreshFlags(slot);
+}
+
+void ClusterTable::SetListed(const Named& cluster, bool listed) {
+  Order& order = order_.Write();
+  auto position = std::ranges::lower_bound(order.by_name, cluster.name, {}, &Named::name);
+  position = listed ? order.by_name.insert(position, cluster) : order.by_name.erase(position);
+  order.ranks.resize(clusters_.size());
+  for (; position != order.by_name.end(); ++position) {
+    order.ranks[position->slot] = static_cast<std::uint32_t>(position - order.by_name.begin());
+  }
+}
+
+void ClusterTable::RefreshFlags(Slot slot) {
+  const ClusterData& cluster = (*this)[slot];
+  const Cluster& object = cluster.record.OrDefault().object;
+  const bool present = static_cast<bool>(cluster.record);
+  const auto set = [&](RowMask ClusterBlock::Flags::*flag, bool value) {
+    if ((block(BlockOf(slot)).flags.*flag).Test(RowOf(slot)) == (present && value)) return;
+    (blocks_.Write(BlockOf(slot)).Write().flags.*flag).Set(RowOf(slot), present && value);
+  };
+  set(&ClusterBlock::Flags::present, true);
+  set(&ClusterBlock::Flags::ready, object.ready);
+  set(&ClusterBlock::Flags::deleting, object.deleting);
+  set(&ClusterBlock::Flags::lists_apis, !object.apis.empty());
+  set(&ClusterBlock::Flags::has_summary, object.summary.has_value());
+  set(&ClusterBlock::Flags::has_models, object.summary && !object.summary->grades.empty());
+  set(&ClusterBlock::Flags::has_nodes, cluster.node_count() > 0);
+  set(&ClusterBlock::Flags::has_quotas, !cluster.quotas.empty());
+}
+
+void ClusterTable::Use(Slot slot, const Symbol& resource, std::int64_t amount) {
+  blocks_.Write(BlockOf(slot)).Write().resources.Use(resource, RowOf(slot), amount);
+}
+
+}  // namespace placement::detail

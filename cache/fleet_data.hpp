@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "cache/binding_table.hpp"
+#include "cache/cluster_table.hpp"
+#include "cache/hold.hpp"
+#include "cache/symbol_table.hpp"
+#include "placement/cache.hpp"
+
+namespace placement::detail {
+
+// What a Snapshot or a Fork holds. A copy costs a few reference counts, and shares everything until
+// it is written to.
+struct FleetData {
+  std::shared_ptr<const SymbolTable> symbols = std::make_shared<const SymbolTable>();
+  Cow<CacheOptions> options;
+  std::uint64_t version = 0;
+  ClusterTable clusters;
+  BindingTable bindings;
+  CowMap<std::string, Cow<Hold>, std::hash<std::string>> holds;  // By WorkloadKey.
+};
+
+// The way between the public handles and what they stand for.
+struct Access {
+  static const FleetData& Data(const Snapshot& snapshot) { return *snapshot.data_; }
+  static FleetData& Data(Fork& fork) { return *fork.data_; }
+  static Snapshot SnapshotOf(std::shared_ptr<const FleetData> data) { return Snapshot(std::move(data)); }
+  // Unlike Fork::GetSnapshot, it changes with the fork, and so makes no later write copy anything.
+  static Snapshot Peek(const Fork& fork) { return Snapshot(fork.data_); }
+
+  static ClusterInfo Info(const ClusterData& data) { return ClusterInfo(data); }
+  static ClusterView View(const ClusterData& data) { return ClusterView(data); }
+  static NodeBlock View(const NodeBlockData& data, std::size_t index) { return {data, index}; }
+  static ClusterBlock View(const ClusterBlockData& data, std::size_t index) { return {data, index}; }
+};
+
+}  // namespace placement::detail

@@ -1,0 +1,78 @@
+#include "placement/plugin/fleet_view.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "cache/fleet_data.hpp"
+
+namespace placement {
+namespace {
+
+std::vector<Slot> SlotsOf(const std::vector<std::string>& names, const FleetView& fleet) {
+  std::vector<Slot> slots;
+  for (const std::string& name : names) {
+    if (const std::optional<Slot> slot = fleet.Find(name)) slots.push_back(*slot);
+  }
+  std::ranges::sort(slots);
+  return slots;
+}
+
+RowMask RowsIn(const std::vector<Slot>& slots, std::size_t block) {
+  RowMask rows;
+  for (auto slot = std::ranges::lower_bound(slots, SlotAt(block, 0));
+       slot != slots.end() && BlockOf(*slot) == block; ++slot) {
+    rows.Set(RowOf(*slot));
+  }
+  return rows;
+}
+
+}  // namespace
+
+const ClusterBlock::Flags& ClusterBlock::flags() const { return data_->flags; }
+ResourceColumns ClusterBlock::resource(SymbolId name) const { return data_->resources.Find(name); }
+const LabelIndex& ClusterBlock::labels() const { return data_->labels.OrDefault(); }
+const LabelIndex& ClusterBlock::fields() const { return data_->fields.OrDefault(); }
+const LabelIndex& ClusterBlock::apis() const { return data_->apis.OrDefault(); }
+const MaskIndex<TaintEntry>& ClusterBlock::taints() const { return data_->taints.OrDefault(); }
+
+FleetView::FleetView(const Snapshot& snapshot) : data_(&detail::Access::Data(snapshot)) {}
+
+const Interner& FleetView::interner() const { return *data_->symbols; }
+std::size_t FleetView::block_count() const { return data_->clusters.block_count(); }
+
+ClusterBlock FleetView::block(std::size_t index) const {
+  return detail::Access::View(data_->clusters.block(index), index);
+}
+
+ClusterView FleetView::cluster(Slot slot) const { return detail::Access::View(data_->clusters[slot]); }
+std::optional<Slot> FleetView::Find(std::string_view name) const { return data_->clusters.Find(name); }
+std::span<const std::uint32_t> FleetView::name_ranks() const { return data_->clusters.name_ranks(); }
+
+ColumnId FleetView::column(std::string_view name) const {
+  const auto& columns = data_->options.OrDefault().columns;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i]->name() == name) return ColumnId{i};
+  }
+  throw std::logic_error("the cache has no column \"" + std::string(name) +
+                         "\"; make it with the engine's cache_options()");
+}
+
+void FleetView::ForEachFellow(const Request& request, Group group,
+                              const std::function<void(const Request&)>& visit) const {
+  data_->bindings.ForEachFellow(request, group, visit);
+}
+
+ClusterMatcher::ClusterMatcher(const ClusterAffinity& affinity, const FleetView& fleet)
+    : only_named_(!affinity.cluster_names.empty()),
+      named_(SlotsOf(affinity.cluster_names, fleet)),
+      excluded_(SlotsOf(affinity.exclude, fleet)),
+      labels_(affinity.label_selector, fleet.interner()),
+      fields_(affinity.field_selector, fleet.interner()) {}
+
+RowMask ClusterMatcher::Select(const ClusterBlock& block, RowMask rows) const {
+  if (only_named_) rows &= RowsIn(named_, block.index());
+  rows &= ~RowsIn(excluded_, block.index());
+  return fields_.Select(block.fields(), labels_.Select(block.labels(), rows));
+}
+
+}  // namespace placement

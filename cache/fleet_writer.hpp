@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "cache/fleet_data.hpp"
+#include "placement/cache.hpp"
+
+namespace placement::detail {
+
+// Applies changes to a fleet. It keeps the maps from names to slots, which only a writer needs and
+// which snapshots therefore do not carry.
+class FleetWriter {
+ public:
+  // REQUIRES: `change` is valid, and `fleet` is as this writer left it or was reset to. If this
+  // throws, the fleet must be thrown away and the writer reset.
+  void Apply(const Change& change, FleetData& fleet);
+
+  // Goes back to an earlier fleet of its own making.
+  void Reset(const FleetData& fleet);
+
+ private:
+  // Hands out the slots that were given back before any new one.
+  class SlotPool {
+   public:
+    Slot Take();
+    void Give(Slot slot) { free_.push_back(slot); }
+
+   private:
+    std::vector<Slot> free_;
+    Slot next_ = 0;
+  };
+
+  struct Members {
+    Slot slot = 0;
+    SlotPool node_slots;
+    std::unordered_map<std::string_view, Slot> nodes;  // The rows keep the names alive.
+    // From a hash of namespace and name to the pod's node, where the rest is compared.
+    std::unordered_multimap<std::size_t, Slot> pods;
+  };
+  using Clusters = std::unordered_map<std::string, Members>;
+  class Edit;
+
+  Clusters clusters_;
+  SlotPool cluster_slots_;
+};
+
+}  // namespace placement::detail

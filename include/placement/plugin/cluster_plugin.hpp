@@ -1,0 +1,169 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "placement/decision.hpp"
+#include "placement/plugin/fleet_view.hpp"
+#include "placement/plugin/plugin.hpp"
+#include "placement/plugin/replica.hpp"
+#include "placement/plugin/selection.hpp"
+
+// The cluster level, in the order of a cycle: rewrite, filter, room, score, select, divide, repair.
+namespace placement {
+
+inline constexpr std::int32_t kUnlimited = std::numeric_limits<std::int32_t>::max();
+
+// A cluster that passed the filters. Counts are of replicas, or of whole sets of components.
+struct Candidate {
+  Slot slot = 0;
+  std::uint32_t tie = 0;       // Its place among equals, by the profile's rule; distinct.
+  std::int32_t previous = -1;  // Its position in Request::previous, if it is a current cluster.
+  std::int32_t held = 0;       // What is there already.
+  std::int32_t room = 0;       // How many more it takes, as far as can be told at a glance.
+  std::int32_t cap = 0;        // It certainly takes no more than this. Trial placement lowers it.
+  std::int32_t score = 0;
+  std::int32_t preference = 0;  // The part of the score that steers division too.
+  std::int32_t replicas = 0;    // The new total, which division sets.
+  std::int16_t tier = 0;        // 0, or the position from 1 of its overflow affinity.
+  Basis basis = Basis::kUnknown;
+
+  [[nodiscard]] bool current() const { return previous >= 0; }
+  [[nodiscard]] std::int64_t holding() const { return std::int64_t{room} + held; }
+};
+
+// Rank order.
+inline bool RanksBefore(const Candidate& a, const Candidate& b) {
+  if (a.tier != b.tier) return a.tier < b.tier;
+  if (a.score != b.score) return a.score > b.score;
+  if (a.holding() != b.holding()) return a.holding() > b.holding();
+  return a.tie < b.tie;
+}
+
+// The selected candidates.
+struct Chosen {
+  std::vector<Candidate*> clusters;
+  bool ordered = false;  // If not, they count as being in rank order, which saves sorting them.
+};
+
+// What keeps a cluster from taking more.
+struct Limit {
+  std::string cause;   // A resource, "quota requests.cpu" or the name of a node filter.
+  std::string detail;  // Where nodes differ: "nodes: 10 cpu, 2 TaintToleration".
+};
+
+// One request, tried on one group of its cluster affinities.
+class Cycle {
+ public:
+  struct NodeRoom {
+    std::int64_t room = 0;  // On the nodes that would take the first replica.
+    std::int64_t cap = 0;   // On those that might ever take one.
+  };
+
+  [[nodiscard]] virtual const Request& request() const = 0;
+  [[nodiscard]] virtual const FleetView& fleet() const = 0;
+  [[nodiscard]] virtual CycleState& state() = 0;
+  [[nodiscard]] virtual const CycleState& state() const = 0;
+  virtual void Warn(std::string warning) = 0;
+
+  // None for a non-workload, those of its components for a set, and otherwise one.
+  [[nodiscard]] virtual std::span<const Replica> replicas() const = 0;
+  [[nodiscard]] virtual bool is_set() const = 0;
+
+  // The affinity in force, or null for all clusters, and the tiers that follow it.
+  [[nodiscard]] virtual const ClusterAffinity* affinity() const = 0;
+  [[nodiscard]] virtual std::span<const NamedAffinity> overflow() const = 0;
+  // The block's clusters that Request::previous names.
+  [[nodiscard]] virtual RowMask current(std::size_t block) const = 0;
+  // Whether Webster's method gives ties to the highest Candidate::tie.
+  [[nodiscard]] virtual bool reverses_ties() const = 0;
+
+  // Of the cluster's nodes under the profile's node filters, for one of replicas(). Only the nodes
+  // that `among` matches are counted.
+  [[nodiscard]] virtual NodeRoom RoomOnNodes(Slot cluster, std::size_t replica, const Selector& among) const = 0;
+  [[nodiscard]] virtual Limit LimitOnNodes(Slot cluster, std::size_t replica) const = 0;
+
+  // What trial placement ran into or, failing that, what the profile's RoomEstimator says.
+  [[nodiscard]] virtual Limit LimitOf(const Candidate& candidate) const = 0;
+  // Whether a repairer has yet to run, so that a failure of this step is not the last word.
+  [[nodiscard]] virtual bool proposing() const = 0;
+
+  // Calls work(i) for each i below `count`: on several threads if `rows`, the number of nodes or
+  // clusters that the calls go over in all, makes that worthwhile.
+  virtual void ForEach(std::size_t count, std::size_t rows,
+                       const std::function<void(std::size_t)>& work) const = 0;
+
+ protected:
+  ~Cycle() = default;
+};
+
+class Rewriter : public virtual Plugin {
+ public:
+  struct Outcome {
+    std::optional<Request> request;  // What to decide instead.
+    std::optional<Failure> failure;
+  };
+  [[nodiscard]] virtual Outcome Rewrite(const Request& request, const FleetView& fleet) const = 0;
+};
+
+class ClusterFilter : public virtual Plugin {
+ public:
+  // Returns false to be skipped.
+  virtual bool PreFilter(Cycle& /*cycle*/) const { return true; }
+  // Messages put a count before each reason: "2 untolerated taint spot:NoSchedule".
+  virtual void Filter(const Cycle& cycle, const ClusterBlock& clusters,
+                      Selection& selection) const = 0;
+};
+
+class RoomEstimator : public virtual Plugin {
+ public:
+  // Sets `room`, `cap` and `basis`, and may restate `held` in sets. The candidates are in slot order.
+  virtual void Estimate(Cycle& cycle, std::span<Candidate> candidates) const = 0;
+  // Asked only for failures and explanations.
+  [[nodiscard]] virtual Limit LimitOf(const Cycle& cycle, const Candidate& candidate) const = 0;
+};
+
+class ClusterScorer : public virtual Plugin {
+ public:
+  // Returns false to be skipped. The candidates are in slot order, and have their room.
+  virtual bool PreScore(Cycle& /*cycle*/, std::span<const Candidate> /*all*/) const { return true; }
+  // Scores a run of the candidates.
+  virtual void Score(const Cycle& cycle, std::span<const Candidate> candidates,
+                     std::span<std::int32_t> scores) const = 0;
+  // Sees all scores at once, and must leave them in 0..kMaxScore.
+  virtual void NormalizeScore(const Cycle& /*cycle*/, std::span<std::int32_t> /*scores*/) const {}
+  // Whether the score counts in Candidate::preference.
+  [[nodiscard]] virtual bool steers_division() const { return true; }
+};
+
+class ClusterSelector : public virtual Plugin {
+ public:
+  virtual std::optional<Failure> Select(Cycle& cycle, std::span<Candidate> candidates,
+                                        Chosen& chosen) const = 0;
+};
+
+class ReplicaDivider : public virtual Plugin {
+ public:
+  // Sets the chosen clusters' `replicas`.
+  virtual std::optional<Failure> Divide(Cycle& cycle, const Chosen& chosen) const = 0;
+};
+
+class PlacementRepairer : public virtual Plugin {
+ public:
+  // Leaves `chosen` as it is if it keeps every rule, and otherwise replaces it. `proposed` is false
+  // if selection or division failed. It is called again whenever trial placement lowers a cap.
+  virtual std::optional<Failure> Repair(Cycle& cycle, std::span<Candidate> candidates,
+                                        bool proposed, Chosen& chosen) const = 0;
+  // Whether the request's running replicas must stay where they are, judged by these candidates.
+  // If so, a later group of affinities may not move them either.
+  [[nodiscard]] virtual bool PinsReplicas(const Cycle& cycle,
+                                          std::span<const Candidate> candidates) const = 0;
+};
+
+}  // namespace placement

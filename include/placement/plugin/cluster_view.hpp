@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "placement/model/fleet.hpp"
+#include "placement/plugin/columns.hpp"
+#include "placement/plugin/derived_column.hpp"
+#include "placement/plugin/mask_index.hpp"
+#include "placement/plugin/matching.hpp"
+#include "placement/plugin/replica.hpp"
+#include "placement/snapshot.hpp"
+
+// What plugins read of one cluster. Views are valid while the call that gave them runs.
+namespace placement {
+
+namespace detail {
+struct NodeBlockData;
+}  // namespace detail
+
+// Up to kBlockRows nodes, as columns and indexes. Only the rows of present() hold a node.
+class NodeBlock {
+ public:
+  [[nodiscard]] std::size_t index() const { return index_; }
+  [[nodiscard]] const RowMask& present() const;
+  [[nodiscard]] const RowMask& unschedulable() const;
+
+  [[nodiscard]] ResourceColumns resource(SymbolId name) const;
+  // Absent where all of the block's values are 0.
+  [[nodiscard]] std::optional<Column> derived(ColumnId column) const;
+
+  [[nodiscard]] const LabelIndex& labels() const;
+  [[nodiscard]] const MaskIndex<TaintEntry>& taints() const;
+  [[nodiscard]] const MaskIndex<ImageEntry>& images() const;
+  [[nodiscard]] const MaskIndex<PortEntry>& ports() const;
+  // The row of the node with this name, or no row.
+  [[nodiscard]] RowMask Named(std::string_view name) const;
+
+  // One row at a time, which is slower. REQUIRES: present().Test(row).
+  [[nodiscard]] const std::string& name(std::size_t row) const;
+  [[nodiscard]] const LabelSet& labels(std::size_t row) const;
+
+ private:
+  friend struct detail::Access;
+  NodeBlock(const detail::NodeBlockData& data, std::size_t index) : data_(&data), index_(index) {}
+
+  const detail::NodeBlockData* data_;
+  std::size_t index_;
+};
+
+// A cluster's nodes, grouped into domains by their value of one label.
+struct Topology {
+  struct Domain {
+    std::uint32_t id = 0;
+    RowMask rows;
+  };
+  struct Block {
+    RowMask labelled;
+    std::vector<Domain> domains;  // Those with a node in this block.
+  };
+
+  // Ids run from 0 to domain_count - 1. Slots without the label have the id domain_count.
+  std::uint32_t domain_count = 0;
+  std::vector<std::uint32_t> domain_of;  // By slot.
+  std::vector<Block> blocks;
+  bool one_node_each = true;  // As with host names.
+};
+
+// A grade of the resource models, after what has been placed on it.
+struct GradeNodes {
+  std::vector<PodClass::Amount> free;  // Of each node, pod slots included.
+  std::int64_t count = 0;
+};
+
+// A quota, with what has been placed under it counted as used.
+struct QuotaView {
+  const ResourceQuota* quota = nullptr;
+  const ResourceList* used = nullptr;
+};
+
+class ClusterView : public ClusterInfo {
+ public:
+  // The cluster's own rows of ClusterBlock::labels() and fields().
+  [[nodiscard]] std::span<const LabelSet::Label> labels() const;
+  [[nodiscard]] std::span<const LabelSet::Label> fields() const;
+
+  [[nodiscard]] std::size_t block_count() const;
+  [[nodiscard]] NodeBlock block(std::size_t index) const;
+
+  // Worked out on first use, and kept until nodes or their labels change.
+  [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;
+
+  // The slots hold one entry for each pod of the class, in any order. They include pods whose node
+  // is not present. Classes are found through an index wherever the selector has an In clause.
+  using PodVisitor = std::function<void(const PodClass&, std::span<const Slot>)>;
+  void ForEachPodClass(const Selector& selector, const PodVisitor& visit) const;
+
+  // Visits each term of the cluster's pods whose selector matches `labels`.
+  using TermVisitor = std::function<void(const PodTerm&, std::span<const Slot>)>;
+  void ForEachTermMatching(const LabelSet& labels, const TermVisitor& visit) const;
+  [[nodiscard]] bool has_pod_terms() const;
+
+  // Null if the cluster has no such Namespace object.
+  [[nodiscard]] const LabelSet* namespace_labels(SymbolId name) const;
+  // In name order.
+  [[nodiscard]] std::vector<QuotaView> quotas(std::string_view namespace_name) const;
+  [[nodiscard]] std::span<const GradeNodes> grades() const;
+
+ private:
+  friend struct detail::Access;
+  explicit ClusterView(const detail::ClusterData& data) : ClusterInfo(data) {}
+};
+
+}  // namespace placement

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "placement/model/fleet.hpp"
+
+namespace placement {
+
+enum class ColumnId : std::size_t {};
+
+// A number for each node, which the cache and its forks keep current: what the node gives, plus
+// what its CustomNodeResource gives, plus what each pod on it gives. The functions must be pure.
+// If one throws, the batch or the request that it was called for fails.
+class DerivedColumn {
+ public:
+  virtual ~DerivedColumn() = default;
+
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual std::int64_t OfNode(const Node& /*node*/) const { return 0; }
+  [[nodiscard]] virtual std::int64_t OfCompanion(const CustomNodeResource& /*resource*/) const {
+    return 0;
+  }
+  [[nodiscard]] virtual std::int64_t OfPod(const Labels& /*labels*/, const PodSpec& /*spec*/) const {
+    return 0;
+  }
+};
+
+}  // namespace placement

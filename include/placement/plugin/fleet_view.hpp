@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "placement/model/placement.hpp"
+#include "placement/plugin/cluster_view.hpp"
+#include "placement/snapshot.hpp"
+
+// What plugins read of the fleet. Clusters lie in blocks just as nodes do.
+namespace placement {
+
+namespace detail {
+struct ClusterBlockData;
+}  // namespace detail
+
+class ClusterBlock {
+ public:
+  struct Flags {
+    RowMask present, ready, deleting;
+    RowMask lists_apis, has_summary, has_models, has_nodes, has_quotas;
+  };
+
+  [[nodiscard]] std::size_t index() const { return index_; }
+  [[nodiscard]] const Flags& flags() const;
+
+  // From the clusters' summaries, less what has been placed.
+  [[nodiscard]] ResourceColumns resource(SymbolId name) const;
+
+  [[nodiscard]] const LabelIndex& labels() const;
+  // Under the keys "provider", "region" and "zone". A cluster may have several zones.
+  [[nodiscard]] const LabelIndex& fields() const;
+  // The key is a kind, and the value its apiVersion.
+  [[nodiscard]] const LabelIndex& apis() const;
+  [[nodiscard]] const MaskIndex<TaintEntry>& taints() const;
+
+ private:
+  friend struct detail::Access;
+  ClusterBlock(const detail::ClusterBlockData& data, std::size_t index)
+      : data_(&data), index_(index) {}
+
+  const detail::ClusterBlockData* data_;
+  std::size_t index_;
+};
+
+class FleetView {
+ public:
+  // Valid while `snapshot` is.
+  explicit FleetView(const Snapshot& snapshot);
+
+  [[nodiscard]] const Interner& interner() const;
+
+  [[nodiscard]] std::size_t block_count() const;
+  [[nodiscard]] ClusterBlock block(std::size_t index) const;
+  // REQUIRES: the slot's row is present.
+  [[nodiscard]] ClusterView cluster(Slot slot) const;
+  [[nodiscard]] std::optional<Slot> Find(std::string_view name) const;
+  // By slot, each cluster's position in name order.
+  [[nodiscard]] std::span<const std::uint32_t> name_ranks() const;
+
+  // Throws if the cache was not given the column.
+  [[nodiscard]] ColumnId column(std::string_view name) const;
+
+  // Visits the other bindings that share the request's affinity group, or its anti-affinity group.
+  enum class Group : std::uint8_t { kAffinity, kAntiAffinity };
+  void ForEachFellow(const Request& request, Group group,
+                     const std::function<void(const Request&)>& visit) const;
+
+ private:
+  const detail::FleetData* data_;
+};
+
+// A ClusterAffinity, prepared for one fleet.
+class ClusterMatcher {
+ public:
+  ClusterMatcher(const ClusterAffinity& affinity, const FleetView& fleet);
+
+  // Those of `rows` that match.
+  [[nodiscard]] RowMask Select(const ClusterBlock& block, RowMask rows) const;
+
+ private:
+  bool only_named_;
+  std::vector<Slot> named_, excluded_;
+  Selector labels_, fields_;
+};
+
+}  // namespace placement

@@ -1,0 +1,144 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "placement/decision.hpp"
+#include "placement/plugin/fleet_view.hpp"
+#include "placement/plugin/plugin.hpp"
+#include "placement/plugin/replica.hpp"
+#include "placement/plugin/selection.hpp"
+
+// The node level. A plugin prepares once for a request, once more for each cluster, and then works
+// a block at a time.
+namespace placement {
+
+// One pod shape of one request.
+struct PodCycle {
+  const Request& request;
+  const Replica& replica;
+  FleetView fleet;
+  CycleState state;
+
+  // A PreFilter that knows the only nodes worth trying may name them here. The others are refused
+  // ahead of every filter.
+  struct NamedNodes {
+    std::vector<std::string> names;
+    std::string reason;  // For the others.
+  };
+  std::optional<NamedNodes> only;
+};
+
+// One pod shape in one cluster. Its state falls back on that of the PodCycle.
+struct NodeCycle {
+  const Replica& replica;
+  const Interner& interner;
+  ClusterView cluster;                // With the replicas placed so far.
+  std::span<const RowMask> feasible;  // For scorers: by block, the nodes that passed the filters.
+  CycleState state;
+  std::vector<std::string> warnings;  // For the decision, if replicas are tried here.
+};
+
+// Whose answers may differ now that a replica has been added to a node.
+enum class Reach : std::uint8_t {
+  kNode,     // Only that node's.
+  kCluster,  // Any node's.
+};
+
+class NodeFilter : public virtual Plugin {
+ public:
+  enum class Verdict : std::uint8_t {
+    kSkip,  // It would refuse no node.
+    kRun,
+    kRunCoupled,  // A replica on one node may close others.
+    kRunOpening,  // It may also open others, so the nodes that take the first are not all.
+  };
+
+  virtual Verdict PreFilter(PodCycle& /*cycle*/) const { return Verdict::kRun; }
+  // The answer given here counts, unless PreFilter said kSkip.
+  virtual Verdict PreFilterCluster(NodeCycle& /*cycle*/) const { return Verdict::kRun; }
+
+  virtual void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const = 0;
+
+  // For a filter that rations something: lowers the number of replicas that each node takes, and
+  // returns true. Filter must refuse exactly the nodes that this lowers to 0.
+  virtual bool CountCopies(const NodeCycle& /*cycle*/, const NodeBlock& /*nodes*/,
+                           Copies& /*copies*/) const {
+    return false;
+  }
+
+  // After kRunCoupled or kRunOpening: brings the state up to date with a replica on `node`.
+  virtual Reach AddReplica(NodeCycle& /*cycle*/, Slot /*node*/) const { return Reach::kCluster; }
+};
+
+// Of the raw scores of a cluster's feasible nodes.
+struct ScoreRange {
+  std::int32_t least = std::numeric_limits<std::int32_t>::max();
+  std::int32_t most = std::numeric_limits<std::int32_t>::min();
+  bool operator==(const ScoreRange&) const = default;
+};
+
+// A raw score that is left out of the ScoreRange.
+inline constexpr std::int32_t kUnscored = std::numeric_limits<std::int32_t>::min();
+
+class NodeScorer : public virtual Plugin {
+ public:
+  struct Plan {
+    bool skip = false;
+    std::optional<std::int32_t> same_for_all;  // Score is not called.
+    bool normalize = false;                    // Score is raw, and NormalizeScore is called.
+    bool coupled = false;  // A node's raw score depends on other nodes: UpdateScores is called.
+  };
+
+  // Returns false to be skipped in every cluster.
+  virtual bool PreScore(PodCycle& /*cycle*/) const { return true; }
+  virtual Plan PreScoreCluster(NodeCycle& /*cycle*/) const { return {}; }
+
+  // Scores at least `rows`. Once normalised, a score outside 0..kMaxScore fails the request.
+  virtual void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
+                     RowValues& scores) const = 0;
+  // Turns the raw scores of `rows` into final ones, in place. The other rows hold any value.
+  virtual void NormalizeScore(const ScoreRange& /*range*/, const RowMask& /*rows*/,
+                              RowValues& /*scores*/) const {}
+
+  // Brings the state up to date with a replica on `node`, and with cycle.feasible.
+  virtual Reach UpdateScores(NodeCycle& /*cycle*/, Slot /*node*/) const { return Reach::kCluster; }
+};
+
+// For a simple filter that looks at one node at a time.
+class PerNodeFilter : public NodeFilter {
+ public:
+  // The reason to refuse the node, if there is one.
+  [[nodiscard]] virtual std::optional<Reason> Refuse(const NodeCycle& cycle, const NodeBlock& nodes,
+                                                     std::size_t row) const = 0;
+
+  void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const final;
+};
+
+// For a simple scorer that looks at one node at a time.
+class PerNodeScorer : public NodeScorer {
+ public:
+  [[nodiscard]] virtual std::int32_t ScoreNode(const NodeCycle& cycle, const NodeBlock& nodes,
+                                               std::size_t row) const = 0;
+
+  void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
+             RowValues& scores) const final;
+};
+
+// Hears of room that is taken and given back. The engine itself charges the replicas to every
+// column, derived ones too; this is for what lies outside the snapshot.
+class Reserver : public virtual Plugin {
+ public:
+  // Called in the profile's order. An error stops there, and fails the request.
+  virtual Status Reserve(const Request& request, const Decision& decision) const = 0;
+  // Called for all reservers, in reverse, after a failure or on release: also for those whose
+  // Reserve never ran. It must be idempotent.
+  virtual void Unreserve(const ObjectRef& workload) const noexcept = 0;
+};
+
+}  // namespace placement

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "placement/model/pod.hpp"
+#include "placement/plugin/matching.hpp"
+#include "placement/plugin/symbol.hpp"
+
+namespace placement {
+
+// An amount of a resource: millicores of cpu, whole units of anything else.
+struct Demand {
+  SymbolId resource;
+  std::int64_t amount = 0;
+};
+
+struct HostPort {
+  std::int32_t port = 0;
+  Protocol protocol = Protocol::kTcp;
+  Symbol address;  // None for every address.
+  bool operator==(const HostPort&) const = default;
+};
+
+// A pod affinity or anti-affinity term, with its label keys and default namespace filled in.
+struct PodTerm {
+  enum class Kind : std::uint8_t { kRequiredAffinity, kRequiredAntiAffinity, kPreferred };
+  Kind kind = Kind::kPreferred;
+  std::int32_t weight = 0;  // Of a preferred term; negative for anti-affinity.
+  Symbol topology_key;
+  std::optional<Selector> selector;  // Absent selects no pod.
+  std::vector<Symbol> namespaces;
+  std::optional<Selector> namespace_selector;
+  bool operator==(const PodTerm&) const = default;
+};
+
+// What like pods have in common, stored once in each cluster. A rule about pods is checked once
+// for a class, however many pods it has.
+struct PodClass {
+  struct Amount {
+    Symbol resource;
+    std::int64_t amount = 0;
+    bool operator==(const Amount&) const = default;
+  };
+
+  std::size_t hash = 0;
+  Symbol namespace_name;
+  LabelSet labels;
+  bool terminating = false;
+  std::vector<HostPort> ports;
+  std::vector<PodTerm> terms;
+  std::vector<Amount> other_requests;  // Positive ones besides cpu and memory.
+  // What scoring adds to the requests, for containers that do not state them.
+  std::int64_t cpu_padding = 0;
+  std::int64_t memory_padding = 0;
+  std::vector<std::int64_t> derived;  // By ColumnId; empty if all are 0.
+
+  bool operator==(const PodClass&) const = default;
+};
+
+// One replica of the request, digested once a cycle.
+struct Replica {
+  const PodTemplate* pod = nullptr;
+  std::shared_ptr<const PodClass> pod_class;
+  std::int64_t cpu = 0;
+  std::int64_t memory = 0;
+  // A pod slot, then each positive request: cpu, memory, ephemeral storage, the rest by name.
+  std::vector<Demand> demands;
+
+  std::string component;   // Its name, in a set of components.
+  std::int32_t count = 1;  // How many of it one set has.
+
+  [[nodiscard]] std::int64_t AmountOf(SymbolId resource) const {
+    for (const Demand& demand : demands) {
+      if (demand.resource == resource) return demand.amount;
+    }
+    return 0;
+  }
+};
+
+// `selector`, narrowed as the API server does: for each key that `own` has, to pods that have the
+// same value (kIn) or another (kNotIn).
+void AddLabelKeys(const std::vector<std::string>& keys, Operator op, const Labels& own,
+                  const Interner& interner, Selector& selector);
+
+}  // namespace placement

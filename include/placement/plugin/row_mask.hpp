@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace placement {
+
+// Nodes, and clusters too, lie in blocks of this many rows. A slot names a row across blocks.
+// Slots depend on the order of loading, so they must never decide a tie.
+inline constexpr std::size_t kBlockRows = 256;
+using Slot = std::uint32_t;
+
+constexpr std::size_t BlockOf(Slot slot) { return slot / kBlockRows; }
+constexpr std::size_t RowOf(Slot slot) { return slot % kBlockRows; }
+constexpr Slot SlotAt(std::size_t block, std::size_t row) {
+  return static_cast<Slot>(block * kBlockRows + row);
+}
+
+// One value for each row of a block.
+using Column = std::span<const std::int64_t, kBlockRows>;
+using RowValues = std::array<std::int32_t, kBlockRows>;
+
+// A set of rows of one block.
+class RowMask {
+ public:
+  static constexpr std::size_t kWordRows = 64;
+  static constexpr std::size_t kWords = kBlockRows / kWordRows;
+
+  static constexpr RowMask Of(std::size_t row) {
+    RowMask mask;
+    mask.Set(row);
+    return mask;
+  }
+
+  [[nodiscard]] constexpr bool Test(std::size_t row) const {
+    return (words_[row / kWordRows] & Bit(row)) != 0;
+  }
+  constexpr void Set(std::size_t row, bool value = true) {
+    std::uint64_t& word = words_[row / kWordRows];
+    word = value ? word | Bit(row) : word & ~Bit(row);
+  }
+
+  [[nodiscard]] constexpr bool empty() const {
+    return (words_[0] | words_[1] | words_[2] | words_[3]) == 0;
+  }
+  [[nodiscard]] constexpr std::size_t count() const {
+    int total = 0;
+    for (const std::uint64_t word : words_) total += std::popcount(word);
+    return static_cast<std::size_t>(total);
+  }
+
+  [[nodiscard]] constexpr std::uint64_t word(std::size_t index) const { return words_[index]; }
+  constexpr std::uint64_t& word(std::size_t index) { return words_[index]; }
+
+  // Calls visit(row) in rising order.
+  template <typename Visit>
+  constexpr void ForEach(const Visit& visit) const {
+    for (std::size_t index = 0; index < kWords; ++index) {
+      for (std::uint64_t word = words_[index]; word != 0; word &= word - 1) {
+        visit(index * kWordRows + static_cast<std::size_t>(std::countr_zero(word)));
+      }
+    }
+  }
+
+  constexpr RowMask& operator&=(const RowMask& other) {
+    for (std::size_t i = 0; i < kWords; ++i) words_[i] &= other.words_[i];
+    return *this;
+  }
+  constexpr RowMask& operator|=(const RowMask& other) {
+    for (std::size_t i = 0; i < kWords; ++i) words_[i] |= other.words_[i];
+    return *this;
+  }
+  friend constexpr RowMask operator&(RowMask left, const RowMask& right) { return left &= right; }
+  friend constexpr RowMask operator|(RowMask left, const RowMask& right) { return left |= right; }
+  friend constexpr RowMask operator~(RowMask mask) {
+    for (std::uint64_t& word : mask.words_) word = ~word;
+    return mask;
+  }
+  friend constexpr bool operator==(const RowMask&, const RowMask&) = default;
+
+ private:
+  static constexpr std::uint64_t Bit(std::size_t row) { return std::uint64_t{1} << row % kWordRows; }
+
+  std::array<std::uint64_t, kWords> words_{};
+};
+
+}  // namespace placement

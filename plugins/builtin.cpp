@@ -1,0 +1,41 @@
+#include "builtin.hpp"
+
+namespace placement {
+
+Registry BuiltInPlugins() {
+  Registry registry;
+  RegisterApiEnablement(registry);
+  RegisterBalancedAllocation(registry);
+  RegisterClusterAffinity(registry);
+  RegisterClusterAllocation(registry);
+  RegisterClusterDeletion(registry);
+  RegisterClusterEviction(registry);
+  RegisterClusterLabelValue(registry);
+  RegisterClusterLocality(registry);
+  RegisterClusterReady(registry);
+  RegisterClusterTaintToleration(registry);
+  RegisterGpuPacking(registry);
+  RegisterImageLocality(registry);
+  RegisterInterPodAffinity(registry);
+  RegisterKarmadaDivision(registry);
+  RegisterKarmadaRoom(registry);
+  RegisterNodeAffinity(registry);
+  RegisterNodeAffinityScoring(registry);
+  RegisterNodeName(registry);
+  RegisterNodeOvercommitment(registry);
+  RegisterNodePorts(registry);
+  RegisterNodeResourcesFit(registry);
+  RegisterNodeTaintToleration(registry);
+  RegisterNodeUnschedulable(registry);
+  RegisterPodTopologySpread(registry);
+  RegisterPreferredArchitecture(registry);
+  RegisterPreferredClusterAffinity(registry);
+  RegisterRoom(registry);
+  RegisterSoundPlacement(registry);
+  RegisterSpreadConstraint(registry);
+  RegisterSpreadSelection(registry);
+  RegisterWorkloadAffinity(registry);
+  return registry;
+}
+
+}  // namespace placement

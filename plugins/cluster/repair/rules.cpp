@@ -1,0 +1,193 @@
+#include "cluster/repair/rules.hpp"
+
+#include <algorithm>
+
+#include "cluster/cluster_lookup.hpp"
+#include "cluster/spread_groups.hpp"
+#include "cluster/webster.hpp"
+
+namespace placement::repair {
+namespace {
+
+struct Range {
+  std::int64_t least = 0;
+  std::int64_t most = kNoCap;
+};
+
+std::vector<Candidate*> PointersTo(std::span<Candidate> all) {
+  std::vector<Candidate*> pointers(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) pointers[i] = &all[i];
+  return pointers;
+}
+
+std::vector<Range> ReplicaLimits(const Cycle& cycle, std::span<Candidate* const> clusters) {
+  std::vector<Range> ranges(clusters.size());
+  const std::vector<ReplicaLimit>& limits = cycle.request().placement.replica_limits;
+  if (limits.empty()) return ranges;
+  const ClusterLookup lookup(cycle.fleet(), clusters);
+  for (const ReplicaLimit& limit : limits) {
+    lookup.ForEachMatch(limit.target, [&](std::size_t i) {
+      ranges[i].least = std::max<std::int64_t>(ranges[i].least, limit.min);
+      if (limit.max) ranges[i].most = std::min<std::int64_t>(ranges[i].most, *limit.max);
+    });
+  }
+  return ranges;
+}
+
+// A cluster without a static weight gets nothing, so it is not eligible and no floor applies to it.
+// Returns the weights of those that are left, or nothing for the other divisions.
+std::vector<std::int64_t> DropWeightless(const Cycle& cycle, std::vector<Candidate*>& clusters) {
+  if (cycle.request().placement.division != Division::kStaticWeight) return {};
+  std::vector<std::int64_t> weights = StaticWeights(cycle, clusters);
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    if (weights[i] == 0) clusters[i] = nullptr;
+  }
+  std::erase(clusters, nullptr);
+  std::erase(weights, 0);
+  return weights;
+}
+
+std::int64_t GroupCap(const SpreadConstraint& constraint, std::int64_t total) {
+  return constraint.max_percent == 0 || total == 0 ? kNoCap : (total * constraint.max_percent + 99) / 100;
+}
+
+std::size_t MostGroups(const SpreadConstraint& constraint) {
+  return constraint.max_groups > 0 ? static_cast<std::size_t>(constraint.max_groups) : SIZE_MAX;
+}
+
+bool KeepsSpread(const SpreadConstraint& constraint, const FleetView& fleet, std::span<Candidate* const> used,
+                 std::int32_t Candidate::*count, std::int64_t total) {
+  std::vector<std::int64_t> loads;
+  if (constraint.field == SpreadField::kCluster) {
+    loads.reserve(used.size());
+    for (const Candidate* each : used) loads.push_back(each->*count);
+  } else {
+    const SpreadGroups groups(constraint, fleet, used);
+    loads.resize(groups.count());
+    for (std::size_t i = 0; i < used.size(); ++i) {
+      for (const std::uint32_t group : groups.Of(i)) loads[group] += used[i]->*count;
+    }
+  }
+  return std::ssize(loads) >= constraint.min_groups && loads.size() <= MostGroups(constraint) &&
+         std::ranges::all_of(loads, [&](std::int64_t load) { return load <= GroupCap(constraint, total); });
+}
+
+// REQUIRES: the items are in their final order.
+void AddSpread(const Cycle& cycle, Problem& problem) {
+  std::vector<Candidate*> clusters;
+  for (const Problem::Item& item : problem.items) clusters.push_back(item.cluster);
+  std::vector<SpreadGroups> groups;
+  int capped_rules = 0;
+  for (const SpreadConstraint& constraint : cycle.request().placement.spread_constraints) {
+    const auto least = static_cast<std::size_t>(constraint.min_groups);
+    if (constraint.field == SpreadField::kCluster) {
+      problem.least_clusters = std::max<std::size_t>(least, 1);
+      problem.most_clusters = MostGroups(constraint);
+      continue;
+    }
+    const SpreadGroups& own = groups.emplace_back(constraint, cycle.fleet(), clusters);
+    const auto first = static_cast<std::uint32_t>(problem.caps.size());
+    const auto end = static_cast<std::uint32_t>(first + own.count());
+    const std::int64_t cap = GroupCap(constraint, problem.total);
+    problem.rule_of.resize(end, static_cast<std::uint32_t>(problem.rules.size()));
+    problem.caps.resize(end, cap);
+    problem.rules.push_back({&constraint, least, MostGroups(constraint), first, end, own.overlapping()});
+    if (cap < problem.total && (++capped_rules > 1 || own.overlapping())) problem.tangled = true;
+  }
+  std::vector<std::size_t> starts = {0};
+  for (std::size_t i = 0; i < clusters.size(); ++i) {
+    for (std::size_t rule = 0; rule < groups.size(); ++rule) {
+      for (const std::uint32_t group : groups[rule].Of(i)) problem.memberships.push_back(problem.rules[rule].first_group + group);
+    }
+    starts.push_back(problem.memberships.size());
+  }
+  for (std::size_t i = 0; i < clusters.size(); ++i) {
+    problem.items[i].groups = std::span(problem.memberships).subspan(starts[i], starts[i + 1] - starts[i]);
+  }
+}
+
+void SortByPreference(Division division, std::vector<Problem::Item>& items) {
+  std::ranges::sort(items, [&](const Problem::Item& a, const Problem::Item& b) {
+    if (division == Division::kStaticWeight && a.weight != b.weight) return a.weight > b.weight;
+    // A rule or a trial may have capped a roomy cluster, and few clusters means those that hold most.
+    if (division == Division::kAggregated && a.cluster->tier == b.cluster->tier &&
+        a.cluster->score == b.cluster->score && a.most != b.most) {
+      return a.most > b.most;
+    }
+    return RanksBefore(*a.cluster, *b.cluster);
+  });
+}
+
+}  // namespace
+
+bool KeepsRules(const Cycle& cycle, std::span<Candidate> all, std::span<Candidate* const> used,
+                std::int32_t Candidate::*count, std::int64_t total) {
+  const Placement& placement = cycle.request().placement;
+  for (const SpreadConstraint& constraint : placement.spread_constraints) {
+    if (!KeepsSpread(constraint, cycle.fleet(), used, count, total)) return false;
+  }
+  if (total == 0 || placement.replica_limits.empty()) return true;
+  std::vector<Candidate*> eligible = PointersTo(all);
+  DropWeightless(cycle, eligible);
+  const std::vector<Range> ranges = ReplicaLimits(cycle, eligible);
+  for (std::size_t i = 0; i < eligible.size(); ++i) {
+    if (eligible[i]->*count < ranges[i].least || eligible[i]->*count > ranges[i].most) return false;
+  }
+  return true;
+}
+
+bool HoldsWhole(const Cycle& cycle, const Candidate& cluster) {
+  return std::int64_t{cluster.held} + cluster.cap >= (cycle.is_set() ? 1 : cycle.request().replicas);
+}
+
+Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running running,
+                       std::vector<Problem::Item>& full) {
+  const Placement& placement = cycle.request().placement;
+  Problem problem;
+  problem.total = cycle.request().replicas;
+  problem.fewest = placement.division == Division::kAggregated;
+  problem.reverses_ties = cycle.reverses_ties();
+  std::int64_t share = kNoCap;
+  for (const SpreadConstraint& constraint : placement.spread_constraints) {
+    if (constraint.field == SpreadField::kCluster) share = GroupCap(constraint, problem.total);
+  }
+
+  std::vector<Candidate*> eligible = PointersTo(all);
+  const std::vector<std::int64_t> weights = DropWeightless(cycle, eligible);
+  const std::vector<Range> ranges = ReplicaLimits(cycle, eligible);
+  problem.items.reserve(eligible.size());
+  for (std::size_t i = 0; i < eligible.size(); ++i) {
+    Candidate& cluster = *eligible[i];
+    Problem::Item item{.cluster = &cluster, .least = ranges[i].least,
+                       .most = std::int64_t{cluster.held} + cluster.cap,
+                       .weight = weights.empty() ? cluster.holding() : weights[i]};
+    if (running == Running::kStay) {
+      item.kept = cluster.held;
+      item.least = std::max(item.least, item.kept);
+      item.weight = cluster.room;
+    } else if (running == Running::kShrink) {
+      item.most = item.weight = cluster.held;
+    }
+    for (const auto& [cap, rule] : {std::pair(ranges[i].most, "replicaLimits"), std::pair(share, "maxPercent")}) {
+      if (cap >= item.most) continue;
+      item.most = cap;
+      item.capped_by = rule;
+    }
+    (item.most > 0 || item.least > 0 ? problem.items : full).push_back(item);
+  }
+  SortByPreference(placement.division, problem.items);
+  AddSpread(cycle, problem);
+  return problem;
+}
+
+Problem ChoosingProblem(const Cycle& cycle, std::span<Candidate* const> preferred, Running running) {
+  Problem problem;
+  problem.fewest = cycle.request().placement.division == Division::kAggregated && cycle.is_set();
+  for (Candidate* cluster : preferred) {
+    problem.items.push_back({.cluster = cluster, .least = running == Running::kStay && cluster->current() ? 1 : 0, .most = 1});
+  }
+  AddSpread(cycle, problem);
+  return problem;
+}
+
+}  // namespace placement::repair

@@ -1,0 +1,114 @@
+#include "builtin.hpp"
+#include "cluster/summary_room.hpp"
+#include "placement/plugin/quota.hpp"
+
+namespace placement {
+namespace {
+
+struct QuotaRoom {
+  std::int32_t room = kUnlimited;
+  std::string_view limited_by;
+};
+
+QuotaRoom RoomUnderQuotas(const Cycle& cycle, Slot cluster) {
+  QuotaRoom out;
+  const std::string& space = cycle.replicas().front().pod_class->namespace_name.text();
+  for (const auto& [quota, used] : cycle.fleet().cluster(cluster).quotas(space)) {
+    for (const auto& [key, hard] : quota->hard) {
+      Quantity charge;
+      for (const Replica& replica : cycle.replicas()) {
+        const PodSpec& spec = replica.pod->spec;
+        if (QuotaCovers(*quota, spec)) charge += QuotaCharge(key, spec) * replica.count;
+      }
+      if (charge == Quantity()) continue;
+      const auto spent = used->find(key);
+      const std::int32_t room = (spent == used->end() ? hard : hard - spent->second).Holds(charge);
+      if (room < out.room) out = {room, key};
+    }
+  }
+  return out;
+}
+
+// For a set, no more fit than its scarcest component allows. Returns that component.
+std::size_t EstimateFromNodes(const Cycle& cycle, Candidate& candidate) {
+  std::size_t scarcest = 0;
+  candidate.room = candidate.cap = kUnlimited;
+  candidate.basis = Basis::kNodes;
+  for (std::size_t i = 0; i < cycle.replicas().size(); ++i) {
+    const std::int32_t count = cycle.replicas()[i].count;
+    if (count == 0) continue;
+    const Cycle::NodeRoom nodes = cycle.RoomOnNodes(candidate.slot, i, {});
+    if (nodes.cap / count < candidate.cap) scarcest = i;
+    candidate.room = std::min(candidate.room, ToCount(nodes.room / count));
+    candidate.cap = std::min(candidate.cap, ToCount(nodes.cap / count));
+  }
+  return scarcest;
+}
+
+// Each cluster by the best that is known of it: its nodes under every node filter, else its models,
+// else its summary. The namespace's quotas cap all three.
+class Room final : public RoomEstimator {
+ public:
+  void Estimate(Cycle& cycle, std::span<Candidate> candidates) const override {
+    using Flags = ClusterBlock::Flags;
+    const FleetView& fleet = cycle.fleet();
+    const std::vector<Candidate*> with_nodes = CandidatesWith(fleet, candidates, std::mem_fn(&Flags::has_nodes));
+    if (cycle.request().replicas == 0 && !cycle.is_set()) {
+      EstimateFromSummaries(fleet, {}, candidates);
+      for (Candidate& each : candidates) each.room = each.cap = kUnlimited;
+      for (Candidate* each : with_nodes) each->basis = Basis::kNodes;
+      return;
+    }
+    if (with_nodes.size() < candidates.size()) EstimateWithoutNodes(cycle, candidates);
+    ForEachCluster(cycle, with_nodes, [&](Candidate& each) { EstimateFromNodes(cycle, each); });
+    for (Candidate* each : CandidatesWith(fleet, candidates, std::mem_fn(&Flags::has_quotas))) {
+      const std::int32_t allowed = RoomUnderQuotas(cycle, each->slot).room;
+      each->room = std::min(each->room, allowed);
+      each->cap = std::min(each->cap, allowed);
+    }
+    if (!cycle.is_set()) return;
+    for (Candidate& each : candidates) each.held = each.current() ? 1 : 0;
+  }
+
+  [[nodiscard]] Limit LimitOf(const Cycle& cycle, const Candidate& candidate) const override {
+    if (cycle.replicas().empty()) return {};
+    const QuotaRoom quota = RoomUnderQuotas(cycle, candidate.slot);
+    if (!quota.limited_by.empty() && quota.room <= candidate.cap) return {"quota " + std::string(quota.limited_by)};
+    if (candidate.basis == Basis::kNodes) {
+      Candidate copy = candidate;
+      return cycle.LimitOnNodes(candidate.slot, cycle.is_set() ? EstimateFromNodes(cycle, copy) : 0);
+    }
+    if (candidate.basis == Basis::kModels) {
+      return {RoomInModels(cycle.fleet(), candidate.slot, DemandsOfUnit(cycle)).limited_by.text()};
+    }
+    return SummaryLimit(cycle.fleet(), candidate.slot, DemandsOfUnit(cycle));
+  }
+
+ private:
+  static void EstimateWithoutNodes(const Cycle& cycle, std::span<Candidate> candidates) {
+    using Flags = ClusterBlock::Flags;
+    const FleetView& fleet = cycle.fleet();
+    const std::vector<Demand> demands = DemandsOfUnit(cycle);
+    EstimateFromSummaries(fleet, demands, candidates);
+    if (!cycle.is_set() && cycle.request().pod) {
+      for (Candidate* each : CandidatesWith(fleet, candidates, [](const Flags& flags) { return flags.has_models & ~flags.has_nodes; })) {
+        const ModelRoom models = RoomInModels(fleet, each->slot, demands);
+        if (!models.names_all) continue;
+        each->room = each->cap = models.room;
+        each->basis = Basis::kModels;
+      }
+    }
+    // These two divisions do not go by room, so a cluster of which nothing is known may take a share.
+    const Division division = cycle.request().placement.division;
+    if (division != Division::kDuplicated && division != Division::kStaticWeight) return;
+    for (Candidate* each : CandidatesWith(fleet, candidates, [](const Flags& flags) { return flags.present & ~flags.has_summary; })) {
+      each->cap = kUnlimited;
+    }
+  }
+};
+
+}  // namespace
+
+void RegisterRoom(Registry& registry) { registry.cluster["Room"] = FactoryOf<Room>(); }
+
+}  // namespace placement

@@ -1,0 +1,32 @@
+#include "builtin.hpp"
+#include "common/tolerations.hpp"
+#include "placement/plugin/cluster_plugin.hpp"
+
+namespace placement {
+namespace {
+
+std::string Spell(const TaintEntry& taint) {
+  const std::string& value = taint.value.text();
+  return taint.key.text() + (value.empty() ? "" : "=" + value) +
+         (taint.effect == TaintEffect::kNoExecute ? ":NoExecute" : ":NoSchedule");
+}
+
+// Keeps off clusters with a taint that the placement does not tolerate. Current clusters are exempt.
+class TaintToleration final : public ClusterFilter {
+ public:
+  void Filter(const Cycle& cycle, const ClusterBlock& clusters, Selection& selection) const override {
+    clusters.taints().ForEach([&](const TaintEntry& taint, const RowMask& rows) {
+      if (!Bars(taint, cycle.request().placement.cluster_tolerations)) return;
+      selection.Drop(rows & ~cycle.current(clusters.index()),
+                     {"untolerated taint ", selection.explaining() ? Spell(taint) : ""});
+    });
+  }
+};
+
+}  // namespace
+
+void RegisterClusterTaintToleration(Registry& registry) {
+  registry.cluster["TaintToleration"] = FactoryOf<TaintToleration>();
+}
+
+}  // namespace placement

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "placement/plugin/cluster_plugin.hpp"
+
+namespace placement {
+
+struct Party {
+  double weight = 0;
+  std::uint64_t tie = 0;  // The lower wins among equals; distinct.
+  std::int64_t given = 0;
+  std::int64_t most = kUnlimited;
+  std::span<const std::uint32_t> pools;  // Each replica that it gets uses up one of each.
+};
+
+// Gives each of `count` replicas in turn to the highest weight / (2 * given + 1), ties to fewer
+// given and then by `tie`, passing over parties at their `most` or with an empty pool. Returns how
+// many nobody could take. The work does not grow with `count`.
+std::int64_t Webster(std::span<Party> parties, std::int64_t count, std::span<std::int64_t> pools = {});
+
+// The preferred cluster first, then by the profile's rule for ties.
+inline std::uint64_t WebsterTie(const Candidate& candidate, bool reversed) {
+  const auto preference = static_cast<std::uint64_t>(kUnlimited - candidate.preference);
+  return preference << 32U | (reversed ? ~candidate.tie : candidate.tie);
+}
+
+// For each cluster, the greatest weight among the placement's rules that match it, or else 0. If
+// none has a weight, all weigh 1.
+[[nodiscard]] std::vector<std::int64_t> StaticWeights(const Cycle& cycle, std::span<Candidate* const> clusters);
+
+}  // namespace placement

@@ -1,0 +1,4 @@
+#include "builtin.hpp"
+namespace placement {
+void RegisterGpuPacking(Registry& /*registry*/) {}
+}

@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <boost/container/small_vector.hpp>
+
+#include "builtin.hpp"
+#include "common/resource_weights.hpp"
+#include "node/allocation_score.hpp"
+#include "placement/plugin/node_plugin.hpp"
+
+namespace placement {
+namespace {
+
+Status CheckShape(const std::vector<NodeResourcesFitArgs::ShapePoint>& shape) {
+  if (shape.empty()) return Status::Invalid("shape", "needs at least one point");
+  std::int32_t last = -1;
+  for (const auto& [utilization, score] : shape) {
+    if (utilization <= last || utilization > 100) {
+      return Status::Invalid("shape", "utilization must rise from point to point, within 0 to 100");
+    }
+    if (score < 0 || score > 10) return Status::Invalid("shape", "a score must be 0 to 10");
+    last = utilization;
+  }
+  return {};
+}
+
+// Refuses nodes without room for the pod's requests, and scores the rest by how full they would be.
+class NodeResourcesFit final : public NodeFilter, public NodeScorer {
+ public:
+  explicit NodeResourcesFit(const NodeResourcesFitArgs& args)
+      : args_(args), scored_(OrCpuAndMemory(args.resources)), score_(args) {}
+
+  static Status Check(const NodeResourcesFitArgs& args) {
+    if (args.strategy == NodeResourcesFitArgs::Strategy::kRequestedToCapacityRatio || !args.shape.empty()) {
+      if (const Status status = CheckShape(args.shape); !status.ok()) {
+        return status.Under("scoringStrategy.requestedToCapacityRatio");
+      }
+    }
+    return CheckResourceWeights(args.resources).Under("scoringStrategy");
+  }
+
+  Verdict PreFilter(PodCycle& cycle) const override {
+    Checks& checks = cycle.state.Put(Checks{});
+    checks.all.reserve(cycle.replica.demands.size());
+    for (const Demand& demand : cycle.replica.demands) {
+      const std::string& name = demand.resource.text();
+      if (Ignores(name)) continue;
+      checks.all.push_back({demand, {name == kPods ? "Too many " : "Insufficient ", name}});
+    }
+    return Verdict::kRun;
+  }
+
+  void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
+    for (const auto& [demand, reason] : cycle.state.Get<Checks>().all) {
+      const RowMask rows = selection.explaining() ? selection.offered() : selection.live();
+      selection.Keep(AtLeast(nodes.resource(demand.resource).free, demand.amount, rows), reason);
+    }
+  }
+
+  bool CountCopies(const NodeCycle& cycle, const NodeBlock& nodes, Copies& copies) const override {
+    for (const auto& [demand, reason] : cycle.state.Get<Checks>().all) {
+      copies.Fit(nodes.resource(demand.resource), demand.amount, reason);
+    }
+    return true;
+  }
+
+  bool PreScore(PodCycle& cycle) const override {
+    const Replica& replica = cycle.replica;
+    Scored& scored = cycle.state.Put(Scored{});
+    for (const auto& [name, weight] : scored_) {
+      Symbol resource = InternResource(cycle.fleet.interner(), name);
+      std::int64_t request = replica.AmountOf(resource);
+      if (name == kCpu) {
+        request += replica.pod_class->cpu_padding;
+      } else if (name == kMemory) {
+        request += replica.pod_class->memory_padding;
+      } else if (name == kPods || (request == 0 && name != kEphemeralStorage)) {
+        continue;
+      }
+      scored.all.push_back({std::move(resource), request, weight});
+    }
+    return true;
+  }
+
+  void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
+             RowValues& scores) const override {
+    const auto& resources = cycle.state.Get<Scored>().all;
+    score_.Score({resources.data(), resources.size()}, nodes, rows, scores);
+  }
+
+ private:
+  struct Checks {
+    std::vector<std::pair<Demand, Reason>> all;
+  };
+  struct Scored {
+    boost::container::small_vector<AllocationScore::Resource, 4> all;
+  };
+
+  [[nodiscard]] bool Ignores(std::string_view resource) const {
+    const std::size_t slash = resource.find('/');
+    return slash != std::string_view::npos &&
+           (std::ranges::count(args_.ignored_resources, resource) > 0 ||
+            std::ranges::count(args_.ignored_resource_groups, resource.substr(0, slash)) > 0);
+  }
+
+  NodeResourcesFitArgs args_;
+  std::vector<ResourceWeight> scored_;
+  AllocationScore score_;
+};
+
+}  // namespace
+
+void RegisterNodeResourcesFit(Registry& registry) {
+  registry.node["NodeResourcesFit"] = FactoryOf<NodeResourcesFit, NodeResourcesFitArgs>();
+}
+
+}  // namespace placement

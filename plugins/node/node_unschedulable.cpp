@@ -1,0 +1,26 @@
+#include "builtin.hpp"
+#include "common/tolerations.hpp"
+#include "placement/plugin/node_plugin.hpp"
+
+namespace placement {
+namespace {
+
+// Refuses cordoned nodes.
+class NodeUnschedulable final : public NodeFilter {
+ public:
+  Verdict PreFilter(PodCycle& cycle) const override {
+    return ToleratesCordon(cycle.replica.pod->spec.tolerations) ? Verdict::kSkip : Verdict::kRun;
+  }
+
+  void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes, Selection& selection) const override {
+    selection.Drop(nodes.unschedulable(), {"node(s) were unschedulable"});
+  }
+};
+
+}  // namespace
+
+void RegisterNodeUnschedulable(Registry& registry) {
+  registry.node["NodeUnschedulable"] = FactoryOf<NodeUnschedulable>();
+}
+
+}  // namespace placement

@@ -1,0 +1,194 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "builtin.hpp"
+#include "common/normalize.hpp"
+#include "node/spread_counts.hpp"
+#include "placement/plugin/vectorize.hpp"
+#include "placement/plugin_args.hpp"
+
+namespace placement {
+namespace {
+
+using Counted = SpreadCounts::Counted;
+using Sums = std::array<double, kBlockRows>;
+
+// The lowest count of any domain, kept current as replicas are added.
+class Least {
+ public:
+  explicit Least(const Counted& counted) : domains_(counted.counts.DomainsAmong(counted.included)) {
+    held_at_zero_ = std::cmp_less(domains_, counted.rule->given->min_domains);
+    if (!held_at_zero_) Recount(counted.counts);
+  }
+
+  // The highest count of a domain that still takes the pod.
+  [[nodiscard]] std::int64_t Allowed(const Counted& counted) const {
+    return value_ + counted.rule->given->max_skew - (counted.rule->matches_self ? 1 : 0);
+  }
+
+  // Call after the count of the node's domain has risen by one. Returns whether this rose too.
+  bool Raise(const DomainCounts& counts, Slot node) {
+    if (held_at_zero_ || counts.At(node) != value_ + 1 || --at_value_ > 0) return false;
+    Recount(counts);
+    return true;
+  }
+
+ private:
+  void Recount(const DomainCounts& counts) {
+    at_value_ = domains_ - counts.touched().size();
+    value_ = at_value_ > 0 ? 0 : INT64_MAX;
+    for (const Slot node : counts.touched()) {
+      const std::int64_t count = counts.At(node);
+      if (count < value_) at_value_ = 0;
+      value_ = std::min(value_, count);
+      if (count == value_) ++at_value_;
+    }
+  }
+
+  std::size_t domains_;
+  bool held_at_zero_;  // There are fewer domains than minDomains.
+  std::int64_t value_ = 0;
+  std::size_t at_value_ = 0;
+};
+
+struct HardRules : SpreadRules {};
+struct Hard {
+  SpreadCounts counts;
+  std::vector<Least> least;
+};
+
+struct SoftRules : SpreadRules {};
+struct Soft {
+  SpreadCounts counts;
+  std::vector<double> weights;  // What one pod costs: more where there are more domains.
+
+  // Returns whether a weight changed.
+  bool Weigh(std::span<const RowMask> feasible) {
+    std::vector<RowMask> scored = counts.labelled;
+    for (std::size_t index = 0; index < scored.size(); ++index) scored[index] &= feasible[index];
+    std::vector<double> now;
+    for (const Counted& each : counts.all) {
+      now.push_back(std::log(static_cast<double>(each.counts.DomainsAmong(scored) + 2)));
+    }
+    return std::exchange(weights, now) != now;
+  }
+};
+
+PLACEMENT_VECTORIZED void AddCosts(const RowValues& pods, double weight, double slack,
+                                   const RowMask& rows, Sums& sums) {
+  ForEachLane(rows, [&](std::size_t row) { sums[row] += pods[row] * weight + slack; });
+}
+
+PLACEMENT_VECTORIZED void RoundCosts(const Sums& sums, const RowMask& rows, RowValues& scores) {
+  ForEachLane(rows, [&](std::size_t row) {
+    const double rounded = sums[row] + 0.5;
+    scores[row] = static_cast<std::int32_t>(rounded < double{INT32_MAX} ? rounded : double{INT32_MAX});
+  });
+}
+
+// Keeps the pods that a constraint selects even across its domains: as a rule for DoNotSchedule, as
+// a preference for ScheduleAnyway.
+class PodTopologySpread final : public NodeFilter, public NodeScorer {
+ public:
+  explicit PodTopologySpread(const PodTopologySpreadArgs& args) : defaults_(args.default_constraints) {}
+
+  static Status Check(const PodTopologySpreadArgs& args) {
+    for (const TopologySpreadConstraint& constraint : args.default_constraints) {
+      if (!constraint.selector) continue;
+      return Status::Invalid("defaultConstraints", "take no labelSelector: they select each workload's own pods");
+    }
+    return placement::Validate(PodSpec{.topology_spread = args.default_constraints}).In("defaultConstraints");
+  }
+
+  Verdict PreFilter(PodCycle& cycle) const override {
+    std::optional<SpreadRules> rules = SpreadRules::Of(cycle, true, defaults_);
+    if (!rules) return Verdict::kSkip;
+    cycle.state.Put(HardRules{*std::move(rules)});
+    return Verdict::kRun;
+  }
+
+  Verdict PreFilterCluster(NodeCycle& cycle) const override {
+    const auto& rules = cycle.state.Get<HardRules>();
+    Hard& hard = cycle.state.Put(Hard{SpreadCounts(rules, cycle)});
+    for (const Counted& each : hard.counts.all) hard.least.emplace_back(each);
+    return std::ranges::any_of(rules.rules, &SpreadRules::Rule::counts_self) ? Verdict::kRunOpening : Verdict::kRun;
+  }
+
+  void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
+    const auto& hard = cycle.state.Get<Hard>();
+    for (std::size_t i = 0; i < hard.least.size(); ++i) {
+      const Counted& each = hard.counts.all[i];
+      selection.Drop(selection.live() & ~each.counts.labelled(nodes.index()),
+                     {"node(s) didn't match pod topology spread constraints (missing required label)"});
+      selection.Drop(each.counts.RowsAbove(hard.least[i].Allowed(each), nodes.index(), selection.live()),
+                     {"node(s) didn't match pod topology spread constraints"});
+    }
+  }
+
+  Reach AddReplica(NodeCycle& cycle, Slot node) const override {
+    auto& hard = cycle.state.Change<Hard>();
+    bool reaches_others = false;
+    for (std::size_t i = 0; i < hard.least.size(); ++i) {
+      Counted& each = hard.counts.all[i];
+      if (!each.AddReplica(node)) continue;
+      const bool opens = hard.least[i].Raise(each.counts, node);
+      const bool closes = !each.counts.by_node() && each.counts.At(node) > hard.least[i].Allowed(each);
+      reaches_others = reaches_others || opens || closes;
+    }
+    return reaches_others ? Reach::kCluster : Reach::kNode;
+  }
+
+  bool PreScore(PodCycle& cycle) const override {
+    std::optional<SpreadRules> rules = SpreadRules::Of(cycle, false, defaults_);
+    if (!rules) return false;
+    cycle.state.Put(SoftRules{*std::move(rules)});
+    return true;
+  }
+
+  Plan PreScoreCluster(NodeCycle& cycle) const override {
+    cycle.state.Put(Soft{SpreadCounts(cycle.state.Get<SoftRules>(), cycle)}).Weigh(cycle.feasible);
+    return {.normalize = true, .coupled = true};
+  }
+
+  void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
+             RowValues& scores) const override {
+    const auto& soft = cycle.state.Get<Soft>();
+    Sums sums{};
+    for (std::size_t i = 0; i < soft.weights.size(); ++i) {
+      const Counted& each = soft.counts.all[i];
+      RowValues pods{};
+      each.counts.ForEachCounted(nodes.index(), rows, [&](std::size_t row, std::int64_t count) {
+        pods[row] = static_cast<std::int32_t>(count);
+      });
+      AddCosts(pods, soft.weights[i], each.rule->given->max_skew - 1, rows, sums);
+    }
+    RoundCosts(sums, rows, scores);
+    (rows & ~soft.counts.labelled[nodes.index()]).ForEach([&](std::size_t row) { scores[row] = kUnscored; });
+  }
+
+  void NormalizeScore(const ScoreRange& range, const RowMask& rows, RowValues& scores) const override {
+    if (range.most <= 0) return ScaleScores(1, -1, 1, rows, scores);
+    ScaleScores(std::int64_t{range.most} + range.least, -1, range.most, rows, scores);
+  }
+
+  Reach UpdateScores(NodeCycle& cycle, Slot node) const override {
+    auto& soft = cycle.state.Change<Soft>();
+    bool reaches_others = soft.Weigh(cycle.feasible);
+    for (Counted& each : soft.counts.all) {
+      if (each.AddReplica(node) && !each.counts.by_node()) reaches_others = true;
+    }
+    return reaches_others ? Reach::kCluster : Reach::kNode;
+  }
+
+ private:
+  std::vector<TopologySpreadConstraint> defaults_;
+};
+
+}  // namespace
+
+void RegisterPodTopologySpread(Registry& registry) {
+  registry.node["PodTopologySpread"] = FactoryOf<PodTopologySpread, PodTopologySpreadArgs>();
+}
+
+}  // namespace placement

@@ -1,0 +1,37 @@
+#include "placement/plugin_args.hpp"
+#include "placement/profile.hpp"
+
+namespace placement {
+
+Profile DefaultProfile() {
+  return {
+      .rewriters = {"NodeAffinityScoring"},
+      .cluster_filters = {"ClusterDeletion", "APIEnablement", "TaintToleration", "ClusterReady",
+                          "ClusterAffinity", "SpreadConstraint", "ClusterEviction",
+                          "WorkloadAffinity", "WorkloadAntiAffinity"},
+      .room = "Room",
+      .cluster_scorers = {{"ClusterLocality"}, {"PreferredArchitecture"}},
+      .selector = "SpreadSelection",
+      .divider = "KarmadaDivision",
+      .repairer = "SoundPlacement",
+      .node_filters = {"NodeUnschedulable", "NodeName", "TaintToleration", "NodeAffinity", "NodePorts",
+                       "NodeResourcesFit", "PodTopologySpread", "InterPodAffinity", "NodeOvercommitment"},
+      .node_scorers = {{"TaintToleration", 3}, {"NodeAffinity", 2}, {"NodeResourcesFit", 1},
+                       {"PodTopologySpread", 2}, {"InterPodAffinity", 2},
+                       {"NodeResourcesBalancedAllocation", 1}, {"ImageLocality", 1}},
+  };
+}
+
+Profile KarmadaProfile() {
+  Profile profile = DefaultProfile();
+  std::erase(profile.cluster_filters, "ClusterReady");
+  profile.room = "KarmadaRoom";
+  profile.cluster_scorers = {{"ClusterLocality"}};
+  profile.selector = "KarmadaSelection";
+  profile.repairer.clear();
+  profile.args["APIEnablement"] = ApiEnablementArgs{.unlisted_serves_all = false};
+  profile.args["SpreadConstraint"] = SpreadConstraintArgs{.requires_labels = false};
+  return profile;
+}
+
+}  // namespace placement

@@ -1,0 +1,113 @@
+#include "src/engine/attempt.hpp"
+
+#include <algorithm>
+
+#include "src/engine/ties.hpp"
+
+namespace placement {
+namespace {
+
+// A cluster's tier is 0 if it matches the group itself, or else that of the first overflow affinity
+// that it matches.
+void AssignTiers(const AffinityGroup& group, const FleetView& fleet, std::span<const RowMask> passed,
+                 std::span<Candidate> candidates) {
+  std::vector<RowMask> left(passed.begin(), passed.end());
+  for (std::size_t tier = 0; tier <= group.overflow.size(); ++tier) {
+    const ClusterMatcher matcher(tier == 0 ? group.affinity : group.overflow[tier - 1].affinity, fleet);
+    for (std::size_t block = 0; block < left.size(); ++block) {
+      const RowMask matched = matcher.Select(fleet.block(block), left[block]);
+      left[block] &= ~matched;
+      if (tier == 0) continue;
+      matched.ForEach([&](std::size_t row) {
+        std::ranges::lower_bound(candidates, SlotAt(block, row), {}, &Candidate::slot)->tier =
+            static_cast<std::int16_t>(tier);
+      });
+    }
+  }
+}
+
+}  // namespace
+
+Attempt::Attempt(Job& job, const AffinityGroup* group)
+    : job_(job), group_(group), filters_(job.pipeline, *this) {}
+
+void Attempt::GatherCandidates(std::span<const RowMask> passed) {
+  std::size_t count = 0;
+  for (const RowMask& rows : passed) count += rows.count();
+  candidates_.reserve(count);
+  const std::span<const std::uint32_t> name_ranks = job_.fleet.name_ranks();
+  for (std::size_t block = 0; block < passed.size(); ++block) {
+    passed[block].ForEach([&](std::size_t row) {
+      Candidate& candidate = candidates_.emplace_back();
+      candidate.slot = SlotAt(block, row);
+      candidate.tie = name_ranks[candidate.slot];
+    });
+    if (!(passed[block] & job_.fleet.block(block).flags().has_nodes).empty()) job_.PlanPods();
+  }
+  for (const Job::Current& current : job_.current) {
+    const auto found = std::ranges::lower_bound(candidates_, current.slot, {}, &Candidate::slot);
+    if (found == candidates_.end() || found->slot != current.slot) continue;
+    found->previous = current.position;
+    found->held = job_.request.previous[static_cast<std::size_t>(current.position)].replicas;
+  }
+  if (!overflow().empty()) AssignTiers(*group_, job_.fleet, passed, candidates_);
+  if (job_.pipeline.ties == Ties::kFair) ShuffleTies(job_.request.workload, job_.fleet, candidates_);
+}
+
+std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
+  if (job_.is_set) return candidate.current() ? 0 : 1;
+  return std::max(0, candidate.replicas - candidate.held);
+}
+
+const Trial* Attempt::TrialOn(Slot cluster) const {
+  const auto found = trials_.find(cluster);
+  return found != trials_.end() ? &found->second : nullptr;
+}
+
+bool Attempt::HasNodes(Slot cluster) const {
+  return job_.data.clusters.block(BlockOf(cluster)).flags.has_nodes.Test(RowOf(cluster));
+}
+
+const ClusterAffinity* Attempt::affinity() const {
+  if (group_ != nullptr) return &group_->affinity;
+  const std::optional<ClusterAffinity>& only = job_.request.placement.cluster_affinity;
+  return only ? &*only : nullptr;
+}
+
+std::span<const NamedAffinity> Attempt::overflow() const {
+  if (group_ == nullptr || !job_.request.IsWorkload()) return {};
+  return group_->overflow;
+}
+
+RowMask Attempt::current(std::size_t block) const {
+  return job_.current_rows.empty() ? RowMask() : job_.current_rows[block];
+}
+
+bool Attempt::reverses_ties() const {
+  return job_.pipeline.ties == Ties::kKarmada && KarmadaReversesTies(job_.request.uid);
+}
+
+Cycle::NodeRoom Attempt::RoomOnNodes(Slot cluster, std::size_t replica, const Selector& among) const {
+  if (!HasNodes(cluster)) return {};
+  return NodeFilters(job_.plan(replica), job_.fleet.cluster(cluster)).Room(among, job_.splitter);
+}
+
+Limit Attempt::LimitOnNodes(Slot cluster, std::size_t replica) const {
+  if (!HasNodes(cluster)) return {};
+  return NodeFilters(job_.plan(replica), job_.fleet.cluster(cluster)).WhatLimits();
+}
+
+Limit Attempt::LimitOf(const Candidate& candidate) const {
+  const Trial* trial = TrialOn(candidate.slot);
+  if (job_.pipeline.repairer.plugin != nullptr && trial != nullptr && trial->stuck() != nullptr) {
+    return trial->stuck()->WhatLimits();
+  }
+  return job_.pipeline.room.Call(&RoomEstimator::LimitOf, *this, candidate);
+}
+
+void Attempt::ForEach(std::size_t count, std::size_t rows,
+                      const std::function<void(std::size_t)>& work) const {
+  job_.splitter.ForEach(count, rows, work);
+}
+
+}  // namespace placement

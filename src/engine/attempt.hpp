@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/engine/job.hpp"
+#include "src/engine/trial.hpp"
+#include "src/framework/cluster_stages.hpp"
+
+namespace placement {
+
+// A job tried on one group of its cluster affinities. cycle.cpp has the steps; attempt.cpp has what
+// plugins may ask along the way.
+class Attempt final : public Cycle {
+ public:
+  // `group` is null for a placement without ordered groups.
+  Attempt(Job& job, const AffinityGroup* group);
+  Attempt(const Attempt&) = delete;
+  Attempt& operator=(const Attempt&) = delete;
+  ~Attempt() = default;
+
+  // On success, chosen() is the answer.
+  std::optional<Failure> Run();
+
+  [[nodiscard]] const Job& job() const { return job_; }
+  [[nodiscard]] const ClusterFilters& filters() const { return filters_; }
+  [[nodiscard]] std::span<const Candidate> candidates() const { return candidates_; }
+  [[nodiscard]] std::span<const ClusterScoreColumn> score_columns() const { return score_columns_; }
+  // In rank order, without those that get nothing.
+  [[nodiscard]] std::span<Candidate* const> chosen() const { return chosen_.clusters; }
+  // How many replicas, or sets, the answer adds to a chosen cluster.
+  [[nodiscard]] std::int32_t AddedTo(const Candidate& candidate) const;
+  // Null if nothing was tried on the cluster's nodes.
+  [[nodiscard]] const Trial* TrialOn(Slot cluster) const;
+  [[nodiscard]] bool HasNodes(Slot cluster) const;
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+  [[nodiscard]] const Request& request() const override { return job_.request; }
+  [[nodiscard]] const FleetView& fleet() const override { return job_.fleet; }
+  [[nodiscard]] CycleState& state() override { return state_; }
+  [[nodiscard]] const CycleState& state() const override { return state_; }
+  void Warn(std::string warning) override { warnings_.push_back(std::move(warning)); }
+  [[nodiscard]] std::span<const Replica> replicas() const override { return job_.replicas; }
+  [[nodiscard]] bool is_set() const override { return job_.is_set; }
+  [[nodiscard]] const ClusterAffinity* affinity() const override;
+  [[nodiscard]] std::span<const NamedAffinity> overflow() const override;
+  [[nodiscard]] RowMask current(std::size_t block) const override;
+  [[nodiscard]] bool reverses_ties() const override;
+  [[nodiscard]] NodeRoom RoomOnNodes(Slot cluster, std::size_t replica, const Selector& among) const override;
+  [[nodiscard]] Limit LimitOnNodes(Slot cluster, std::size_t replica) const override;
+  [[nodiscard]] Limit LimitOf(const Candidate& candidate) const override;
+  [[nodiscard]] bool proposing() const override { return proposing_; }
+  void ForEach(std::size_t count, std::size_t rows,
+               const std::function<void(std::size_t)>& work) const override;
+
+ private:
+  void GatherCandidates(std::span<const RowMask> passed);
+  std::optional<Failure> Propose();
+  std::optional<Failure> RepairUntilItFits(bool proposed);
+  void KeepThoseInUse();
+  bool TryOnNodes();
+
+  Job& job_;
+  const AffinityGroup* group_;
+  CycleState state_;
+  std::vector<std::string> warnings_;
+  bool proposing_ = false;
+  std::vector<Candidate> candidates_;  // In slot order.
+  std::vector<ClusterScoreColumn> score_columns_;
+  Chosen chosen_;
+  std::map<Slot, Trial> trials_;
+  ClusterFilters filters_;  // Last, because its PreFilters see all the rest.
+};
+
+}  // namespace placement

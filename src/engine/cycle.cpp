@@ -1,0 +1,207 @@
+// The cycle, top to bottom: rewrite the request; then for each group of its affinities filter,
+// estimate room, score, select, divide, repair and assign nodes.
+#include "src/engine/cycle.hpp"
+
+#include <algorithm>
+
+#include "src/engine/attempt.hpp"
+#include "src/engine/explain.hpp"
+#include "src/engine/report.hpp"
+
+namespace placement {
+
+std::optional<Failure> Attempt::Run() {
+  const Pipeline& pipeline = job_.pipeline;
+  GatherCandidates(filters_.Run());
+  if (candidates_.empty()) return Failure{.reason = FailureReason::kNoClusterFit};
+  pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
+  score_columns_ = ScoreClusters(pipeline, *this, candidates_);
+
+  proposing_ = pipeline.repairer.plugin != nullptr;
+  std::optional<Failure> failure = Propose();
+  if (std::exchange(proposing_, false)) return RepairUntilItFits(!failure);
+  if (failure) return failure;
+  KeepThoseInUse();
+  TryOnNodes();
+  return std::nullopt;
+}
+
+std::optional<Failure> Attempt::Propose() {
+  const Pipeline& pipeline = job_.pipeline;
+  if (auto failure = pipeline.selector.Call(&ClusterSelector::Select, *this, std::span(candidates_), chosen_)) {
+    return failure;
+  }
+  return pipeline.divider.Call(&ReplicaDivider::Divide, *this, chosen_);
+}
+
+// A share that trial placement cannot fit lowers its cluster's cap, and the repairer divides again.
+// Each round settles at least one cap for good, so this ends.
+std::optional<Failure> Attempt::RepairUntilItFits(bool proposed) {
+  const Stage<PlacementRepairer>& repairer = job_.pipeline.repairer;
+  const std::size_t earlier_warnings = warnings_.size();
+  for (std::size_t round = 0; round <= candidates_.size(); ++round) {
+    warnings_.resize(earlier_warnings);
+    if (auto failure = repairer.Call(&PlacementRepairer::Repair, *this, std::span(candidates_),
+                                     proposed && round == 0, chosen_)) {
+      return failure;
+    }
+    KeepThoseInUse();
+    if (TryOnNodes()) return std::nullopt;
+  }
+  throw PluginError(repairer.name, "it keeps giving clusters more than their cap");
+}
+
+void Attempt::KeepThoseInUse() {
+  const Request& request = job_.request;
+  // These go to the chosen clusters without a count. To Karmada, one component is no set.
+  const bool uncounted = !request.IsWorkload() || request.components.size() > 1 ||
+                         (job_.is_set && job_.pipeline.repairer.plugin != nullptr);
+  std::vector<Candidate*>& clusters = chosen_.clusters;
+  if (!uncounted) std::erase_if(clusters, [](const Candidate* each) { return each->replicas == 0; });
+  std::ranges::sort(clusters, [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
+}
+
+// Returns whether every share fitted.
+bool Attempt::TryOnNodes() {
+  struct Task {
+    Candidate* cluster;
+    Trial* trial;
+    std::int32_t fitted = 0;
+  };
+  boost::container::small_vector<Task, 16> tasks;
+  std::size_t rows = 0;
+  for (Candidate* cluster : chosen_.clusters) {
+    if (AddedTo(*cluster) == 0 || !HasNodes(cluster->slot)) continue;
+    tasks.push_back({cluster, &trials_.try_emplace(cluster->slot, job_, cluster->slot).first->second});
+    rows += job_.data.clusters[cluster->slot].node_count();
+  }
+  job_.splitter.ForEach(tasks.size(), rows, [&](std::size_t i) {
+    tasks[i].fitted = tasks[i].trial->Fit(AddedTo(*tasks[i].cluster));
+  });
+  bool all_fitted = true;
+  for (const Task& task : tasks) {
+    if (task.fitted == AddedTo(*task.cluster)) continue;
+    task.cluster->cap = task.fitted;
+    all_fitted = false;
+  }
+  return all_fitted;
+}
+
+namespace {
+
+// The groups still to try: from the one in force, unless the request starts afresh.
+std::span<const AffinityGroup> GroupsToTry(const Request& request) {
+  const std::span<const AffinityGroup> groups = request.placement.cluster_affinities;
+  const auto observed = std::ranges::find(groups, request.observed_affinity, &AffinityGroup::name);
+  return request.fresh || observed == groups.end() ? groups : std::span(observed, groups.end());
+}
+
+bool KeepsRunningReplicas(const Attempt& attempt) {
+  const Request& request = attempt.request();
+  std::int64_t lost = 0;
+  for (const ClusterReplicas& cluster : request.previous) lost += std::min(cluster.replicas, request.replicas);
+  for (const Candidate* cluster : attempt.chosen()) lost -= std::min(cluster->held, cluster->replicas);
+  return lost == 0;
+}
+
+// Of several groups' failures the first is reported, unless a later one shows that an answer may
+// exist after all.
+bool Outweighs(const Failure& later, const Failure& earlier) {
+  const auto leaves_hope = [](const Failure& failure) {
+    return failure.reason == FailureReason::kWouldMoveReplicas ||
+           failure.reason == FailureReason::kSearchLimit;
+  };
+  return leaves_hope(later) && !leaves_hope(earlier);
+}
+
+void TryGroups(Job& job, const CycleOptions& options, Outcome& outcome) {
+  Decision& decision = outcome.decision;
+  const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
+  const std::size_t count = std::max<std::size_t>(groups.size(), 1);
+  const Stage<PlacementRepairer>& repairer = job.pipeline.repairer;
+  bool pinned = false;  // An earlier group found that the running replicas must stay.
+  for (std::size_t i = 0; i < count; ++i) {
+    Attempt attempt(job, groups.empty() ? nullptr : &groups[i]);
+    std::optional<Failure> failure = attempt.Run();
+    if (!failure && pinned && !KeepsRunningReplicas(attempt)) failure = OnlyByMovingTo(groups[i]);
+    const bool last = !failure || i + 1 == count;
+    if (last && options.decide.explain) decision.explanation = Explain(attempt);
+    if (!failure) {
+      decision.failure.reset();
+      if (!groups.empty()) decision.affinity_name = groups[i].name;
+      ReportPlacement(attempt, decision, options.list_additions ? &outcome.additions : nullptr);
+      if (options.decide.top > 0) AddAlternatives(attempt, static_cast<std::size_t>(options.decide.top), decision);
+      return;
+    }
+    if (!last && repairer.plugin != nullptr) {
+      pinned = pinned || failure->reason == FailureReason::kWouldMoveReplicas ||
+               repairer.Call(&PlacementRepairer::PinsReplicas, attempt, attempt.candidates());
+    }
+    if (!decision.failure || Outweighs(*failure, *decision.failure)) {
+      decision.failure = ReportFailure(attempt, *std::move(failure));
+    }
+  }
+}
+
+std::optional<Failure> Rewrite(const Pipeline& pipeline, const FleetView& fleet,
+                               const Request& request, std::unique_ptr<const Request>& rewritten) {
+  for (const Stage<Rewriter>& stage : pipeline.rewriters) {
+    Rewriter::Outcome outcome = stage.Call(&Rewriter::Rewrite, rewritten ? *rewritten : request, fleet);
+    if (outcome.failure) return outcome.failure;
+    if (!outcome.request) continue;
+    if (const Status status = ValidateFor(pipeline, *outcome.request); !status.ok()) {
+      throw PluginError(stage.name, "it made the request invalid: " + status.ToString());
+    }
+    rewritten = std::make_unique<const Request>(*std::move(outcome.request));
+  }
+  return std::nullopt;
+}
+
+void Decide(const Pipeline& pipeline, const Snapshot& snapshot, const Request& given,
+            const CycleOptions& options, Outcome& outcome) {
+  Decision& decision = outcome.decision;
+  if (given.lacks_policy) {
+    decision.failure = {FailureReason::kNoPolicy, "no propagation policy selects it"};
+    return;
+  }
+  if (const Status status = ValidateFor(pipeline, given); !status.ok()) {
+    decision.failure = {FailureReason::kInvalidRequest, status.ToString()};
+    return;
+  }
+  decision.failure = Rewrite(pipeline, FleetView(snapshot), given, outcome.rewritten);
+  const Request& request = outcome.rewritten ? *outcome.rewritten : given;
+  WarnOfUnchecked(request, decision);
+  if (decision.failure) return;
+  outcome.replicas = Job::DigestReplicas(request, detail::Access::Data(snapshot));
+  Job job(pipeline, snapshot, request, outcome.replicas, options.splitter);
+  TryGroups(job, options, outcome);
+}
+
+}  // namespace
+
+Status ValidateFor(const Pipeline& pipeline, const Request& request) {
+  if (Status status = Validate(request); !status.ok()) return status;
+  for (const Stage<Plugin>& stage : pipeline.all) {
+    if (Status status = stage.Call(&Plugin::Validate, request); !status.ok()) return status;
+  }
+  return {};
+}
+
+Outcome RunCycle(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
+                 const CycleOptions& options) {
+  const auto blank = [&] {
+    return Outcome{.decision = {.request = request.binding ? *request.binding : request.workload,
+                                .snapshot = snapshot.version(),
+                                .policy = request.policy}};
+  };
+  Outcome outcome = blank();
+  try {
+    Decide(pipeline, snapshot, request, options, outcome);
+  } catch (const std::exception& error) {
+    outcome = blank();
+    outcome.decision.failure = {FailureReason::kPluginError, error.what()};
+  }
+  return outcome;
+}
+
+}  // namespace placement

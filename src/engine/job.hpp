@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "cache/fleet_data.hpp"
+#include "src/framework/pipeline.hpp"
+#include "src/framework/pod_plan.hpp"
+#include "src/framework/work_splitter.hpp"
+
+namespace placement {
+
+// One request on one snapshot: what is worked out once, for all of its affinity groups.
+class Job {
+ public:
+  // All of these must outlive it.
+  Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
+      std::span<const Replica> replicas, WorkSplitter splitter);
+
+  // One for each component of a set, the largest request first; otherwise one for a workload.
+  static std::vector<Replica> DigestReplicas(const Request& request, const detail::FleetData& fleet);
+
+  const Pipeline& pipeline;
+  const detail::FleetData& data;
+  const FleetView fleet;
+  const Request& request;
+  const std::span<const Replica> replicas;
+  const bool is_set;
+  const WorkSplitter splitter;
+
+  struct Current {
+    Slot slot = 0;
+    std::int32_t position = 0;  // In Request::previous.
+  };
+  std::vector<Current> current;  // Those that exist.
+  std::vector<RowMask> current_rows;  // By block; empty if there are none.
+
+  // Runs the node plugins' PreFilter and PreScore, once. Fleets without nodes never pay for it.
+  void PlanPods();
+  // REQUIRES: PlanPods has run.
+  [[nodiscard]] const PodPlan& plan(std::size_t replica) const { return *plans_[replica]; }
+
+ private:
+  std::vector<std::unique_ptr<const PodPlan>> plans_;
+};
+
+}  // namespace placement

@@ -1,0 +1,152 @@
+#include "src/engine/node_assigner.hpp"
+
+#include <algorithm>
+
+#include "cache/fleet_data.hpp"
+#include "placement/plugin/vectorize.hpp"
+
+namespace placement {
+namespace {
+
+using Kind = NodeFilters::Kind;
+
+constexpr std::int32_t kRanks = kBlockRows;
+
+// The highest of total * kRanks + (kRanks - 1 - rank), which orders by total and then by name.
+PLACEMENT_VECTORIZED std::int32_t BestKey(const RowValues& totals, const detail::NameOrder& order,
+                                          const RowMask& rows) {
+  std::int32_t best = 0;
+  ForEachMaskedLane(rows, [&](std::size_t row, std::int32_t in_rows) {
+    const std::int32_t key = (totals[row] & in_rows) * kRanks + (kRanks - 1 - order.rank_of[row]);
+    best = std::max(best, key & in_rows);
+  });
+  return best;
+}
+
+}  // namespace
+
+NodeAssigner::NodeAssigner(const PodPlan& plan, const detail::ClusterData& cluster, WorkSplitter splitter)
+    : cluster_(&cluster),
+      splitter_(splitter),
+      filters_(plan, detail::Access::View(cluster)),
+      blocks_(cluster.block_count()),
+      feasible_(cluster.block_count()),
+      scores_(plan, FilterAll()) {
+  Rank();
+}
+
+NodeCycle& NodeAssigner::FilterAll() {
+  NodeCycle& cycle = filters_.cycle();
+  splitter_.ForEachBlock(blocks_.size(), [&](std::size_t index) {
+    const NodeBlock nodes = cycle.cluster.block(index);
+    blocks_[index].local = filters_.Run(Kind::kLocal, nodes, nodes.present());
+    feasible_[index] = filters_.Run(Kind::kCoupled, nodes, blocks_[index].local);
+  });
+  cycle.feasible = feasible_;
+  return cycle;
+}
+
+void NodeAssigner::Rank() {
+  const auto for_each_stale = [&](const auto& work) {
+    const auto stale = static_cast<std::size_t>(std::ranges::count(blocks_, true, &Block::stale));
+    splitter_.ForEach(blocks_.size(), stale * kBlockRows, [&](std::size_t index) {
+      if (blocks_[index].stale) work(index);
+    });
+  };
+  for_each_stale([&](std::size_t index) { scores_.Refresh(index); });
+  if (scores_.UpdateRanges()) {
+    for (Block& block : blocks_) block.stale = true;
+  }
+  for_each_stale([&](std::size_t index) {
+    Block& block = blocks_[index];
+    block.stale = false;
+    block.best = {.score = -1};
+    if (feasible_[index].empty()) return;
+    RowValues totals;  // NOLINT(*-member-init): Totals fills it.
+    scores_.Totals(index, totals);
+    const detail::NameOrder& order = *cluster_->block(index).order;
+    const std::int32_t key = BestKey(totals, order, feasible_[index]);
+    const auto rank = static_cast<std::size_t>(kRanks - 1 - key % kRanks);
+    block.best = {SlotAt(index, order.row_at[rank]), key / kRanks};
+  });
+}
+
+const NodeAssigner::Pick* NodeAssigner::Best() const {
+  std::int32_t highest = -1;
+  for (const Block& block : blocks_) highest = std::max(highest, block.best.score);
+  if (highest < 0) return nullptr;
+  const auto name = [&](const Pick& pick) -> const std::string& {
+    return cluster_->row(pick.node).node->name.text();
+  };
+  const Pick* best = nullptr;
+  for (const Block& block : blocks_) {
+    if (block.best.score != highest) continue;
+    if (best == nullptr || name(block.best) < name(*best)) best = &block.best;
+  }
+  return best;
+}
+
+void NodeAssigner::Charge(Slot node) {
+  NodeCycle& cycle = filters_.cycle();
+  if (!fork_) {
+    cluster_ = &fork_.emplace(*cluster_);
+    cycle.cluster = detail::Access::View(*cluster_);
+    resident_ = detail::Cow(
+        detail::Resident{cycle.replica.pod_class, cycle.replica.cpu, cycle.replica.memory});
+  }
+  fork_->AddResident(node, resident_, cycle.interner);
+}
+
+void NodeAssigner::Absorb(Slot node) {
+  const ClusterView& cluster = filters_.cycle().cluster;
+  const std::size_t home = BlockOf(node);
+  const RowMask row = RowMask::Of(RowOf(node));
+  const RowMask local = filters_.Run(Kind::kLocal, cluster.block(home), row);
+  blocks_[home].local.Set(RowOf(node), !local.empty());
+  blocks_[home].stale = true;
+  if (filters_.AddReplica(node) == Reach::kNode) {
+    feasible_[home].Set(RowOf(node), !filters_.Run(Kind::kCoupled, cluster.block(home), local).empty());
+  } else {
+    splitter_.ForEachBlock(blocks_.size(), [&](std::size_t index) {
+      const RowMask now = filters_.Run(Kind::kCoupled, cluster.block(index), blocks_[index].local);
+      if (std::exchange(feasible_[index], now) != now) blocks_[index].stale = true;
+    });
+  }
+  if (scores_.AddReplica(node) == Reach::kCluster) {
+    for (Block& block : blocks_) block.stale = true;
+  }
+  Rank();
+}
+
+bool NodeAssigner::PlaceUpTo(std::size_t count) {
+  while (picks_.size() < count) {
+    if (charged_ < picks_.size()) {
+      const Slot last = picks_[charged_++].node;
+      Charge(last);
+      Absorb(last);
+    }
+    const Pick* best = Best();
+    if (best == nullptr) return false;
+    picks_.push_back(*best);
+  }
+  return true;
+}
+
+const detail::ClusterData& NodeAssigner::Finish() {
+  if (charged_ < picks_.size()) Charge(picks_[charged_++].node);
+  return *cluster_;
+}
+
+std::vector<Assessment> NodeAssigner::Explain() const {
+  std::vector<Assessment> nodes;
+  nodes.reserve(cluster_->node_count());
+  for (std::size_t index = 0; index < blocks_.size(); ++index) scores_.Explain(index, nodes);
+  filters_.ExplainRefusals(nodes);
+  std::ranges::sort(nodes, [](const Assessment& a, const Assessment& b) {
+    if (a.rejected_by.empty() != b.rejected_by.empty()) return a.rejected_by.empty();
+    return a.score != b.score ? a.score > b.score : a.name < b.name;
+  });
+  return nodes;
+}
+
+}  // namespace placement

@@ -1,0 +1,174 @@
+#include "src/engine/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "placement/plugin/tally.hpp"
+
+namespace placement {
+namespace {
+
+using Picks = std::span<const NodeAssigner::Pick>;
+
+void AddWarning(Decision& decision, const std::string& warning) {
+  if (std::ranges::count(decision.warnings, warning) == 0) decision.warnings.push_back(warning);
+}
+
+void ListNodes(const detail::ClusterData& cluster, const Replica& replica, Picks picks,
+               std::vector<NodeDecision>& nodes) {
+  // A few picks are searched, which is quicker than hashing them.
+  constexpr std::size_t kFewPicks = 64;
+  boost::container::small_vector<Slot, kFewPicks> listed;
+  std::unordered_map<Slot, std::size_t> positions;
+  const std::size_t first = nodes.size();
+  nodes.reserve(first + std::min(picks.size(), kFewPicks));
+  for (const NodeAssigner::Pick& pick : picks) {
+    const std::size_t position =
+        picks.size() <= kFewPicks
+            ? static_cast<std::size_t>(std::ranges::find(listed, pick.node) - listed.begin())
+            : positions.try_emplace(pick.node, listed.size()).first->second;
+    if (position == listed.size()) {
+      listed.push_back(pick.node);
+      nodes.push_back({.name = cluster.row(pick.node).node->name.text(),
+                       .score = pick.score,
+                       .component = replica.component});
+    }
+    ++nodes[first + position].replicas;
+  }
+}
+
+void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster,
+                 Decision& decision, std::vector<detail::Addition>* additions) {
+  const Job& job = attempt.job();
+  const Trial* trial = attempt.TrialOn(candidate.slot);
+  for (std::size_t shape = 0; shape < job.replicas.size(); ++shape) {
+    const Replica& replica = job.replicas[shape];
+    const std::int32_t count = attempt.AddedTo(candidate) * replica.count;
+    if (count == 0) continue;
+    Picks picks;
+    if (trial != nullptr) {
+      const NodeAssigner& assigner = *trial->shapes()[shape];
+      picks = assigner.picks();
+      picks = picks.first(std::min(picks.size(), static_cast<std::size_t>(count)));
+      ListNodes(job.data.clusters[candidate.slot], replica, picks, cluster.nodes);
+      cluster.unplaced = static_cast<std::int32_t>(std::min<std::int64_t>(
+          std::int64_t{cluster.unplaced} + count - std::ssize(picks), INT32_MAX));
+      for (const std::string& warning : assigner.warnings()) AddWarning(decision, warning);
+    }
+    if (additions == nullptr) continue;
+    detail::Addition& added = additions->emplace_back(detail::Addition{candidate.slot, &replica, count});
+    added.nodes.reserve(picks.size());
+    for (const NodeAssigner::Pick& pick : picks) added.nodes.push_back(pick.node);
+  }
+}
+
+// The first of the pod's rules that only real nodes can be checked against, if it has one.
+std::string_view RuleAboutNodes(const Replica& replica) {
+  const PodSpec& spec = replica.pod->spec;
+  if (!spec.node_name.empty()) return "nodeName";
+  if (!spec.node_selector.empty()) return "nodeSelector";
+  if (spec.required_node_affinity) return "node affinity";
+  if (!spec.pod_affinity.required.empty()) return "pod affinity";
+  if (!spec.pod_anti_affinity.required.empty()) return "pod anti-affinity";
+  if (std::ranges::any_of(spec.topology_spread, &TopologySpreadConstraint::hard)) return "topology spread";
+  return replica.pod_class->ports.empty() ? "" : "host port";
+}
+
+// "a", or "a and 2 more", of the clusters that get something new and pass `test`.
+template <typename Test>
+std::string NameSome(const Attempt& attempt, const Decision& decision, const Test& test) {
+  const std::string* first = nullptr;
+  std::size_t more = 0;
+  for (std::size_t i = 0; i < decision.clusters.size(); ++i) {
+    const Candidate& candidate = *attempt.chosen()[i];
+    if (!test(candidate) || attempt.AddedTo(candidate) == 0) continue;
+    if (first != nullptr) ++more;
+    if (first == nullptr) first = &decision.clusters[i].name;
+  }
+  if (first == nullptr) return {};
+  return more == 0 ? *first : fmt::format("{} and {} more", *first, more);
+}
+
+void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
+  const std::string unknown = NameSome(attempt, decision, [](const Candidate& candidate) {
+    return candidate.basis == Basis::kUnknown;
+  });
+  if (!unknown.empty()) {
+    decision.warnings.push_back("room was not checked on " + unknown +
+                                ": neither nodes nor a resource summary are known");
+  }
+  for (const Replica& replica : attempt.replicas()) {
+    const std::string_view rule = RuleAboutNodes(replica);
+    if (rule.empty()) continue;
+    const std::string blind = NameSome(attempt, decision, [&](const Candidate& candidate) {
+      return !attempt.HasNodes(candidate.slot);
+    });
+    if (blind.empty()) return;
+    AddWarning(decision, fmt::format("the {} was not checked on {}: no nodes are known", rule, blind));
+  }
+}
+
+}  // namespace
+
+void ReportPlacement(const Attempt& attempt, Decision& decision,
+                     std::vector<detail::Addition>* additions) {
+  const detail::ClusterTable& clusters = attempt.job().data.clusters;
+  for (const std::string& warning : attempt.warnings()) AddWarning(decision, warning);
+  decision.clusters.reserve(attempt.chosen().size());
+  for (const Candidate* candidate : attempt.chosen()) {
+    ClusterDecision& cluster = decision.clusters.emplace_back();
+    cluster.name = clusters.by_name()[clusters.name_ranks()[candidate->slot]].name;
+    cluster.score = candidate->score;
+    cluster.replicas = candidate->replicas;
+    cluster.basis = candidate->basis;
+    if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
+      ReportAdded(attempt, *candidate, cluster, decision, additions);
+    }
+  }
+  WarnOfBlindSpots(attempt, decision);
+}
+
+Failure ReportFailure(const Attempt& attempt, Failure failure) {
+  constexpr std::size_t kCausesNamed = 4;
+  const std::vector<Assessment> refused = attempt.filters().ExplainRefusals();
+  Tally reasons;
+  Tally plugins;
+  for (const Assessment& cluster : refused) {
+    reasons.Add(cluster.reasons.empty() ? cluster.rejected_by : cluster.reasons.front(), 1);
+    plugins.Add(cluster.rejected_by, 1);
+  }
+  const std::string_view noun = refused.size() == 1 ? "cluster" : "clusters";
+  if (!attempt.candidates().empty()) {
+    if (refused.empty()) return failure;
+    failure.message += fmt::format("; {} {} filtered out: {}", refused.size(), noun, reasons.Describe(kCausesNamed));
+  } else if (refused.empty()) {
+    failure.message = "the fleet has no clusters";
+  } else {
+    failure.message = fmt::format("0 of {} {} fit: {}", refused.size(), noun, reasons.Describe(kCausesNamed));
+    failure.limited_by = plugins.Sorted().front().first;
+  }
+  return failure;
+}
+
+Failure OnlyByMovingTo(const AffinityGroup& group) {
+  return {.reason = FailureReason::kWouldMoveReplicas,
+          .message = fmt::format("it fits in the group {:?}, but only by moving running replicas; "
+                                 "trigger a reschedule to allow that",
+                                 group.name),
+          .limited_by = "running replicas"};
+}
+
+void WarnOfUnchecked(const Request& request, Decision& decision) {
+  for (const std::string& warning : request.warnings) AddWarning(decision, warning);
+  const auto warn = [&](const PodTemplate& pod) {
+    for (const std::string& part : pod.spec.unchecked) {
+      AddWarning(decision, "not checked, and may keep the pod off its node: " + part);
+    }
+  };
+  if (request.pod) warn(*request.pod);
+  for (const Component& component : request.components) warn(component.pod);
+}
+
+}  // namespace placement

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "cache/hold.hpp"
+#include "placement/decision.hpp"
+#include "src/engine/attempt.hpp"
+
+// From the end of an attempt to what the caller reads.
+namespace placement {
+
+// Fills in the clusters, their nodes and the warnings, and lists the room taken if asked to.
+void ReportPlacement(const Attempt& attempt, Decision& decision,
+                     std::vector<detail::Addition>* additions);
+
+// Adds to the message why the filters refused the clusters that they did.
+[[nodiscard]] Failure ReportFailure(const Attempt& attempt, Failure failure);
+
+[[nodiscard]] Failure OnlyByMovingTo(const AffinityGroup& group);
+
+// Warns of what the request asks for that no profile checks.
+void WarnOfUnchecked(const Request& request, Decision& decision);
+
+}  // namespace placement

@@ -1,0 +1,83 @@
+#include "src/framework/cluster_stages.hpp"
+
+#include <algorithm>
+
+namespace placement {
+
+ClusterFilters::ClusterFilters(const Pipeline& pipeline, Cycle& cycle) : cycle_(cycle) {
+  active_.reserve(pipeline.cluster_filters.size());
+  for (const Stage<ClusterFilter>& stage : pipeline.cluster_filters) {
+    if (stage.Call(&ClusterFilter::PreFilter, cycle)) active_.push_back(&stage);
+  }
+}
+
+std::vector<RowMask> ClusterFilters::Run() const {
+  std::vector<RowMask> passed(cycle_.fleet().block_count());
+  // Cluster filters work on whole masks, so a block costs about as much as a few dozen rows.
+  constexpr std::size_t kCostInRows = 32;
+  cycle_.ForEach(passed.size(), passed.size() * kCostInRows, [&](std::size_t index) {
+    const ClusterBlock block = cycle_.fleet().block(index);
+    RowMask live = block.flags().present;
+    for (const Stage<ClusterFilter>* stage : active_) {
+      if (live.empty()) break;
+      Selection selection(live);
+      stage->Call(&ClusterFilter::Filter, cycle_, block, selection);
+      live = selection.live();
+    }
+    passed[index] = live;
+  });
+  return passed;
+}
+
+std::vector<Assessment> ClusterFilters::ExplainRefusals() const {
+  const FleetView& fleet = cycle_.fleet();
+  std::vector<Assessment> refused;
+  for (std::size_t index = 0; index < fleet.block_count(); ++index) {
+    const ClusterBlock block = fleet.block(index);
+    RowMask live = block.flags().present;
+    for (const Stage<ClusterFilter>* stage : active_) {
+      if (live.empty()) break;
+      std::vector<Rejection> log;
+      Selection selection(live, &log);
+      stage->Call(&ClusterFilter::Filter, cycle_, block, selection);
+      (live & ~selection.live()).ForEach([&](std::size_t row) {
+        refused.push_back({.name = fleet.cluster(SlotAt(index, row)).name(),
+                           .rejected_by = stage->name,
+                           .reasons = ReasonsOf(log, row)});
+        // A filter may come upon its reasons in the arbitrary order of an index.
+        std::ranges::sort(refused.back().reasons);
+      });
+      live = selection.live();
+    }
+  }
+  return refused;
+}
+
+std::vector<ClusterScoreColumn> ScoreClusters(const Pipeline& pipeline, Cycle& cycle,
+                                              std::span<Candidate> candidates) {
+  std::vector<ClusterScoreColumn> columns;
+  const std::span<const Candidate> all = candidates;
+  for (const Stage<ClusterScorer>& stage : pipeline.cluster_scorers) {
+    if (!stage.Call(&ClusterScorer::PreScore, cycle, all)) continue;
+    columns.push_back({&stage.name, std::vector<std::int32_t>(all.size())});
+    const std::span scores(columns.back().scores);
+    cycle.ForEach((all.size() + kBlockRows - 1) / kBlockRows, all.size(), [&](std::size_t run) {
+      const std::size_t first = run * kBlockRows;
+      const std::size_t count = std::min(kBlockRows, all.size() - first);
+      stage.Call(&ClusterScorer::Score, cycle, all.subspan(first, count), scores.subspan(first, count));
+    });
+    stage.Call(&ClusterScorer::NormalizeScore, cycle, scores);
+    const bool steers = stage.Call(&ClusterScorer::steers_division);
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      if (scores[i] < 0 || scores[i] > kMaxScore) {
+        throw PluginError(stage.name, "it gave a cluster a score outside 0 to 100");
+      }
+      scores[i] *= stage.weight;
+      candidates[i].score += scores[i];
+      if (steers) candidates[i].preference += scores[i];
+    }
+  }
+  return columns;
+}
+
+}  // namespace placement

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstddef>
+#include <vector>
+
+#include "placement/decision.hpp"
+#include "src/framework/pod_plan.hpp"
+#include "src/framework/work_splitter.hpp"
+
+namespace placement {
+
+// The node filters, prepared for one pod shape in one cluster.
+class NodeFilters {
+ public:
+  NodeFilters(const PodPlan& plan, ClusterView cluster);
+
+  [[nodiscard]] NodeCycle& cycle() { return cycle_; }
+  [[nodiscard]] const NodeCycle& cycle() const { return cycle_; }
+
+  // Those of `rows` that pass the filters that judge a node by itself, or the coupled ones.
+  enum class Kind : std::uint8_t { kLocal, kCoupled };
+  [[nodiscard]] RowMask Run(Kind kind, const NodeBlock& nodes, RowMask rows) const;
+
+  // Tells the coupled filters of a replica that cycle().cluster now has.
+  Reach AddReplica(Slot node);
+
+  [[nodiscard]] Cycle::NodeRoom Room(const Selector& among, const WorkSplitter& splitter) const;
+  [[nodiscard]] Limit WhatLimits() const;
+  // Appends each refused node, with the first filter that refuses it.
+  void ExplainRefusals(std::vector<Assessment>& out) const;
+
+ private:
+  struct Active {
+    const Stage<NodeFilter>* stage;
+    NodeFilter::Verdict verdict;
+    [[nodiscard]] bool coupled() const { return verdict != NodeFilter::Verdict::kRun; }
+  };
+
+  [[nodiscard]] RowMask Apply(const Active& filter, const NodeBlock& nodes, const RowMask& rows,
+                              std::vector<Rejection>* log = nullptr) const;
+  [[nodiscard]] Cycle::NodeRoom RoomIn(const NodeBlock& nodes, const Selector& among) const;
+
+  NodeCycle cycle_;
+  boost::container::small_vector<Active, 12> active_;
+};
+
+}  // namespace placement

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "placement/decision.hpp"
+#include "src/framework/pod_plan.hpp"
+
+namespace placement {
+
+// The node scorers' raw columns for one pod shape in one cluster. A node is scored again only after
+// it has been forgotten. Calls for different blocks may run at once.
+class NodeScores {
+ public:
+  // Runs PreScoreCluster. REQUIRES: cycle.feasible is set, and `cycle` outlives this.
+  NodeScores(const PodPlan& plan, NodeCycle& cycle);
+
+  // Scores the block's feasible nodes that lack a score.
+  void Refresh(std::size_t block);
+  // Gathers the ranges that Refresh found. If it returns true, any node's total may have changed.
+  bool UpdateRanges();
+  // Forgets what a replica on `node` has outdated. REQUIRES: cycle.feasible is up to date.
+  Reach AddReplica(Slot node);
+
+  // The weighted sums of the block's feasible nodes. Throws if a scorer left 0..kMaxScore.
+  void Totals(std::size_t block, RowValues& totals) const;
+  // Appends the block's feasible nodes, with each scorer's part.
+  void Explain(std::size_t block, std::vector<Assessment>& out) const;
+
+ private:
+  struct Cell {
+    RowValues raw{};
+    RowMask scored;
+    ScoreRange range;
+  };
+  struct Layer {
+    const Stage<NodeScorer>* stage;
+    NodeScorer::Plan plan;
+    std::vector<Cell> blocks;  // Empty with same_for_all.
+    ScoreRange range;
+  };
+
+  // The layer's final scores: its own column, or `buffer` filled in.
+  const RowValues& Final(const Layer& layer, std::size_t block, RowValues& buffer) const;
+
+  NodeCycle& cycle_;
+  boost::container::small_vector<Layer, 8> layers_;
+  std::int32_t common_ = 0;  // What every node gets.
+};
+
+}  // namespace placement

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "placement/plugin/cluster_plugin.hpp"
+#include "placement/plugin/node_plugin.hpp"
+#include "placement/profile.hpp"
+#include "placement/registry.hpp"
+
+namespace placement {
+
+// What a plugin threw, or the contract that it broke, with the plugin's name.
+class PluginError : public std::runtime_error {
+ public:
+  PluginError(const std::string& plugin, const std::string& what)
+      : std::runtime_error("plugin " + plugin + " failed: " + what) {}
+
+  // REQUIRES: an exception is being handled.
+  [[noreturn]] static void RethrowFrom(const std::string& plugin);
+};
+
+// A plugin at one extension point.
+template <typename Point>
+struct Stage {
+  std::string name;
+  const Point* plugin = nullptr;
+  std::int32_t weight = 1;
+
+  // Calls one of the plugin's methods; whatever that throws becomes a PluginError.
+  template <typename Method, typename... Args>
+  decltype(auto) Call(Method method, Args&&... args) const {
+    try {
+      return (plugin->*method)(std::forward<Args>(args)...);
+    } catch (...) {
+      PluginError::RethrowFrom(name);
+    }
+  }
+};
+
+// A profile with its plugins made. One that serves several points is made once.
+struct Pipeline {
+  static Result<Pipeline> Create(const Profile& profile, const Registry& registry);
+
+  std::vector<std::shared_ptr<const Plugin>> owned;
+  std::vector<Stage<Plugin>> all;
+
+  std::vector<Stage<Rewriter>> rewriters;
+  std::vector<Stage<ClusterFilter>> cluster_filters;
+  Stage<RoomEstimator> room;
+  std::vector<Stage<ClusterScorer>> cluster_scorers;
+  Stage<ClusterSelector> selector;
+  Stage<ReplicaDivider> divider;
+  Stage<PlacementRepairer> repairer;  // Its plugin may be null.
+  Ties ties = Ties::kKarmada;
+  std::vector<Stage<NodeFilter>> node_filters;
+  std::vector<Stage<NodeScorer>> node_scorers;
+  std::vector<Stage<Reserver>> reservers;
+};
+
+}  // namespace placement

@@ -1,0 +1,28 @@
+#include "placement/plugin/plugin.hpp"
+
+#include "placement/plugin/node_plugin.hpp"
+
+namespace placement {
+
+void* CycleState::Store(const void* tag, Value value) {
+  for (auto& [key, stored] : values_) {
+    if (key == tag) return (stored = std::move(value)).get();
+  }
+  if (values_.empty()) values_.reserve(8);
+  return values_.emplace_back(tag, std::move(value)).second.get();
+}
+
+void PerNodeFilter::Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const {
+  selection.offered().ForEach([&](std::size_t row) {
+    if (const std::optional<Reason> reason = Refuse(cycle, nodes, row)) {
+      selection.Drop(RowMask::Of(row), *reason);
+    }
+  });
+}
+
+void PerNodeScorer::Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
+                          RowValues& scores) const {
+  rows.ForEach([&](std::size_t row) { scores[row] = ScoreNode(cycle, nodes, row); });
+}
+
+}  // namespace placement

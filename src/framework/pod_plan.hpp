@@ -1,0 +1,33 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <forward_list>
+#include <memory>
+
+#include "src/framework/pipeline.hpp"
+
+namespace placement {
+
+// The node plugins' preparation for one pod shape: what PreFilter and PreScore left, and which of
+// them did not skip. It is only read afterwards, so clusters can share it across threads.
+class PodPlan {
+ public:
+  PodPlan(const Pipeline& pipeline, const Request& request, const Replica& replica,
+          const FleetView& fleet);
+  PodPlan(const PodPlan&) = delete;
+  PodPlan& operator=(const PodPlan&) = delete;
+
+  PodCycle cycle;
+  boost::container::small_vector<const Stage<NodeFilter>*, 12> filters;
+  boost::container::small_vector<const Stage<NodeScorer>*, 12> scorers;
+
+ private:
+  // Stands for a PreFilter's PodCycle::only among the filters.
+  struct NameFilter {
+    std::unique_ptr<const NodeFilter> filter;
+    Stage<NodeFilter> stage;
+  };
+  std::forward_list<NameFilter> name_filters_;
+};
+
+}  // namespace placement
