@@ -127,10 +127,8 @@ TEST_CASE("Changes have the same effect singly and in a batch", "[cache]") {
         Deletion{Deletion::Kind::kCustomNodeResource, "a", "", "n1"},
         Deletion{Deletion::Kind::kResourceQuota, "a", "default", "p"}},
        "a:3"},
-      {"huge pods leave no trace",
-       {CpuPod("q", "n1", "9P"), CpuPod("r", "n1", "9P"), DeletePod("a", "q"), DeletePod("a", "r")},
-       "a:3"},
-      {"huge pods do not wrap around", {CpuPod("q", "n1", "9P"), CpuPod("r", "n1", "9P")}, "a:0"},
+      {"a huge pod fills its node", {CpuPod("q", "n1", "9P")}, "a:0"},
+      {"and leaves no trace", {CpuPod("q", "n1", "9P"), DeletePod("a", "q")}, "a:3"},
   }));
   CAPTURE(row.name);
 
@@ -149,14 +147,17 @@ TEST_CASE("Changes have the same effect singly and in a batch", "[cache]") {
 }
 
 TEST_CASE("A batch with a bad change leaves no trace", "[cache]") {
+  // The last is sound by itself, but takes its node's sum beyond 64 bits halfway through the batch.
   const Change bad =
       GENERATE(Change(TestCluster("bad").Tainted({})), Change(TestNode("a", "bad").Tainted({})),
-               Change(TestPod("a", "bad").InNamespace("")), Change(TestRequest(-1).Named("bad")));
+               Change(TestPod("a", "bad").InNamespace("")), Change(TestRequest(-1).Named("bad")),
+               Change(CpuPod("bad", "n1", "9P")));
   CAPTURE(bad.index());
   Fixture fleet(DefaultProfile(), {TestCluster("a"), TestNode("a", "n1"), CpuPod("p", "n1", "1")});
 
-  const Status status = fleet.cache().Apply(ChangeBatch{
-      TestCluster("b"), DeletePod("a", "p"), CpuPod("q", "n2", "2"), bad, DeleteCluster("a")});
+  const Status status =
+      fleet.cache().Apply(ChangeBatch{TestCluster("b"), DeletePod("a", "p"), CpuPod("q", "n2", "2"),
+                                      CpuPod("huge", "n1", "9P"), bad, DeleteCluster("a")});
   CHECK_THAT(status.ToString(), ContainsSubstring("bad"));
   CHECK(fleet.GetSnapshot().version() == 3);
   CHECK(Rooms(fleet) == "a:3");
