@@ -1,0 +1,34 @@
+# Every sample runs under CTest, and its output must match a pattern.
+function(add_sample name pattern)
+  add_test(NAME "sample: ${name}" COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties("sample: ${name}" PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}")
+endfunction()
+
+function(add_place_sample name pattern)
+  add_sample("${name}" "${pattern}" placement_cli place --fleet fleet ${ARGN})
+endfunction()
+
+function(add_program_sample name pattern)
+  add_executable(sample_${name} ${name}.cpp)
+  target_link_libraries(sample_${name} PRIVATE placement::placement)
+  add_sample(${name}.cpp "${pattern}" sample_${name})
+endfunction()
+
+add_place_sample("Karmada policies"
+  "front +eu-west +4 .*batch \\(spot\\) +us-west +8 .*Placed 3 of 3" -f karmada)
+add_place_sample("the karmada profile" "Placed 3 of 3" -f karmada --profile karmada)
+
+add_place_sample(web.json "eu-west +4 .*us-east +3 .*ap-south +2 .*eu-north +1 "
+  -f requests/web.json)
+add_place_sample(training.json "us-east +3 +0 +nodes +us-gpu x3" -f requests/training.json)
+add_place_sample(scale-up.json "eu-north +6 +100 " -f requests/scale-up.json)
+
+add_place_sample(bin-packing.yaml "eu-1 x4.*us-1 x3" -f karmada --config config/bin-packing.yaml)
+add_place_sample(cheapest-first.yaml "front +eu-north +2 +200 "
+  -f karmada --config config/cheapest-first.yaml)
+add_place_sample(gpu-packing.yaml "us-gpu x3.*GpuPacking"
+  -f requests/training.json --config config/gpu-packing.yaml --explain)
+add_place_sample(prefer-arm.yaml "eu-4 x2, eu-2 x2.*eu-1, eu-3"
+  -f karmada --config config/prefer-arm.yaml)
+
+add_program_sample(embed "east/east-1: 2\neast/east-2: 1\nwest/west-1: 2")

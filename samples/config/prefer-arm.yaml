@@ -14,6 +14,7 @@ apiVersion: placement/v1
 kind: EngineConfiguration
 imageArchitectures:
   registry.example/cache:7: [amd64]
+  registry.example/reindex:1: [amd64, arm64]
   registry.example/web:2:
     - {os: linux, architecture: amd64}
     - {os: linux, architecture: arm64}

@@ -53,10 +53,10 @@ std::int64_t PeakRssBytes() {
   return kibibytes * 1024;
 }
 
+// REQUIRES: `durations` is not empty.
 void PrintStats(Seconds load, Seconds decide, std::vector<std::chrono::nanoseconds> durations) {
   std::ranges::sort(durations);
   const auto percentile = [&](std::size_t percent) {
-    if (durations.empty()) return 0.0;
     return 1e6 * Seconds(durations[(durations.size() * percent + 99) / 100 - 1]).count();
   };
   fmt::print(stderr,
@@ -122,7 +122,10 @@ int Place(const PlaceOptions& options) {
                                     .threads = options.threads});
   if (!loaded.ok()) return Refuse(loaded.status());
   for (const std::string& note : loaded->notes) Tell("note", note);
-  if (loaded->requests.empty()) Tell("note", "there is nothing to place");
+  if (loaded->requests.empty()) {
+    // Exiting with 0 would hide the failure of whatever was meant to write the input.
+    return Refuse(Status::Invalid("", "-f holds nothing to place; give a workload or a request"));
+  }
   for (std::size_t i = 0; i < loaded->requests.size(); ++i) {
     const Request& request = loaded->requests[i];
     const Status status = engine->Validate(request);

@@ -90,6 +90,9 @@ Configuration Read(const std::vector<Input>& inputs, const ConfigurationOptions&
   ReadObjects(files, 1, [&] { return std::make_unique<DocumentSink>(documents); });
 
   Settings settings{.registry = options.registry, .result = {.profile = options.profile}};
+  if (!inputs.empty() && documents.empty()) {
+    settings.result.warnings.emplace_back("the configuration is empty");
+  }
   for (const ConfigKind& kind : kKinds) {
     for (const Document& document : documents) {
       if (document.kind != &kind) continue;

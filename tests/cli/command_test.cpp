@@ -57,6 +57,8 @@ TEST_CASE("The command's exit status and streams follow the outcome", "[cli]") {
       {"place -f -", 2, "", "--fleet is required"},
       {"place --fleet nodes.yaml -f - -o xml", 2, "", "--output"},
       {"place --fleet nodes.yaml -f - --top -1", 2, "", "--top"},
+      {"place --fleet nodes.yaml -f /dev/null", 2, "", "-f holds nothing to place"},
+      {"place --fleet nodes.yaml -f - --config /dev/null", 1, "Placed 1", "configuration is empty"},
       {"place --fleet - -f -", 2, "", "standard input can be read once"},
       {"place --fleet none.yaml -f -", 2, "", "error: none.yaml: cannot be read"},
       {"place --fleet nodes.yaml -f - --config pods.yaml", 2, "", "pods.yaml:1: Pod low: kind: "},

@@ -132,6 +132,8 @@ TEST_CASE("A bad request says where, what was found and what would work", "[io]"
       {"no near name", RequestWith("size: 2"), "use replicas, template, clusters or placement"},
       {"a slip in our kind's name", Manifest("placement/v1", "PlacmentRequest", ""),
        "did you mean \"PlacementRequest\"?"},
+      {"a slip in a workload's kind", Manifest("apps/v1", "deployment", ""),
+       "did you mean \"Deployment\"?"},
       {"a slip that loses a whole placement", PolicyFor("Pod", "placment: {}"),
        "PropagationPolicy rules: spec.placment: unknown field; did you mean \"placement\"?"},
       {"one level too shallow", PolicyFor("Pod", "replicaScheduling: {}"),

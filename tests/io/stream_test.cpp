@@ -239,6 +239,7 @@ TEST_CASE("A fault in the text names its file and line", "[io]") {
       {"bytes that are not UTF-8", "a.json", "{\"a\":\"\xFF\"}", "a.json:1: invalid JSON"},
       {"the same in YAML", "a.yaml", "a: \xFF", "a.yaml: not UTF-8 or UTF-16 text"},
       {"an unclosed quote", "a.yaml", "a: 1\nb: 'x\n", "a quoted scalar from line 2"},
+      {"a tab", "a.yaml", "a:\n\tb: 1", "a.yaml:2: invalid YAML: a tab"},
       {"a template", "a.yaml", "a: 1\nb: {{ .Values.b }}", "a.yaml:2: a key must be plain text"},
       {"an alias of itself", "a.yaml", "a: &x [*x]", "a.yaml:1: the alias \"x\" has no anchor"},
       {"a forgotten ---", "a.yaml", "kind: Pod\nkind: Pod", "kind: is given twice"},

@@ -81,9 +81,10 @@ NodeOvercommitmentArgs DecodeOvercommitment(Value args) {
 }
 
 GpuPackingArgs DecodeGpuPacking(Value args) {
-  args.CheckFields({"apiVersion", "kind", "resource"});
+  args.CheckFields({"apiVersion", "kind", "resource", "modelLabel"});
   GpuPackingArgs decoded;
   if (args["resource"].present()) decoded.resource = args["resource"].Text();
+  if (args["modelLabel"].present()) decoded.model_label = args["modelLabel"].Text();
   return decoded;
 }
 

@@ -158,6 +158,8 @@ class ProfileReader {
     PluginList added;
     for (const WeightedPlugin& plugin : own.enabled) {
       if (!Implements<Point>(plugin.name)) {
+        // The engine itself reserves whatever a plugin counts on nodes.
+        if (point == "reserve") continue;
         value.Fail(fmt::format("{} is not a {} plugin", plugin.name, point));
       }
       (Has(common, plugin.name) ? merged : added).push_back(plugin);

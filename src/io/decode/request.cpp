@@ -112,7 +112,19 @@ DraftRequest DecodePlacementRequest(const Object& object, std::string_view sched
   return draft;
 }
 
+// No other kind of Kubernetes' own groups is near these, and a slip would skip the workload.
+void CheckKindSpelling(const Object& object) {
+  constexpr std::array<std::string_view, 5> kKinds = {"Deployment", "ReplicaSet", "StatefulSet",
+                                                      "Job", "Pod"};
+  if (!object.group().empty() && object.group() != "apps" && object.group() != "batch") return;
+  const std::string_view nearest = Nearest(object.kind(), kKinds);
+  if (nearest.empty() || nearest == object.kind()) return;
+  object.root()["kind"].Fail(
+      fmt::format("{} is not a kind; {}", Quote(object.kind()), Advise(object.kind(), kKinds)));
+}
+
 DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_name) {
+  CheckKindSpelling(object);
   DraftRequest draft = DecodeIdentity(object);
   draft.is_manifest = true;
   Request& request = draft.request;

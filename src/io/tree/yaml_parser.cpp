@@ -166,6 +166,10 @@ class YamlParser::Impl {
     if (parser_.context != nullptr) {
       message += fmt::format(" {} from line {}", parser_.context, LineOf(parser_.context_mark));
     }
+    if (message.find("cannot start any token") != std::string::npos) {
+      message =
+          "invalid YAML: a tab, @, % or ` is out of place; indent with spaces, and quote such text";
+    }
     throw InputError(LineOf(parser_.problem_mark), message);
   }
 
