@@ -25,7 +25,9 @@ std::string Describe(const Deletion& it) { return Member("deletion of", it.name,
 std::string Describe(const CustomNodeResource& it) {
   return Member("CustomNodeResource", it.name, it.cluster);
 }
-std::string Describe(const Pod& it) { return Member("Pod", it.namespace_name + "/" + it.name, it.cluster); }
+std::string Describe(const Pod& it) {
+  return Member("Pod", it.namespace_name + "/" + it.name, it.cluster);
+}
 std::string Describe(const ResourceQuota& it) {
   return Member("ResourceQuota", it.namespace_name + "/" + it.name, it.cluster);
 }

@@ -24,7 +24,8 @@ std::shared_ptr<const Topology> MakeTopology(const ClusterData& cluster, SymbolI
   topology->domain_of.assign(cluster.block_count() * kBlockRows, topology->domain_count);
   for (std::size_t index = 0; index < cluster.block_count(); ++index) {
     for (const Topology::Domain& domain : topology->blocks[index].domains) {
-      domain.rows.ForEach([&](std::size_t row) { topology->domain_of[SlotAt(index, row)] = domain.id; });
+      domain.rows.ForEach(
+          [&](std::size_t row) { topology->domain_of[SlotAt(index, row)] = domain.id; });
     }
   }
   return topology;
@@ -64,7 +65,8 @@ void ClusterData::AddResident(Slot slot, Cow<Resident> resident, const Interner&
   WriteBlock(slot).AddResident(RowOf(slot), std::move(resident), interner);
 }
 
-void ClusterData::RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner) {
+void ClusterData::RemoveResident(Slot slot, const Cow<Resident>& resident,
+                                 const Interner& interner) {
   pods_.Remove(*resident->pod_class, slot);
   WriteBlock(slot).RemoveResident(RowOf(slot), resident, interner);
 }

@@ -53,7 +53,9 @@ class ClusterData {
   [[nodiscard]] std::size_t node_count() const { return node_count_; }
   [[nodiscard]] std::size_t block_count() const { return blocks_.size(); }
   [[nodiscard]] const NodeBlockData& block(std::size_t index) const { return *blocks_[index]; }
-  [[nodiscard]] const NodeRow& row(Slot slot) const { return *block(BlockOf(slot)).rows[RowOf(slot)]; }
+  [[nodiscard]] const NodeRow& row(Slot slot) const {
+    return *block(BlockOf(slot)).rows[RowOf(slot)];
+  }
   [[nodiscard]] bool is_present(Slot slot) const {
     return block(BlockOf(slot)).present.Test(RowOf(slot));
   }

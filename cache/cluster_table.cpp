@@ -9,7 +9,8 @@ namespace {
 
 constexpr std::int64_t kPodsPerModelNode = 110;
 
-void RecordSummary(const ResourceSummary& summary, const Interner& interner, ClusterRecord& record) {
+void RecordSummary(const ResourceSummary& summary, const Interner& interner,
+                   ClusterRecord& record) {
   record.allocatable = InternAmounts(summary.allocatable, interner);
   for (const auto& [resource, amount] : record.allocatable) {
     const std::string& name = resource.text();

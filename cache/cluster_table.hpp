@@ -29,7 +29,9 @@ class ClusterTable {
 
   // The present clusters, in name order.
   [[nodiscard]] std::span<const Named> by_name() const { return order_.OrDefault().by_name; }
-  [[nodiscard]] std::span<const std::uint32_t> name_ranks() const { return order_.OrDefault().ranks; }
+  [[nodiscard]] std::span<const std::uint32_t> name_ranks() const {
+    return order_.OrDefault().ranks;
+  }
   [[nodiscard]] std::optional<Slot> Find(std::string_view name) const;
 
   [[nodiscard]] std::size_t block_count() const { return blocks_.size(); }

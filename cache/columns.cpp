@@ -18,7 +18,8 @@ constexpr auto kRowBits = [] {
 constexpr int kExactDivisionBits = 50;
 
 PLACEMENT_VECTORIZED void LowerThroughDoubles(const std::int64_t* __restrict free, double amount,
-                                              const RowMask& rows, std::int32_t* __restrict counts) {
+                                              const RowMask& rows,
+                                              std::int32_t* __restrict counts) {
   const double inverse = 1.0 / amount;
   ForEachLane(rows, [&](std::size_t row) {
     double fits = (SmallToDouble(free[row]) + 0.5) * inverse;

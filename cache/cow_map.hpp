@@ -108,8 +108,9 @@ class CowMap {
     if (node.split) {
       EraseBelow(node.children[Branch(hash, depth)], key, hash, depth + 1);
     } else {
-      node.entries.erase(std::ranges::find_if(
-          node.entries, [&](const Entry& entry) { return entry.hash == hash && entry.key == key; }));
+      node.entries.erase(std::ranges::find_if(node.entries, [&](const Entry& entry) {
+        return entry.hash == hash && entry.key == key;
+      }));
     }
     const auto used = [](const Cow<Node>& child) { return static_cast<bool>(child); };
     if (node.entries.empty() && std::ranges::none_of(node.children, used)) link = {};

@@ -29,14 +29,18 @@ struct FleetData {
 struct Access {
   static const FleetData& Data(const Snapshot& snapshot) { return *snapshot.data_; }
   static FleetData& Data(Fork& fork) { return *fork.data_; }
-  static Snapshot SnapshotOf(std::shared_ptr<const FleetData> data) { return Snapshot(std::move(data)); }
+  static Snapshot SnapshotOf(std::shared_ptr<const FleetData> data) {
+    return Snapshot(std::move(data));
+  }
   // Unlike Fork::GetSnapshot, it changes with the fork, and so makes no later write copy anything.
   static Snapshot Peek(const Fork& fork) { return Snapshot(fork.data_); }
 
   static ClusterInfo Info(const ClusterData& data) { return ClusterInfo(data); }
   static ClusterView View(const ClusterData& data) { return ClusterView(data); }
   static NodeBlock View(const NodeBlockData& data, std::size_t index) { return {data, index}; }
-  static ClusterBlock View(const ClusterBlockData& data, std::size_t index) { return {data, index}; }
+  static ClusterBlock View(const ClusterBlockData& data, std::size_t index) {
+    return {data, index};
+  }
 };
 
 }  // namespace placement::detail

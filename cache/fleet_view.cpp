@@ -44,9 +44,15 @@ ClusterBlock FleetView::block(std::size_t index) const {
   return detail::Access::View(data_->clusters.block(index), index);
 }
 
-ClusterView FleetView::cluster(Slot slot) const { return detail::Access::View(data_->clusters[slot]); }
-std::optional<Slot> FleetView::Find(std::string_view name) const { return data_->clusters.Find(name); }
-std::span<const std::uint32_t> FleetView::name_ranks() const { return data_->clusters.name_ranks(); }
+ClusterView FleetView::cluster(Slot slot) const {
+  return detail::Access::View(data_->clusters[slot]);
+}
+std::optional<Slot> FleetView::Find(std::string_view name) const {
+  return data_->clusters.Find(name);
+}
+std::span<const std::uint32_t> FleetView::name_ranks() const {
+  return data_->clusters.name_ranks();
+}
 
 ColumnId FleetView::column(std::string_view name) const {
   const auto& columns = data_->options.OrDefault().columns;

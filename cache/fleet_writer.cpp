@@ -40,7 +40,8 @@ class FleetWriter::Edit {
 
   void Put(const Pod& pod) {
     const std::size_t hash = PodHash(pod.namespace_name, pod.name);
-    if (pod.finished || pod.spec.node_name.empty()) return RemovePod(hash, pod.namespace_name, pod.name);
+    if (pod.finished || pod.spec.node_name.empty())
+      return RemovePod(hash, pod.namespace_name, pod.name);
     // Digested before the old version goes, so that an update finds its class still there.
     PodDigest digest = Digest(pod, interner_, options_);
     Cow resident(Resident{cluster_.pods().Share(std::move(digest.pod_class)), digest.cpu,

@@ -36,7 +36,8 @@ void TakeFromGrades(std::vector<GradeNodes>& grades, const Resident& resident, s
         each = std::min(each, free / amount);
       });
       if (each == 0) break;
-      for_each_named(filled, [&](std::int64_t& free, std::int64_t amount) { free -= each * amount; });
+      for_each_named(filled,
+                     [&](std::int64_t& free, std::int64_t amount) { free -= each * amount; });
       filled.count = std::min(filled.count, count / each);
       count -= filled.count * each;
       if (filled.count == grades[i].count) {
@@ -52,8 +53,9 @@ void TakeFromGrades(std::vector<GradeNodes>& grades, const Resident& resident, s
 void TakeFromSummary(FleetData& fleet, std::int32_t count, Hold::Share& share) {
   ForEachRequest(*share.resident, *fleet.symbols, [&](const Symbol& resource, std::int64_t amount) {
     // The karmada profile may overfill without bound; no more than is there is taken.
-    const std::int64_t free = std::max<std::int64_t>(
-        0, fleet.clusters.block(BlockOf(share.cluster)).resources.Find(resource).free[RowOf(share.cluster)]);
+    const std::int64_t free = std::max<std::int64_t>(0, fleet.clusters.block(BlockOf(share.cluster))
+                                                            .resources.Find(resource)
+                                                            .free[RowOf(share.cluster)]);
     const std::int64_t taken = amount > free / count ? free : amount * count;
     fleet.clusters.Use(share.cluster, resource, taken);
     share.from_summary.push_back({resource, taken});
@@ -67,7 +69,8 @@ void TakeFromQuotas(ClusterData& cluster, const Addition& addition, Hold::Share&
   for (Cow<QuotaRecord>& stored : cluster.quotas.Write(space)) {
     if (!QuotaCovers(stored->object, spec)) continue;
     QuotaRecord& quota = stored.Write();
-    ResourceList& charges = share.from_quotas.emplace_back(quota.object.name, ResourceList()).second;
+    ResourceList& charges =
+        share.from_quotas.emplace_back(quota.object.name, ResourceList()).second;
     for (const auto& entry : quota.object.hard) {
       charges[entry.first] = QuotaCharge(entry.first, spec) * addition.count;
       quota.used[entry.first] += charges[entry.first];
@@ -101,7 +104,8 @@ void GiveBack(FleetData& fleet, const Hold::Share& share) {
   }
   if (cluster.model_use) {
     ModelUse& use = cluster.model_use.Write();
-    std::erase_if(use.placed, [&](const auto& each) { return each.first.get() == share.resident.get(); });
+    std::erase_if(use.placed,
+                  [&](const auto& each) { return each.first.get() == share.resident.get(); });
     use.grades = cluster.record->grades;
     for (const auto& [resident, count] : use.placed) {
       TakeFromGrades(use.grades, *resident, count, *fleet.symbols);
@@ -127,7 +131,8 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
   if (!request.affinity_group.empty() || !request.anti_affinity_group.empty()) {
     Request binding = request;
     binding.previous.clear();
-    for (const ClusterDecision& each : clusters) binding.previous.push_back({each.name, each.replicas});
+    for (const ClusterDecision& each : clusters)
+      binding.previous.push_back({each.name, each.replicas});
     hold.replaced_binding = fleet.bindings.Find(request.workload);
     fleet.bindings.Set(request.workload, Cow(std::move(binding)));
   }

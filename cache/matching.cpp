@@ -13,17 +13,23 @@ bool Compares(const Selector::Clause& clause, SymbolId value) {
 }
 
 bool Lists(const Selector::Clause& clause, SymbolId value) {
-  return std::binary_search(clause.values.begin(), clause.values.end(), value, std::less<SymbolId>());
+  return std::binary_search(clause.values.begin(), clause.values.end(), value,
+                            std::less<SymbolId>());
 }
 
 bool Holds(const Selector::Clause& clause, SymbolId value) {
   switch (clause.op) {
-    case Operator::kIn: return Lists(clause, value);
-    case Operator::kNotIn: return !Lists(clause, value);
-    case Operator::kExists: return static_cast<bool>(value);
-    case Operator::kDoesNotExist: return !value;
+    case Operator::kIn:
+      return Lists(clause, value);
+    case Operator::kNotIn:
+      return !Lists(clause, value);
+    case Operator::kExists:
+      return static_cast<bool>(value);
+    case Operator::kDoesNotExist:
+      return !value;
     case Operator::kGt:
-    case Operator::kLt: break;
+    case Operator::kLt:
+      break;
   }
   return value && Compares(clause, value);
 }
@@ -35,10 +41,13 @@ RowMask RowsWhereHolds(const Selector::Clause& clause, const LabelIndex& labels)
     case Operator::kNotIn:
       for (const Symbol& value : clause.values) found |= labels.Rows({clause.key, value});
       return clause.op == Operator::kIn ? found : ~found;
-    case Operator::kExists: return labels.RowsWithKey(clause.key);
-    case Operator::kDoesNotExist: return ~labels.RowsWithKey(clause.key);
+    case Operator::kExists:
+      return labels.RowsWithKey(clause.key);
+    case Operator::kDoesNotExist:
+      return ~labels.RowsWithKey(clause.key);
     case Operator::kGt:
-    case Operator::kLt: break;
+    case Operator::kLt:
+      break;
   }
   labels.ForEach(clause.key, [&](const LabelEntry& label, const RowMask& rows) {
     if (Compares(clause, label.value)) found |= rows;

@@ -22,13 +22,13 @@ std::vector<TaintRecord> InternTaints(const std::vector<Taint>& taints, const In
 }
 
 NodeRecord MakeNodeRecord(const Node& node, const Interner& interner, const CacheOptions& options) {
-  NodeRecord record{
-      .name = interner.Intern(node.name),
-      .unschedulable = node.unschedulable,
-      .labels = LabelSet(node.labels, interner),
-      .taints = InternTaints(node.taints, interner),
-      .allocatable = InternAmounts(node.allocatable, interner),
-      .derived = DerivedValues(options, [&](const DerivedColumn& each) { return each.OfNode(node); })};
+  NodeRecord record{.name = interner.Intern(node.name),
+                    .unschedulable = node.unschedulable,
+                    .labels = LabelSet(node.labels, interner),
+                    .taints = InternTaints(node.taints, interner),
+                    .allocatable = InternAmounts(node.allocatable, interner),
+                    .derived = DerivedValues(
+                        options, [&](const DerivedColumn& each) { return each.OfNode(node); })};
   record.images.reserve(node.images.size());
   for (const NodeImage& image : node.images) {
     const Symbol name = interner.Intern(image.name);
@@ -69,17 +69,20 @@ bool NodeBlockData::SetNode(std::size_t row, NodeRecord next, bool is_present) {
 
   NodeRow& own = rows.Write(row).Write();
   const NodeRecord& before = own.node.OrDefault();
-  const bool relabelled = Reindex(labels, row, before.labels.all(), next.labels.all(), kLabelEntryOf);
+  const bool relabelled =
+      Reindex(labels, row, before.labels.all(), next.labels.all(), kLabelEntryOf);
   Reindex(taints, row, before.taints, next.taints, kTaintEntryOf);
   Reindex(images, row, before.images, next.images, [](const NodeRecord::Image& image) {
     return ImageEntry{image.name, image.size_bytes};
   });
   // Only the columns whose value changes are copied.
   for (const PodClass::Amount& old : before.allocatable) {
-    if (std::ranges::count(next.allocatable, old) == 0) resources.Provide(old.resource, row, -old.amount);
+    if (std::ranges::count(next.allocatable, old) == 0)
+      resources.Provide(old.resource, row, -old.amount);
   }
   for (const PodClass::Amount& now : next.allocatable) {
-    if (std::ranges::count(before.allocatable, now) == 0) resources.Provide(now.resource, row, now.amount);
+    if (std::ranges::count(before.allocatable, now) == 0)
+      resources.Provide(now.resource, row, now.amount);
   }
   if (before.derived != next.derived) {
     AddDerived(row, before.derived, -1);
@@ -98,7 +101,8 @@ void NodeBlockData::SetCompanion(std::size_t row, Cow<std::vector<std::int64_t>>
 
 void NodeBlockData::AddResident(std::size_t row, Cow<Resident> resident, const Interner& interner) {
   Charge(row, *resident, 1, interner);
-  for (const HostPort& port : resident->pod_class->ports) ports.Write().Set(EntryOf(port), row, true);
+  for (const HostPort& port : resident->pod_class->ports)
+    ports.Write().Set(EntryOf(port), row, true);
   rows.Write(row).Write().residents.push_back(std::move(resident));
 }
 

@@ -67,7 +67,9 @@ struct NodeBlockData {
   Cow<NameOrder> order;
   CowVector<Cow<NodeRow>, 16> rows;
 
-  [[nodiscard]] const std::string& name(std::size_t row) const { return rows[row]->node->name.text(); }
+  [[nodiscard]] const std::string& name(std::size_t row) const {
+    return rows[row]->node->name.text();
+  }
   // How many present rows have a lower name.
   [[nodiscard]] std::size_t RankOf(std::string_view node_name) const;
 

@@ -29,7 +29,8 @@ void DigestRequests(const PodSpec& spec, const Interner& interner, PodDigest& di
   digest.cpu = EffectiveRequest(spec, kCpu).millis();
   digest.memory = EffectiveRequest(spec, kMemory).units();
   pod_class.cpu_padding = EffectiveRequest(spec, kCpu, kCpuPadding).millis() - digest.cpu;
-  pod_class.memory_padding = EffectiveRequest(spec, kMemory, kMemoryPadding).units() - digest.memory;
+  pod_class.memory_padding =
+      EffectiveRequest(spec, kMemory, kMemoryPadding).units() - digest.memory;
   std::vector<PodClass::Amount>& others = pod_class.other_requests;
   for (const std::string_view name : ResourceNames(spec)) {
     if (name == kCpu || name == kMemory || name == kPods) continue;
@@ -70,7 +71,8 @@ void DigestTerms(const Labels& labels, const PodSpec& spec, const Interner& inte
         AddLabelKeys(given.match_label_keys, Operator::kIn, labels, interner, selector);
         AddLabelKeys(given.mismatch_label_keys, Operator::kNotIn, labels, interner, selector);
       }
-      for (const std::string& name : given.namespaces) term.namespaces.push_back(interner.Intern(name));
+      for (const std::string& name : given.namespaces)
+        term.namespaces.push_back(interner.Intern(name));
       if (given.namespace_selector) {
         term.namespace_selector.emplace(*given.namespace_selector, interner);
       } else if (term.namespaces.empty()) {

@@ -24,7 +24,8 @@ struct PodDigest {
   std::int64_t memory = 0;
 };
 
-[[nodiscard]] PodDigest Digest(const Pod& pod, const Interner& interner, const CacheOptions& options);
+[[nodiscard]] PodDigest Digest(const Pod& pod, const Interner& interner,
+                               const CacheOptions& options);
 
 [[nodiscard]] Replica MakeReplica(const PodTemplate& pod, std::string_view namespace_name,
                                   const Interner& interner, const CacheOptions& options);

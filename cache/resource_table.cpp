@@ -28,7 +28,8 @@ void StoredColumn::AddWrapping(std::size_t row, std::int64_t value, int sign) {
   if (value == 0) return;
   std::int64_t& sum = values_.Write()[row];
   sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(sum) +
-                                  static_cast<std::uint64_t>(value) * static_cast<std::uint64_t>(sign));
+                                  static_cast<std::uint64_t>(value) *
+                                      static_cast<std::uint64_t>(sign));
 }
 
 void ResourceTable::Entry::Add(StoredColumn& column, std::size_t row, std::int64_t delta) {

@@ -25,7 +25,8 @@ std::optional<ClusterInfo> Snapshot::FindCluster(std::string_view name) const {
 std::vector<ClusterInfo> Snapshot::Clusters() const {
   std::vector<ClusterInfo> all;
   all.reserve(cluster_count());
-  for (const auto& each : data_->clusters.by_name()) all.push_back(Access::Info(data_->clusters[each.slot]));
+  for (const auto& each : data_->clusters.by_name())
+    all.push_back(Access::Info(data_->clusters[each.slot]));
   return all;
 }
 

@@ -14,11 +14,16 @@ Profile DefaultProfile() {
       .selector = "SpreadSelection",
       .divider = "KarmadaDivision",
       .repairer = "SoundPlacement",
-      .node_filters = {"NodeUnschedulable", "NodeName", "TaintToleration", "NodeAffinity", "NodePorts",
-                       "NodeResourcesFit", "PodTopologySpread", "InterPodAffinity", "NodeOvercommitment"},
-      .node_scorers = {{"TaintToleration", 3}, {"NodeAffinity", 2}, {"NodeResourcesFit", 1},
-                       {"PodTopologySpread", 2}, {"InterPodAffinity", 2},
-                       {"NodeResourcesBalancedAllocation", 1}, {"ImageLocality", 1}},
+      .node_filters = {"NodeUnschedulable", "NodeName", "TaintToleration", "NodeAffinity",
+                       "NodePorts", "NodeResourcesFit", "PodTopologySpread", "InterPodAffinity",
+                       "NodeOvercommitment"},
+      .node_scorers = {{"TaintToleration", 3},
+                       {"NodeAffinity", 2},
+                       {"NodeResourcesFit", 1},
+                       {"PodTopologySpread", 2},
+                       {"InterPodAffinity", 2},
+                       {"NodeResourcesBalancedAllocation", 1},
+                       {"ImageLocality", 1}},
   };
 }
 

@@ -12,15 +12,15 @@ namespace placement {
 
 // Why a request was not placed. The names are stable; more may be added.
 enum class FailureReason : std::uint8_t {
-  kNoPolicy,           // There are policies, and none selects the workload.
-  kNoClusterFit,       // The cluster filters left nothing.
-  kUnschedulable,      // Too little room, or a rule that cannot be kept.
-  kSchedulerError,     // Karmada's name for a selection that failed.
-  kWouldMoveReplicas,  // It could be placed, but only by moving replicas that run.
-  kSearchLimit,        // The search ran out of budget; an answer may exist.
+  kNoPolicy,              // There are policies, and none selects the workload.
+  kNoClusterFit,          // The cluster filters left nothing.
+  kUnschedulable,         // Too little room, or a rule that cannot be kept.
+  kSchedulerError,        // Karmada's name for a selection that failed.
+  kWouldMoveReplicas,     // It could be placed, but only by moving replicas that run.
+  kSearchLimit,           // The search ran out of budget; an answer may exist.
   kNoSharedArchitecture,  // The pod's images share no architecture.
-  kInvalidRequest,     // Engine::Validate refuses it.
-  kPluginError,        // A plugin threw or broke its contract.
+  kInvalidRequest,        // Engine::Validate refuses it.
+  kPluginError,           // A plugin threw or broke its contract.
 };
 
 // What a cluster's room was worked out from.

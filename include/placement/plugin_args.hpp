@@ -76,6 +76,7 @@ struct NodeOvercommitmentArgs {
 // For "GpuPacking".
 struct GpuPackingArgs {
   std::string resource = "nvidia.com/gpu";
+  std::string model_label = "nvidia.com/gpu.product";  // Tells one model of GPU from another.
 };
 
 // For "NodeAffinityScoring": the multiarch operator's (Cluster)PodPlacementConfig.

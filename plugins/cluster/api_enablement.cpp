@@ -1,6 +1,6 @@
 #include "builtin.hpp"
-#include "placement/plugin_args.hpp"
 #include "placement/plugin/cluster_plugin.hpp"
+#include "placement/plugin_args.hpp"
 
 namespace placement {
 namespace {
@@ -15,15 +15,18 @@ class ApiEnablement final : public ClusterFilter {
     const ObjectRef& workload = cycle.request().workload;
     if (workload.api_version.empty()) return false;
     const Interner& interner = cycle.fleet().interner();
-    cycle.state().Put(Wanted{interner.Intern(workload.kind), interner.Intern(workload.api_version)});
+    cycle.state().Put(
+        Wanted{interner.Intern(workload.kind), interner.Intern(workload.api_version)});
     return true;
   }
 
-  void Filter(const Cycle& cycle, const ClusterBlock& clusters, Selection& selection) const override {
+  void Filter(const Cycle& cycle, const ClusterBlock& clusters,
+              Selection& selection) const override {
     const auto& [kind, version] = cycle.state().Get<Wanted>();
     RowMask serving = clusters.apis().Rows({kind, version}) | cycle.current(clusters.index());
     if (args_.unlisted_serves_all) serving |= ~clusters.flags().lists_apis;
-    selection.Keep(serving, {"without the API ", selection.explaining() ? version.text() + " " + kind.text() : ""});
+    selection.Keep(serving, {"without the API ",
+                             selection.explaining() ? version.text() + " " + kind.text() : ""});
   }
 
  private:

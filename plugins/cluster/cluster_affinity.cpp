@@ -11,11 +11,13 @@ class ClusterAffinityFilter final : public ClusterFilter {
     if (cycle.affinity() == nullptr) return false;
     Matchers& matchers = cycle.state().Put(Matchers{});
     matchers.any_of.emplace_back(*cycle.affinity(), cycle.fleet());
-    for (const NamedAffinity& tier : cycle.overflow()) matchers.any_of.emplace_back(tier.affinity, cycle.fleet());
+    for (const NamedAffinity& tier : cycle.overflow())
+      matchers.any_of.emplace_back(tier.affinity, cycle.fleet());
     return true;
   }
 
-  void Filter(const Cycle& cycle, const ClusterBlock& clusters, Selection& selection) const override {
+  void Filter(const Cycle& cycle, const ClusterBlock& clusters,
+              Selection& selection) const override {
     RowMask matched;
     for (const ClusterMatcher& matcher : cycle.state().Get<Matchers>().any_of) {
       matched |= matcher.Select(clusters, selection.live());

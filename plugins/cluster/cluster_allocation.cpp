@@ -35,19 +35,26 @@ Amounts AmountsOf(const FleetView& fleet, Slot slot, SymbolId resource) {
 template <bool kFullest>
 class ClusterAllocation final : public ClusterScorer {
  public:
-  explicit ClusterAllocation(const ClusterAllocationArgs& args) : resources_(OrCpuAndMemory(args.resources)) {}
-  static Status Check(const ClusterAllocationArgs& args) { return CheckResourceWeights(args.resources); }
+  explicit ClusterAllocation(const ClusterAllocationArgs& args)
+      : resources_(OrCpuAndMemory(args.resources)) {}
+  static Status Check(const ClusterAllocationArgs& args) {
+    return CheckResourceWeights(args.resources);
+  }
 
-  void Score(const Cycle& cycle, std::span<const Candidate> candidates, std::span<std::int32_t> scores) const override {
+  void Score(const Cycle& cycle, std::span<const Candidate> candidates,
+             std::span<std::int32_t> scores) const override {
     std::vector<Symbol> symbols;
-    for (const ResourceWeight& each : resources_) symbols.push_back(InternResource(cycle.fleet().interner(), each.name));
+    for (const ResourceWeight& each : resources_)
+      symbols.push_back(InternResource(cycle.fleet().interner(), each.name));
     for (std::size_t i = 0; i < candidates.size(); ++i) {
       double sum = 0;
       double weights = 0;
       for (std::size_t resource = 0; resource < symbols.size(); ++resource) {
-        const auto [allocatable, free] = AmountsOf(cycle.fleet(), candidates[i].slot, symbols[resource]);
+        const auto [allocatable, free] =
+            AmountsOf(cycle.fleet(), candidates[i].slot, symbols[resource]);
         if (allocatable == 0) continue;
-        sum += (kFullest ? allocatable - free : free) * kMaxScore / allocatable * resources_[resource].weight;
+        sum += (kFullest ? allocatable - free : free) * kMaxScore / allocatable *
+               resources_[resource].weight;
         weights += resources_[resource].weight;
       }
       scores[i] = weights == 0 ? 0 : static_cast<std::int32_t>(sum / weights);

@@ -7,7 +7,8 @@ namespace {
 // Leaves out clusters that are being deleted, current ones too.
 class ClusterDeletion final : public ClusterFilter {
  public:
-  void Filter(const Cycle& /*cycle*/, const ClusterBlock& clusters, Selection& selection) const override {
+  void Filter(const Cycle& /*cycle*/, const ClusterBlock& clusters,
+              Selection& selection) const override {
     selection.Drop(clusters.flags().deleting, {"being deleted"});
   }
 };

@@ -14,8 +14,10 @@ class ClusterEviction final : public ClusterFilter {
     return true;
   }
 
-  void Filter(const Cycle& cycle, const ClusterBlock& clusters, Selection& selection) const override {
-    selection.Drop(cycle.state().Get<Leaving>().matcher.Select(clusters, selection.live()), {"being evicted from"});
+  void Filter(const Cycle& cycle, const ClusterBlock& clusters,
+              Selection& selection) const override {
+    selection.Drop(cycle.state().Get<Leaving>().matcher.Select(clusters, selection.live()),
+                   {"being evicted from"});
   }
 
  private:

@@ -11,8 +11,10 @@ class ClusterLocality final : public ClusterScorer {
     return !cycle.request().previous.empty();
   }
 
-  void Score(const Cycle& /*cycle*/, std::span<const Candidate> candidates, std::span<std::int32_t> scores) const override {
-    for (std::size_t i = 0; i < candidates.size(); ++i) scores[i] = candidates[i].current() ? kMaxScore : 0;
+  void Score(const Cycle& /*cycle*/, std::span<const Candidate> candidates,
+             std::span<std::int32_t> scores) const override {
+    for (std::size_t i = 0; i < candidates.size(); ++i)
+      scores[i] = candidates[i].current() ? kMaxScore : 0;
   }
 
   // Division has its own rules about running replicas.

@@ -31,7 +31,8 @@ class ClusterLookup {
     for (std::size_t block = 0; block < rows_.size(); ++block) {
       if (rows_[block].empty()) continue;
       matcher.Select(fleet_.block(block), rows_[block]).ForEach([&](std::size_t row) {
-        visit(std::ranges::lower_bound(positions_, std::pair(SlotAt(block, row), std::size_t{0}))->second);
+        visit(std::ranges::lower_bound(positions_, std::pair(SlotAt(block, row), std::size_t{0}))
+                  ->second);
       });
     }
   }

@@ -9,11 +9,12 @@ namespace {
 class ClusterReady final : public ClusterFilter {
  public:
   bool PreFilter(Cycle& cycle) const override {
-    return !Tolerates(cycle.request().placement.cluster_tolerations, "cluster.karmada.io/not-ready", "",
-                      TaintEffect::kNoSchedule);
+    return !Tolerates(cycle.request().placement.cluster_tolerations, "cluster.karmada.io/not-ready",
+                      "", TaintEffect::kNoSchedule);
   }
 
-  void Filter(const Cycle& cycle, const ClusterBlock& clusters, Selection& selection) const override {
+  void Filter(const Cycle& cycle, const ClusterBlock& clusters,
+              Selection& selection) const override {
     selection.Keep(clusters.flags().ready | cycle.current(clusters.index()), {"not ready"});
   }
 };

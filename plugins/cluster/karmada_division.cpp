@@ -16,7 +16,8 @@ struct Weighed {
 // Puts the first `count` by `before` at the front, in order.
 template <typename Before>
 void SortFirst(std::vector<Weighed>& all, std::size_t count, const Before& before) {
-  std::partial_sort(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(count), all.end(), before);
+  std::partial_sort(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(count), all.end(),
+                    before);
 }
 
 // Adds `count` replicas by Webster's method. REQUIRES: some weight is positive.
@@ -32,9 +33,11 @@ void Share(const Cycle& cycle, std::vector<Weighed>& all, std::int64_t count) {
   }
   std::vector<Party> parties;
   parties.reserve(all.size());
-  for (const Weighed& each : all) parties.push_back({static_cast<double>(each.weight), WebsterTie(*each.cluster, reversed)});
+  for (const Weighed& each : all)
+    parties.push_back({static_cast<double>(each.weight), WebsterTie(*each.cluster, reversed)});
   Webster(parties, count);
-  for (std::size_t i = 0; i < all.size(); ++i) all[i].cluster->replicas += static_cast<std::int32_t>(parties[i].given);
+  for (std::size_t i = 0; i < all.size(); ++i)
+    all[i].cluster->replicas += static_cast<std::int32_t>(parties[i].given);
 }
 
 // Keeps the fewest of the heaviest whose weights reach `count`, those that have replicas first.
@@ -56,7 +59,8 @@ void KeepFewest(std::vector<Weighed>& all, std::int64_t count) {
 }
 
 // Dynamic weight and Aggregated. Returns false if the clusters cannot hold `wanted`.
-bool DivideByRoom(const Cycle& cycle, std::span<Candidate* const> clusters, bool ordered, std::int64_t wanted) {
+bool DivideByRoom(const Cycle& cycle, std::span<Candidate* const> clusters, bool ordered,
+                  std::int64_t wanted) {
   const Request& request = cycle.request();
   std::int64_t kept = 0;
   if (!request.previous.empty()) {
@@ -91,7 +95,8 @@ bool DivideByTiers(const Cycle& cycle, const Chosen& chosen) {
   std::ranges::stable_sort(clusters, {}, &Candidate::tier);
   std::int64_t left = cycle.request().replicas;
   for (auto first = clusters.begin(); first != clusters.end() && left > 0;) {
-    const std::span tier(first, std::ranges::upper_bound(first, clusters.end(), (*first)->tier, {}, &Candidate::tier));
+    const std::span tier(first, std::ranges::upper_bound(first, clusters.end(), (*first)->tier, {},
+                                                         &Candidate::tier));
     std::int64_t holdings = 0;
     for (const Candidate* each : tier) holdings += each->holding();
     const std::int64_t share = std::min(left, holdings);
@@ -121,8 +126,9 @@ class KarmadaDivision final : public ReplicaDivider {
       Share(cycle, all, request.replicas);
       return std::nullopt;
     }
-    if (cycle.overflow().empty() ? DivideByRoom(cycle, chosen.clusters, chosen.ordered, request.replicas)
-                                 : DivideByTiers(cycle, chosen)) {
+    if (cycle.overflow().empty()
+            ? DivideByRoom(cycle, chosen.clusters, chosen.ordered, request.replicas)
+            : DivideByTiers(cycle, chosen)) {
       return std::nullopt;
     }
     return Shortage(cycle, request.replicas, chosen.clusters);

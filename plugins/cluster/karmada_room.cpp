@@ -27,16 +27,20 @@ Requirements RequirementsOf(const Cycle& cycle) {
                    .uses_models = request.pod.has_value()};
   out.claim.emplace(*out.spec, interner);
   // Karmada knows neither sidecars nor pod-level resources.
-  PodSpec plain{.containers = out.spec->containers, .init_containers = out.spec->init_containers, .overhead = out.spec->overhead};
+  PodSpec plain{.containers = out.spec->containers,
+                .init_containers = out.spec->init_containers,
+                .overhead = out.spec->overhead};
   for (Container& init : plain.init_containers) init.sidecar = false;
   for (const auto& [name, quantity] : EffectiveRequests(plain)) {
     if (quantity == Quantity() || name == kPods) continue;
-    out.demands.push_back({out.resources.emplace_back(interner.Intern(name)), quantity.AmountOf(name)});
+    out.demands.push_back(
+        {out.resources.emplace_back(interner.Intern(name)), quantity.AmountOf(name)});
   }
   return out;
 }
 
-std::int32_t RoomOnClaimedNodes(const ClusterView& cluster, const Requirements& wanted, Tally* limits = nullptr) {
+std::int32_t RoomOnClaimedNodes(const ClusterView& cluster, const Requirements& wanted,
+                                Tally* limits = nullptr) {
   const std::span<const Toleration> tolerations = wanted.spec->tolerations;
   std::int64_t room = 0;
   for (std::size_t index = 0; index < cluster.block_count(); ++index) {
@@ -44,7 +48,8 @@ std::int32_t RoomOnClaimedNodes(const ClusterView& cluster, const Requirements& 
     RowMask rows = nodes.present() & ~BarredNodes(nodes, tolerations);
     if (!ToleratesCordon(tolerations)) rows &= ~nodes.unschedulable();
     std::vector<Rejection> log;
-    Copies copies(wanted.claim ? wanted.claim->Select(nodes, rows) : rows, limits != nullptr ? &log : nullptr);
+    Copies copies(wanted.claim ? wanted.claim->Select(nodes, rows) : rows,
+                  limits != nullptr ? &log : nullptr);
     for (const Demand& demand : wanted.demands) {
       copies.Fit(nodes.resource(demand.resource), demand.amount, {"", demand.resource.text()});
     }
@@ -67,13 +72,15 @@ class KarmadaRoom final : public RoomEstimator {
     const Requirements& wanted = cycle.state().Put(RequirementsOf(cycle));
     EstimateFromSummaries(fleet, wanted.demands, candidates);
     if (wanted.uses_models) {
-      for (Candidate* each : CandidatesWith(fleet, candidates, std::mem_fn(&ClusterBlock::Flags::has_models))) {
+      for (Candidate* each :
+           CandidatesWith(fleet, candidates, std::mem_fn(&ClusterBlock::Flags::has_models))) {
         each->room = each->cap = RoomInModels(fleet, each->slot, wanted.demands).room;
         each->basis = Basis::kModels;
       }
     }
     if (wanted.spec == nullptr) return;
-    ForEachCluster(cycle, CandidatesWith(fleet, candidates, std::mem_fn(&ClusterBlock::Flags::has_nodes)),
+    ForEachCluster(cycle,
+                   CandidatesWith(fleet, candidates, std::mem_fn(&ClusterBlock::Flags::has_nodes)),
                    [&](Candidate& each) {
                      const std::int32_t room = RoomOnClaimedNodes(fleet.cluster(each.slot), wanted);
                      if (room > each.room) return;
@@ -88,7 +95,8 @@ class KarmadaRoom final : public RoomEstimator {
     if (candidate.basis == Basis::kModels) {
       return {RoomInModels(cycle.fleet(), candidate.slot, wanted->demands).limited_by.text()};
     }
-    if (candidate.basis != Basis::kNodes) return SummaryLimit(cycle.fleet(), candidate.slot, wanted->demands);
+    if (candidate.basis != Basis::kNodes)
+      return SummaryLimit(cycle.fleet(), candidate.slot, wanted->demands);
     Tally limits;
     RoomOnClaimedNodes(cycle.fleet().cluster(candidate.slot), *wanted, &limits);
     const std::vector<Tally::Entry> causes = limits.Sorted();
@@ -98,6 +106,8 @@ class KarmadaRoom final : public RoomEstimator {
 
 }  // namespace
 
-void RegisterKarmadaRoom(Registry& registry) { registry.cluster["KarmadaRoom"] = FactoryOf<KarmadaRoom>(); }
+void RegisterKarmadaRoom(Registry& registry) {
+  registry.cluster["KarmadaRoom"] = FactoryOf<KarmadaRoom>();
+}
 
 }  // namespace placement

@@ -17,13 +17,16 @@ using Args = NodeAffinityScoringArgs;
 Status CheckArchitecture(std::string field, std::string_view name) {
   static constexpr std::array<std::string_view, 4> kKnown = {"amd64", "arm64", "ppc64le", "s390x"};
   if (std::ranges::count(kKnown, name) > 0) return {};
-  return Status::Invalid(std::move(field), fmt::format("{:?} is not an architecture; write one of {}", name, fmt::join(kKnown, ", ")));
+  return Status::Invalid(
+      std::move(field),
+      fmt::format("{:?} is not an architecture; write one of {}", name, fmt::join(kKnown, ", ")));
 }
 
 Status CheckScoring(const std::optional<Args::Scoring>& scoring) {
   constexpr std::string_view kField = "spec.plugins.nodeAffinityScoring.platforms";
   if (!scoring) return {};
-  if (scoring->platforms.empty()) return Status::Invalid(std::string(kField), "needs at least one entry");
+  if (scoring->platforms.empty())
+    return Status::Invalid(std::string(kField), "needs at least one entry");
   std::set<std::string_view> seen;
   for (std::size_t i = 0; i < scoring->platforms.size(); ++i) {
     const auto& [architecture, weight] = scoring->platforms[i];
@@ -76,18 +79,25 @@ class NodeAffinityScoring final : public Rewriter {
       if (!status.ok()) break;
       status = CheckScoring(config.scoring);
       if (config.priority < 0 || config.priority > 255) {
-        status = Status::Invalid("spec.priority", fmt::format("{} is out of range; write 0 to 255", config.priority));
+        status = Status::Invalid(
+            "spec.priority", fmt::format("{} is out of range; write 0 to 255", config.priority));
       } else if (!priorities.emplace(config.namespace_name, config.priority).second) {
-        status = Status::Invalid("spec.priority", fmt::format("{} is taken in this namespace; give each its own", config.priority));
+        status = Status::Invalid(
+            "spec.priority",
+            fmt::format("{} is taken in this namespace; give each its own", config.priority));
       }
-      status = status.In(fmt::format("PodPlacementConfig {}/{}", config.namespace_name, config.name));
+      status =
+          status.In(fmt::format("PodPlacementConfig {}/{}", config.namespace_name, config.name));
     }
     return status;
   }
 
   [[nodiscard]] Outcome Rewrite(const Request& request, const FleetView& fleet) const override {
-    const bool idle = !args_.scoring && args_.namespaced.empty() && !inspects() && args_.fallback_architecture.empty();
-    if (idle || request.workload.kind == "DaemonSet" || !Manages(request.workload.namespace_name, fleet)) return {};
+    const bool idle = !args_.scoring && args_.namespaced.empty() && !inspects() &&
+                      args_.fallback_architecture.empty();
+    if (idle || request.workload.kind == "DaemonSet" ||
+        !Manages(request.workload.namespace_name, fleet))
+      return {};
     Outcome outcome;
     Request& rewritten = outcome.request.emplace(request);
     if (rewritten.pod) outcome.failure = RewritePod(rewritten, *rewritten.pod);
@@ -98,7 +108,9 @@ class NodeAffinityScoring final : public Rewriter {
   }
 
  private:
-  [[nodiscard]] bool inspects() const { return !args_.image_architectures.empty() || args_.inspect_image; }
+  [[nodiscard]] bool inspects() const {
+    return !args_.image_architectures.empty() || args_.inspect_image;
+  }
 
   // Clusters may label a namespace differently; it is enough that one of them selects it.
   [[nodiscard]] bool Manages(const std::string& space, const FleetView& fleet) const {
@@ -110,7 +122,8 @@ class NodeAffinityScoring final : public Rewriter {
     bool selected = false;
     for (std::size_t index = 0; index < fleet.block_count(); ++index) {
       fleet.block(index).flags().present.ForEach([&](std::size_t row) {
-        const LabelSet* labels = selected ? nullptr : fleet.cluster(SlotAt(index, row)).namespace_labels(name);
+        const LabelSet* labels =
+            selected ? nullptr : fleet.cluster(SlotAt(index, row)).namespace_labels(name);
         if (labels == nullptr) return;
         known = true;
         selected = SelectsNamespace(selector, name, labels, fleet.interner());
@@ -141,20 +154,25 @@ class NodeAffinityScoring final : public Rewriter {
       }
     };
     for (const Args::Namespaced& config : args_.namespaced) {
-      if (config.namespace_name == space && config.label_selector.Matches(pod.labels)) add(config.scoring);
+      if (config.namespace_name == space && config.label_selector.Matches(pod.labels))
+        add(config.scoring);
     }
     add(args_.scoring);
   }
 
   [[nodiscard]] std::optional<std::vector<std::string>> Inspect(const std::string& image) const {
-    if (const auto known = args_.image_architectures.find(image); known != args_.image_architectures.end()) return known->second;
+    if (const auto known = args_.image_architectures.find(image);
+        known != args_.image_architectures.end())
+      return known->second;
     return args_.inspect_image ? args_.inspect_image(image) : std::nullopt;
   }
 
   std::optional<Failure> AddRequirement(PodSpec& spec, std::vector<std::string>& warnings) const {
     const std::string& fallback = args_.fallback_architecture;
     if (!inspects()) {
-      if (!fallback.empty()) warnings.emplace_back("fallbackArchitecture is not used, because no image architectures are configured");
+      if (!fallback.empty())
+        warnings.emplace_back(
+            "fallbackArchitecture is not used, because no image architectures are configured");
       return std::nullopt;
     }
     std::optional<std::set<std::string>> shared;
@@ -165,20 +183,23 @@ class NodeAffinityScoring final : public Rewriter {
         if (container.image.empty()) continue;
         const std::optional<std::vector<std::string>> own = Inspect(container.image);
         if (!own) {
-          warnings.push_back(fmt::format("the architectures of the image {} are not known, so {}", container.image,
-                                         fallback.empty() ? "none is required" : fallback + " is required"));
+          warnings.push_back(
+              fmt::format("the architectures of the image {} are not known, so {}", container.image,
+                          fallback.empty() ? "none is required" : fallback + " is required"));
           if (!fallback.empty()) Require({fallback}, spec);
           return std::nullopt;
         }
         seen.push_back(fmt::format("{} ({})", container.image, fmt::join(*own, ", ")));
         if (!shared) shared.emplace(own->begin(), own->end());
-        std::erase_if(*shared, [&](const std::string& name) { return std::ranges::count(*own, name) == 0; });
+        std::erase_if(*shared,
+                      [&](const std::string& name) { return std::ranges::count(*own, name) == 0; });
       }
     }
     if (!shared) return std::nullopt;
     if (shared->empty()) {
       return Failure{FailureReason::kNoSharedArchitecture,
-                     fmt::format("the images share no architecture: {}", fmt::join(seen, ", ")), "image architectures"};
+                     fmt::format("the images share no architecture: {}", fmt::join(seen, ", ")),
+                     "image architectures"};
     }
     Require({shared->begin(), shared->end()}, spec);
     return std::nullopt;

@@ -57,7 +57,8 @@ std::optional<std::vector<std::size_t>> BestCombination(std::span<const Region* 
 
   std::vector<std::size_t> chosen;
   std::size_t count = 0;
-  for (std::size_t position = 0; position < listed.size() && !complete(chosen.size(), count); ++position) {
+  for (std::size_t position = 0; position < listed.size() && !complete(chosen.size(), count);
+       ++position) {
     if (!takes[position * best.size() + chosen.size() * counts + count]) continue;
     chosen.push_back(position);
     count = after(count, *listed[position]);
@@ -74,7 +75,8 @@ RegionChoice ChooseRegions(std::span<const Region> regions, const RegionNeeds& n
     listed.push_back(&region);
     clusters += region.clusters;
   }
-  if (needs.least > std::min(needs.most, regions.size()) || needs.least_clusters > clusters) return {};
+  if (needs.least > std::min(needs.most, regions.size()) || needs.least_clusters > clusters)
+    return {};
 
   std::vector<const Region*> best;
   if (needs.least_clusters <= needs.least) {

@@ -52,7 +52,8 @@ class Room final : public RoomEstimator {
   void Estimate(Cycle& cycle, std::span<Candidate> candidates) const override {
     using Flags = ClusterBlock::Flags;
     const FleetView& fleet = cycle.fleet();
-    const std::vector<Candidate*> with_nodes = CandidatesWith(fleet, candidates, std::mem_fn(&Flags::has_nodes));
+    const std::vector<Candidate*> with_nodes =
+        CandidatesWith(fleet, candidates, std::mem_fn(&Flags::has_nodes));
     if (cycle.request().replicas == 0 && !cycle.is_set()) {
       EstimateFromSummaries(fleet, {}, candidates);
       for (Candidate& each : candidates) each.room = each.cap = kUnlimited;
@@ -73,10 +74,12 @@ class Room final : public RoomEstimator {
   [[nodiscard]] Limit LimitOf(const Cycle& cycle, const Candidate& candidate) const override {
     if (cycle.replicas().empty()) return {};
     const QuotaRoom quota = RoomUnderQuotas(cycle, candidate.slot);
-    if (!quota.limited_by.empty() && quota.room <= candidate.cap) return {"quota " + std::string(quota.limited_by)};
+    if (!quota.limited_by.empty() && quota.room <= candidate.cap)
+      return {"quota " + std::string(quota.limited_by)};
     if (candidate.basis == Basis::kNodes) {
       Candidate copy = candidate;
-      return cycle.LimitOnNodes(candidate.slot, cycle.is_set() ? EstimateFromNodes(cycle, copy) : 0);
+      return cycle.LimitOnNodes(candidate.slot,
+                                cycle.is_set() ? EstimateFromNodes(cycle, copy) : 0);
     }
     if (candidate.basis == Basis::kModels) {
       return {RoomInModels(cycle.fleet(), candidate.slot, DemandsOfUnit(cycle)).limited_by.text()};
@@ -91,17 +94,22 @@ class Room final : public RoomEstimator {
     const std::vector<Demand> demands = DemandsOfUnit(cycle);
     EstimateFromSummaries(fleet, demands, candidates);
     if (!cycle.is_set() && cycle.request().pod) {
-      for (Candidate* each : CandidatesWith(fleet, candidates, [](const Flags& flags) { return flags.has_models & ~flags.has_nodes; })) {
+      for (Candidate* each : CandidatesWith(fleet, candidates, [](const Flags& flags) {
+             return flags.has_models & ~flags.has_nodes;
+           })) {
         const ModelRoom models = RoomInModels(fleet, each->slot, demands);
         if (!models.names_all) continue;
         each->room = each->cap = models.room;
         each->basis = Basis::kModels;
       }
     }
-    // These two divisions do not go by room, so a cluster of which nothing is known may take a share.
+    // These two divisions do not go by room, so a cluster of which nothing is known may take a
+    // share.
     const Division division = cycle.request().placement.division;
     if (division != Division::kDuplicated && division != Division::kStaticWeight) return;
-    for (Candidate* each : CandidatesWith(fleet, candidates, [](const Flags& flags) { return flags.present & ~flags.has_summary; })) {
+    for (Candidate* each : CandidatesWith(fleet, candidates, [](const Flags& flags) {
+           return flags.present & ~flags.has_summary;
+         })) {
       each->cap = kUnlimited;
     }
   }

@@ -24,7 +24,8 @@ Failure Shortage(const Cycle& cycle, std::string_view needs, std::int64_t wanted
   std::size_t rows = 0;
   for (const Holder& each : holders) rows += cycle.fleet().cluster(each.cluster->slot).node_count();
   cycle.ForEach(holders.size(), rows, [&](std::size_t i) {
-    limits[i] = holders[i].rule.empty() ? cycle.LimitOf(*holders[i].cluster) : Limit{std::string(holders[i].rule)};
+    limits[i] = holders[i].rule.empty() ? cycle.LimitOf(*holders[i].cluster)
+                                        : Limit{std::string(holders[i].rule)};
   });
 
   failure.message = fmt::format("needs {}, {} fit", needs, fit);
@@ -42,7 +43,8 @@ Failure Shortage(const Cycle& cycle, std::string_view needs, std::int64_t wanted
                                    holders[i].holds, cause, detail.empty() ? "" : "; ", detail);
   }
   if (holders.size() > kClustersNamed) {
-    failure.message += fmt::format(" and {} more ({})", holders.size() - kClustersNamed, unnamed.Describe(3));
+    failure.message +=
+        fmt::format(" and {} more ({})", holders.size() - kClustersNamed, unnamed.Describe(3));
   }
   if (!holders.empty()) failure.limited_by = all.Sorted().front().first;
   return failure;
@@ -56,7 +58,8 @@ Failure Shortage(const Cycle& cycle, std::int64_t wanted, std::span<Candidate* c
     holders.push_back({each, each->holding()});
     fit += each->holding();
   }
-  return Shortage(cycle, cycle.is_set() ? "1 set of components" : Count(wanted, "replica"), wanted, fit, std::move(holders));
+  return Shortage(cycle, cycle.is_set() ? "1 set of components" : Count(wanted, "replica"), wanted,
+                  fit, std::move(holders));
 }
 
 }  // namespace placement

@@ -20,11 +20,13 @@ struct Holder {
 [[nodiscard]] std::string Count(std::int64_t count, std::string_view noun);
 
 // A failure that reads "needs 6 replicas, 4 fit: eu1 3 (memory), us1 1 (quota requests.cpu)", with
-// `needs` in place of "6 replicas". While a repairer has yet to run, the clusters are not looked into.
+// `needs` in place of "6 replicas". While a repairer has yet to run, the clusters are not looked
+// into.
 [[nodiscard]] Failure Shortage(const Cycle& cycle, std::string_view needs, std::int64_t wanted,
                                std::int64_t fit, std::vector<Holder> holders);
 
 // The same for `wanted` replicas, or one set, over the holdings of `clusters`.
-[[nodiscard]] Failure Shortage(const Cycle& cycle, std::int64_t wanted, std::span<Candidate* const> clusters);
+[[nodiscard]] Failure Shortage(const Cycle& cycle, std::int64_t wanted,
+                               std::span<Candidate* const> clusters);
 
 }  // namespace placement

@@ -77,14 +77,16 @@ bool SharesAreSound(const Cycle& cycle, std::span<Candidate> candidates, Chosen&
 }
 
 // Tries first to leave the running replicas alone, and then without that.
-std::optional<Failure> Reshare(const Cycle& cycle, std::span<Candidate> candidates, Chosen& chosen) {
+std::optional<Failure> Reshare(const Cycle& cycle, std::span<Candidate> candidates,
+                               Chosen& chosen) {
   const Request& request = cycle.request();
   std::int64_t kept = 0;
   for (const Candidate& each : candidates) kept += each.held;
   std::optional<Failure> if_staying;
   if (GoesByRoom(cycle) && !request.fresh && kept > 0) {
     std::vector<Problem::Item> full;
-    const Problem gentle = repair::SharingProblem(cycle, candidates, kept <= request.replicas ? Running::kStay : Running::kShrink, full);
+    const Problem gentle = repair::SharingProblem(
+        cycle, candidates, kept <= request.replicas ? Running::kStay : Running::kShrink, full);
     const Answer answer = Solve(gentle);
     if (answer.counts) {
       Adopt(gentle, *answer.counts, 0, candidates, chosen);
@@ -98,7 +100,9 @@ std::optional<Failure> Reshare(const Cycle& cycle, std::span<Candidate> candidat
   std::vector<Problem::Item> full;
   const Problem problem = repair::SharingProblem(cycle, candidates, Running::kMove, full);
   const Answer answer = Solve(problem);
-  if (!answer.counts) return answer.out_of_budget ? repair::OutOfBudget(problem) : repair::Diagnose(cycle, problem, full);
+  if (!answer.counts)
+    return answer.out_of_budget ? repair::OutOfBudget(problem)
+                                : repair::Diagnose(cycle, problem, full);
   if (if_staying) {
     if_staying->reason = FailureReason::kWouldMoveReplicas;
     if_staying->message += kAllowMoves;
@@ -113,15 +117,19 @@ Problem::Item ShortOfWhole(Candidate& cluster) {
 }
 
 // For Duplicated replicas, sets of components, and objects that have no replicas.
-std::optional<Failure> Rechoose(Cycle& cycle, std::span<Candidate> candidates, bool proposed, Chosen& chosen) {
+std::optional<Failure> Rechoose(Cycle& cycle, std::span<Candidate> candidates, bool proposed,
+                                Chosen& chosen) {
   const Request& request = cycle.request();
   const auto holds = [&](const Candidate* each) { return repair::HoldsWhole(cycle, *each); };
   // A current cluster is never left out for lack of room, so it stays in the running even if short.
   const auto must_stay = [&](const Candidate& each) { return each.current() && !request.fresh; };
-  const bool sound = proposed && !chosen.clusters.empty() && std::ranges::all_of(chosen.clusters, holds) &&
-                     repair::KeepsRules(cycle, candidates, chosen.clusters, &Candidate::replicas, 0);
-  if (sound && (request.previous.empty() ||
-                std::ranges::none_of(candidates, [&](const Candidate& each) { return must_stay(each) && !holds(&each); }))) {
+  const bool sound =
+      proposed && !chosen.clusters.empty() && std::ranges::all_of(chosen.clusters, holds) &&
+      repair::KeepsRules(cycle, candidates, chosen.clusters, &Candidate::replicas, 0);
+  if (sound &&
+      (request.previous.empty() || std::ranges::none_of(candidates, [&](const Candidate& each) {
+         return must_stay(each) && !holds(&each);
+       }))) {
     return std::nullopt;
   }
 
@@ -137,31 +145,38 @@ std::optional<Failure> Rechoose(Cycle& cycle, std::span<Candidate> candidates, b
   std::ranges::sort(preferred, Ranks);
   Problem problem;
   Answer answer;
-  if (std::ranges::any_of(candidates, must_stay)) answer = Solve(problem = repair::ChoosingProblem(cycle, preferred, Running::kStay));
-  if (!answer.counts) answer = Solve(problem = repair::ChoosingProblem(cycle, preferred, Running::kMove));
-  if (!answer.counts) return answer.out_of_budget ? repair::OutOfBudget(problem) : repair::Diagnose(cycle, problem, full);
+  if (std::ranges::any_of(candidates, must_stay))
+    answer = Solve(problem = repair::ChoosingProblem(cycle, preferred, Running::kStay));
+  if (!answer.counts)
+    answer = Solve(problem = repair::ChoosingProblem(cycle, preferred, Running::kMove));
+  if (!answer.counts)
+    return answer.out_of_budget ? repair::OutOfBudget(problem)
+                                : repair::Diagnose(cycle, problem, full);
 
   std::vector<Problem::Item> running_short;
   for (std::size_t i = 0; i < preferred.size(); ++i) {
-    if ((*answer.counts)[i] > 0 && !holds(preferred[i])) running_short.push_back(ShortOfWhole(*preferred[i]));
+    if ((*answer.counts)[i] > 0 && !holds(preferred[i]))
+      running_short.push_back(ShortOfWhole(*preferred[i]));
   }
   if (!running_short.empty()) {
     const Problem::Item& worst = *std::ranges::min_element(running_short, {}, &Problem::Item::most);
     return Failure{FailureReason::kWouldMoveReplicas,
-                   "needs " + repair::WholeOf(cycle) + " in each cluster that it runs on, fewer fit: " +
+                   "needs " + repair::WholeOf(cycle) +
+                       " in each cluster that it runs on, fewer fit: " +
                        repair::NameShortClusters(cycle, running_short) + std::string(kAllowMoves),
                    cycle.LimitOf(*worst.cluster).cause, request.replicas - worst.most};
   }
   if (sound) return std::nullopt;
   if (!full.empty()) {
-    cycle.Warn("left out for lack of room for " + repair::WholeOf(cycle) + ": " + repair::NameShortClusters(cycle, full));
+    cycle.Warn("left out for lack of room for " + repair::WholeOf(cycle) + ": " +
+               repair::NameShortClusters(cycle, full));
   }
   Adopt(problem, *answer.counts, cycle.is_set() ? 0 : request.replicas, candidates, chosen);
   return std::nullopt;
 }
 
-// Lets a proposal stand if it keeps every rule in its final counts, so that changing profile changes
-// only answers that were wrong. Otherwise it searches for counts that do.
+// Lets a proposal stand if it keeps every rule in its final counts, so that changing profile
+// changes only answers that were wrong. Otherwise it searches for counts that do.
 class SoundPlacement final : public PlacementRepairer {
  public:
   std::optional<Failure> Repair(Cycle& cycle, std::span<Candidate> candidates, bool proposed,
@@ -171,7 +186,8 @@ class SoundPlacement final : public PlacementRepairer {
     return Reshare(cycle, candidates, chosen);
   }
 
-  [[nodiscard]] bool PinsReplicas(const Cycle& cycle, std::span<const Candidate> candidates) const override {
+  [[nodiscard]] bool PinsReplicas(const Cycle& cycle,
+                                  std::span<const Candidate> candidates) const override {
     return MustStay(cycle, candidates);
   }
 };

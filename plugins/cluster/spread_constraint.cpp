@@ -1,7 +1,7 @@
 #include "builtin.hpp"
 #include "cluster/spread_groups.hpp"
-#include "placement/plugin_args.hpp"
 #include "placement/plugin/cluster_plugin.hpp"
+#include "placement/plugin_args.hpp"
 
 namespace placement {
 namespace {
@@ -16,7 +16,8 @@ class SpreadConstraintFilter final : public ClusterFilter {
     Keys keys;
     for (const SpreadConstraint& constraint : cycle.request().placement.spread_constraints) {
       const bool by_label = constraint.field == SpreadField::kLabel;
-      if (constraint.field == SpreadField::kCluster || (by_label && !args_.requires_labels)) continue;
+      if (constraint.field == SpreadField::kCluster || (by_label && !args_.requires_labels))
+        continue;
       keys.all.emplace_back(cycle.fleet().interner().Intern(SpreadKey(constraint)), by_label);
     }
     if (keys.all.empty()) return false;
@@ -24,7 +25,8 @@ class SpreadConstraintFilter final : public ClusterFilter {
     return true;
   }
 
-  void Filter(const Cycle& cycle, const ClusterBlock& clusters, Selection& selection) const override {
+  void Filter(const Cycle& cycle, const ClusterBlock& clusters,
+              Selection& selection) const override {
     for (const auto& [key, by_label] : cycle.state().Get<Keys>().all) {
       selection.Keep((by_label ? clusters.labels() : clusters.fields()).RowsWithKey(key),
                      {by_label ? "without the label " : "without a ", key.text()});

@@ -6,11 +6,16 @@ namespace placement {
 
 std::string_view SpreadKey(const SpreadConstraint& constraint) {
   switch (constraint.field) {
-    case SpreadField::kCluster: return "cluster";
-    case SpreadField::kRegion: return "region";
-    case SpreadField::kZone: return "zone";
-    case SpreadField::kProvider: return "provider";
-    case SpreadField::kLabel: break;
+    case SpreadField::kCluster:
+      return "cluster";
+    case SpreadField::kRegion:
+      return "region";
+    case SpreadField::kZone:
+      return "zone";
+    case SpreadField::kProvider:
+      return "provider";
+    case SpreadField::kLabel:
+      break;
   }
   return constraint.label;
 }
@@ -31,7 +36,8 @@ SpreadGroups::SpreadGroups(const SpreadConstraint& constraint, const FleetView& 
     const auto group = static_cast<std::uint32_t>(names_.size() - 1);
     const bool grows = 2 * names_.size() > table.size();
     if (grows) table.assign(4 * table.size(), kEmpty);
-    for (std::uint32_t each = grows ? 0 : group; each <= group; ++each) entry_for(names_[each]) = each;
+    for (std::uint32_t each = grows ? 0 : group; each <= group; ++each)
+      entry_for(names_[each]) = each;
     return group;
   };
 
@@ -41,10 +47,12 @@ SpreadGroups::SpreadGroups(const SpreadConstraint& constraint, const FleetView& 
   starts_.push_back(0);
   for (const Candidate* candidate : clusters) {
     const ClusterView cluster = fleet.cluster(candidate->slot);
-    for (const LabelSet::Label& label : constraint.field == SpreadField::kLabel ? cluster.labels() : cluster.fields()) {
+    for (const LabelSet::Label& label :
+         constraint.field == SpreadField::kLabel ? cluster.labels() : cluster.fields()) {
       if (label.key != key) continue;
       const std::uint32_t group = group_of(label.value);
-      if (std::find(groups_.begin() + starts_.back(), groups_.end(), group) == groups_.end()) groups_.push_back(group);
+      if (std::find(groups_.begin() + starts_.back(), groups_.end(), group) == groups_.end())
+        groups_.push_back(group);
     }
     overlapping_ = overlapping_ || groups_.size() - starts_.back() > 1;
     starts_.push_back(static_cast<std::uint32_t>(groups_.size()));

@@ -24,15 +24,18 @@ Failure Unmet(std::string_view field, std::string message) {
 }
 
 Failure TooFew(std::string_view field, std::size_t wanted, std::size_t found) {
-  return Unmet(field, fmt::format("needs {}, found {}", Count(static_cast<std::int64_t>(wanted), field), found));
+  return Unmet(field, fmt::format("needs {}, found {}",
+                                  Count(static_cast<std::int64_t>(wanted), field), found));
 }
 
 void SortFirst(Clusters& clusters, std::size_t count) {
   const auto end = clusters.begin() + static_cast<std::ptrdiff_t>(std::min(count, clusters.size()));
-  std::partial_sort(clusters.begin(), end, clusters.end(), [](auto* a, auto* b) { return Ranks(a, b); });
+  std::partial_sort(clusters.begin(), end, clusters.end(),
+                    [](auto* a, auto* b) { return Ranks(a, b); });
 }
 
-// Swaps each of the first `taken`, from the last, for the roomiest of the rest while they are short.
+// Swaps each of the first `taken`, from the last, for the roomiest of the rest while they are
+// short.
 void SwapForRoom(Clusters& clusters, std::size_t taken, std::int64_t& missing) {
   std::ranges::sort(clusters, Ranks);
   const auto after = [&](std::size_t a, std::size_t b) {
@@ -55,7 +58,8 @@ std::optional<Failure> SelectByCluster(const Cycle& cycle, const Bounds& bounds,
   Clusters& clusters = chosen.clusters;
   const Request& request = cycle.request();
   if (clusters.size() < bounds.least) return TooFew("cluster", bounds.least, clusters.size());
-  if (bounds.most == 0) return Unmet("cluster", "Karmada selects no cluster without maxGroups; set it");
+  if (bounds.most == 0)
+    return Unmet("cluster", "Karmada selects no cluster without maxGroups; set it");
   const std::size_t taken = std::min(bounds.most, clusters.size());
   chosen.ordered = taken < clusters.size();
   if (chosen.ordered) SortFirst(clusters, taken);
@@ -100,7 +104,8 @@ std::int64_t WeighForShare(std::span<Candidate*> region, std::int64_t share, std
 }
 
 std::optional<Failure> SelectByRegion(const Cycle& cycle, const SpreadConstraint& constraint,
-                                      const Bounds& by_region, const Bounds& by_cluster, Chosen& chosen) {
+                                      const Bounds& by_region, const Bounds& by_cluster,
+                                      Chosen& chosen) {
   const Request& request = cycle.request();
   const SpreadGroups groups(constraint, cycle.fleet(), chosen.clusters);
   const std::size_t least = std::max<std::size_t>(by_region.least, 1);
@@ -126,19 +131,23 @@ std::optional<Failure> SelectByRegion(const Cycle& cycle, const SpreadConstraint
   const auto parts = static_cast<std::int64_t>(least);
   for (std::size_t group = 0; group < regions.size(); ++group) {
     regions[group].name = groups.name(group);
-    regions[group].weight = request.placement.division == Division::kDuplicated
-                                ? WeighForCopies(members[group], request.replicas)
-                                : WeighForShare(members[group], (request.replicas + parts - 1) / parts,
-                                                std::max(parts, static_cast<std::int64_t>(by_cluster.least)));
+    regions[group].weight =
+        request.placement.division == Division::kDuplicated
+            ? WeighForCopies(members[group], request.replicas)
+            : WeighForShare(members[group], (request.replicas + parts - 1) / parts,
+                            std::max(parts, static_cast<std::int64_t>(by_cluster.least)));
   }
 
   const RegionChoice choice = ChooseRegions(regions, {least, by_region.most, by_cluster.least});
   if (choice.too_large) {
-    return Failure{FailureReason::kSearchLimit, "too many regions and clusters to combine; lower minGroups", "spread by region"};
+    return Failure{FailureReason::kSearchLimit,
+                   "too many regions and clusters to combine; lower minGroups", "spread by region"};
   }
-  if (by_region.most == 0) return Unmet("region", "Karmada selects no region without maxGroups; set it");
+  if (by_region.most == 0)
+    return Unmet("region", "Karmada selects no region without maxGroups; set it");
   if (choice.regions.empty()) {
-    return Unmet("region", fmt::format("no allowed number of regions has {} clusters", by_cluster.least));
+    return Unmet("region",
+                 fmt::format("no allowed number of regions has {} clusters", by_cluster.least));
   }
   chosen = {.ordered = true};
   Clusters rest;
@@ -147,16 +156,19 @@ std::optional<Failure> SelectByRegion(const Cycle& cycle, const SpreadConstraint
     chosen.clusters.push_back(members[group].front());
     rest.insert(rest.end(), members[group].begin() + 1, members[group].end());
   }
-  const std::size_t more = std::min(rest.size(), by_cluster.most - std::min(by_cluster.most, chosen.clusters.size()));
+  const std::size_t more =
+      std::min(rest.size(), by_cluster.most - std::min(by_cluster.most, chosen.clusters.size()));
   SortFirst(rest, more);
-  chosen.clusters.insert(chosen.clusters.end(), rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(more));
+  chosen.clusters.insert(chosen.clusters.end(), rest.begin(),
+                         rest.begin() + static_cast<std::ptrdiff_t>(more));
   return std::nullopt;
 }
 
 // Karmada's selection by its cluster and region constraints. An absent maxGroups is no limit.
 class SpreadSelection : public ClusterSelector {
  public:
-  std::optional<Failure> Select(Cycle& cycle, std::span<Candidate> candidates, Chosen& chosen) const override {
+  std::optional<Failure> Select(Cycle& cycle, std::span<Candidate> candidates,
+                                Chosen& chosen) const override {
     chosen.clusters.resize(candidates.size());
     for (std::size_t i = 0; i < candidates.size(); ++i) chosen.clusters[i] = &candidates[i];
     const Placement& placement = cycle.request().placement;
@@ -165,7 +177,8 @@ class SpreadSelection : public ClusterSelector {
     if (const SpreadConstraint* by_region = FindConstraint(placement, SpreadField::kRegion)) {
       return SelectByRegion(cycle, *by_region, BoundsOf(by_region), BoundsOf(by_cluster), chosen);
     }
-    return by_cluster != nullptr ? SelectByCluster(cycle, BoundsOf(by_cluster), chosen) : std::nullopt;
+    return by_cluster != nullptr ? SelectByCluster(cycle, BoundsOf(by_cluster), chosen)
+                                 : std::nullopt;
   }
 
  private:
@@ -174,7 +187,8 @@ class SpreadSelection : public ClusterSelector {
   [[nodiscard]] Bounds BoundsOf(const SpreadConstraint* constraint) const {
     if (constraint == nullptr) return {};
     return {static_cast<std::size_t>(constraint->min_groups),
-            constraint->max_groups > 0 ? static_cast<std::size_t>(constraint->max_groups) : absent_max_groups()};
+            constraint->max_groups > 0 ? static_cast<std::size_t>(constraint->max_groups)
+                                       : absent_max_groups()};
   }
 };
 
@@ -183,24 +197,29 @@ class KarmadaSelection final : public SpreadSelection {
  public:
   Status Validate(const Request& request) const override {
     const Placement& placement = request.placement;
-    const bool by_field = std::ranges::any_of(placement.spread_constraints, [](const SpreadConstraint& each) {
-      return each.field != SpreadField::kLabel;
-    });
+    const bool by_field = std::ranges::any_of(
+        placement.spread_constraints,
+        [](const SpreadConstraint& each) { return each.field != SpreadField::kLabel; });
     if (!by_field || FindConstraint(placement, SpreadField::kCluster) != nullptr) return {};
     return Status::Invalid("spec.placement.spreadConstraints",
-                           "Karmada needs a constraint on cluster beside any other field; add one, or use the default profile");
+                           "Karmada needs a constraint on cluster beside any other field; add one, "
+                           "or use the default profile");
   }
 
-  std::optional<Failure> Select(Cycle& cycle, std::span<Candidate> candidates, Chosen& chosen) const override {
+  std::optional<Failure> Select(Cycle& cycle, std::span<Candidate> candidates,
+                                Chosen& chosen) const override {
     const Placement& placement = cycle.request().placement;
     for (const SpreadConstraint& each : placement.spread_constraints) {
-      const bool counted = each.field == SpreadField::kCluster || each.field == SpreadField::kRegion;
+      const bool counted =
+          each.field == SpreadField::kCluster || each.field == SpreadField::kRegion;
       if (!counted || placement.division == Division::kStaticWeight) {
-        cycle.Warn(fmt::format("the karmada profile does not keep this spread by {}", SpreadKey(each)));
+        cycle.Warn(
+            fmt::format("the karmada profile does not keep this spread by {}", SpreadKey(each)));
       }
       if (each.max_percent > 0) cycle.Warn("the karmada profile does not keep maxPercent");
     }
-    if (!placement.replica_limits.empty()) cycle.Warn("the karmada profile does not keep replicaLimits");
+    if (!placement.replica_limits.empty())
+      cycle.Warn("the karmada profile does not keep replicaLimits");
     return SpreadSelection::Select(cycle, candidates, chosen);
   }
 

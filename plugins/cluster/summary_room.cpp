@@ -29,7 +29,8 @@ void EstimateFromSummaries(const FleetView& fleet, std::span<const Demand> deman
                            std::span<Candidate> candidates) {
   for (auto next = candidates.begin(); next != candidates.end();) {
     const ClusterBlock block = fleet.block(BlockOf(next->slot));
-    const auto end = std::ranges::lower_bound(next, candidates.end(), SlotAt(block.index() + 1, 0), {}, &Candidate::slot);
+    const auto end = std::ranges::lower_bound(next, candidates.end(), SlotAt(block.index() + 1, 0),
+                                              {}, &Candidate::slot);
     RowMask known = block.flags().has_summary;
     // Of a few candidates, only their own words are worth scanning.
     if (end - next <= std::ptrdiff_t{RowMask::kWords}) {
@@ -38,7 +39,8 @@ void EstimateFromSummaries(const FleetView& fleet, std::span<const Demand> deman
       known &= own;
     }
     Copies copies(known);
-    for (const Demand& demand : demands) copies.Fit(block.resource(demand.resource), demand.amount, {});
+    for (const Demand& demand : demands)
+      copies.Fit(block.resource(demand.resource), demand.amount, {});
     for (; next != end; ++next) {
       const std::size_t row = RowOf(next->slot);
       next->room = next->cap = known.Test(row) ? copies.counts()[row] : 0;
@@ -56,7 +58,8 @@ Limit SummaryLimit(const FleetView& fleet, Slot cluster, std::span<const Demand>
 
 ModelRoom RoomInModels(const FleetView& fleet, Slot cluster, std::span<const Demand> demands) {
   const std::span<const GradeNodes> grades = fleet.cluster(cluster).grades();
-  const auto holds = [](const GradeNodes& grade, const Demand& demand) -> std::optional<std::int32_t> {
+  const auto holds = [](const GradeNodes& grade,
+                        const Demand& demand) -> std::optional<std::int32_t> {
     for (const PodClass::Amount& free : grade.free) {
       if (free.resource == demand.resource) return ToCount(free.amount / demand.amount);
     }
@@ -65,7 +68,8 @@ ModelRoom RoomInModels(const FleetView& fleet, Slot cluster, std::span<const Dem
   ModelRoom out;
   for (const GradeNodes& grade : grades) {
     std::int64_t each = kUnlimited;
-    for (const Demand& demand : demands) each = std::min<std::int64_t>(each, holds(grade, demand).value_or(0));
+    for (const Demand& demand : demands)
+      each = std::min<std::int64_t>(each, holds(grade, demand).value_or(0));
     out.room = ToCount(out.room + each * grade.count);
   }
   std::int32_t least_alone = kUnlimited;
@@ -82,7 +86,8 @@ ModelRoom RoomInModels(const FleetView& fleet, Slot cluster, std::span<const Dem
     least_alone = std::min(least_alone, alone);
   }
   const SymbolId pods = fleet.interner().pods();
-  if (const std::int32_t slots = ToCount(SummaryHolds(fleet, cluster, {pods, 1})); slots < out.room) {
+  if (const std::int32_t slots = ToCount(SummaryHolds(fleet, cluster, {pods, 1}));
+      slots < out.room) {
     out.room = slots;
     out.limited_by = pods;
   }

@@ -16,7 +16,8 @@ namespace placement {
 // Sets `room`, `cap` and `basis` from the summaries; 0 and kUnknown where there is none.
 void EstimateFromSummaries(const FleetView& fleet, std::span<const Demand> demands,
                            std::span<Candidate> candidates);
-[[nodiscard]] Limit SummaryLimit(const FleetView& fleet, Slot cluster, std::span<const Demand> demands);
+[[nodiscard]] Limit SummaryLimit(const FleetView& fleet, Slot cluster,
+                                 std::span<const Demand> demands);
 
 struct ModelRoom {
   std::int32_t room = 0;
@@ -24,7 +25,8 @@ struct ModelRoom {
   bool names_all = true;  // The grades name every resource that is asked for.
 };
 // Each grade counts as empty nodes of its least size; the summary's free pod slots still hold.
-[[nodiscard]] ModelRoom RoomInModels(const FleetView& fleet, Slot cluster, std::span<const Demand> demands);
+[[nodiscard]] ModelRoom RoomInModels(const FleetView& fleet, Slot cluster,
+                                     std::span<const Demand> demands);
 
 inline std::int32_t ToCount(std::int64_t count) {
   return static_cast<std::int32_t>(std::min<std::int64_t>(count, kUnlimited));

@@ -11,10 +11,12 @@ std::string Spell(const TaintEntry& taint) {
          (taint.effect == TaintEffect::kNoExecute ? ":NoExecute" : ":NoSchedule");
 }
 
-// Keeps off clusters with a taint that the placement does not tolerate. Current clusters are exempt.
+// Keeps off clusters with a taint that the placement does not tolerate. Current clusters are
+// exempt.
 class TaintToleration final : public ClusterFilter {
  public:
-  void Filter(const Cycle& cycle, const ClusterBlock& clusters, Selection& selection) const override {
+  void Filter(const Cycle& cycle, const ClusterBlock& clusters,
+              Selection& selection) const override {
     clusters.taints().ForEach([&](const TaintEntry& taint, const RowMask& rows) {
       if (!Bars(taint, cycle.request().placement.cluster_tolerations)) return;
       selection.Drop(rows & ~cycle.current(clusters.index()),

@@ -34,7 +34,8 @@ std::int64_t ShareAbove(const Party& party, double bar, std::int64_t at_most) {
 
 // Serves all quotients above the lowest bar that neither `count` nor a pool is overdrawn by. They
 // are exactly what would be served next one at a time. Returns how many that was.
-std::int64_t GiveInBulk(std::span<Party* const> open, std::int64_t count, std::span<std::int64_t> pools) {
+std::int64_t GiveInBulk(std::span<Party* const> open, std::int64_t count,
+                        std::span<std::int64_t> pools) {
   std::vector<std::int64_t> left;
   const auto total_above = [&](double bar) -> std::int64_t {
     left.assign(pools.begin(), pools.end());
@@ -44,7 +45,8 @@ std::int64_t GiveInBulk(std::span<Party* const> open, std::int64_t count, std::s
       total += share;
       for (const std::uint32_t pool : party->pools) left[pool] -= share;
     }
-    return std::ranges::any_of(left, [](std::int64_t each) { return each < 0; }) ? count + 1 : total;
+    return std::ranges::any_of(left, [](std::int64_t each) { return each < 0; }) ? count + 1
+                                                                                 : total;
   };
   // Positive doubles are ordered as their bits are.
   auto too_low = std::bit_cast<std::uint64_t>(0x1p-64);
@@ -56,18 +58,21 @@ std::int64_t GiveInBulk(std::span<Party* const> open, std::int64_t count, std::s
     (total <= count ? enough : too_low) = middle;
     if (total <= count) served = total;
   }
-  for (Party* party : open) Give(*party, ShareAbove(*party, std::bit_cast<double>(enough), count), pools);
+  for (Party* party : open)
+    Give(*party, ShareAbove(*party, std::bit_cast<double>(enough), count), pools);
   return served;
 }
 
-std::int64_t GiveOneByOne(std::span<Party* const> open, std::int64_t count, std::span<std::int64_t> pools) {
+std::int64_t GiveOneByOne(std::span<Party* const> open, std::int64_t count,
+                          std::span<std::int64_t> pools) {
   struct Claim {
     double quotient;
     Party* party;
   };
   const auto after = [](const Claim& a, const Claim& b) {
     if (a.quotient != b.quotient) return a.quotient < b.quotient;
-    return a.party->given != b.party->given ? a.party->given > b.party->given : a.party->tie > b.party->tie;
+    return a.party->given != b.party->given ? a.party->given > b.party->given
+                                            : a.party->tie > b.party->tie;
   };
   std::vector<Claim> claims;
   claims.reserve(open.size());
@@ -113,9 +118,11 @@ std::vector<std::int64_t> StaticWeights(const Cycle& cycle, std::span<Candidate*
   std::vector<std::int64_t> weights(clusters.size());
   const ClusterLookup lookup(cycle.fleet(), clusters);
   for (const StaticWeight& rule : cycle.request().placement.static_weights) {
-    lookup.ForEachMatch(rule.target, [&](std::size_t i) { weights[i] = std::max(weights[i], rule.weight); });
+    lookup.ForEachMatch(rule.target,
+                        [&](std::size_t i) { weights[i] = std::max(weights[i], rule.weight); });
   }
-  if (std::ranges::all_of(weights, [](std::int64_t weight) { return weight == 0; })) std::ranges::fill(weights, 1);
+  if (std::ranges::all_of(weights, [](std::int64_t weight) { return weight == 0; }))
+    std::ranges::fill(weights, 1);
   return weights;
 }
 

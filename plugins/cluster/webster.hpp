@@ -19,7 +19,8 @@ struct Party {
 // Gives each of `count` replicas in turn to the highest weight / (2 * given + 1), ties to fewer
 // given and then by `tie`, passing over parties at their `most` or with an empty pool. Returns how
 // many nobody could take. The work does not grow with `count`.
-std::int64_t Webster(std::span<Party> parties, std::int64_t count, std::span<std::int64_t> pools = {});
+std::int64_t Webster(std::span<Party> parties, std::int64_t count,
+                     std::span<std::int64_t> pools = {});
 
 // The preferred cluster first, then by the profile's rule for ties.
 inline std::uint64_t WebsterTie(const Candidate& candidate, bool reversed) {
@@ -29,6 +30,7 @@ inline std::uint64_t WebsterTie(const Candidate& candidate, bool reversed) {
 
 // For each cluster, the greatest weight among the placement's rules that match it, or else 0. If
 // none has a weight, all weigh 1.
-[[nodiscard]] std::vector<std::int64_t> StaticWeights(const Cycle& cycle, std::span<Candidate* const> clusters);
+[[nodiscard]] std::vector<std::int64_t> StaticWeights(const Cycle& cycle,
+                                                      std::span<Candidate* const> clusters);
 
 }  // namespace placement

@@ -14,23 +14,28 @@ class WorkloadGroup final : public ClusterFilter {
   bool PreFilter(Cycle& cycle) const override {
     if (GroupOf(cycle.request()).empty()) return false;
     const FleetView& fleet = cycle.fleet();
-    std::vector<RowMask>& barred = cycle.state().Put(Barred{std::vector<RowMask>(fleet.block_count())}).rows;
+    std::vector<RowMask>& barred =
+        cycle.state().Put(Barred{std::vector<RowMask>(fleet.block_count())}).rows;
     fleet.ForEachFellow(cycle.request(), kGroup, [&](const Request& fellow) {
       if (fellow.previous.empty()) return;
       std::vector<RowMask> used(barred.size());
       for (const ClusterReplicas& cluster : fellow.previous) {
-        if (const std::optional<Slot> slot = fleet.Find(cluster.name)) used[BlockOf(*slot)].Set(RowOf(*slot));
+        if (const std::optional<Slot> slot = fleet.Find(cluster.name))
+          used[BlockOf(*slot)].Set(RowOf(*slot));
       }
-      for (std::size_t block = 0; block < barred.size(); ++block) barred[block] |= kTogether ? ~used[block] : used[block];
+      for (std::size_t block = 0; block < barred.size(); ++block)
+        barred[block] |= kTogether ? ~used[block] : used[block];
     });
     return true;
   }
 
-  void Filter(const Cycle& cycle, const ClusterBlock& clusters, Selection& selection) const override {
+  void Filter(const Cycle& cycle, const ClusterBlock& clusters,
+              Selection& selection) const override {
     const std::size_t block = clusters.index();
-    selection.Drop(cycle.state().Get<Barred>().rows[block] & ~cycle.current(block),
-                   {kTogether ? "apart from the affinity group " : "used by the anti-affinity group ",
-                    GroupOf(cycle.request())});
+    selection.Drop(
+        cycle.state().Get<Barred>().rows[block] & ~cycle.current(block),
+        {kTogether ? "apart from the affinity group " : "used by the anti-affinity group ",
+         GroupOf(cycle.request())});
   }
 
  private:

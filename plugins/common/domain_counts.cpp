@@ -40,7 +40,8 @@ RowMask DomainCounts::RowsAbove(std::int64_t bound, std::size_t block, const Row
   RowMask above;
   if (counts_.empty()) return above;
   if (by_node_) {
-    ForEachCounted(block, rows, [&](std::size_t row, std::int64_t count) { above.Set(row, count > bound); });
+    ForEachCounted(block, rows,
+                   [&](std::size_t row, std::int64_t count) { above.Set(row, count > bound); });
     return above;
   }
   for (const Topology::Domain& domain : topology_->blocks[block].domains) {

@@ -19,14 +19,18 @@ class DomainCounts {
 
   [[nodiscard]] SymbolId key() const { return key_; }
   [[nodiscard]] bool by_node() const { return by_node_; }
-  [[nodiscard]] const RowMask& labelled(std::size_t block) const { return topology_->blocks[block].labelled; }
+  [[nodiscard]] const RowMask& labelled(std::size_t block) const {
+    return topology_->blocks[block].labelled;
+  }
   [[nodiscard]] bool labels(Slot node) const { return labelled(BlockOf(node)).Test(RowOf(node)); }
   // The number of distinct domains among some labelled nodes, given by block.
   [[nodiscard]] std::size_t DomainsAmong(std::span<const RowMask> nodes) const;
 
   // Adds to the node's domain and returns true, unless the node lacks the label.
   bool Add(Slot node, std::int64_t amount = 1);
-  [[nodiscard]] std::int64_t At(Slot node) const { return counts_.empty() ? 0 : counts_[DomainOf(node)]; }
+  [[nodiscard]] std::int64_t At(Slot node) const {
+    return counts_.empty() ? 0 : counts_[DomainOf(node)];
+  }
   // A node of each domain that has been added to.
   [[nodiscard]] std::span<const Slot> touched() const { return touched_; }
 
@@ -40,7 +44,9 @@ class DomainCounts {
   }
 
  private:
-  [[nodiscard]] std::size_t DomainOf(Slot node) const { return by_node_ ? node : topology_->domain_of[node]; }
+  [[nodiscard]] std::size_t DomainOf(Slot node) const {
+    return by_node_ ? node : topology_->domain_of[node];
+  }
   [[nodiscard]] RowMask RowsCounted(std::size_t block, const RowMask& rows) const;
 
   SymbolId key_;

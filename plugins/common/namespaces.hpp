@@ -10,7 +10,8 @@ inline bool SelectsNamespace(const Selector& selector, SymbolId name, const Labe
                              const Interner& interner) {
   constexpr std::string_view kNameLabel = "kubernetes.io/metadata.name";
   const bool asks_name = std::ranges::any_of(
-      selector.clauses(), [&](const Selector::Clause& clause) { return clause.key.text() == kNameLabel; });
+      selector.clauses(),
+      [&](const Selector::Clause& clause) { return clause.key.text() == kNameLabel; });
   if (!asks_name) return labels != nullptr ? selector.Matches(*labels) : selector.Matches({});
   Labels all{{std::string(kNameLabel), name.text()}};
   if (labels != nullptr) {

@@ -15,7 +15,8 @@ PLACEMENT_VECTORIZED void ScaleScores(std::int64_t offset, int sign, std::int64_
     double scaled = (base + step * scores[row]) * inverse;
     scaled = scaled > 0.0 ? scaled : 0.0;
     scaled = scaled < double{kMaxScore} ? scaled : double{kMaxScore};
-    scores[row] = static_cast<std::int32_t>(scaled) & -static_cast<std::int32_t>(scores[row] != kUnscored);
+    scores[row] =
+        static_cast<std::int32_t>(scaled) & -static_cast<std::int32_t>(scores[row] != kUnscored);
   });
 }
 

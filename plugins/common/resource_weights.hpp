@@ -10,12 +10,14 @@ namespace placement {
 
 inline Status CheckWeight(std::string field, std::int32_t weight) {
   if (weight >= 1 && weight <= 100) return {};
-  return Status::Invalid(std::move(field), std::to_string(weight) + " is out of range; write 1 to 100");
+  return Status::Invalid(std::move(field),
+                         std::to_string(weight) + " is out of range; write 1 to 100");
 }
 
 inline Status CheckResourceWeights(const std::vector<ResourceWeight>& resources) {
   constexpr std::size_t kMostResources = 100;
-  if (resources.size() > kMostResources) return Status::Invalid("resources", "has more than 100 entries");
+  if (resources.size() > kMostResources)
+    return Status::Invalid("resources", "has more than 100 entries");
   for (std::size_t i = 0; i < resources.size(); ++i) {
     Status status = CheckWeight("resources[" + std::to_string(i) + "].weight", resources[i].weight);
     if (!status.ok()) return status;

@@ -16,8 +16,9 @@ constexpr std::int32_t kLeftOut = -1;  // The node has none of the resource.
 constexpr int kExactBits = 44;
 
 // The whole percent of the resource that would be free after the request or, with `of_used`, taken.
-PLACEMENT_VECTORIZED void PercentThroughDoubles(const ResourceColumns& resource, std::int64_t request,
-                                                bool of_used, const RowMask& rows,
+PLACEMENT_VECTORIZED void PercentThroughDoubles(const ResourceColumns& resource,
+                                                std::int64_t request, bool of_used,
+                                                const RowMask& rows,
                                                 std::int32_t* __restrict percents) {
   const std::int64_t* __restrict allocatable = resource.allocatable.data();
   const std::int64_t* __restrict free = resource.free.data();
@@ -28,7 +29,8 @@ PLACEMENT_VECTORIZED void PercentThroughDoubles(const ResourceColumns& resource,
       const double left = SmallToDouble(free[row] - padding[row] - request);
       const double percent = part_of(left > 0.0 ? left : 0.0, whole) * kMaxScore / whole;
       // Where there is none of the resource, 0 / 0 compares false.
-      percents[row] = static_cast<std::int32_t>(percent > double{kLeftOut} ? percent : double{kLeftOut});
+      percents[row] =
+          static_cast<std::int32_t>(percent > double{kLeftOut} ? percent : double{kLeftOut});
     });
   };
   if (of_used) {
@@ -47,13 +49,15 @@ void Percent(const ResourceColumns& resource, std::int64_t request, bool of_used
   ForEachLane(rows, [&](std::size_t row) {
     const Wide whole = resource.allocatable[row];
     const Wide left = std::max<Wide>(Wide{resource.free[row]} - resource.padding[row] - request, 0);
-    percents[row] = whole == 0 ? kLeftOut
-                               : static_cast<std::int32_t>((of_used ? whole - left : left) * kMaxScore / whole);
+    percents[row] =
+        whole == 0 ? kLeftOut
+                   : static_cast<std::int32_t>((of_used ? whole - left : left) * kMaxScore / whole);
   });
 }
 
 PLACEMENT_VECTORIZED void AddWeighted(const std::int32_t* __restrict parts, std::int32_t weight,
-                                      bool first, const RowMask& rows, std::int32_t* __restrict sums,
+                                      bool first, const RowMask& rows,
+                                      std::int32_t* __restrict sums,
                                       std::int32_t* __restrict weights) {
   const auto counted = [&](std::size_t row) { return parts[row] == kLeftOut ? 0 : weight; };
   if (first) {
@@ -85,14 +89,16 @@ AllocationScore::AllocationScore(const NodeResourcesFitArgs& args) : strategy_(a
   if (args.shape.empty()) return;
   constexpr std::int32_t kShapeScale = 10;
   for (std::int32_t x = 0; x <= kMaxScore; ++x) {
-    const auto next = std::ranges::lower_bound(args.shape, x, {}, &NodeResourcesFitArgs::ShapePoint::utilization);
+    const auto next =
+        std::ranges::lower_bound(args.shape, x, {}, &NodeResourcesFitArgs::ShapePoint::utilization);
     std::int32_t& score = by_utilization_[static_cast<std::size_t>(x)];
     if (next == args.shape.begin() || next == args.shape.end()) {
       score = kShapeScale * (next == args.shape.end() ? args.shape.back() : *next).score;
       continue;
     }
     const auto& [x0, y0] = *(next - 1);
-    score = kShapeScale * y0 + kShapeScale * (next->score - y0) * (x - x0) / (next->utilization - x0);
+    score =
+        kShapeScale * y0 + kShapeScale * (next->score - y0) * (x - x0) / (next->utilization - x0);
   }
 }
 
@@ -103,14 +109,17 @@ void AllocationScore::Score(std::span<const Resource> resources, const NodeBlock
   RowValues parts;    // NOLINT(*-member-init): each step reads only the lanes that the last wrote.
   RowValues weights;  // NOLINT(*-member-init)
   for (const Resource& resource : resources) {
-    Percent(nodes.resource(resource.name), resource.request, strategy_ != Strategy::kLeastAllocated, rows, parts);
+    Percent(nodes.resource(resource.name), resource.request, strategy_ != Strategy::kLeastAllocated,
+            rows, parts);
     if (shaped) {
       ForEachLane(rows, [&](std::size_t row) {
-        const std::int32_t part = parts[row] == kLeftOut ? 0 : by_utilization_[static_cast<std::size_t>(parts[row])];
+        const std::int32_t part =
+            parts[row] == kLeftOut ? 0 : by_utilization_[static_cast<std::size_t>(parts[row])];
         parts[row] = part == 0 ? kLeftOut : part;
       });
     }
-    AddWeighted(parts.data(), resource.weight, &resource == resources.data(), rows, scores.data(), weights.data());
+    AddWeighted(parts.data(), resource.weight, &resource == resources.data(), rows, scores.data(),
+                weights.data());
   }
   Average(weights.data(), shaped, rows, scores.data());
 }

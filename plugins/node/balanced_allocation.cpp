@@ -17,11 +17,13 @@ struct Balanced {
   ResourceColumns columns;
   std::int64_t request = 0;
 
-  [[nodiscard]] bool small() const { return columns.bits <= kExactBits && request >> kExactBits == 0; }
+  [[nodiscard]] bool small() const {
+    return columns.bits <= kExactBits && request >> kExactBits == 0;
+  }
 };
 
-PLACEMENT_VECTORIZED void ScoreTwo(const Balanced& first, const Balanced& second, const RowMask& rows,
-                                   std::int32_t* __restrict scores) {
+PLACEMENT_VECTORIZED void ScoreTwo(const Balanced& first, const Balanced& second,
+                                   const RowMask& rows, std::int32_t* __restrict scores) {
   const std::int64_t* __restrict first_whole = first.columns.allocatable.data();
   const std::int64_t* __restrict first_free = first.columns.free.data();
   const std::int64_t* __restrict second_whole = second.columns.allocatable.data();
@@ -36,7 +38,8 @@ PLACEMENT_VECTORIZED void ScoreTwo(const Balanced& first, const Balanced& second
   };
   ForEachLane(rows, [&](std::size_t row) {
     const double gap = std::abs((fraction(first_whole[row], first_free[row], first_request) -
-                                 fraction(second_whole[row], second_free[row], second_request)) / 2);
+                                 fraction(second_whole[row], second_free[row], second_request)) /
+                                2);
     scores[row] = static_cast<std::int32_t>((1 - (gap > 0.0 ? gap : 0.0)) * kMaxScore);
   });
 }
@@ -101,7 +104,9 @@ class BalancedAllocation final : public NodeScorer {
     if (resources.size() == 2 && resources[0].small() && resources[1].small()) {
       return ScoreTwo(resources[0], resources[1], rows, scores.data());
     }
-    rows.ForEach([&](std::size_t row) { scores[row] = ScoreAny({resources.data(), resources.size()}, row); });
+    rows.ForEach([&](std::size_t row) {
+      scores[row] = ScoreAny({resources.data(), resources.size()}, row);
+    });
   }
 
  private:
@@ -115,7 +120,8 @@ class BalancedAllocation final : public NodeScorer {
 }  // namespace
 
 void RegisterBalancedAllocation(Registry& registry) {
-  registry.node["NodeResourcesBalancedAllocation"] = FactoryOf<BalancedAllocation, BalancedAllocationArgs>();
+  registry.node["NodeResourcesBalancedAllocation"] =
+      FactoryOf<BalancedAllocation, BalancedAllocationArgs>();
 }
 
 }  // namespace placement

@@ -26,7 +26,8 @@ class ImageLocality final : public NodeScorer {
     while (first < cluster.block_count() && cluster.block(first).images().empty()) ++first;
     if (first == cluster.block_count()) return {.same_for_all = 0};
 
-    Images images{.most = kMostBytesEach * (std::ssize(spec.containers) + std::ssize(spec.init_containers))};
+    Images images{.most = kMostBytesEach *
+                          (std::ssize(spec.containers) + std::ssize(spec.init_containers))};
     for (const auto* containers : {&spec.containers, &spec.init_containers}) {
       for (const Container& container : *containers) {
         Symbol name = cycle.interner.Intern(WithTag(container.image));
@@ -35,7 +36,8 @@ class ImageLocality final : public NodeScorer {
           holders += cluster.block(index).images().RowsWithKey(name).count();
         }
         if (holders == 0) continue;
-        images.spread.emplace_back(std::move(name), static_cast<double>(holders) / static_cast<double>(cluster.node_count()));
+        images.spread.emplace_back(std::move(name), static_cast<double>(holders) /
+                                                        static_cast<double>(cluster.node_count()));
       }
     }
     if (images.spread.empty()) return {.same_for_all = 0};
@@ -50,13 +52,17 @@ class ImageLocality final : public NodeScorer {
     std::array<std::int64_t, kBlockRows> bytes{};
     for (const auto& image : images.spread) {
       nodes.images().ForEach(image.first, [&](const ImageEntry& entry, const RowMask& holders) {
-        const auto worth = static_cast<std::int64_t>(std::min(static_cast<double>(entry.size_bytes) * image.second, most));
-        (holders & rows).ForEach([&](std::size_t row) { bytes[row] = std::min(bytes[row] + worth, images.most); });
+        const auto worth = static_cast<std::int64_t>(
+            std::min(static_cast<double>(entry.size_bytes) * image.second, most));
+        (holders & rows).ForEach([&](std::size_t row) {
+          bytes[row] = std::min(bytes[row] + worth, images.most);
+        });
       });
     }
     rows.ForEach([&](std::size_t row) {
-      scores[row] = static_cast<std::int32_t>(kMaxScore * (std::max(bytes[row], kLeastBytes) - kLeastBytes) /
-                                              (images.most - kLeastBytes));
+      scores[row] =
+          static_cast<std::int32_t>(kMaxScore * (std::max(bytes[row], kLeastBytes) - kLeastBytes) /
+                                    (images.most - kLeastBytes));
     });
   }
 

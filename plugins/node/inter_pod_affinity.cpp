@@ -17,7 +17,8 @@ bool InScope(const PodTerm& term, const PodClass& pods, const NodeCycle& cycle) 
   const SymbolId space = pods.namespace_name;
   return std::ranges::any_of(term.namespaces, [&](SymbolId each) { return each == space; }) ||
          (term.namespace_selector &&
-          SelectsNamespace(*term.namespace_selector, space, cycle.cluster.namespace_labels(space), cycle.interner));
+          SelectsNamespace(*term.namespace_selector, space, cycle.cluster.namespace_labels(space),
+                           cycle.interner));
 }
 
 bool Selects(const PodTerm& term, const PodClass& pods, const NodeCycle& cycle) {
@@ -28,18 +29,20 @@ bool Selects(const PodTerm& term, const PodClass& pods, const NodeCycle& cycle) 
 template <typename Visit>
 void ForEachSelected(const PodTerm& term, const NodeCycle& cycle, const Visit& visit) {
   if (!term.selector) return;
-  cycle.cluster.ForEachPodClass(*term.selector, [&](const PodClass& pods, std::span<const Slot> nodes) {
-    if (InScope(term, pods, cycle)) visit(pods, nodes);
-  });
+  cycle.cluster.ForEachPodClass(*term.selector,
+                                [&](const PodClass& pods, std::span<const Slot> nodes) {
+                                  if (InScope(term, pods, cycle)) visit(pods, nodes);
+                                });
 }
 
 // Calls visit(term, nodes) for the residents' terms that select the pod.
 template <typename Visit>
 void ForEachSelecting(const NodeCycle& cycle, const Visit& visit) {
   const PodClass& self = *cycle.replica.pod_class;
-  cycle.cluster.ForEachTermMatching(self.labels, [&](const PodTerm& term, std::span<const Slot> nodes) {
-    if (InScope(term, self, cycle)) visit(term, nodes);
-  });
+  cycle.cluster.ForEachTermMatching(self.labels,
+                                    [&](const PodTerm& term, std::span<const Slot> nodes) {
+                                      if (InScope(term, self, cycle)) visit(term, nodes);
+                                    });
 }
 
 // Counts under several topology keys.
@@ -51,7 +54,8 @@ class Marks {
   }
 
   // Returns whether any of the nodes has the key.
-  bool Add(SymbolId key, std::span<const Slot> nodes, std::int64_t amount, const ClusterView& cluster) {
+  bool Add(SymbolId key, std::span<const Slot> nodes, std::int64_t amount,
+           const ClusterView& cluster) {
     DomainCounts& counts = For(key, cluster);
     bool added = false;
     for (const Slot node : nodes) added = counts.Add(node, amount) || added;
@@ -101,19 +105,22 @@ void FindPartners(const NodeCycle& cycle, Required& required) {
   }
   if (terms.empty()) return;
   const auto all_select = [&](const PodClass& pods) {
-    return std::ranges::all_of(terms, [&](const PodTerm* term) { return Selects(*term, pods, cycle); });
+    return std::ranges::all_of(terms,
+                               [&](const PodTerm* term) { return Selects(*term, pods, cycle); });
   };
   required.own_partner = all_select(self);
   ForEachSelected(*terms.front(), cycle, [&](const PodClass& pods, std::span<const Slot> nodes) {
     if (!all_select(pods)) return;
     for (const PodTerm* term : terms) {
-      if (required.partners.Add(term->topology_key, nodes, 1, cycle.cluster)) required.has_partner = true;
+      if (required.partners.Add(term->topology_key, nodes, 1, cycle.cluster))
+        required.has_partner = true;
     }
   });
 }
 
 // Not an integer division: 29 of 100 gives 28, as it does in kube-scheduler.
-PLACEMENT_VECTORIZED void Stretch(double least, double width, const RowMask& rows, RowValues& scores) {
+PLACEMENT_VECTORIZED void Stretch(double least, double width, const RowMask& rows,
+                                  RowValues& scores) {
   ForEachLane(rows, [&](std::size_t row) {
     double score = kMaxScore * ((scores[row] - least) / width);
     score = score > 0.0 ? score : 0.0;
@@ -145,9 +152,11 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
       });
     }
     ForEachSelecting(cycle, [&](const PodTerm& term, std::span<const Slot> nodes) {
-      if (term.kind == Kind::kRequiredAntiAffinity) required.shunning.Add(term.topology_key, nodes, 1, cycle.cluster);
+      if (term.kind == Kind::kRequiredAntiAffinity)
+        required.shunning.Add(term.topology_key, nodes, 1, cycle.cluster);
     });
-    return required.own_partner || !required.shuns_self.empty() ? Verdict::kRunCoupled : Verdict::kRun;
+    return required.own_partner || !required.shuns_self.empty() ? Verdict::kRunCoupled
+                                                                : Verdict::kRun;
   }
 
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
@@ -156,8 +165,9 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
     // The first of a group of pods that want each other may go wherever the keys are.
     const bool is_first = required.own_partner && !required.has_partner;
     for (const DomainCounts& partners : required.partners.all()) {
-      selection.Keep(is_first ? partners.labelled(block) : partners.RowsAbove(0, block, selection.offered()),
-                     {"node(s) didn't match pod affinity rules"});
+      selection.Keep(
+          is_first ? partners.labelled(block) : partners.RowsAbove(0, block, selection.offered()),
+          {"node(s) didn't match pod affinity rules"});
     }
     selection.Drop(required.shunned.Marked(block, selection.live()),
                    {"node(s) didn't match pod anti-affinity rules"});
@@ -192,16 +202,22 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
     Preferred& preferred = cycle.state.Put(Preferred{});
     bool contributed = false;
     const auto add = [&](const PodTerm& term, std::span<const Slot> nodes, std::int32_t weight) {
-      if (weight != 0 && preferred.weights.Add(term.topology_key, nodes, weight, cycle.cluster)) contributed = true;
+      if (weight != 0 && preferred.weights.Add(term.topology_key, nodes, weight, cycle.cluster))
+        contributed = true;
     };
     for (const PodTerm& term : self.terms) {
       // Between two replicas, a term counts as the pod's and as the resident's.
       const std::int32_t mutual = term.weight + WeightAsResident(term);
-      if (mutual != 0 && Selects(term, self, cycle)) preferred.from_self.emplace_back(term.topology_key, mutual);
+      if (mutual != 0 && Selects(term, self, cycle))
+        preferred.from_self.emplace_back(term.topology_key, mutual);
       if (term.kind != Kind::kPreferred) continue;
-      ForEachSelected(term, cycle, [&](const PodClass&, std::span<const Slot> nodes) { add(term, nodes, term.weight); });
+      ForEachSelected(term, cycle, [&](const PodClass&, std::span<const Slot> nodes) {
+        add(term, nodes, term.weight);
+      });
     }
-    ForEachSelecting(cycle, [&](const PodTerm& term, std::span<const Slot> nodes) { add(term, nodes, WeightAsResident(term)); });
+    ForEachSelecting(cycle, [&](const PodTerm& term, std::span<const Slot> nodes) {
+      add(term, nodes, WeightAsResident(term));
+    });
     const bool coupled = !preferred.from_self.empty();
     return {.skip = !contributed && !coupled, .normalize = true, .coupled = coupled};
   }
@@ -210,14 +226,17 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
              RowValues& scores) const override {
     std::array<std::int64_t, kBlockRows> sums{};
     for (const DomainCounts& counts : cycle.state.Get<Preferred>().weights.all()) {
-      counts.ForEachCounted(nodes.index(), rows, [&](std::size_t row, std::int64_t sum) { sums[row] += sum; });
+      counts.ForEachCounted(nodes.index(), rows,
+                            [&](std::size_t row, std::int64_t sum) { sums[row] += sum; });
     }
     ForEachLane(rows, [&](std::size_t row) {
-      scores[row] = static_cast<std::int32_t>(std::clamp<std::int64_t>(sums[row], -INT32_MAX, INT32_MAX));
+      scores[row] =
+          static_cast<std::int32_t>(std::clamp<std::int64_t>(sums[row], -INT32_MAX, INT32_MAX));
     });
   }
 
-  void NormalizeScore(const ScoreRange& range, const RowMask& rows, RowValues& scores) const override {
+  void NormalizeScore(const ScoreRange& range, const RowMask& rows,
+                      RowValues& scores) const override {
     if (range.most <= range.least) return scores.fill(0);
     Stretch(range.least, static_cast<double>(range.most) - range.least, rows, scores);
   }

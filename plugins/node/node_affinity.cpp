@@ -67,9 +67,11 @@ class NodeAffinity final : public NodeFilter, public NodeScorer {
 
   bool PreScore(PodCycle& cycle) const override {
     Preferred preferred;
-    for (const auto* terms : {&cycle.replica.pod->spec.preferred_node_affinity, &args_.added_preferred}) {
+    for (const auto* terms :
+         {&cycle.replica.pod->spec.preferred_node_affinity, &args_.added_preferred}) {
       for (const PreferredNodeTerm& term : *terms) {
-        preferred.terms.emplace_back(NodeTermMatcher(term.preference, cycle.fleet.interner()), term.weight);
+        preferred.terms.emplace_back(NodeTermMatcher(term.preference, cycle.fleet.interner()),
+                                     term.weight);
       }
     }
     if (preferred.terms.empty()) return false;
@@ -87,7 +89,8 @@ class NodeAffinity final : public NodeFilter, public NodeScorer {
     }
   }
 
-  void NormalizeScore(const ScoreRange& range, const RowMask& rows, RowValues& scores) const override {
+  void NormalizeScore(const ScoreRange& range, const RowMask& rows,
+                      RowValues& scores) const override {
     ScaleScores(0, 1, std::max(range.most, 1), rows, scores);
   }
 

@@ -26,8 +26,8 @@ RowMask RowsWith(std::int64_t wanted, Column flags, const RowMask& rows) {
 // Calls visit(row, copies) for those of `rows` that a webhook has scaled. A pinned core cannot be
 // shared, so it takes `ratio` cores out of the stretched room.
 template <typename Visit>
-void ForEachScaled(const NodeCycle& cycle, const NodeBlock& nodes, Column flags, const RowMask& rows,
-                   const Visit& visit) {
+void ForEachScaled(const NodeCycle& cycle, const NodeBlock& nodes, Column flags,
+                   const RowMask& rows, const Visit& visit) {
   __extension__ using Wide = __int128;
   if (cycle.replica.cpu == 0) return;
   const auto& ids = cycle.state.Get<Columns>();
@@ -36,7 +36,9 @@ void ForEachScaled(const NodeCycle& cycle, const NodeBlock& nodes, Column flags,
   const std::optional<Column> physical_column = nodes.derived(ids.physical);
   const std::optional<Column> ratio_column = nodes.derived(ids.extra_ratio);
   RowsWith(Flag::kScaled, flags, rows).ForEach([&](std::size_t row) {
-    const auto at = [&](const std::optional<Column>& column) { return column ? (*column)[row] : 0; };
+    const auto at = [&](const std::optional<Column>& column) {
+      return column ? (*column)[row] : 0;
+    };
     const bool pins = (flags[row] & Flag::kStaticCpuPolicy) != 0;
     const std::int64_t pinned = pins ? at(pinned_column) : 0;
     const std::int64_t own_pinned = pins ? ids.own_pinned : 0;
@@ -58,7 +60,8 @@ class NodeOvercommitment final : public NodeFilter {
 
   void Extend(CacheOptions& options) const override {
     overcommit::AddColumns(options);
-    if (args_.apply_to_unscaled_nodes) options.node_rewriters.emplace_back(overcommit::ScaleIfUnscaled);
+    if (args_.apply_to_unscaled_nodes)
+      options.node_rewriters.emplace_back(overcommit::ScaleIfUnscaled);
   }
 
   Verdict PreFilter(PodCycle& cycle) const override {
@@ -89,7 +92,8 @@ class NodeOvercommitment final : public NodeFilter {
     }
     if (first_bad != nullptr) {
       cycle.warnings.push_back(fmt::format(
-          "node {}{} of {} has an overcommit annotation that cannot be read: a bad ratio counts as 1, "
+          "node {}{} of {} has an overcommit annotation that cannot be read: a bad ratio counts as "
+          "1, "
           "and a bad original_allocatable_cpu closes the node",
           *first_bad, bad > 1 ? fmt::format(" (and {} more)", bad - 1) : "", cycle.cluster.name()));
     }
@@ -123,8 +127,10 @@ class NodeOvercommitment final : public NodeFilter {
   }
 
  private:
-  static constexpr std::int64_t kMemoryConflict = Flag::kStretchesMemory | Flag::kStaticMemoryPolicy;
-  static constexpr Reason kMemoryConflictReason{"node memoryManager and memoryOvercommit both available"};
+  static constexpr std::int64_t kMemoryConflict =
+      Flag::kStretchesMemory | Flag::kStaticMemoryPolicy;
+  static constexpr Reason kMemoryConflictReason{
+      "node memoryManager and memoryOvercommit both available"};
   static constexpr Reason kBadOriginalReason{"node has an unreadable original_allocatable_cpu"};
   static constexpr Reason kFullReason{"node overcommitment insufficient ", kCpu};
 

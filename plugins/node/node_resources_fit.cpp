@@ -29,7 +29,8 @@ class NodeResourcesFit final : public NodeFilter, public NodeScorer {
       : args_(args), scored_(OrCpuAndMemory(args.resources)), score_(args) {}
 
   static Status Check(const NodeResourcesFitArgs& args) {
-    if (args.strategy == NodeResourcesFitArgs::Strategy::kRequestedToCapacityRatio || !args.shape.empty()) {
+    if (args.strategy == NodeResourcesFitArgs::Strategy::kRequestedToCapacityRatio ||
+        !args.shape.empty()) {
       if (const Status status = CheckShape(args.shape); !status.ok()) {
         return status.Under("scoringStrategy.requestedToCapacityRatio");
       }

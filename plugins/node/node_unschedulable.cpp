@@ -12,7 +12,8 @@ class NodeUnschedulable final : public NodeFilter {
     return ToleratesCordon(cycle.replica.pod->spec.tolerations) ? Verdict::kSkip : Verdict::kRun;
   }
 
-  void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes, Selection& selection) const override {
+  void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes,
+              Selection& selection) const override {
     selection.Drop(nodes.unschedulable(), {"node(s) were unschedulable"});
   }
 };

@@ -32,7 +32,8 @@ std::optional<std::int64_t> ParseRatio(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double ratio = 0;
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), ratio);
-  if (error != std::errc{} || stop != text.data() + text.size() || !std::isfinite(ratio)) return std::nullopt;
+  if (error != std::errc{} || stop != text.data() + text.size() || !std::isfinite(ratio))
+    return std::nullopt;
   return std::llround(std::clamp(ratio, 1.0, kMostRatio) * kRatioOne);
 }
 
@@ -66,8 +67,9 @@ class Pinned final : public DerivedColumn {
 
   [[nodiscard]] std::int64_t OfPod(const Labels& /*labels*/, const PodSpec& spec) const override {
     // The kubelet pins no core for a pod that is sized as a whole.
-    if (spec.containers.empty() || spec.containers.front().limits.empty() || !spec.requests.empty() ||
-        !spec.limits.empty() || QosClassOf(spec) != QosClass::kGuaranteed) {
+    if (spec.containers.empty() || spec.containers.front().limits.empty() ||
+        !spec.requests.empty() || !spec.limits.empty() ||
+        QosClassOf(spec) != QosClass::kGuaranteed) {
       return 0;
     }
     const auto whole_cores = [](const Container& container) {
@@ -120,10 +122,12 @@ class Flags final : public DerivedColumn {
 
   [[nodiscard]] std::int64_t OfCompanion(const CustomNodeResource& resource) const override {
     const auto flag_if = [&](std::string_view manager, std::string_view policy, std::int64_t flag) {
-      const std::string* value = Find(resource.annotations, Key("overcommit_", manager, "_manager"));
+      const std::string* value =
+          Find(resource.annotations, Key("overcommit_", manager, "_manager"));
       return value != nullptr && *value == policy ? flag : 0;
     };
-    return flag_if(kCpu, "static", kStaticCpuPolicy) | flag_if(kMemory, "Static", kStaticMemoryPolicy);
+    return flag_if(kCpu, "static", kStaticCpuPolicy) |
+           flag_if(kMemory, "Static", kStaticMemoryPolicy);
   }
 };
 
@@ -140,8 +144,9 @@ std::int64_t Stretch(std::int64_t amount, std::int64_t ratio) {
 }
 
 void AddColumns(CacheOptions& options) {
-  options.columns.insert(options.columns.end(), {std::make_shared<Pinned>(), std::make_shared<Physical>(),
-                                                 std::make_shared<ExtraRatio>(), std::make_shared<Flags>()});
+  options.columns.insert(options.columns.end(),
+                         {std::make_shared<Pinned>(), std::make_shared<Physical>(),
+                          std::make_shared<ExtraRatio>(), std::make_shared<Flags>()});
 }
 
 void ScaleIfUnscaled(Node& node) {
@@ -150,11 +155,14 @@ void ScaleIfUnscaled(Node& node) {
     const std::string original = Key("original_allocatable_", resource);
     const std::int64_t ratio = RatioOf(node, resource).value;
     const auto allocatable = node.allocatable.find(resource);
-    if (ratio == kRatioOne || node.annotations.contains(original) || allocatable == node.allocatable.end()) continue;
+    if (ratio == kRatioOne || node.annotations.contains(original) ||
+        allocatable == node.allocatable.end())
+      continue;
     const std::int64_t physical = allocatable->second.AmountOf(resource);
     const std::int64_t scaled = Stretch(physical, ratio);
     node.annotations[original] = std::to_string(physical) + (resource == kCpu ? "m" : "");
-    allocatable->second = resource == kCpu ? Quantity::FromMillis(scaled) : Quantity::FromUnits(scaled);
+    allocatable->second =
+        resource == kCpu ? Quantity::FromMillis(scaled) : Quantity::FromUnits(scaled);
   }
 }
 

@@ -83,7 +83,8 @@ PLACEMENT_VECTORIZED void AddCosts(const RowValues& pods, double weight, double 
 PLACEMENT_VECTORIZED void RoundCosts(const Sums& sums, const RowMask& rows, RowValues& scores) {
   ForEachLane(rows, [&](std::size_t row) {
     const double rounded = sums[row] + 0.5;
-    scores[row] = static_cast<std::int32_t>(rounded < double{INT32_MAX} ? rounded : double{INT32_MAX});
+    scores[row] =
+        static_cast<std::int32_t>(rounded < double{INT32_MAX} ? rounded : double{INT32_MAX});
   });
 }
 
@@ -91,14 +92,17 @@ PLACEMENT_VECTORIZED void RoundCosts(const Sums& sums, const RowMask& rows, RowV
 // a preference for ScheduleAnyway.
 class PodTopologySpread final : public NodeFilter, public NodeScorer {
  public:
-  explicit PodTopologySpread(const PodTopologySpreadArgs& args) : defaults_(args.default_constraints) {}
+  explicit PodTopologySpread(const PodTopologySpreadArgs& args)
+      : defaults_(args.default_constraints) {}
 
   static Status Check(const PodTopologySpreadArgs& args) {
     for (const TopologySpreadConstraint& constraint : args.default_constraints) {
       if (!constraint.selector) continue;
-      return Status::Invalid("defaultConstraints", "take no labelSelector: they select each workload's own pods");
+      return Status::Invalid("defaultConstraints",
+                             "take no labelSelector: they select each workload's own pods");
     }
-    return placement::Validate(PodSpec{.topology_spread = args.default_constraints}).In("defaultConstraints");
+    return placement::Validate(PodSpec{.topology_spread = args.default_constraints})
+        .In("defaultConstraints");
   }
 
   Verdict PreFilter(PodCycle& cycle) const override {
@@ -112,17 +116,20 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
     const auto& rules = cycle.state.Get<HardRules>();
     Hard& hard = cycle.state.Put(Hard{SpreadCounts(rules, cycle)});
     for (const Counted& each : hard.counts.all) hard.least.emplace_back(each);
-    return std::ranges::any_of(rules.rules, &SpreadRules::Rule::counts_self) ? Verdict::kRunOpening : Verdict::kRun;
+    return std::ranges::any_of(rules.rules, &SpreadRules::Rule::counts_self) ? Verdict::kRunOpening
+                                                                             : Verdict::kRun;
   }
 
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     const auto& hard = cycle.state.Get<Hard>();
     for (std::size_t i = 0; i < hard.least.size(); ++i) {
       const Counted& each = hard.counts.all[i];
-      selection.Drop(selection.live() & ~each.counts.labelled(nodes.index()),
-                     {"node(s) didn't match pod topology spread constraints (missing required label)"});
-      selection.Drop(each.counts.RowsAbove(hard.least[i].Allowed(each), nodes.index(), selection.live()),
-                     {"node(s) didn't match pod topology spread constraints"});
+      selection.Drop(
+          selection.live() & ~each.counts.labelled(nodes.index()),
+          {"node(s) didn't match pod topology spread constraints (missing required label)"});
+      selection.Drop(
+          each.counts.RowsAbove(hard.least[i].Allowed(each), nodes.index(), selection.live()),
+          {"node(s) didn't match pod topology spread constraints"});
     }
   }
 
@@ -133,7 +140,8 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
       Counted& each = hard.counts.all[i];
       if (!each.AddReplica(node)) continue;
       const bool opens = hard.least[i].Raise(each.counts, node);
-      const bool closes = !each.counts.by_node() && each.counts.At(node) > hard.least[i].Allowed(each);
+      const bool closes =
+          !each.counts.by_node() && each.counts.At(node) > hard.least[i].Allowed(each);
       reaches_others = reaches_others || opens || closes;
     }
     return reaches_others ? Reach::kCluster : Reach::kNode;
@@ -164,10 +172,13 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
       AddCosts(pods, soft.weights[i], each.rule->given->max_skew - 1, rows, sums);
     }
     RoundCosts(sums, rows, scores);
-    (rows & ~soft.counts.labelled[nodes.index()]).ForEach([&](std::size_t row) { scores[row] = kUnscored; });
+    (rows & ~soft.counts.labelled[nodes.index()]).ForEach([&](std::size_t row) {
+      scores[row] = kUnscored;
+    });
   }
 
-  void NormalizeScore(const ScoreRange& range, const RowMask& rows, RowValues& scores) const override {
+  void NormalizeScore(const ScoreRange& range, const RowMask& rows,
+                      RowValues& scores) const override {
     if (range.most <= 0) return ScaleScores(1, -1, 1, rows, scores);
     ScaleScores(std::int64_t{range.most} + range.least, -1, range.most, rows, scores);
   }

@@ -9,14 +9,16 @@ std::optional<SpreadRules> SpreadRules::Of(const PodCycle& cycle, bool hard,
   const PodTemplate& pod = *cycle.replica.pod;
   const Interner& interner = cycle.fleet.interner();
   // The defaults select the pod's fellow replicas, which a lone pod does not have.
-  const bool by_default =
-      pod.spec.topology_spread.empty() && !pod.labels.empty() && cycle.request.workload.kind != "Pod";
+  const bool by_default = pod.spec.topology_spread.empty() && !pod.labels.empty() &&
+                          cycle.request.workload.kind != "Pod";
   std::vector<Rule> rules;
-  for (const TopologySpreadConstraint& given : by_default ? defaults : std::span(pod.spec.topology_spread)) {
+  for (const TopologySpreadConstraint& given :
+       by_default ? defaults : std::span(pod.spec.topology_spread)) {
     if (given.hard != hard) continue;
     Rule& rule = rules.emplace_back(Rule{&given, interner.Intern(given.topology_key)});
     if (!by_default && !given.selector) continue;
-    Selector selector = given.selector ? Selector(*given.selector, interner) : Selector(pod.labels, interner);
+    Selector selector =
+        given.selector ? Selector(*given.selector, interner) : Selector(pod.labels, interner);
     AddLabelKeys(given.match_label_keys, Operator::kIn, pod.labels, interner, selector);
     rule.matches_self = selector.Matches(cycle.replica.pod_class->labels);
     if (!selector.empty()) rule.counted = std::move(selector);
@@ -36,7 +38,8 @@ SpreadCounts::SpreadCounts(const SpreadRules& rules, const NodeCycle& cycle)
   for (const SpreadRules::Rule& rule : rules.rules) {
     const bool by_node = !rule.given->hard && rule.given->topology_key == "kubernetes.io/hostname";
     all.push_back({&rule, DomainCounts(cluster, rule.key, by_node)});
-    for (std::size_t index = 0; index < labelled.size(); ++index) labelled[index] &= all.back().counts.labelled(index);
+    for (std::size_t index = 0; index < labelled.size(); ++index)
+      labelled[index] &= all.back().counts.labelled(index);
   }
   for (Counted& each : all) {
     each.included = labelled;
@@ -44,12 +47,14 @@ SpreadCounts::SpreadCounts(const SpreadRules& rules, const NodeCycle& cycle)
       const NodeBlock nodes = cluster.block(index);
       RowMask& rows = each.included[index];
       if (each.rule->given->honor_node_affinity) rows = rules.affinity.Select(nodes, rows);
-      if (each.rule->given->honor_node_taints) rows &= ~BarredNodes(nodes, cycle.replica.pod->spec.tolerations);
+      if (each.rule->given->honor_node_taints)
+        rows &= ~BarredNodes(nodes, cycle.replica.pod->spec.tolerations);
     }
     const std::optional<Selector>& selector = each.rule->counted;
     if (!selector) continue;
     cluster.ForEachPodClass(*selector, [&](const PodClass& pods, std::span<const Slot> nodes) {
-      if (pods.terminating || pods.namespace_name != cycle.replica.pod_class->namespace_name) return;
+      if (pods.terminating || pods.namespace_name != cycle.replica.pod_class->namespace_name)
+        return;
       for (const Slot node : nodes) {
         if (each.included[BlockOf(node)].Test(RowOf(node))) each.counts.Add(node);
       }

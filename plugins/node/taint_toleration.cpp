@@ -17,7 +17,8 @@ void ForEachUnwelcome(const NodeCycle& cycle, const NodeBlock& nodes, const Visi
   });
 }
 
-// Refuses nodes with a hard taint that the pod does not tolerate, and prefers those with fewer soft.
+// Refuses nodes with a hard taint that the pod does not tolerate, and prefers those with fewer
+// soft.
 class TaintToleration final : public NodeFilter, public NodeScorer {
  public:
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
@@ -41,7 +42,8 @@ class TaintToleration final : public NodeFilter, public NodeScorer {
     });
   }
 
-  void NormalizeScore(const ScoreRange& range, const RowMask& rows, RowValues& scores) const override {
+  void NormalizeScore(const ScoreRange& range, const RowMask& rows,
+                      RowValues& scores) const override {
     ScaleScores(0, 1, std::max(range.most, 1), rows, scores);
     for (std::int32_t& score : scores) score = kMaxScore - std::clamp(score, 0, kMaxScore);
   }

@@ -9,11 +9,12 @@ namespace {
 
 // A cluster's tier is 0 if it matches the group itself, or else that of the first overflow affinity
 // that it matches.
-void AssignTiers(const AffinityGroup& group, const FleetView& fleet, std::span<const RowMask> passed,
-                 std::span<Candidate> candidates) {
+void AssignTiers(const AffinityGroup& group, const FleetView& fleet,
+                 std::span<const RowMask> passed, std::span<Candidate> candidates) {
   std::vector<RowMask> left(passed.begin(), passed.end());
   for (std::size_t tier = 0; tier <= group.overflow.size(); ++tier) {
-    const ClusterMatcher matcher(tier == 0 ? group.affinity : group.overflow[tier - 1].affinity, fleet);
+    const ClusterMatcher matcher(tier == 0 ? group.affinity : group.overflow[tier - 1].affinity,
+                                 fleet);
     for (std::size_t block = 0; block < left.size(); ++block) {
       const RowMask matched = matcher.Select(fleet.block(block), left[block]);
       left[block] &= ~matched;
@@ -51,7 +52,8 @@ void Attempt::GatherCandidates(std::span<const RowMask> passed) {
     found->held = job_.request.previous[static_cast<std::size_t>(current.position)].replicas;
   }
   if (!overflow().empty()) AssignTiers(*group_, job_.fleet, passed, candidates_);
-  if (job_.pipeline.ties == Ties::kFair) ShuffleTies(job_.request.workload, job_.fleet, candidates_);
+  if (job_.pipeline.ties == Ties::kFair)
+    ShuffleTies(job_.request.workload, job_.fleet, candidates_);
 }
 
 std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
@@ -87,7 +89,8 @@ bool Attempt::reverses_ties() const {
   return job_.pipeline.ties == Ties::kKarmada && KarmadaReversesTies(job_.request.uid);
 }
 
-Cycle::NodeRoom Attempt::RoomOnNodes(Slot cluster, std::size_t replica, const Selector& among) const {
+Cycle::NodeRoom Attempt::RoomOnNodes(Slot cluster, std::size_t replica,
+                                     const Selector& among) const {
   if (!HasNodes(cluster)) return {};
   return NodeFilters(job_.plan(replica), job_.fleet.cluster(cluster)).Room(among, job_.splitter);
 }

@@ -51,7 +51,8 @@ class Attempt final : public Cycle {
   [[nodiscard]] std::span<const NamedAffinity> overflow() const override;
   [[nodiscard]] RowMask current(std::size_t block) const override;
   [[nodiscard]] bool reverses_ties() const override;
-  [[nodiscard]] NodeRoom RoomOnNodes(Slot cluster, std::size_t replica, const Selector& among) const override;
+  [[nodiscard]] NodeRoom RoomOnNodes(Slot cluster, std::size_t replica,
+                                     const Selector& among) const override;
   [[nodiscard]] Limit LimitOnNodes(Slot cluster, std::size_t replica) const override;
   [[nodiscard]] Limit LimitOf(const Candidate& candidate) const override;
   [[nodiscard]] bool proposing() const override { return proposing_; }

@@ -28,7 +28,8 @@ std::optional<Failure> Attempt::Run() {
 
 std::optional<Failure> Attempt::Propose() {
   const Pipeline& pipeline = job_.pipeline;
-  if (auto failure = pipeline.selector.Call(&ClusterSelector::Select, *this, std::span(candidates_), chosen_)) {
+  if (auto failure = pipeline.selector.Call(&ClusterSelector::Select, *this, std::span(candidates_),
+                                            chosen_)) {
     return failure;
   }
   return pipeline.divider.Call(&ReplicaDivider::Divide, *this, chosen_);
@@ -57,8 +58,10 @@ void Attempt::KeepThoseInUse() {
   const bool uncounted = !request.IsWorkload() || request.components.size() > 1 ||
                          (job_.is_set && job_.pipeline.repairer.plugin != nullptr);
   std::vector<Candidate*>& clusters = chosen_.clusters;
-  if (!uncounted) std::erase_if(clusters, [](const Candidate* each) { return each->replicas == 0; });
-  std::ranges::sort(clusters, [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
+  if (!uncounted)
+    std::erase_if(clusters, [](const Candidate* each) { return each->replicas == 0; });
+  std::ranges::sort(clusters,
+                    [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
 }
 
 // Returns whether every share fitted.
@@ -72,7 +75,8 @@ bool Attempt::TryOnNodes() {
   std::size_t rows = 0;
   for (Candidate* cluster : chosen_.clusters) {
     if (AddedTo(*cluster) == 0 || !HasNodes(cluster->slot)) continue;
-    tasks.push_back({cluster, &trials_.try_emplace(cluster->slot, job_, cluster->slot).first->second});
+    tasks.push_back(
+        {cluster, &trials_.try_emplace(cluster->slot, job_, cluster->slot).first->second});
     rows += job_.data.clusters[cluster->slot].node_count();
   }
   job_.splitter.ForEach(tasks.size(), rows, [&](std::size_t i) {
@@ -99,8 +103,10 @@ std::span<const AffinityGroup> GroupsToTry(const Request& request) {
 bool KeepsRunningReplicas(const Attempt& attempt) {
   const Request& request = attempt.request();
   std::int64_t lost = 0;
-  for (const ClusterReplicas& cluster : request.previous) lost += std::min(cluster.replicas, request.replicas);
-  for (const Candidate* cluster : attempt.chosen()) lost -= std::min(cluster->held, cluster->replicas);
+  for (const ClusterReplicas& cluster : request.previous)
+    lost += std::min(cluster.replicas, request.replicas);
+  for (const Candidate* cluster : attempt.chosen())
+    lost -= std::min(cluster->held, cluster->replicas);
   return lost == 0;
 }
 
@@ -130,7 +136,8 @@ void TryGroups(Job& job, const CycleOptions& options, Outcome& outcome) {
       decision.failure.reset();
       if (!groups.empty()) decision.affinity_name = groups[i].name;
       ReportPlacement(attempt, decision, options.list_additions ? &outcome.additions : nullptr);
-      if (options.decide.top > 0) AddAlternatives(attempt, static_cast<std::size_t>(options.decide.top), decision);
+      if (options.decide.top > 0)
+        AddAlternatives(attempt, static_cast<std::size_t>(options.decide.top), decision);
       return;
     }
     if (!last && repairer.plugin != nullptr) {
@@ -146,7 +153,8 @@ void TryGroups(Job& job, const CycleOptions& options, Outcome& outcome) {
 std::optional<Failure> Rewrite(const Pipeline& pipeline, const FleetView& fleet,
                                const Request& request, std::unique_ptr<const Request>& rewritten) {
   for (const Stage<Rewriter>& stage : pipeline.rewriters) {
-    Rewriter::Outcome outcome = stage.Call(&Rewriter::Rewrite, rewritten ? *rewritten : request, fleet);
+    Rewriter::Outcome outcome =
+        stage.Call(&Rewriter::Rewrite, rewritten ? *rewritten : request, fleet);
     if (outcome.failure) return outcome.failure;
     if (!outcome.request) continue;
     if (const Status status = ValidateFor(pipeline, *outcome.request); !status.ok()) {

@@ -22,7 +22,8 @@ struct Engine::Impl {
   }
 
   // Runs the reservers, and all of them backwards if one fails.
-  [[nodiscard]] std::optional<Failure> Reserve(const Request& request, const Decision& decision) const {
+  [[nodiscard]] std::optional<Failure> Reserve(const Request& request,
+                                               const Decision& decision) const {
     std::optional<Failure> failure;
     try {
       for (const Stage<Reserver>& stage : pipeline.reservers) {
@@ -46,7 +47,8 @@ struct Engine::Impl {
     const Request& request = outcome.rewritten ? *outcome.rewritten : given;
     if (decision.scheduled()) decision.failure = Reserve(request, decision);
     if (decision.scheduled()) {
-      detail::TakeRoom(Access::Data(fork), request, std::move(outcome.additions), decision.clusters);
+      detail::TakeRoom(Access::Data(fork), request, std::move(outcome.additions),
+                       decision.clusters);
     } else {
       decision.clusters.clear();
       decision.alternatives.clear();
@@ -85,11 +87,13 @@ Status Engine::Validate(const Request& request) const {
 
 Decision Engine::Decide(const Snapshot& snapshot, const Request& request,
                         const DecideOptions& options) const {
-  return RunCycle(impl_->pipeline, snapshot, request, {options, WorkSplitter(&impl_->parallelizer)}).decision;
+  return RunCycle(impl_->pipeline, snapshot, request, {options, WorkSplitter(&impl_->parallelizer)})
+      .decision;
 }
 
 Decision Engine::Place(Fork& fork, const Request& request, const DecideOptions& options) const {
-  if (!detail::HoldsRoom(Access::Data(fork), request.workload)) return impl_->Place(fork, request, options);
+  if (!detail::HoldsRoom(Access::Data(fork), request.workload))
+    return impl_->Place(fork, request, options);
   Fork without = fork;
   detail::ReleaseRoom(Access::Data(without), request.workload);
   Decision decision = impl_->Place(without, request, options);
@@ -116,16 +120,20 @@ RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> request
   };
   if (options.independent) {
     // With enough requests to keep every thread busy, splitting one of them only costs time.
-    const bool plenty = requests.size() >= 4 * static_cast<std::size_t>(impl_->parallelizer.threads());
+    const bool plenty =
+        requests.size() >= 4 * static_cast<std::size_t>(impl_->parallelizer.threads());
     const CycleOptions cycle{options.decide, WorkSplitter(plenty ? nullptr : &impl_->parallelizer)};
     impl_->parallelizer.For(requests.size(), [&](std::size_t i) {
-      timed(i, [&](const Request& request) { return RunCycle(impl_->pipeline, snapshot, request, cycle).decision; });
+      timed(i, [&](const Request& request) {
+        return RunCycle(impl_->pipeline, snapshot, request, cycle).decision;
+      });
     });
     return result;
   }
   std::vector<std::size_t> order(requests.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t i) { return requests[i].priority; });
+  std::ranges::stable_sort(order, std::greater<>(),
+                           [&](std::size_t i) { return requests[i].priority; });
   Fork fork(snapshot);
   for (const std::size_t i : order) {
     timed(i, [&](const Request& request) { return Place(fork, request, options.decide); });

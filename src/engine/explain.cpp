@@ -12,7 +12,8 @@ std::vector<std::size_t> RankOrder(const Attempt& attempt) {
   const std::span<const Candidate> all = attempt.candidates();
   std::vector<std::size_t> order(all.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](std::size_t a, std::size_t b) { return RanksBefore(all[a], all[b]); });
+  std::ranges::sort(order,
+                    [&](std::size_t a, std::size_t b) { return RanksBefore(all[a], all[b]); });
   return order;
 }
 
@@ -43,7 +44,8 @@ ClusterExplanation ExplainCandidate(const Attempt& attempt, std::size_t position
 Explanation Explain(const Attempt& attempt) {
   const std::vector<std::size_t> order = RankOrder(attempt);
   std::size_t rows = 0;
-  for (const Candidate& each : attempt.candidates()) rows += attempt.fleet().cluster(each.slot).node_count();
+  for (const Candidate& each : attempt.candidates())
+    rows += attempt.fleet().cluster(each.slot).node_count();
   Explanation explanation;
   explanation.clusters.resize(order.size());
   attempt.ForEach(order.size(), rows, [&](std::size_t i) {
@@ -51,7 +53,8 @@ Explanation Explain(const Attempt& attempt) {
   });
   std::vector<Assessment> refused = attempt.filters().ExplainRefusals();
   std::ranges::sort(refused, {}, &Assessment::name);
-  for (Assessment& cluster : refused) explanation.clusters.push_back({.cluster = std::move(cluster)});
+  for (Assessment& cluster : refused)
+    explanation.clusters.push_back({.cluster = std::move(cluster)});
   return explanation;
 }
 
@@ -62,7 +65,8 @@ void AddAlternatives(const Attempt& attempt, std::size_t top, Decision& decision
     const Candidate& candidate = attempt.candidates()[position];
     if (decision.alternatives.size() == top) break;
     if (used.contains(&candidate)) continue;
-    decision.alternatives.push_back({attempt.fleet().cluster(candidate.slot).name(), candidate.score});
+    decision.alternatives.push_back(
+        {attempt.fleet().cluster(candidate.slot).name(), candidate.score});
   }
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     ClusterDecision& cluster = decision.clusters[i];
@@ -70,7 +74,8 @@ void AddAlternatives(const Attempt& attempt, std::size_t top, Decision& decision
     for (const NodeDecision& node : cluster.nodes) picked.insert(node.name);
     for (Assessment& node : AssessNodes(attempt, chosen[i]->slot)) {
       if (cluster.alternatives.size() == top || !node.rejected_by.empty()) break;
-      if (!picked.contains(node.name)) cluster.alternatives.push_back({std::move(node.name), node.score});
+      if (!picked.contains(node.name))
+        cluster.alternatives.push_back({std::move(node.name), node.score});
     }
   }
 }

@@ -55,7 +55,8 @@ std::vector<Replica> Job::DigestReplicas(const Request& request, const detail::F
   const auto size = [](const Replica& replica) {
     std::int64_t devices = 0;
     for (const PodClass::Amount& other : replica.pod_class->other_requests) {
-      if (other.resource.text().find('/') != std::string::npos) devices = std::max(devices, other.amount);
+      if (other.resource.text().find('/') != std::string::npos)
+        devices = std::max(devices, other.amount);
     }
     return std::tuple(devices, replica.cpu, replica.memory);
   };

@@ -20,7 +20,8 @@ class Job {
       std::span<const Replica> replicas, WorkSplitter splitter);
 
   // One for each component of a set, the largest request first; otherwise one for a workload.
-  static std::vector<Replica> DigestReplicas(const Request& request, const detail::FleetData& fleet);
+  static std::vector<Replica> DigestReplicas(const Request& request,
+                                             const detail::FleetData& fleet);
 
   const Pipeline& pipeline;
   const detail::FleetData& data;
@@ -34,7 +35,7 @@ class Job {
     Slot slot = 0;
     std::int32_t position = 0;  // In Request::previous.
   };
-  std::vector<Current> current;  // Those that exist.
+  std::vector<Current> current;       // Those that exist.
   std::vector<RowMask> current_rows;  // By block; empty if there are none.
 
   // Runs the node plugins' PreFilter and PreScore, once. Fleets without nodes never pay for it.

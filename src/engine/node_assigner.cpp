@@ -25,7 +25,8 @@ PLACEMENT_VECTORIZED std::int32_t BestKey(const RowValues& totals, const detail:
 
 }  // namespace
 
-NodeAssigner::NodeAssigner(const PodPlan& plan, const detail::ClusterData& cluster, WorkSplitter splitter)
+NodeAssigner::NodeAssigner(const PodPlan& plan, const detail::ClusterData& cluster,
+                           WorkSplitter splitter)
     : cluster_(&cluster),
       splitter_(splitter),
       filters_(plan, detail::Access::View(cluster)),
@@ -105,7 +106,8 @@ void NodeAssigner::Absorb(Slot node) {
   blocks_[home].local.Set(RowOf(node), !local.empty());
   blocks_[home].stale = true;
   if (filters_.AddReplica(node) == Reach::kNode) {
-    feasible_[home].Set(RowOf(node), !filters_.Run(Kind::kCoupled, cluster.block(home), local).empty());
+    feasible_[home].Set(RowOf(node),
+                        !filters_.Run(Kind::kCoupled, cluster.block(home), local).empty());
   } else {
     splitter_.ForEachBlock(blocks_.size(), [&](std::size_t index) {
       const RowMask now = filters_.Run(Kind::kCoupled, cluster.block(index), blocks_[index].local);

@@ -35,7 +35,9 @@ class NodeAssigner {
   const detail::ClusterData& Finish();
   // REQUIRES: PlaceUpTo has returned false.
   [[nodiscard]] Limit WhatLimits() const { return filters_.WhatLimits(); }
-  [[nodiscard]] const std::vector<std::string>& warnings() const { return filters_.cycle().warnings; }
+  [[nodiscard]] const std::vector<std::string>& warnings() const {
+    return filters_.cycle().warnings;
+  }
 
   // How every node looks to the first replica: the best first, then the refused by name.
   // REQUIRES: nothing has been placed.

@@ -58,7 +58,8 @@ void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDeci
       for (const std::string& warning : assigner.warnings()) AddWarning(decision, warning);
     }
     if (additions == nullptr) continue;
-    detail::Addition& added = additions->emplace_back(detail::Addition{candidate.slot, &replica, count});
+    detail::Addition& added =
+        additions->emplace_back(detail::Addition{candidate.slot, &replica, count});
     added.nodes.reserve(picks.size());
     for (const NodeAssigner::Pick& pick : picks) added.nodes.push_back(pick.node);
   }
@@ -72,7 +73,8 @@ std::string_view RuleAboutNodes(const Replica& replica) {
   if (spec.required_node_affinity) return "node affinity";
   if (!spec.pod_affinity.required.empty()) return "pod affinity";
   if (!spec.pod_anti_affinity.required.empty()) return "pod anti-affinity";
-  if (std::ranges::any_of(spec.topology_spread, &TopologySpreadConstraint::hard)) return "topology spread";
+  if (std::ranges::any_of(spec.topology_spread, &TopologySpreadConstraint::hard))
+    return "topology spread";
   return replica.pod_class->ports.empty() ? "" : "host port";
 }
 
@@ -106,7 +108,8 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
       return !attempt.HasNodes(candidate.slot);
     });
     if (blind.empty()) return;
-    AddWarning(decision, fmt::format("the {} was not checked on {}: no nodes are known", rule, blind));
+    AddWarning(decision,
+               fmt::format("the {} was not checked on {}: no nodes are known", rule, blind));
   }
 }
 
@@ -142,11 +145,13 @@ Failure ReportFailure(const Attempt& attempt, Failure failure) {
   const std::string_view noun = refused.size() == 1 ? "cluster" : "clusters";
   if (!attempt.candidates().empty()) {
     if (refused.empty()) return failure;
-    failure.message += fmt::format("; {} {} filtered out: {}", refused.size(), noun, reasons.Describe(kCausesNamed));
+    failure.message += fmt::format("; {} {} filtered out: {}", refused.size(), noun,
+                                   reasons.Describe(kCausesNamed));
   } else if (refused.empty()) {
     failure.message = "the fleet has no clusters";
   } else {
-    failure.message = fmt::format("0 of {} {} fit: {}", refused.size(), noun, reasons.Describe(kCausesNamed));
+    failure.message =
+        fmt::format("0 of {} {} fit: {}", refused.size(), noun, reasons.Describe(kCausesNamed));
     failure.limited_by = plugins.Sorted().front().first;
   }
   return failure;

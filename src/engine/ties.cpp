@@ -30,14 +30,16 @@ bool KarmadaReversesTies(std::string_view uid) {
   return !uid.empty() && Fnv1a<std::uint32_t>(uid, 2166136261U, 16777619U) % 2 == 1;
 }
 
-void ShuffleTies(const ObjectRef& workload, const FleetView& fleet, std::span<Candidate> candidates) {
+void ShuffleTies(const ObjectRef& workload, const FleetView& fleet,
+                 std::span<Candidate> candidates) {
   constexpr std::uint64_t kPrime = 0x100000001B3U;
   const std::uint64_t seed =
       Scatter(Fnv1a<std::uint64_t>(detail::WorkloadKey(workload), 0xCBF29CE484222325U, kPrime));
   std::vector<std::tuple<std::uint64_t, std::uint32_t, Candidate*>> order;
   order.reserve(candidates.size());
   for (Candidate& each : candidates) {
-    order.emplace_back(Scatter(Fnv1a(fleet.cluster(each.slot).name(), seed, kPrime)), each.tie, &each);
+    order.emplace_back(Scatter(Fnv1a(fleet.cluster(each.slot).name(), seed, kPrime)), each.tie,
+                       &each);
   }
   std::ranges::sort(order);
   for (std::size_t i = 0; i < order.size(); ++i) {

@@ -4,7 +4,8 @@ namespace placement {
 
 std::int32_t Trial::Fit(std::int32_t units) {
   for (std::size_t i = shapes_.size(); i < job_->replicas.size(); ++i) {
-    const detail::ClusterData& cluster = i == 0 ? job_->data.clusters[cluster_] : shapes_.back()->Finish();
+    const detail::ClusterData& cluster =
+        i == 0 ? job_->data.clusters[cluster_] : shapes_.back()->Finish();
     shapes_.push_back(std::make_unique<NodeAssigner>(job_->plan(i), cluster, job_->splitter));
     if (job_->is_set && !shapes_[i]->PlaceUpTo(static_cast<std::size_t>(job_->replicas[i].count)) &&
         stuck_ == nullptr) {

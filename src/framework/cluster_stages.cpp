@@ -64,7 +64,8 @@ std::vector<ClusterScoreColumn> ScoreClusters(const Pipeline& pipeline, Cycle& c
     cycle.ForEach((all.size() + kBlockRows - 1) / kBlockRows, all.size(), [&](std::size_t run) {
       const std::size_t first = run * kBlockRows;
       const std::size_t count = std::min(kBlockRows, all.size() - first);
-      stage.Call(&ClusterScorer::Score, cycle, all.subspan(first, count), scores.subspan(first, count));
+      stage.Call(&ClusterScorer::Score, cycle, all.subspan(first, count),
+                 scores.subspan(first, count));
     });
     stage.Call(&ClusterScorer::NormalizeScore, cycle, scores);
     const bool steers = stage.Call(&ClusterScorer::steers_division);

@@ -1,6 +1,5 @@
 #include "src/framework/node_filters.hpp"
 
-
 #include "placement/plugin/tally.hpp"
 
 namespace placement {
@@ -8,7 +7,11 @@ namespace placement {
 using Verdict = NodeFilter::Verdict;
 
 NodeFilters::NodeFilters(const PodPlan& plan, ClusterView cluster)
-    : cycle_{plan.cycle.replica, plan.cycle.fleet.interner(), cluster, {}, CycleState(&plan.cycle.state)} {
+    : cycle_{plan.cycle.replica,
+             plan.cycle.fleet.interner(),
+             cluster,
+             {},
+             CycleState(&plan.cycle.state)} {
   for (const Stage<NodeFilter>* stage : plan.filters) {
     const Verdict verdict = stage->Call(&NodeFilter::PreFilterCluster, cycle_);
     if (verdict != Verdict::kSkip) active_.push_back({stage, verdict});
@@ -33,7 +36,8 @@ RowMask NodeFilters::Run(Kind kind, const NodeBlock& nodes, RowMask rows) const 
 Reach NodeFilters::AddReplica(Slot node) {
   Reach reach = Reach::kNode;
   for (const Active& filter : active_) {
-    if (filter.coupled() && filter.stage->Call(&NodeFilter::AddReplica, cycle_, node) == Reach::kCluster) {
+    if (filter.coupled() &&
+        filter.stage->Call(&NodeFilter::AddReplica, cycle_, node) == Reach::kCluster) {
       reach = Reach::kCluster;
     }
   }
@@ -60,7 +64,8 @@ Cycle::NodeRoom NodeFilters::RoomIn(const NodeBlock& nodes, const Selector& amon
 Cycle::NodeRoom NodeFilters::Room(const Selector& among, const WorkSplitter& splitter) const {
   const std::size_t count = cycle_.cluster.block_count();
   boost::container::small_vector<Cycle::NodeRoom, 32> blocks(count);
-  splitter.ForEachBlock(count, [&](std::size_t i) { blocks[i] = RoomIn(cycle_.cluster.block(i), among); });
+  splitter.ForEachBlock(count,
+                        [&](std::size_t i) { blocks[i] = RoomIn(cycle_.cluster.block(i), among); });
   Cycle::NodeRoom total;
   for (const Cycle::NodeRoom& block : blocks) {
     total.room += block.room;
@@ -91,7 +96,8 @@ Limit NodeFilters::WhatLimits() const {
     }
     for (const Rejection& limit : log) {
       const std::string& cause = limit.subject.empty() ? limit.message : limit.subject;
-      for (Tally* tally : {&all, &exhausted}) tally->Add(cause, (limit.rows & copies.rows()).count());
+      for (Tally* tally : {&all, &exhausted})
+        tally->Add(cause, (limit.rows & copies.rows()).count());
     }
   }
   const std::vector<Tally::Entry> causes = all.Sorted();
@@ -110,7 +116,9 @@ void NodeFilters::ExplainRefusals(std::vector<Assessment>& out) const {
       log.clear();
       const RowMask kept = Apply(filter, nodes, live, &log);
       (live & ~kept).ForEach([&](std::size_t row) {
-        out.push_back({.name = nodes.name(row), .rejected_by = filter.stage->name, .reasons = ReasonsOf(log, row)});
+        out.push_back({.name = nodes.name(row),
+                       .rejected_by = filter.stage->name,
+                       .reasons = ReasonsOf(log, row)});
       });
       live = kept;
     }

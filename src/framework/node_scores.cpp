@@ -118,8 +118,10 @@ void NodeScores::Totals(std::size_t block, RowValues& totals) const {
   for (const Layer& layer : layers_) {
     if (layer.blocks.empty()) continue;
     const RowValues& scores = Final(layer, block, buffer);
-    if (Accumulate(scores.data(), layer.stage->weight, std::exchange(start, -1), totals.data())) continue;
-    cycle_.feasible[block].ForEach([&](std::size_t row) { CheckScore(layer.stage->name, scores[row]); });
+    if (Accumulate(scores.data(), layer.stage->weight, std::exchange(start, -1), totals.data()))
+      continue;
+    cycle_.feasible[block].ForEach(
+        [&](std::size_t row) { CheckScore(layer.stage->name, scores[row]); });
   }
   if (start >= 0) totals.fill(start);
 }

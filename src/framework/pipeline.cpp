@@ -38,12 +38,13 @@ class Builder {
     for (const Entry& entry : entries) {
       const WeightedPlugin wanted{entry};
       if (std::ranges::count(stages, wanted.name, &Stage<Point>::name) > 0) {
-        return Status::Invalid("", fmt::format("plugin {:?} is listed twice as a {}", wanted.name, point));
+        return Status::Invalid(
+            "", fmt::format("plugin {:?} is listed twice as a {}", wanted.name, point));
       }
       Stage<Point>& stage = stages.emplace_back();
       PLACEMENT_RETURN_IF_ERROR(One(level, point, wanted.name, stage));
-      PLACEMENT_RETURN_IF_ERROR(
-          checks::InRange("weight", wanted.weight, 1, kMaxPluginWeight).In("plugin " + wanted.name));
+      PLACEMENT_RETURN_IF_ERROR(checks::InRange("weight", wanted.weight, 1, kMaxPluginWeight)
+                                    .In("plugin " + wanted.name));
       stage.weight = wanted.weight;
       total_weight += wanted.weight;
     }
@@ -92,7 +93,8 @@ Result<Pipeline> Pipeline::Create(const Profile& profile, const Registry& regist
   const Factories& node = registry.node;
   for (const auto& entry : profile.args) {
     if (cluster.contains(entry.first) || node.contains(entry.first)) continue;
-    return Status::Invalid("", fmt::format("there are arguments for {:?}, but no such plugin", entry.first));
+    return Status::Invalid(
+        "", fmt::format("there are arguments for {:?}, but no such plugin", entry.first));
   }
   Pipeline out{.ties = profile.ties};
   Builder build(profile, out);
@@ -103,7 +105,9 @@ Result<Pipeline> Pipeline::Create(const Profile& profile, const Registry& regist
            build.Each(cluster, "cluster scorer", profile.cluster_scorers, out.cluster_scorers),
            build.One(cluster, "selector", profile.selector, out.selector),
            build.One(cluster, "divider", profile.divider, out.divider),
-           profile.repairer.empty() ? Status() : build.One(cluster, "repairer", profile.repairer, out.repairer),
+           profile.repairer.empty()
+               ? Status()
+               : build.One(cluster, "repairer", profile.repairer, out.repairer),
            build.Each(node, "node filter", profile.node_filters, out.node_filters),
            build.Each(node, "node scorer", profile.node_scorers, out.node_scorers),
            build.Each(node, "reserver", profile.reservers, out.reservers),

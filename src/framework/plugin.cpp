@@ -12,7 +12,8 @@ void* CycleState::Store(const void* tag, Value value) {
   return values_.emplace_back(tag, std::move(value)).second.get();
 }
 
-void PerNodeFilter::Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const {
+void PerNodeFilter::Filter(const NodeCycle& cycle, const NodeBlock& nodes,
+                           Selection& selection) const {
   selection.offered().ForEach([&](std::size_t row) {
     if (const std::optional<Reason> reason = Refuse(cycle, nodes, row)) {
       selection.Drop(RowMask::Of(row), *reason);

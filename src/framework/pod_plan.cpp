@@ -7,7 +7,8 @@ class OnlyNamed final : public NodeFilter {
  public:
   explicit OnlyNamed(PodCycle::NamedNodes only) : only_(std::move(only)) {}
 
-  void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes, Selection& selection) const override {
+  void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes,
+              Selection& selection) const override {
     RowMask named;
     for (const std::string& name : only_.names) named |= nodes.Named(name);
     selection.Keep(named, {only_.reason});

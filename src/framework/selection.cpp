@@ -9,7 +9,8 @@ namespace {
 
 void Log(std::vector<Rejection>& log, const RowMask& rows, const Reason& reason) {
   if (rows.empty()) return;
-  log.push_back({std::string(reason.text).append(reason.subject), std::string(reason.subject), rows});
+  log.push_back(
+      {std::string(reason.text).append(reason.subject), std::string(reason.subject), rows});
 }
 
 PLACEMENT_VECTORIZED void FillRows(RowValues& values, std::int32_t value) { values.fill(value); }
@@ -56,7 +57,9 @@ void Copies::Fit(const ResourceColumns& resource, std::int64_t amount, const Rea
 
 void Copies::Lower(const RowMask& rows, const RowValues& most, const Reason& reason) {
   const RowValues before = counts_;
-  (rows & rows_).ForEach([&](std::size_t row) { counts_[row] = std::clamp(most[row], 0, counts_[row]); });
+  (rows & rows_).ForEach([&](std::size_t row) {
+    counts_[row] = std::clamp(most[row], 0, counts_[row]);
+  });
   if (log_ != nullptr) Note(before, reason);
 }
 

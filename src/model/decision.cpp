@@ -16,7 +16,8 @@ std::string_view ToString(FailureReason reason) {
       return "WouldMoveReplicas";
     case FailureReason::kSearchLimit:
       return "SearchLimit";
-    case FailureReason::kNoSharedArchitecture: return "NoSharedArchitecture";
+    case FailureReason::kNoSharedArchitecture:
+      return "NoSharedArchitecture";
     case FailureReason::kInvalidRequest:
       return "InvalidRequest";
     case FailureReason::kPluginError:

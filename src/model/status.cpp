@@ -19,7 +19,7 @@ Status Status::Under(std::string_view parent) const {
 Status Status::In(std::string_view place) const {
   if (ok() || place.empty()) return *this;
   Error error = *error_;
-  if (!error.place.empty()) error.place = std::string(place).append(error.place.empty() ? "" : ": ").append(error.place);
+  error.place = std::string(place).append(error.place.empty() ? "" : ": ").append(error.place);
   return Status(std::move(error));
 }
 

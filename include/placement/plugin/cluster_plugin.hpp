@@ -86,7 +86,8 @@ class Cycle {
 
   // Of the cluster's nodes under the profile's node filters, for one of replicas(). Only the nodes
   // that `among` matches are counted.
-  [[nodiscard]] virtual NodeRoom RoomOnNodes(Slot cluster, std::size_t replica, const Selector& among) const = 0;
+  [[nodiscard]] virtual NodeRoom RoomOnNodes(Slot cluster, std::size_t replica,
+                                             const Selector& among) const = 0;
   [[nodiscard]] virtual Limit LimitOnNodes(Slot cluster, std::size_t replica) const = 0;
 
   // What trial placement ran into or, failing that, what the profile's RoomEstimator says.
@@ -123,7 +124,8 @@ class ClusterFilter : public virtual Plugin {
 
 class RoomEstimator : public virtual Plugin {
  public:
-  // Sets `room`, `cap` and `basis`, and may restate `held` in sets. The candidates are in slot order.
+  // Sets `room`, `cap` and `basis`, and may restate `held` in sets. The candidates are in slot
+  // order.
   virtual void Estimate(Cycle& cycle, std::span<Candidate> candidates) const = 0;
   // Asked only for failures and explanations.
   [[nodiscard]] virtual Limit LimitOf(const Cycle& cycle, const Candidate& candidate) const = 0;

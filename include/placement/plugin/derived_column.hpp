@@ -22,7 +22,8 @@ class DerivedColumn {
   [[nodiscard]] virtual std::int64_t OfCompanion(const CustomNodeResource& /*resource*/) const {
     return 0;
   }
-  [[nodiscard]] virtual std::int64_t OfPod(const Labels& /*labels*/, const PodSpec& /*spec*/) const {
+  [[nodiscard]] virtual std::int64_t OfPod(const Labels& /*labels*/,
+                                           const PodSpec& /*spec*/) const {
     return 0;
   }
 };

@@ -63,7 +63,8 @@ class NodeFilter : public virtual Plugin {
   // The answer given here counts, unless PreFilter said kSkip.
   virtual Verdict PreFilterCluster(NodeCycle& /*cycle*/) const { return Verdict::kRun; }
 
-  virtual void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const = 0;
+  virtual void Filter(const NodeCycle& cycle, const NodeBlock& nodes,
+                      Selection& selection) const = 0;
 
   // For a filter that rations something: lowers the number of replicas that each node takes, and
   // returns true. Filter must refuse exactly the nodes that this lowers to 0.

@@ -82,7 +82,9 @@ class RowMask {
   friend constexpr bool operator==(const RowMask&, const RowMask&) = default;
 
  private:
-  static constexpr std::uint64_t Bit(std::size_t row) { return std::uint64_t{1} << row % kWordRows; }
+  static constexpr std::uint64_t Bit(std::size_t row) {
+    return std::uint64_t{1} << row % kWordRows;
+  }
 
   std::array<std::uint64_t, kWords> words_{};
 };

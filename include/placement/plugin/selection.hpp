@@ -26,7 +26,8 @@ struct Rejection {
 };
 
 // The distinct messages that apply to one row, in the order that they were given.
-[[nodiscard]] std::vector<std::string> ReasonsOf(const std::vector<Rejection>& log, std::size_t row);
+[[nodiscard]] std::vector<std::string> ReasonsOf(const std::vector<Rejection>& log,
+                                                 std::size_t row);
 
 // The rows of a block that are still in the running, which a filter narrows.
 class Selection {

@@ -57,7 +57,8 @@ std::optional<Obstacle> FindObstacle(const Problem& problem, const Coverage& cho
     const std::size_t more = std::min({rooms.size(), rule.most - chosen.covered(index),
                                        rule.overlapping && slots > 0 ? SIZE_MAX : slots});
     if (chosen.covered(index) + more < rule.least) {
-      return Obstacle{Kind::kTooFewGroups, &rule, static_cast<std::int64_t>(chosen.covered(index) + more)};
+      return Obstacle{Kind::kTooFewGroups, &rule,
+                      static_cast<std::int64_t>(chosen.covered(index) + more)};
     }
     room += SumOfLargest(rooms, more);
     if (room < (short_of_room ? short_of_room->reachable : problem.total)) {

@@ -19,7 +19,9 @@ std::string Noun(const SpreadConstraint& constraint) {
   return constraint.field == SpreadField::kLabel ? key + " value" : key;
 }
 
-std::string RuleName(const SpreadConstraint& constraint) { return fmt::format("spread by {}", SpreadKey(constraint)); }
+std::string RuleName(const SpreadConstraint& constraint) {
+  return fmt::format("spread by {}", SpreadKey(constraint));
+}
 
 std::string Spell(const SpreadConstraint& constraint) {
   std::string text = fmt::format("{} (minGroups {}", RuleName(constraint), constraint.min_groups);
@@ -29,7 +31,8 @@ std::string Spell(const SpreadConstraint& constraint) {
 }
 
 void AddHolders(Items items, std::vector<Holder>& holders) {
-  for (const Problem::Item& item : items) holders.push_back({item.cluster, item.most, item.capped_by});
+  for (const Problem::Item& item : items)
+    holders.push_back({item.cluster, item.most, item.capped_by});
 }
 
 std::optional<Failure> DiagnoseRoom(const Cycle& cycle, const Problem& problem, Items full) {
@@ -43,7 +46,8 @@ std::optional<Failure> DiagnoseRoom(const Cycle& cycle, const Problem& problem, 
   if (problem.total == 0 && problem.items.empty()) {
     AddHolders(full, holders);
     const std::int64_t most = std::ranges::max(holders, {}, &Holder::holds).holds;
-    return Shortage(cycle, WholeOf(cycle) + " in one cluster", cycle.is_set() ? 1 : cycle.request().replicas, most, holders);
+    return Shortage(cycle, WholeOf(cycle) + " in one cluster",
+                    cycle.is_set() ? 1 : cycle.request().replicas, most, holders);
   }
   if (fit < problem.total) {
     AddHolders(problem.items, holders);
@@ -52,30 +56,32 @@ std::optional<Failure> DiagnoseRoom(const Cycle& cycle, const Problem& problem, 
   }
   for (const Problem::Item& item : problem.items) {
     if (item.least <= item.most) continue;
-    return Shortage(cycle, Count(item.least, "replica") + " in one cluster for replicaLimits", item.least, item.most,
-                    {{item.cluster, item.most, item.capped_by}});
+    return Shortage(cycle, Count(item.least, "replica") + " in one cluster for replicaLimits",
+                    item.least, item.most, {{item.cluster, item.most, item.capped_by}});
   }
   if (floors <= problem.total) return std::nullopt;
-  return Failure{.message = fmt::format("the floors of replicaLimits add up to {}, but there {} only {}", floors,
-                                        problem.total == 1 ? "is" : "are", Count(problem.total, "replica")),
+  return Failure{.message = fmt::format(
+                     "the floors of replicaLimits add up to {}, but there {} only {}", floors,
+                     problem.total == 1 ? "is" : "are", Count(problem.total, "replica")),
                  .limited_by = "replicaLimits"};
 }
 
-Failure DiagnoseObstacle(const Cycle& cycle, const Problem& problem, const SpreadConstraint& constraint,
-                         const Obstacle& obstacle, Items full) {
+Failure DiagnoseObstacle(const Cycle& cycle, const Problem& problem,
+                         const SpreadConstraint& constraint, const Obstacle& obstacle, Items full) {
   Failure failure{.limited_by = RuleName(constraint)};
   if (obstacle.kind == Obstacle::Kind::kTooFewGroups) {
     failure.message = fmt::format("{} needs {}, {} can take {}", RuleName(constraint),
-                                  Count(constraint.min_groups, Noun(constraint)), obstacle.reachable,
-                                  problem.total > 0 ? "a replica" : "it");
+                                  Count(constraint.min_groups, Noun(constraint)),
+                                  obstacle.reachable, problem.total > 0 ? "a replica" : "it");
     if (!full.empty()) failure.message += "; too little room in " + NameShortClusters(cycle, full);
     return failure;
   }
   std::vector<Holder> holders;
   AddHolders(problem.items, holders);
   AddHolders(full, holders);
-  Failure shortage = Shortage(cycle, fmt::format("{} under {}", Count(problem.total, "replica"), Spell(constraint)),
-                              problem.total, obstacle.reachable, holders);
+  Failure shortage = Shortage(
+      cycle, fmt::format("{} under {}", Count(problem.total, "replica"), Spell(constraint)),
+      problem.total, obstacle.reachable, holders);
   shortage.limited_by = failure.limited_by;
   return shortage;
 }
@@ -89,25 +95,35 @@ std::string WholeOf(const Cycle& cycle) {
 std::string NameShortClusters(const Cycle& cycle, Items full) {
   constexpr std::size_t kClustersNamed = 3;
   std::vector<Problem::Item> first(std::min(full.size(), kClustersNamed));
-  std::ranges::partial_sort_copy(full, first, Ranks, &Problem::Item::cluster, &Problem::Item::cluster);
+  std::ranges::partial_sort_copy(full, first, Ranks, &Problem::Item::cluster,
+                                 &Problem::Item::cluster);
   std::string text;
   for (const Problem::Item& item : first) {
-    text += fmt::format("{}{} {} ({})", text.empty() ? "" : ", ", cycle.fleet().cluster(item.cluster->slot).name(), item.most,
-                        item.capped_by.empty() ? cycle.LimitOf(*item.cluster).cause : std::string(item.capped_by));
+    text += fmt::format(
+        "{}{} {} ({})", text.empty() ? "" : ", ", cycle.fleet().cluster(item.cluster->slot).name(),
+        item.most,
+        item.capped_by.empty() ? cycle.LimitOf(*item.cluster).cause : std::string(item.capped_by));
   }
-  return full.size() == first.size() ? text : fmt::format("{} and {} more", text, full.size() - first.size());
+  return full.size() == first.size()
+             ? text
+             : fmt::format("{} and {} more", text, full.size() - first.size());
 }
 
 Failure Diagnose(const Cycle& cycle, const Problem& problem, Items full) {
-  if (std::optional<Failure> failure = DiagnoseRoom(cycle, problem, full)) return *std::move(failure);
+  if (std::optional<Failure> failure = DiagnoseRoom(cycle, problem, full))
+    return *std::move(failure);
 
   const Placement& placement = cycle.request().placement;
   const SpreadConstraint* by_cluster = FindConstraint(placement, SpreadField::kCluster);
   for (const SpreadConstraint& constraint : placement.spread_constraints) {
-    if (problem.total == 0 || constraint.field == SpreadField::kZone || constraint.min_groups <= problem.total) continue;
-    return {.message = fmt::format("{} needs {}, but there {} only {}", RuleName(constraint), Count(constraint.min_groups, Noun(constraint)),
-                                   problem.total == 1 ? "is" : "are", Count(problem.total, "replica")),
-            .limited_by = RuleName(constraint)};
+    if (problem.total == 0 || constraint.field == SpreadField::kZone ||
+        constraint.min_groups <= problem.total)
+      continue;
+    return {
+        .message = fmt::format("{} needs {}, but there {} only {}", RuleName(constraint),
+                               Count(constraint.min_groups, Noun(constraint)),
+                               problem.total == 1 ? "is" : "are", Count(problem.total, "replica")),
+        .limited_by = RuleName(constraint)};
   }
   // Each rule is looked at alone, so that the one that is named is the one at fault.
   Members all(problem.items.size());
@@ -115,14 +131,18 @@ Failure Diagnose(const Cycle& cycle, const Problem& problem, Items full) {
   for (const std::size_t slots : {SIZE_MAX, problem.most_clusters}) {
     const std::optional<Obstacle> obstacle = FindObstacle(problem, Coverage(problem), all, slots);
     if (!obstacle || (slots != SIZE_MAX && obstacle->rule != nullptr)) continue;
-    const SpreadConstraint* constraint = obstacle->rule != nullptr ? obstacle->rule->given : by_cluster;
-    if (constraint != nullptr) return DiagnoseObstacle(cycle, problem, *constraint, *obstacle, full);
+    const SpreadConstraint* constraint =
+        obstacle->rule != nullptr ? obstacle->rule->given : by_cluster;
+    if (constraint != nullptr)
+      return DiagnoseObstacle(cycle, problem, *constraint, *obstacle, full);
   }
 
   std::vector<std::string> rules;
-  for (const SpreadConstraint& constraint : placement.spread_constraints) rules.push_back(Spell(constraint));
+  for (const SpreadConstraint& constraint : placement.spread_constraints)
+    rules.push_back(Spell(constraint));
   if (problem.total > 0 && !placement.replica_limits.empty()) rules.emplace_back("replicaLimits");
-  Failure failure{.message = fmt::format("no choice of clusters with room for {} keeps {}", WholeOf(cycle), fmt::join(rules, " together with ")),
+  Failure failure{.message = fmt::format("no choice of clusters with room for {} keeps {}",
+                                         WholeOf(cycle), fmt::join(rules, " together with ")),
                   .limited_by = "spread constraints"};
   if (!full.empty()) failure.message += "; too little room in " + NameShortClusters(cycle, full);
   return failure;
@@ -137,19 +157,22 @@ Failure DiagnoseStaying(const Cycle& cycle, const Problem& problem) {
     fit += item.most;
   }
   if (fit >= problem.total) {
-    return {.message = fmt::format("{} cannot keep the rules around those that run", Count(problem.total, "replica")),
+    return {.message = fmt::format("{} cannot keep the rules around those that run",
+                                   Count(problem.total, "replica")),
             .limited_by = "running replicas"};
   }
-  Failure failure = Shortage(cycle, Count(problem.total, "replica") + " where it runs", problem.total, fit, holders);
+  Failure failure = Shortage(cycle, Count(problem.total, "replica") + " where it runs",
+                             problem.total, fit, holders);
   failure.message += ", and the rules let no other clusters take the rest";
   return failure;
 }
 
 Failure OutOfBudget(const Problem& problem) {
   return {.reason = FailureReason::kSearchLimit,
-          .message = fmt::format("the search over {} clusters ran out of budget, so an answer may still "
-                                 "exist; narrow the cluster affinity or loosen a spread constraint",
-                                 problem.items.size()),
+          .message =
+              fmt::format("the search over {} clusters ran out of budget, so an answer may still "
+                          "exist; narrow the cluster affinity or loosen a spread constraint",
+                          problem.items.size()),
           .limited_by = "search budget"};
 }
 

@@ -22,7 +22,8 @@ struct Programme {
   Counts limits;  // By row. Row 0 is the total.
 };
 
-Programme Formulate(std::span<const Bin> bins, std::span<const std::int64_t> pools, std::int64_t wanted) {
+Programme Formulate(std::span<const Bin> bins, std::span<const std::int64_t> pools,
+                    std::int64_t wanted) {
   Programme programme{.limits = {wanted}};
   std::map<std::uint32_t, std::size_t> row_of_pool;
   std::map<std::vector<std::size_t>, std::size_t> variables;
@@ -56,7 +57,8 @@ class Relaxation {
         inside_(limits.size() + width_) {
     std::iota(outside_.begin(), outside_.end(), 0);
     std::iota(inside_.begin(), inside_.end(), width_);
-    for (std::size_t row = 0; row < limits.size(); ++row) table_[row].back() = static_cast<Real>(limits[row]);
+    for (std::size_t row = 0; row < limits.size(); ++row)
+      table_[row].back() = static_cast<Real>(limits[row]);
     for (std::size_t column = 0; column < width_; ++column) {
       for (const std::size_t row : programme.rows_of[column]) table_[row][column] = 1;
       table_[limits.size() + column][column] = 1;
@@ -74,7 +76,9 @@ class Relaxation {
   bool Improve() {
     std::size_t column = width_;
     for (std::size_t each = 0; each < width_; ++each) {
-      if (table_.back()[each] < -kPivotTolerance && (column == width_ || outside_[each] < outside_[column])) column = each;
+      if (table_.back()[each] < -kPivotTolerance &&
+          (column == width_ || outside_[each] < outside_[column]))
+        column = each;
     }
     if (column == width_) return false;
     std::size_t row = inside_.size();
@@ -126,14 +130,16 @@ struct Branch {
 };
 
 // Raises the variable by up to `amount`, as far as the limits allow.
-void Raise(const Programme& programme, std::size_t variable, std::int64_t amount, Counts& values, Counts& limits) {
+void Raise(const Programme& programme, std::size_t variable, std::int64_t amount, Counts& values,
+           Counts& limits) {
   for (const std::size_t row : programme.rows_of[variable]) amount = std::min(amount, limits[row]);
   values[variable] += amount;
   for (const std::size_t row : programme.rows_of[variable]) limits[row] -= amount;
 }
 
 // Returns whole values if rounding the relaxation gives some; otherwise it may add two branches.
-std::optional<Counts> Explore(const Programme& programme, const Branch& branch, std::vector<Branch>& open, Budget& budget) {
+std::optional<Counts> Explore(const Programme& programme, const Branch& branch,
+                              std::vector<Branch>& open, Budget& budget) {
   const std::size_t width = programme.most.size();
   Counts values(width);
   Counts limits = programme.limits;
@@ -154,9 +160,11 @@ std::optional<Counts> Explore(const Programme& programme, const Branch& branch, 
   for (std::size_t i = 0; i < width; ++i) {
     const Real whole = std::floor(ideal[i] + kValueTolerance);
     if (ideal[i] - whole > kValueTolerance) split = i;
-    Raise(programme, i, std::clamp<std::int64_t>(static_cast<std::int64_t>(whole), 0, ranges[i]), values, limits);
+    Raise(programme, i, std::clamp<std::int64_t>(static_cast<std::int64_t>(whole), 0, ranges[i]),
+          values, limits);
   }
-  for (std::size_t i = 0; i < width; ++i) Raise(programme, i, programme.most[i] - values[i], values, limits);
+  for (std::size_t i = 0; i < width; ++i)
+    Raise(programme, i, programme.most[i] - values[i], values, limits);
   if (limits[0] == 0) return values;
   if (split == width) return std::nullopt;
   const std::int64_t below = branch.least[split] + static_cast<std::int64_t>(ideal[split]);

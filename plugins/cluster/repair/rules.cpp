@@ -48,15 +48,17 @@ std::vector<std::int64_t> DropWeightless(const Cycle& cycle, std::vector<Candida
 }
 
 std::int64_t GroupCap(const SpreadConstraint& constraint, std::int64_t total) {
-  return constraint.max_percent == 0 || total == 0 ? kNoCap : (total * constraint.max_percent + 99) / 100;
+  return constraint.max_percent == 0 || total == 0 ? kNoCap
+                                                   : (total * constraint.max_percent + 99) / 100;
 }
 
 std::size_t MostGroups(const SpreadConstraint& constraint) {
   return constraint.max_groups > 0 ? static_cast<std::size_t>(constraint.max_groups) : SIZE_MAX;
 }
 
-bool KeepsSpread(const SpreadConstraint& constraint, const FleetView& fleet, std::span<Candidate* const> used,
-                 std::int32_t Candidate::*count, std::int64_t total) {
+bool KeepsSpread(const SpreadConstraint& constraint, const FleetView& fleet,
+                 std::span<Candidate* const> used, std::int32_t Candidate::*count,
+                 std::int64_t total) {
   std::vector<std::int64_t> loads;
   if (constraint.field == SpreadField::kCluster) {
     loads.reserve(used.size());
@@ -69,7 +71,8 @@ bool KeepsSpread(const SpreadConstraint& constraint, const FleetView& fleet, std
     }
   }
   return std::ssize(loads) >= constraint.min_groups && loads.size() <= MostGroups(constraint) &&
-         std::ranges::all_of(loads, [&](std::int64_t load) { return load <= GroupCap(constraint, total); });
+         std::ranges::all_of(
+             loads, [&](std::int64_t load) { return load <= GroupCap(constraint, total); });
 }
 
 // REQUIRES: the items are in their final order.
@@ -91,25 +94,29 @@ void AddSpread(const Cycle& cycle, Problem& problem) {
     const std::int64_t cap = GroupCap(constraint, problem.total);
     problem.rule_of.resize(end, static_cast<std::uint32_t>(problem.rules.size()));
     problem.caps.resize(end, cap);
-    problem.rules.push_back({&constraint, least, MostGroups(constraint), first, end, own.overlapping()});
+    problem.rules.push_back(
+        {&constraint, least, MostGroups(constraint), first, end, own.overlapping()});
     if (cap < problem.total && (++capped_rules > 1 || own.overlapping())) problem.tangled = true;
   }
   std::vector<std::size_t> starts = {0};
   for (std::size_t i = 0; i < clusters.size(); ++i) {
     for (std::size_t rule = 0; rule < groups.size(); ++rule) {
-      for (const std::uint32_t group : groups[rule].Of(i)) problem.memberships.push_back(problem.rules[rule].first_group + group);
+      for (const std::uint32_t group : groups[rule].Of(i))
+        problem.memberships.push_back(problem.rules[rule].first_group + group);
     }
     starts.push_back(problem.memberships.size());
   }
   for (std::size_t i = 0; i < clusters.size(); ++i) {
-    problem.items[i].groups = std::span(problem.memberships).subspan(starts[i], starts[i + 1] - starts[i]);
+    problem.items[i].groups =
+        std::span(problem.memberships).subspan(starts[i], starts[i + 1] - starts[i]);
   }
 }
 
 void SortByPreference(Division division, std::vector<Problem::Item>& items) {
   std::ranges::sort(items, [&](const Problem::Item& a, const Problem::Item& b) {
     if (division == Division::kStaticWeight && a.weight != b.weight) return a.weight > b.weight;
-    // A rule or a trial may have capped a roomy cluster, and few clusters means those that hold most.
+    // A rule or a trial may have capped a roomy cluster, and few clusters means those that hold
+    // most.
     if (division == Division::kAggregated && a.cluster->tier == b.cluster->tier &&
         a.cluster->score == b.cluster->score && a.most != b.most) {
       return a.most > b.most;
@@ -137,7 +144,8 @@ bool KeepsRules(const Cycle& cycle, std::span<Candidate> all, std::span<Candidat
 }
 
 bool HoldsWhole(const Cycle& cycle, const Candidate& cluster) {
-  return std::int64_t{cluster.held} + cluster.cap >= (cycle.is_set() ? 1 : cycle.request().replicas);
+  return std::int64_t{cluster.held} + cluster.cap >=
+         (cycle.is_set() ? 1 : cycle.request().replicas);
 }
 
 Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running running,
@@ -158,7 +166,8 @@ Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running run
   problem.items.reserve(eligible.size());
   for (std::size_t i = 0; i < eligible.size(); ++i) {
     Candidate& cluster = *eligible[i];
-    Problem::Item item{.cluster = &cluster, .least = ranges[i].least,
+    Problem::Item item{.cluster = &cluster,
+                       .least = ranges[i].least,
                        .most = std::int64_t{cluster.held} + cluster.cap,
                        .weight = weights.empty() ? cluster.holding() : weights[i]};
     if (running == Running::kStay) {
@@ -168,7 +177,8 @@ Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running run
     } else if (running == Running::kShrink) {
       item.most = item.weight = cluster.held;
     }
-    for (const auto& [cap, rule] : {std::pair(ranges[i].most, "replicaLimits"), std::pair(share, "maxPercent")}) {
+    for (const auto& [cap, rule] :
+         {std::pair(ranges[i].most, "replicaLimits"), std::pair(share, "maxPercent")}) {
       if (cap >= item.most) continue;
       item.most = cap;
       item.capped_by = rule;
@@ -180,11 +190,14 @@ Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running run
   return problem;
 }
 
-Problem ChoosingProblem(const Cycle& cycle, std::span<Candidate* const> preferred, Running running) {
+Problem ChoosingProblem(const Cycle& cycle, std::span<Candidate* const> preferred,
+                        Running running) {
   Problem problem;
   problem.fewest = cycle.request().placement.division == Division::kAggregated && cycle.is_set();
   for (Candidate* cluster : preferred) {
-    problem.items.push_back({.cluster = cluster, .least = running == Running::kStay && cluster->current() ? 1 : 0, .most = 1});
+    problem.items.push_back({.cluster = cluster,
+                             .least = running == Running::kStay && cluster->current() ? 1 : 0,
+                             .most = 1});
   }
   AddSpread(cycle, problem);
   return problem;

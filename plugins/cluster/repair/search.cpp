@@ -22,7 +22,8 @@ class CoreSearch {
       : problem_(problem), chosen_(std::move(forced)), end_(end), budget_(budget) {
     std::map<std::vector<std::uint32_t>, std::uint32_t> kinds;
     for (const Problem::Item& item : std::span(problem.items).first(end)) {
-      kind_of_.push_back(kinds.try_emplace({item.groups.begin(), item.groups.end()}, kinds.size()).first->second);
+      kind_of_.push_back(
+          kinds.try_emplace({item.groups.begin(), item.groups.end()}, kinds.size()).first->second);
     }
     ruled_out_.resize(kinds.size());
   }
@@ -36,11 +37,13 @@ class CoreSearch {
 
  private:
   [[nodiscard]] bool IsOpen(std::uint32_t item) const {
-    return !chosen_.has(item) && problem_.items[item].most > ruled_out_[kind_of_[item]] && chosen_.Admits(item);
+    return !chosen_.has(item) && problem_.items[item].most > ruled_out_[kind_of_[item]] &&
+           chosen_.Admits(item);
   }
 
   bool HoldsTotal(const Members& allowed) {
-    return problem_.total == 0 || Share(problem_, allowed, chosen_.members(), Fill::kInOrder, budget_).has_value();
+    return problem_.total == 0 ||
+           Share(problem_, allowed, chosen_.members(), Fill::kInOrder, budget_).has_value();
   }
 
   bool MayStillSucceed(std::uint32_t from) {
@@ -50,7 +53,8 @@ class CoreSearch {
       if (IsOpen(item)) open.push_back(item);
     }
     std::size_t slots = std::min(open.size(), problem_.most_clusters - chosen_.size());
-    if (problem_.total > 0) slots = std::min(slots, static_cast<std::size_t>(problem_.total - chosen_.floors()));
+    if (problem_.total > 0)
+      slots = std::min(slots, static_cast<std::size_t>(problem_.total - chosen_.floors()));
     if (size_ != kAnySize) {
       if (chosen_.size() + slots < size_) return false;
       slots = size_ - chosen_.size();
@@ -74,7 +78,8 @@ class CoreSearch {
       Extend(item + 1);
       chosen_.Remove(item);
       // What failed with this cluster fails with any that is in the same groups and no roomier.
-      undo.emplace_back(kind_of_[item], std::exchange(ruled_out_[kind_of_[item]], problem_.items[item].most));
+      undo.emplace_back(kind_of_[item],
+                        std::exchange(ruled_out_[kind_of_[item]], problem_.items[item].most));
     }
     for (std::size_t i = undo.size(); i-- > 0;) ruled_out_[undo[i].first] = undo[i].second;
   }
@@ -90,13 +95,15 @@ class CoreSearch {
 };
 
 // The core with the most clusters, or the fewest.
-std::optional<Coverage> BestCore(const Problem& problem, const Coverage& forced, std::uint32_t end, Budget& budget) {
+std::optional<Coverage> BestCore(const Problem& problem, const Coverage& forced, std::uint32_t end,
+                                 Budget& budget) {
   CoreSearch search(problem, forced, end, budget);
   std::optional<Coverage> any = search.Find(kAnySize);
   if (!any || end > kCompleteUpTo) return any;
   std::size_t size = problem.fewest ? std::max(forced.size(), problem.least_clusters)
                                     : std::min(end + forced.size(), problem.most_clusters);
-  for (; problem.fewest ? size < any->size() : size > any->size(); problem.fewest ? ++size : --size) {
+  for (; problem.fewest ? size < any->size() : size > any->size();
+       problem.fewest ? ++size : --size) {
     if (std::optional<Coverage> better = search.Find(size)) return better;
   }
   return any;
@@ -142,7 +149,8 @@ std::optional<std::vector<std::int64_t>> CountsAround(const Problem& problem, co
   }
   if (problem.total == 0) {
     std::vector<std::int64_t> counts(problem.items.size());
-    for (const std::uint32_t item : widens ? allowed.members() : Needed(problem, core)) counts[item] = 1;
+    for (const std::uint32_t item : widens ? allowed.members() : Needed(problem, core))
+      counts[item] = 1;
     return counts;
   }
   const Fill fill = problem.fewest ? Fill::kInOrder : Fill::kByWeight;
@@ -170,7 +178,8 @@ std::optional<std::vector<std::int64_t>> Solve(const Problem& problem, Budget& b
   }
   // An overflow tier is opened only if those before it cannot do without.
   for (std::uint32_t end = problem.total > 0 ? 1 : count; end <= count && !budget.spent(); ++end) {
-    if (end < count && problem.items[end].cluster->tier == problem.items[end - 1].cluster->tier) continue;
+    if (end < count && problem.items[end].cluster->tier == problem.items[end - 1].cluster->tier)
+      continue;
     if (end > kCompleteUpTo) {
       if (const std::optional<Coverage> core = QuickCore(forced, end)) {
         if (auto counts = CountsAround(problem, *core, end, budget)) return counts;
@@ -180,7 +189,8 @@ std::optional<std::vector<std::int64_t>> Solve(const Problem& problem, Budget& b
       // The core is known to hold the total, so showing how does not count against the search.
       Budget fresh = BudgetFor(count);
       if (auto counts = CountsAround(problem, *core, end, fresh)) return counts;
-      return Share(problem, core->members(), core->members(), Fill::kInOrder, fresh = BudgetFor(count));
+      return Share(problem, core->members(), core->members(), Fill::kInOrder,
+                   fresh = BudgetFor(count));
     }
   }
   return std::nullopt;

@@ -24,7 +24,8 @@ void FillInOrder(const Problem& problem, const Members& allowed, Ledger& ledger)
   for (const std::uint32_t item : allowed) {
     if (ledger.left == 0) break;
     std::int64_t amount = std::min(ledger.left, problem.items[item].most - ledger.counts[item]);
-    for (const std::uint32_t group : problem.items[item].groups) amount = std::min(amount, ledger.pools[group]);
+    for (const std::uint32_t group : problem.items[item].groups)
+      amount = std::min(amount, ledger.pools[group]);
     ledger.Give(problem, item, amount);
   }
 }
@@ -36,7 +37,8 @@ void FillByWeight(const Problem& problem, const Members& allowed, Ledger& ledger
     for (const std::uint32_t position : std::span(allowed).subspan(first)) {
       const Problem::Item& item = problem.items[position];
       if (item.cluster->tier != problem.items[allowed[first]].cluster->tier) break;
-      parties.push_back({static_cast<double>(item.weight), WebsterTie(*item.cluster, problem.reverses_ties),
+      parties.push_back({static_cast<double>(item.weight),
+                         WebsterTie(*item.cluster, problem.reverses_ties),
                          ledger.counts[position] - item.kept, item.most - item.kept, item.groups});
     }
     ledger.left = Webster(parties, ledger.left, ledger.pools);
@@ -49,8 +51,10 @@ void FillByWeight(const Problem& problem, const Members& allowed, Ledger& ledger
 // Packs what is left on top of `ledger`.
 bool FillExactly(const Problem& problem, const Members& allowed, Ledger& ledger, Budget& budget) {
   std::vector<Bin> bins;
-  for (const std::uint32_t item : allowed) bins.push_back({problem.items[item].most - ledger.counts[item], problem.items[item].groups});
-  const std::optional<std::vector<std::int64_t>> packed = Pack(bins, ledger.pools, ledger.left, budget);
+  for (const std::uint32_t item : allowed)
+    bins.push_back({problem.items[item].most - ledger.counts[item], problem.items[item].groups});
+  const std::optional<std::vector<std::int64_t>> packed =
+      Pack(bins, ledger.pools, ledger.left, budget);
   if (!packed) return false;
   for (std::size_t i = 0; i < allowed.size(); ++i) ledger.Give(problem, allowed[i], (*packed)[i]);
   return true;
@@ -65,13 +69,15 @@ std::optional<std::vector<std::int64_t>> Share(const Problem& problem, const Mem
   for (const std::uint32_t item : needed) {
     if (floors.counts[item] == 0) floors.Give(problem, item, 1);
   }
-  if (floors.left < 0 || std::ranges::any_of(floors.pools, [](std::int64_t left) { return left < 0; })) {
+  if (floors.left < 0 ||
+      std::ranges::any_of(floors.pools, [](std::int64_t left) { return left < 0; })) {
     return std::nullopt;
   }
   Ledger filled = floors;
   (fill == Fill::kInOrder ? FillInOrder : FillByWeight)(problem, allowed, filled);
   if (filled.left == 0) return std::move(filled.counts);
-  if (problem.tangled && FillExactly(problem, allowed, floors, budget)) return std::move(floors.counts);
+  if (problem.tangled && FillExactly(problem, allowed, floors, budget))
+    return std::move(floors.counts);
   return std::nullopt;
 }
 
