@@ -31,6 +31,8 @@ std::shared_ptr<const Topology> MakeTopology(const ClusterData& cluster, SymbolI
   return topology;
 }
 
+std::uint64_t BitOf(std::size_t column) { return std::uint64_t{1} << std::min<std::size_t>(column, 63); }
+
 }  // namespace
 
 std::shared_ptr<const Topology> ClusterData::topology(SymbolId key) const {
@@ -46,7 +48,19 @@ std::shared_ptr<const Topology> ClusterData::topology(SymbolId key) const {
   return topology;
 }
 
+bool ClusterData::has_derived(ColumnId column) const {
+  return (derived_in_use_ & BitOf(static_cast<std::size_t>(column))) != 0;
+}
+
+void ClusterData::NoteDerived(const std::vector<std::int64_t>& values) {
+  for (std::size_t column = 0; column < values.size(); ++column) {
+    if (values[column] != 0) derived_in_use_ |= BitOf(column);
+  }
+}
+
 void ClusterData::SetNode(Slot slot, NodeRecord node, bool present) {
+  NoteDerived(node.derived);
+  has_images_ = has_images_ || !node.images.empty();
   const std::size_t blocks_before = block_count();
   NodeBlockData& own = WriteBlock(slot);
   node_count_ -= own.present.count();
@@ -57,10 +71,12 @@ void ClusterData::SetNode(Slot slot, NodeRecord node, bool present) {
 }
 
 void ClusterData::SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values) {
+  NoteDerived(values.OrDefault());
   WriteBlock(slot).SetCompanion(RowOf(slot), std::move(values));
 }
 
 void ClusterData::AddResident(Slot slot, Cow<Resident> resident, const Interner& interner) {
+  NoteDerived(resident->pod_class->derived);
   pods_.Add(resident->pod_class, slot);
   WriteBlock(slot).AddResident(RowOf(slot), std::move(resident), interner);
 }

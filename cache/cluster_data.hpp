@@ -59,6 +59,9 @@ class ClusterData {
   [[nodiscard]] bool is_present(Slot slot) const {
     return block(BlockOf(slot)).present.Test(RowOf(slot));
   }
+  // False if no node has ever had any, which spares plugins a look at each block.
+  [[nodiscard]] bool has_images() const { return has_images_; }
+  [[nodiscard]] bool has_derived(ColumnId column) const;
   [[nodiscard]] const PodIndex& pods() const { return pods_; }
   [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;
 
@@ -77,10 +80,13 @@ class ClusterData {
     std::vector<std::pair<SymbolId, std::shared_ptr<const Topology>>> by_key;
   };
 
+  void NoteDerived(const std::vector<std::int64_t>& values);
   NodeBlockData& WriteBlock(Slot slot) { return blocks_.Write(BlockOf(slot)).Write(); }
 
-  CowVector<Cow<NodeBlockData>, 16> blocks_;
+  CowVector<Cow<NodeBlockData>, 32> blocks_;
   std::size_t node_count_ = 0;
+  bool has_images_ = false;
+  std::uint64_t derived_in_use_ = 0;  // A bit for each column; the last stands for all from there.
   PodIndex pods_;
   std::shared_ptr<Topologies> topologies_;
 };

@@ -6,6 +6,8 @@ namespace placement {
 
 const RowMask& NodeBlock::present() const { return data_->present; }
 const RowMask& NodeBlock::unschedulable() const { return data_->unschedulable; }
+const RowMask& NodeBlock::hard_tainted() const { return data_->hard_tainted; }
+const RowMask& NodeBlock::soft_tainted() const { return data_->soft_tainted; }
 ResourceColumns NodeBlock::resource(SymbolId name) const { return data_->resources.Find(name); }
 
 std::optional<Column> NodeBlock::derived(ColumnId column) const {
@@ -36,6 +38,9 @@ std::size_t ClusterView::block_count() const { return data_->block_count(); }
 NodeBlock ClusterView::block(std::size_t index) const {
   return detail::Access::View(data_->block(index), index);
 }
+
+bool ClusterView::may_have_images() const { return data_->has_images(); }
+bool ClusterView::may_have_derived(ColumnId column) const { return data_->has_derived(column); }
 
 std::shared_ptr<const Topology> ClusterView::topology(SymbolId key) const {
   return data_->topology(key);

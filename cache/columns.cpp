@@ -17,15 +17,13 @@ constexpr auto kRowBits = [] {
 // least 1 / (2 * amount) from a whole number, which below 2^50 is more than rounding can move it.
 constexpr int kExactDivisionBits = 50;
 
+// REQUIRES: every quotient fits in 32 bits. Clamping doubles would cost more than all the rest.
 PLACEMENT_VECTORIZED void LowerThroughDoubles(const std::int64_t* __restrict free, double amount,
-                                              const RowMask& rows,
-                                              std::int32_t* __restrict counts) {
+                                              const RowMask& rows, std::int32_t* __restrict counts) {
   const double inverse = 1.0 / amount;
   ForEachLane(rows, [&](std::size_t row) {
-    double fits = (SmallToDouble(free[row]) + 0.5) * inverse;
-    fits = fits > 0.0 ? fits : 0.0;
-    fits = fits < double{INT32_MAX} ? fits : double{INT32_MAX};
-    counts[row] = std::min(counts[row], static_cast<std::int32_t>(fits));
+    const auto fits = static_cast<std::int32_t>((SmallToDouble(free[row]) + 0.5) * inverse);
+    counts[row] = std::min(counts[row], NotNegative(fits));
   });
 }
 
@@ -33,7 +31,7 @@ PLACEMENT_VECTORIZED void LowerThroughDoubles(const std::int64_t* __restrict fre
 PLACEMENT_VECTORIZED void LowerToSmall(const std::int64_t* __restrict free, const RowMask& rows,
                                        std::int32_t* __restrict counts) {
   ForEachLane(rows, [&](std::size_t row) {
-    counts[row] = std::min(counts[row], std::max(static_cast<std::int32_t>(free[row]), 0));
+    counts[row] = std::min(counts[row], NotNegative(static_cast<std::int32_t>(free[row])));
   });
 }
 
@@ -57,7 +55,7 @@ void LowerToFit(const ResourceColumns& resource, std::int64_t amount, const RowM
                 RowValues& counts) {
   if (amount == 1 && resource.bits < 32) {
     LowerToSmall(resource.free.data(), rows, counts.data());
-  } else if (resource.bits <= kExactDivisionBits) {
+  } else if (resource.bits <= kExactDivisionBits && (std::int64_t{1} << resource.bits) / INT32_MAX < amount) {
     LowerThroughDoubles(resource.free.data(), static_cast<double>(amount), rows, counts.data());
   } else {
     rows.ForEach([&](std::size_t row) {

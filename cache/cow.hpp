@@ -61,27 +61,28 @@ class Cow {
   Box* box_ = nullptr;
 };
 
-// A growing array in shared chunks: a write copies one chunk and the list of chunks.
+// A growing array in shared chunks. A copy copies the list of chunks, and a write one chunk.
 template <typename T, std::size_t kChunk>
 class CowVector {
  public:
   [[nodiscard]] std::size_t size() const { return size_; }
   const T& operator[](std::size_t index) const {
-    return (*(*chunks_)[index / kChunk])[index % kChunk];
+    return (*(index < kChunk ? first_ : rest_[index / kChunk - 1]))[index % kChunk];
   }
 
   // Grows to hold `index` if need be.
   T& Write(std::size_t index) {
-    std::vector<Cow<Chunk>>& chunks = chunks_.Write();
-    while (chunks.size() <= index / kChunk) chunks.emplace_back().Write();
+    if (size_ == 0) first_.Write();
+    while (rest_.size() < index / kChunk) rest_.emplace_back().Write();
     if (index >= size_) size_ = index + 1;
-    return chunks[index / kChunk].Write()[index % kChunk];
+    return (index < kChunk ? first_ : rest_[index / kChunk - 1]).Write()[index % kChunk];
   }
 
  private:
   using Chunk = std::array<T, kChunk>;
 
-  Cow<std::vector<Cow<Chunk>>> chunks_;
+  Cow<Chunk> first_;  // Apart, so that a short array is one pointer away.
+  std::vector<Cow<Chunk>> rest_;
   std::size_t size_ = 0;
 };
 

@@ -66,6 +66,9 @@ bool NodeBlockData::SetNode(std::size_t row, NodeRecord next, bool is_present) {
   const bool comes_or_goes = present.Test(row) != is_present;
   if (comes_or_goes) SetPresent(row, next.name.text(), is_present);
   unschedulable.Set(row, next.unschedulable);
+  const auto soft = std::ranges::count(next.taints, TaintEffect::kPreferNoSchedule, &TaintRecord::effect);
+  soft_tainted.Set(row, soft > 0);
+  hard_tainted.Set(row, soft < std::ssize(next.taints));
 
   NodeRow& own = rows.Write(row).Write();
   const NodeRecord& before = own.node.OrDefault();

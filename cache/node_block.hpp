@@ -57,7 +57,7 @@ struct NameOrder {
 };
 
 struct NodeBlockData {
-  RowMask present, unschedulable;
+  RowMask present, unschedulable, hard_tainted, soft_tainted;
   ResourceTable resources;
   std::vector<StoredColumn> derived;
   Cow<LabelIndex> labels;

@@ -27,6 +27,7 @@ inline bool Bars(const TaintEntry& taint, std::span<const Toleration> toleration
 }
 
 inline RowMask BarredNodes(const NodeBlock& nodes, std::span<const Toleration> tolerations) {
+  if (tolerations.empty() || nodes.hard_tainted().empty()) return nodes.hard_tainted();
   RowMask barred;
   nodes.taints().ForEach([&](const TaintEntry& taint, const RowMask& rows) {
     if (Bars(taint, tolerations)) barred |= rows;

@@ -10,7 +10,7 @@ namespace {
 
 using Strategy = NodeResourcesFitArgs::Strategy;
 
-constexpr std::int32_t kLeftOut = -1;  // The node has none of the resource.
+constexpr std::int32_t kLeftOut = -kMaxScore;  // The node has none of the resource.
 // Below this, a hundred times an amount is exact in a double, and a quotient cannot round up to the
 // next whole number.
 constexpr int kExactBits = 44;
@@ -25,18 +25,16 @@ PLACEMENT_VECTORIZED void PercentThroughDoubles(const ResourceColumns& resource,
   const std::int64_t* __restrict padding = resource.padding.data();
   const auto run = [&](const auto& part_of) {
     ForEachLane(rows, [&](std::size_t row) {
-      const double whole = SmallToDouble(allocatable[row]);
-      const double left = SmallToDouble(free[row] - padding[row] - request);
-      const double percent = part_of(left > 0.0 ? left : 0.0, whole) * kMaxScore / whole;
-      // Where there is none of the resource, 0 / 0 compares false.
-      percents[row] =
-          static_cast<std::int32_t>(percent > double{kLeftOut} ? percent : double{kLeftOut});
+      // Where there is none of the resource, this divides -1 by 1.
+      const std::int64_t none = (allocatable[row] - 1) >> 63;
+      const std::int64_t part = part_of(NotNegative(free[row] - padding[row] - request), allocatable[row]);
+      percents[row] = static_cast<std::int32_t>(SmallToDouble(part + none) * kMaxScore / SmallToDouble(allocatable[row] - none));
     });
   };
   if (of_used) {
-    run([](double left, double whole) { return whole - left; });
+    run([](std::int64_t left, std::int64_t whole) { return whole - left; });
   } else {
-    run([](double left, double /*whole*/) { return left; });
+    run([](std::int64_t left, std::int64_t /*whole*/) { return left; });
   }
 }
 
@@ -59,7 +57,7 @@ PLACEMENT_VECTORIZED void AddWeighted(const std::int32_t* __restrict parts, std:
                                       bool first, const RowMask& rows,
                                       std::int32_t* __restrict sums,
                                       std::int32_t* __restrict weights) {
-  const auto counted = [&](std::size_t row) { return parts[row] == kLeftOut ? 0 : weight; };
+  const auto counted = [&](std::size_t row) { return weight & ~(parts[row] >> 31); };
   if (first) {
     ForEachLane(rows, [&](std::size_t row) {
       weights[row] = counted(row);

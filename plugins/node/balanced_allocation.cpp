@@ -30,17 +30,15 @@ PLACEMENT_VECTORIZED void ScoreTwo(const Balanced& first, const Balanced& second
   const std::int64_t* __restrict second_free = second.columns.free.data();
   const std::int64_t first_request = first.request;
   const std::int64_t second_request = second.request;
-  // Not a number where the node has none of the resource.
-  const auto fraction = [](std::int64_t whole, std::int64_t free, std::int64_t request) {
-    const double all = SmallToDouble(whole);
-    const double used = SmallToDouble(whole - free + request);
-    return (used < all ? used : all) / all;
-  };
   ForEachLane(rows, [&](std::size_t row) {
-    const double gap = std::abs((fraction(first_whole[row], first_free[row], first_request) -
-                                 fraction(second_whole[row], second_free[row], second_request)) /
-                                2);
-    scores[row] = static_cast<std::int32_t>((1 - (gap > 0.0 ? gap : 0.0)) * kMaxScore);
+    // Where the node has none of either resource, both fractions become 0 / 1.
+    const std::int64_t none = ((first_whole[row] - 1) | (second_whole[row] - 1)) >> 63;
+    const auto fraction = [&](std::int64_t whole, std::int64_t left) {
+      return SmallToDouble((whole - NotNegative(left)) & ~none) / SmallToDouble(whole - none);
+    };
+    const double gap = fraction(first_whole[row], first_free[row] - first_request) -
+                       fraction(second_whole[row], second_free[row] - second_request);
+    scores[row] = static_cast<std::int32_t>((1 - std::abs(gap / 2)) * kMaxScore);
   });
 }
 

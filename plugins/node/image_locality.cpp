@@ -22,9 +22,7 @@ class ImageLocality final : public NodeScorer {
   Plan PreScoreCluster(NodeCycle& cycle) const override {
     const ClusterView& cluster = cycle.cluster;
     const PodSpec& spec = cycle.replica.pod->spec;
-    std::size_t first = 0;
-    while (first < cluster.block_count() && cluster.block(first).images().empty()) ++first;
-    if (first == cluster.block_count()) return {.same_for_all = 0};
+    if (!cluster.may_have_images()) return {.same_for_all = 0};
 
     Images images{.most = kMostBytesEach *
                           (std::ssize(spec.containers) + std::ssize(spec.init_containers))};
@@ -32,7 +30,7 @@ class ImageLocality final : public NodeScorer {
       for (const Container& container : *containers) {
         Symbol name = cycle.interner.Intern(WithTag(container.image));
         std::size_t holders = 0;
-        for (std::size_t index = first; index < cluster.block_count(); ++index) {
+        for (std::size_t index = 0; index < cluster.block_count(); ++index) {
           holders += cluster.block(index).images().RowsWithKey(name).count();
         }
         if (holders == 0) continue;

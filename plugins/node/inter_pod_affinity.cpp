@@ -119,12 +119,12 @@ void FindPartners(const NodeCycle& cycle, Required& required) {
 }
 
 // Not an integer division: 29 of 100 gives 28, as it does in kube-scheduler.
-PLACEMENT_VECTORIZED void Stretch(double least, double width, const RowMask& rows,
-                                  RowValues& scores) {
+PLACEMENT_VECTORIZED void Stretch(ScoreRange range, const RowMask& rows, RowValues& scores) {
+  const double least = range.least;
+  const double width = range.most - least;
   ForEachLane(rows, [&](std::size_t row) {
-    double score = kMaxScore * ((scores[row] - least) / width);
-    score = score > 0.0 ? score : 0.0;
-    scores[row] = static_cast<std::int32_t>(score < double{kMaxScore} ? score : double{kMaxScore});
+    const std::int32_t raw = std::min(std::max(scores[row], range.least), range.most);
+    scores[row] = static_cast<std::int32_t>(kMaxScore * ((raw - least) / width));
   });
 }
 
@@ -238,7 +238,7 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
   void NormalizeScore(const ScoreRange& range, const RowMask& rows,
                       RowValues& scores) const override {
     if (range.most <= range.least) return scores.fill(0);
-    Stretch(range.least, static_cast<double>(range.most) - range.least, rows, scores);
+    Stretch(range, rows, scores);
   }
 
   Reach UpdateScores(NodeCycle& cycle, Slot node) const override {

@@ -91,7 +91,7 @@ class NodeAffinity final : public NodeFilter, public NodeScorer {
 
   void NormalizeScore(const ScoreRange& range, const RowMask& rows,
                       RowValues& scores) const override {
-    ScaleScores(0, 1, std::max(range.most, 1), rows, scores);
+    ScaleScores(range, 0, 1, std::max(range.most, 1), rows, scores);
   }
 
  private:

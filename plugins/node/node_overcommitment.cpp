@@ -76,14 +76,13 @@ class NodeOvercommitment final : public NodeFilter {
 
   Verdict PreFilterCluster(NodeCycle& cycle) const override {
     const ColumnId id = cycle.state.Get<Columns>().flags;
-    bool flagged = false;
+    if (!cycle.cluster.may_have_derived(id)) return Verdict::kSkip;
     const std::string* first_bad = nullptr;
     std::size_t bad = 0;
     for (std::size_t index = 0; index < cycle.cluster.block_count(); ++index) {
       const NodeBlock nodes = cycle.cluster.block(index);
       const std::optional<Column> flags = nodes.derived(id);
       if (!flags) continue;
-      flagged = true;
       const RowMask unreadable = RowsWith(Flag::kBadRatio, *flags, nodes.present()) |
                                  RowsWith(Flag::kBadOriginal, *flags, nodes.present());
       unreadable.ForEach([&](std::size_t row) {
@@ -97,7 +96,7 @@ class NodeOvercommitment final : public NodeFilter {
           "and a bad original_allocatable_cpu closes the node",
           *first_bad, bad > 1 ? fmt::format(" (and {} more)", bad - 1) : "", cycle.cluster.name()));
     }
-    return flagged ? Verdict::kRun : Verdict::kSkip;
+    return Verdict::kRun;
   }
 
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {

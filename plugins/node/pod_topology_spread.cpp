@@ -58,6 +58,12 @@ struct Hard {
   std::vector<Least> least;
 };
 
+PLACEMENT_VECTORIZED void AddCosts(const RowValues& pods, double weight, double slack, const RowMask& rows, Sums& sums) {
+  ForEachLane(rows, [&](std::size_t row) { sums[row] += pods[row] * weight + slack; });
+}
+
+std::int32_t Round(double cost) { return static_cast<std::int32_t>(std::min(cost + 0.5, double{INT32_MAX})); }
+
 struct SoftRules : SpreadRules {};
 struct Soft {
   SpreadCounts counts;
@@ -73,20 +79,19 @@ struct Soft {
     }
     return std::exchange(weights, now) != now;
   }
+
+  void Cost(std::size_t block, const RowMask& rows, RowValues& scores) const {
+    Sums sums{};
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      RowValues pods{};
+      counts.all[i].counts.ForEachCounted(block, rows, [&](std::size_t row, std::int64_t count) {
+        pods[row] = static_cast<std::int32_t>(count);
+      });
+      AddCosts(pods, weights[i], counts.all[i].rule->given->max_skew - 1, rows, sums);
+    }
+    rows.ForEach([&](std::size_t row) { scores[row] = Round(sums[row]); });
+  }
 };
-
-PLACEMENT_VECTORIZED void AddCosts(const RowValues& pods, double weight, double slack,
-                                   const RowMask& rows, Sums& sums) {
-  ForEachLane(rows, [&](std::size_t row) { sums[row] += pods[row] * weight + slack; });
-}
-
-PLACEMENT_VECTORIZED void RoundCosts(const Sums& sums, const RowMask& rows, RowValues& scores) {
-  ForEachLane(rows, [&](std::size_t row) {
-    const double rounded = sums[row] + 0.5;
-    scores[row] =
-        static_cast<std::int32_t>(rounded < double{INT32_MAX} ? rounded : double{INT32_MAX});
-  });
-}
 
 // Keeps the pods that a constraint selects even across its domains: as a rule for DoNotSchedule, as
 // a preference for ScheduleAnyway.
@@ -162,16 +167,15 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
              RowValues& scores) const override {
     const auto& soft = cycle.state.Get<Soft>();
-    Sums sums{};
-    for (std::size_t i = 0; i < soft.weights.size(); ++i) {
-      const Counted& each = soft.counts.all[i];
-      RowValues pods{};
-      each.counts.ForEachCounted(nodes.index(), rows, [&](std::size_t row, std::int64_t count) {
-        pods[row] = static_cast<std::int32_t>(count);
-      });
-      AddCosts(pods, soft.weights[i], each.rule->given->max_skew - 1, rows, sums);
+    // Most nodes have no counted pod in any of their domains, and so share one cost.
+    RowMask counted;
+    double slack = 0;
+    for (const Counted& each : soft.counts.all) {
+      counted |= each.counts.RowsAbove(0, nodes.index(), rows);
+      slack += each.rule->given->max_skew - 1;
     }
-    RoundCosts(sums, rows, scores);
+    scores.fill(Round(slack));
+    if (!counted.empty()) soft.Cost(nodes.index(), counted, scores);
     (rows & ~soft.counts.labelled[nodes.index()]).ForEach([&](std::size_t row) {
       scores[row] = kUnscored;
     });
@@ -179,8 +183,8 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
 
   void NormalizeScore(const ScoreRange& range, const RowMask& rows,
                       RowValues& scores) const override {
-    if (range.most <= 0) return ScaleScores(1, -1, 1, rows, scores);
-    ScaleScores(std::int64_t{range.most} + range.least, -1, range.most, rows, scores);
+    if (range.most <= 0) return ScaleScores(range, 1, -1, 1, rows, scores);
+    ScaleScores(range, std::int64_t{range.most} + range.least, -1, range.most, rows, scores);
   }
 
   Reach UpdateScores(NodeCycle& cycle, Slot node) const override {

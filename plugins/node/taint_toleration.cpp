@@ -9,6 +9,7 @@ namespace {
 // Calls visit(rows) for each PreferNoSchedule taint that the pod does not tolerate.
 template <typename Visit>
 void ForEachUnwelcome(const NodeCycle& cycle, const NodeBlock& nodes, const Visit& visit) {
+  if (nodes.soft_tainted().empty()) return;
   nodes.taints().ForEach([&](const TaintEntry& taint, const RowMask& rows) {
     if (taint.effect == TaintEffect::kPreferNoSchedule &&
         !Tolerates(cycle.replica.pod->spec.tolerations, taint)) {
@@ -44,7 +45,7 @@ class TaintToleration final : public NodeFilter, public NodeScorer {
 
   void NormalizeScore(const ScoreRange& range, const RowMask& rows,
                       RowValues& scores) const override {
-    ScaleScores(0, 1, std::max(range.most, 1), rows, scores);
+    ScaleScores(range, 0, 1, std::max(range.most, 1), rows, scores);
     for (std::int32_t& score : scores) score = kMaxScore - std::clamp(score, 0, kMaxScore);
   }
 };

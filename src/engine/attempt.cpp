@@ -92,7 +92,9 @@ bool Attempt::reverses_ties() const {
 Cycle::NodeRoom Attempt::RoomOnNodes(Slot cluster, std::size_t replica,
                                      const Selector& among) const {
   if (!HasNodes(cluster)) return {};
-  return NodeFilters(job_.plan(replica), job_.fleet.cluster(cluster)).Room(among, job_.splitter);
+  const NodeFilters filters(job_.plan(replica), job_.fleet.cluster(cluster));
+  const bool weighed = candidates_.size() > 1 || job_.is_set || job_.explains;
+  return weighed ? filters.Room(among, job_.splitter) : filters.RoomUpTo(among, std::max(job_.request.replicas, 1));
 }
 
 Limit Attempt::LimitOnNodes(Slot cluster, std::size_t replica) const {

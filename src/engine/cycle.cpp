@@ -181,7 +181,7 @@ void Decide(const Pipeline& pipeline, const Snapshot& snapshot, const Request& g
   WarnOfUnchecked(request, decision);
   if (decision.failure) return;
   outcome.replicas = Job::DigestReplicas(request, detail::Access::Data(snapshot));
-  Job job(pipeline, snapshot, request, outcome.replicas, options.splitter);
+  Job job(pipeline, snapshot, request, outcome.replicas, options.splitter, options.decide.explain);
   TryGroups(job, options, outcome);
 }
 

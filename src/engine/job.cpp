@@ -14,14 +14,14 @@ bool IsSet(const Request& request) {
 }  // namespace
 
 Job::Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
-         std::span<const Replica> replicas, WorkSplitter splitter)
+         std::span<const Replica> replicas, WorkSplitter splitter, bool explains)
     : pipeline(pipeline),
       data(detail::Access::Data(snapshot)),
       fleet(snapshot),
       request(request),
       replicas(replicas),
       is_set(IsSet(request)),
-      splitter(splitter) {
+      splitter(splitter), explains(explains) {
   for (std::size_t i = 0; i < request.previous.size(); ++i) {
     const std::optional<Slot> slot = fleet.Find(request.previous[i].name);
     if (!slot) continue;

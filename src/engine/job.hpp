@@ -17,7 +17,7 @@ class Job {
  public:
   // All of these must outlive it.
   Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
-      std::span<const Replica> replicas, WorkSplitter splitter);
+      std::span<const Replica> replicas, WorkSplitter splitter, bool explains);
 
   // One for each component of a set, the largest request first; otherwise one for a workload.
   static std::vector<Replica> DigestReplicas(const Request& request,
@@ -30,6 +30,7 @@ class Job {
   const std::span<const Replica> replicas;
   const bool is_set;
   const WorkSplitter splitter;
+  const bool explains;
 
   struct Current {
     Slot slot = 0;

@@ -76,6 +76,15 @@ Cycle::NodeRoom NodeFilters::Room(const Selector& among, const WorkSplitter& spl
   return total;
 }
 
+Cycle::NodeRoom NodeFilters::RoomUpTo(const Selector& among, std::int64_t enough) const {
+  Cycle::NodeRoom total;
+  for (std::size_t index = 0; index < cycle_.cluster.block_count() && total.room < enough; ++index) {
+    const Cycle::NodeRoom block = RoomIn(cycle_.cluster.block(index), among);
+    total = {std::min(total.room + block.room, enough), std::min(total.cap + block.cap, enough)};
+  }
+  return total.room > 0 ? total : Cycle::NodeRoom();
+}
+
 Limit NodeFilters::WhatLimits() const {
   Tally all;
   // What runs out on the nodes that the pod may use says more than why it may not use the others.

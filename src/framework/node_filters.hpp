@@ -26,6 +26,8 @@ class NodeFilters {
   Reach AddReplica(Slot node);
 
   [[nodiscard]] Cycle::NodeRoom Room(const Selector& among, const WorkSplitter& splitter) const;
+  // The same, but no more than `enough`, which it stops counting at.
+  [[nodiscard]] Cycle::NodeRoom RoomUpTo(const Selector& among, std::int64_t enough) const;
   [[nodiscard]] Limit WhatLimits() const;
   // Appends each refused node, with the first filter that refuses it.
   void ExplainRefusals(std::vector<Assessment>& out) const;

@@ -85,7 +85,7 @@ class Cycle {
   [[nodiscard]] virtual bool reverses_ties() const = 0;
 
   // Of the cluster's nodes under the profile's node filters, for one of replicas(). Only the nodes
-  // that `among` matches are counted.
+  // that `among` matches are counted. A sole candidate is weighed against no other, so unless the decision is explained its count stops at the request's replicas.
   [[nodiscard]] virtual NodeRoom RoomOnNodes(Slot cluster, std::size_t replica,
                                              const Selector& among) const = 0;
   [[nodiscard]] virtual Limit LimitOnNodes(Slot cluster, std::size_t replica) const = 0;

@@ -31,6 +31,9 @@ class NodeBlock {
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] const RowMask& present() const;
   [[nodiscard]] const RowMask& unschedulable() const;
+  // With a NoSchedule or NoExecute taint, and with a PreferNoSchedule one.
+  [[nodiscard]] const RowMask& hard_tainted() const;
+  [[nodiscard]] const RowMask& soft_tainted() const;
 
   [[nodiscard]] ResourceColumns resource(SymbolId name) const;
   // Absent where all of the block's values are 0.
@@ -93,6 +96,10 @@ class ClusterView : public ClusterInfo {
 
   [[nodiscard]] std::size_t block_count() const;
   [[nodiscard]] NodeBlock block(std::size_t index) const;
+
+  // False if no block has any. True does not promise that one has.
+  [[nodiscard]] bool may_have_images() const;
+  [[nodiscard]] bool may_have_derived(ColumnId column) const;
 
   // Worked out on first use, and kept until nodes or their labels change.
   [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;

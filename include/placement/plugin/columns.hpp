@@ -2,8 +2,10 @@
 
 #include <array>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "placement/plugin/row_mask.hpp"
 
@@ -36,6 +38,13 @@ inline double SmallToDouble(std::int64_t value) {
          kBias;
 }
 
+// max(value, 0) without a comparison, which compilers turn into a branch around whatever follows and
+// then vectorise badly.
+template <std::signed_integral Number>
+constexpr Number NotNegative(Number value) {
+  return value & ~(value >> std::numeric_limits<Number>::digits);
+}
+
 // Calls visit(row) for every row of each non-empty word, in loops that a compiler can vectorise.
 // A lone row is visited alone, since that is what placing the next replica asks for.
 template <typename Visit>
@@ -48,7 +57,7 @@ inline void ForEachLane(const RowMask& rows, const Visit& visit) {
       visit(first + static_cast<std::size_t>(std::countr_zero(bits)));
       continue;
     }
-    for (std::size_t row = first; row < first + RowMask::kWordRows; ++row) visit(row);
+    for (std::size_t lane = 0; lane < RowMask::kWordRows; ++lane) visit(first + lane);
   }
 }
 
