@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -26,10 +27,11 @@ struct Deletion {
     kPod,
     kNamespace,
     kResourceQuota,
+    kPodDisruptionBudget,
   };
   Kind kind = Kind::kCluster;
   std::string cluster;
-  std::string namespace_name;  // Of a pod or a quota.
+  std::string namespace_name;  // Of a pod, a quota or a budget.
   std::string name;            // Unused for a cluster.
 };
 
@@ -40,7 +42,7 @@ struct BindingDeletion {
 // An object adds or replaces the one of its name. A Request is stored as the binding of its
 // workload. Members may come before their node or cluster, and count once that has arrived.
 using Change = std::variant<Cluster, Node, CustomNodeResource, Pod, Namespace, ResourceQuota,
-                            Request, Deletion, BindingDeletion>;
+                            PodDisruptionBudget, Request, Deletion, BindingDeletion>;
 using ChangeBatch = std::vector<Change>;
 
 struct CacheOptions {
@@ -59,14 +61,22 @@ class Cache {
   ~Cache();
 
   // Applies all of `changes` in order or, on error, none. Deleting an unknown object is not an
-  // error, because watches repeat events. What is unchanged is shared with earlier snapshots.
+  // error, because watches repeat events. Amounts on one node that add up past 2^63 are. What is
+  // unchanged is shared with earlier snapshots.
   Status Apply(const ChangeBatch& changes);
   Status Apply(const Change& change);
 
   // A pointer copy, which never waits for a batch to be applied.
   [[nodiscard]] Snapshot GetSnapshot() const;
 
+  // Calls `listener` after each batch, on the thread that applied it and with no lock held, until
+  // the result is dropped. Batches of different threads may be heard out of order; the snapshot's
+  // version tells.
+  using Listener = std::function<void(std::span<const Change> changes, const Snapshot& after)>;
+  [[nodiscard]] std::shared_ptr<void> Subscribe(Listener listener);
+
  private:
+  friend struct detail::Access;
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

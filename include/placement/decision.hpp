@@ -20,6 +20,8 @@ enum class FailureReason : std::uint8_t {
   kSearchLimit,           // The search ran out of budget; an answer may exist.
   kNoSharedArchitecture,  // The pod's images share no architecture.
   kInvalidRequest,        // Engine::Validate refuses it.
+  kBindFailed,            // A binder, an extender or the host's client failed to bind it.
+  kExtenderError,         // An extender that is not ignorable failed.
   kPluginError,           // A plugin threw or broke its contract.
 };
 
@@ -48,6 +50,13 @@ struct NodeDecision {
   std::string component;
 };
 
+// What must leave a node before this decision's replicas fit there. The engine evicts nothing.
+struct Preemption {
+  std::string node;
+  std::vector<ObjectRef> victims;  // Pods, by namespace and name.
+  std::vector<ObjectRef> waiting;  // Workloads whose placements wait on a permit, to be rejected.
+};
+
 struct ClusterDecision {
   std::string name;
   std::int64_t score = 0;
@@ -55,6 +64,7 @@ struct ClusterDecision {
   Basis basis = Basis::kUnknown;
   std::vector<NodeDecision> nodes;  // In order of first choice; empty where nodes are not known.
   std::int32_t unplaced = 0;        // Added replicas that fit on no node (the karmada profile).
+  std::vector<Preemption> preempt;  // With DecideOptions::preempt.
   std::vector<Alternative> alternatives;  // The next nodes, with DecideOptions::top.
 };
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "placement/cache.hpp"
@@ -24,6 +25,7 @@ struct EngineOptions {
 struct DecideOptions {
   bool explain = false;  // Say how every cluster and node fared.
   int top = 0;           // List this many alternative clusters, and nodes for each cluster.
+  bool preempt = false;  // Where nothing else helps, propose pods of lower priority as victims.
 };
 
 struct RunOptions {
@@ -53,18 +55,27 @@ class Engine {
   [[nodiscard]] Decision Decide(const Snapshot& snapshot, const Request& request,
                                 const DecideOptions& options = {}) const;
 
+  // How each node of the cluster looks to the request's first replica: best first, then the
+  // refused.
+  [[nodiscard]] Result<std::vector<Assessment>> AssessNodes(const Snapshot& snapshot,
+                                                            const Request& request,
+                                                            std::string_view cluster) const;
+
   // Decides on `fork` and, on success, takes the room in it, so that later requests see less.
-  // What an earlier Place took for the same workload is given back first, unless this one fails.
+  // Victims leave the fork for good. What an earlier Place took for the same workload is given back
+  // first, unless this one fails.
   Decision Place(Fork& fork, const Request& request, const DecideOptions& options = {}) const;
 
   // Gives back what Place took for the workload. An unknown workload changes nothing.
   void Release(Fork& fork, const ObjectRef& workload) const;
 
-  // Places `requests` on a private fork, highest priority first and then in order.
+  // Places `requests` on a private fork, highest priority first and then in order. A PodGroup's
+  // members go when its first does, together or not at all.
   [[nodiscard]] RunResult Run(const Snapshot& snapshot, std::span<const Request> requests,
                               const RunOptions& options = {}) const;
 
  private:
+  friend struct detail::Access;
   struct Impl;
   explicit Engine(std::shared_ptr<const Impl> impl);
 

@@ -73,6 +73,11 @@ struct NodeOvercommitmentArgs {
   bool apply_to_unscaled_nodes = false;
 };
 
+// For "Coscheduling".
+struct CoschedulingArgs {
+  std::int32_t permit_waiting_seconds = 60;  // For a PodGroup without a timeout of its own.
+};
+
 // For "GpuPacking".
 struct GpuPackingArgs {
   std::string resource = "nvidia.com/gpu";

@@ -4,10 +4,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 namespace placement {
+
+class Extender;
 
 struct WeightedPlugin {
   std::string name;
@@ -39,7 +42,13 @@ struct Profile {
   std::vector<std::string> node_filters;
   std::vector<WeightedPlugin> node_scorers;
 
+  // Asked about nodes after the plugins, in order but with the ignorable last.
+  std::vector<std::shared_ptr<const Extender>> extenders;
+
+  // Only a Scheduler runs these.
   std::vector<std::string> reservers;
+  std::vector<std::string> permitters;
+  std::vector<std::string> binders;
 
   // By plugin name. Those of the built-in plugins are in plugin_args.hpp.
   std::map<std::string, std::any, std::less<>> args;

@@ -19,7 +19,7 @@ using PluginFactory = std::function<Result<std::shared_ptr<const Plugin>>(const 
 struct Registry {
   // Rewriters, cluster filters and scorers, room, selectors, dividers and repairers.
   std::map<std::string, PluginFactory, std::less<>> cluster;
-  // Node filters and scorers, and reservers.
+  // Node filters and scorers, reservers, permitters and binders.
   std::map<std::string, PluginFactory, std::less<>> node;
 };
 

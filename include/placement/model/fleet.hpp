@@ -77,6 +77,8 @@ struct Pod {
   PodSpec spec;
   bool finished = false;     // Phase Succeeded or Failed.
   bool terminating = false;  // It has a deletionTimestamp.
+  std::optional<std::int64_t>
+      started;  // status.startTime, in seconds. Absent counts as the latest.
 };
 
 struct Namespace {
@@ -95,6 +97,15 @@ struct ResourceQuota {
   std::vector<Requirement> scopes;
 };
 
+struct PodDisruptionBudget {
+  std::string cluster;
+  std::string namespace_name = "default";
+  std::string name;
+  LabelSelector selector;  // An empty one covers no pod.
+  std::int32_t disruptions_allowed = 0;
+  std::vector<std::string> disrupted_pods;  // Already counted.
+};
+
 // What the cache demands of each object. Errors name the field as Kubernetes spells it.
 Status Validate(const Cluster& cluster);
 Status Validate(const Node& node);
@@ -102,5 +113,6 @@ Status Validate(const CustomNodeResource& resource);
 Status Validate(const Pod& pod);
 Status Validate(const Namespace& space);
 Status Validate(const ResourceQuota& quota);
+Status Validate(const PodDisruptionBudget& budget);
 
 }  // namespace placement

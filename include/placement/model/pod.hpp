@@ -80,6 +80,7 @@ struct PodSpec {
 
   std::int32_t priority = 0;
   std::string priority_class_name;
+  bool may_preempt = true;    // Unless preemptionPolicy is Never.
   bool has_deadline = false;  // activeDeadlineSeconds is set, which quota scopes look at.
 
   // Parts of the spec that bear on scheduling but that the engine cannot check, such as

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "placement/model/placement.hpp"
@@ -32,6 +33,16 @@ struct Component {
   PodTemplate pod;
 };
 
+// Requests of one namespace that name the same group are placed together: unless at least
+// `min_member` of their replicas fit, none is placed. Running pods with the group's label count.
+struct PodGroup {
+  static constexpr std::string_view kLabel = "scheduling.x-k8s.io/pod-group";
+
+  std::string name;
+  std::int32_t min_member = 1;
+  std::int32_t timeout_seconds = 0;  // How long members wait for each other; 0 for the plugin's.
+};
+
 // Something to place. With `previous` filled in, it also stands for a binding of the fleet.
 struct Request {
   // What is placed. Without an api_version, clusters are not asked whether they serve its kind.
@@ -44,15 +55,19 @@ struct Request {
   // One replica. A binding's replicaRequirements are a template with a single container.
   std::optional<PodTemplate> pod;
   std::vector<Component> components;
+  std::optional<LabelSelector> selector;  // Of its pods. Absent for its template's labels.
+  std::optional<PodGroup> pod_group;
 
   Placement placement;
   std::string policy;         // The name of the policy that gave `placement`, if any.
   bool lacks_policy = false;  // There are policies, and none selects this workload.
   std::int32_t priority = 0;  // Higher goes first in a run.
 
-  std::vector<ClusterReplicas> previous;   // Where the replicas are now.
-  bool fresh = false;                      // Decide anew: running replicas may move.
-  std::string observed_affinity;           // The group of cluster_affinities in force.
+  std::vector<ClusterReplicas> previous;  // Where the replicas are now.
+  std::vector<std::string>
+      applied_on;                 // Clusters that status.aggregatedStatus shows it applied on.
+  bool fresh = false;             // Decide anew: running replicas may move.
+  std::string observed_affinity;  // The group of cluster_affinities in force.
   std::vector<std::string> evicting_from;  // Clusters that it is gracefully leaving.
   std::string affinity_group;              // Stay with the namespace's other members of this group.
   std::string anti_affinity_group;         // Stay away from them.

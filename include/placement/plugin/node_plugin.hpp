@@ -8,7 +8,6 @@
 #include <string>
 #include <vector>
 
-#include "placement/decision.hpp"
 #include "placement/plugin/fleet_view.hpp"
 #include "placement/plugin/plugin.hpp"
 #include "placement/plugin/replica.hpp"
@@ -75,6 +74,16 @@ class NodeFilter : public virtual Plugin {
 
   // After kRunCoupled or kRunOpening: brings the state up to date with a replica on `node`.
   virtual Reach AddReplica(NodeCycle& /*cycle*/, Slot /*node*/) const { return Reach::kCluster; }
+
+  // Preemption takes residents off a node and puts them back, and cycle.cluster already shows it.
+  // Each brings the state up to date and returns true, or returns false to have PreFilterCluster
+  // run again, which is always right but slower.
+  virtual bool RemovePod(NodeCycle& /*cycle*/, const PodClass& /*pod*/, Slot /*node*/) const {
+    return false;
+  }
+  virtual bool AddPod(NodeCycle& /*cycle*/, const PodClass& /*pod*/, Slot /*node*/) const {
+    return false;
+  }
 };
 
 // Of the raw scores of a cluster's feasible nodes.
@@ -129,17 +138,6 @@ class PerNodeScorer : public NodeScorer {
 
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
              RowValues& scores) const final;
-};
-
-// Hears of room that is taken and given back. The engine itself charges the replicas to every
-// column, derived ones too; this is for what lies outside the snapshot.
-class Reserver : public virtual Plugin {
- public:
-  // Called in the profile's order. An error stops there, and fails the request.
-  virtual Status Reserve(const Request& request, const Decision& decision) const = 0;
-  // Called for all reservers, in reverse, after a failure or on release: also for those whose
-  // Reserve never ran. It must be idempotent.
-  virtual void Unreserve(const ObjectRef& workload) const noexcept = 0;
 };
 
 }  // namespace placement

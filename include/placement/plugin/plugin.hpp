@@ -15,6 +15,8 @@
 
 namespace placement {
 
+class Handle;
+
 inline constexpr std::int32_t kMaxScore = 100;
 
 // The base of every extension point; one plugin may implement several. The engine calls a plugin
@@ -28,6 +30,8 @@ class Plugin {
   virtual Status Validate(const Request& /*request*/) const { return {}; }
   // Adds what the cache must keep for this plugin.
   virtual void Extend(CacheOptions& /*options*/) const {}
+  // Called once by a Scheduler, before it takes any request.
+  virtual void Start(Handle& /*handle*/) const {}
 };
 
 // What plugins work out ahead and look up later, one value of each type.

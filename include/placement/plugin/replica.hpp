@@ -51,6 +51,7 @@ struct PodClass {
   Symbol namespace_name;
   LabelSet labels;
   bool terminating = false;
+  std::int32_t priority = 0;
   std::vector<HostPort> ports;
   std::vector<PodTerm> terms;
   std::vector<Amount> other_requests;  // Positive ones besides cpu and memory.

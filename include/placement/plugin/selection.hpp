@@ -16,6 +16,7 @@ namespace placement {
 struct Reason {
   std::string_view text;
   std::string_view subject;  // The resource that falls short, or the taint, if there is one.
+  bool resolvable = true;    // Evicting pods from the node might help.
 };
 
 // A Reason that was written down, and the rows that it applies to.
@@ -23,6 +24,7 @@ struct Rejection {
   std::string message;
   std::string subject;
   RowMask rows;
+  bool resolvable = true;
 };
 
 // The distinct messages that apply to one row, in the order that they were given.

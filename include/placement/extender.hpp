@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "placement/model/fleet.hpp"
+#include "placement/model/request.hpp"
+#include "placement/status.hpp"
+
+namespace placement {
+
+// A say in node placement from outside the process, after the plugins have had theirs. The engine
+// asks once for each request and cluster, not for each replica, and may ask from several threads at
+// once. It checks every answer against what it sent.
+class Extender {
+ public:
+  struct Traits {
+    std::string name;
+    bool filters = false;
+    bool prioritizes = false;
+    bool preempts = false;
+    bool binds = false;       // At most one extender does.
+    bool ignorable = false;   // A failed Filter or Preempt is a warning, and not the request's end.
+    std::int32_t weight = 1;  // Of Prioritize.
+    // It is asked only about pods that name one of these, or about all if there are none.
+    std::vector<std::string> managed_resources;
+    std::vector<std::string> ignored_resources;  // NodeResourcesFit leaves these to the extender.
+  };
+
+  struct Question {
+    const Request& request;
+    const PodTemplate& pod;
+    const std::string& cluster;
+    std::vector<std::string> nodes;  // In name order.
+    // What the cache knows of nodes[i], for an extender that keeps no nodes of its own.
+    std::function<Node(std::size_t)> describe;
+  };
+
+  struct FilterAnswer {
+    std::vector<std::string> passed;
+    std::map<std::string, std::string> reasons;  // For those that did not, where it gave one.
+  };
+
+  struct NodeScore {
+    std::string node;
+    std::int64_t score = 0;  // 0 to 10. A node that is left out gets 0.
+  };
+
+  struct Victims {
+    std::vector<ObjectRef> pods;
+    std::int64_t budget_violations = 0;
+  };
+  using VictimsByNode = std::map<std::string, Victims>;
+
+  virtual ~Extender() = default;
+
+  [[nodiscard]] virtual const Traits& traits() const = 0;
+
+  // Each is called only if the traits say so.
+  virtual Result<FilterAnswer> Filter(const Question& question) const;
+  virtual Result<std::vector<NodeScore>> Prioritize(const Question& question) const;
+  // Returns the candidates that it accepts. It may drop nodes and victims, and add other pods of
+  // those nodes. Victims that do not make room disqualify their node.
+  virtual Result<VictimsByNode> Preempt(const Question& question,
+                                        const VictimsByNode& candidates) const;
+  // For a request whose workload is a Pod, in place of the profile's binders.
+  virtual Status Bind(const Request& request, const std::string& cluster,
+                      const std::string& node) const;
+
+  [[nodiscard]] bool IsInterestedIn(const PodSpec& spec) const;
+};
+
+}  // namespace placement

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "placement/plugin/handle.hpp"
+#include "placement/plugin/plugin.hpp"
+
+// What a Scheduler does with a decision, in order: reserve, permit, wait, bind. A failure at any
+// step unreserves, gives the room back and fails the request.
+namespace placement {
+
+// A decision on its way to being bound.
+struct Binding {
+  const Request& request;
+  const Decision& decision;
+  Handle& handle;
+  CycleState& state;  // Lasts from Reserve to PostBind or Unreserve.
+};
+
+// Hears of room that is taken and given back. The engine has already charged the replicas to every
+// column, derived ones too; this is for what lies outside the snapshot.
+class Reserver : public virtual Plugin {
+ public:
+  // Called in the profile's order, up to the first error.
+  virtual Status Reserve(const Binding& binding) const = 0;
+  // Called for all reservers, in reverse, on a failure, a release or an expiry before the placement
+  // is confirmed: also for those whose Reserve never ran. It must be idempotent and must not throw.
+  virtual void Unreserve(const Binding& binding) const = 0;
+};
+
+class Permitter : public virtual Plugin {
+ public:
+  struct Verdict {
+    enum class Kind : std::uint8_t { kAllow, kWait, kReject };
+    Kind kind = Kind::kAllow;
+    Clock::Duration timeout{};
+    std::string message;
+
+    static Verdict Allow() { return {}; }
+    // Until WaitingPlacement::Allow is called with this plugin's name; at most 15 minutes.
+    static Verdict Wait(Clock::Duration timeout) { return {Kind::kWait, timeout}; }
+    static Verdict Reject(std::string message) { return {Kind::kReject, {}, std::move(message)}; }
+  };
+
+  // Permits run for one placement at a time, so a plugin sees all that waited before.
+  virtual Verdict Permit(const Binding& binding) const = 0;
+};
+
+class Binder : public virtual Plugin {
+ public:
+  enum class Outcome : std::uint8_t { kSkipped, kBound };
+
+  // Called for all binders, up to the first error.
+  virtual Status PreBind(const Binding& /*binding*/) const { return {}; }
+  // The first that does not skip decides. If all skip, the host's Client binds.
+  virtual Result<Outcome> Bind(const Binding& /*binding*/) const { return Outcome::kSkipped; }
+  // Called for all binders, once the placement is bound or confirmed. It must not throw.
+  virtual void PostBind(const Binding& /*binding*/) const {}
+};
+
+}  // namespace placement

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "placement/cache.hpp"
+#include "placement/decision.hpp"
+#include "placement/extender.hpp"
+#include "placement/host.hpp"
+
+namespace placement {
+
+// A placement that keeps its reservation until every permit plugin that asked to wait allows it.
+// The first verdict is final. Allow and Reject never block: the Scheduler acts on the verdict at
+// the end of the call that it is in, or in its next Tick.
+class WaitingPlacement {
+ public:
+  virtual ~WaitingPlacement() = default;
+
+  [[nodiscard]] virtual const Request& request() const = 0;
+  [[nodiscard]] virtual const Decision& decision() const = 0;
+  [[nodiscard]] virtual std::vector<std::string> PendingPlugins() const = 0;  // In profile order.
+
+  // A plugin that is not pending changes nothing.
+  virtual void Allow(std::string_view plugin) = 0;
+  virtual void Reject(std::string_view plugin, std::string_view message) = 0;
+};
+
+struct NodeRef {
+  std::string cluster;
+  std::string node;
+  bool operator==(const NodeRef&) const = default;
+};
+
+// Nominations hold room on nodes for a workload whose victims are still leaving. Pods of its
+// priority or lower may neither take that room nor depend on its arrival.
+class Nominator {
+ public:
+  // One replica of the request on each of `nodes`, in place of the workload's earlier nomination.
+  // Nodes that are not known are passed over, and none at all only clears.
+  virtual Status Add(const Request& request, std::span<const NodeRef> nodes) = 0;
+  // Replaces the nominated pod and keeps its nodes. Without a nomination it changes nothing.
+  virtual Status Update(const Request& request) = 0;
+  virtual void Delete(const ObjectRef& workload) = 0;
+  // In the order that they came, once for each replica.
+  [[nodiscard]] virtual std::vector<Request> NomineesOf(const NodeRef& node) const = 0;
+
+ protected:
+  ~Nominator() = default;
+};
+
+// What a Scheduler offers to its plugins. Safe to call from any thread.
+class Handle {
+ public:
+  // The latest, with reservations and nominations.
+  [[nodiscard]] virtual Snapshot GetSnapshot() const = 0;
+  // Calls work(i) for each i below `count` on the engine's threads, and rethrows the first failure.
+  virtual void ParallelFor(std::size_t count,
+                           const std::function<void(std::size_t)>& work) const = 0;
+  // Runs the node filters and scorers for the request's first replica: see Engine::AssessNodes.
+  [[nodiscard]] virtual Result<std::vector<Assessment>> AssessNodes(
+      const Snapshot& snapshot, const Request& request, std::string_view cluster) const = 0;
+  [[nodiscard]] virtual Nominator& nominator() = 0;
+
+  // A placement is listed once all permit plugins have returned, and until its verdict is acted on.
+  [[nodiscard]] virtual std::shared_ptr<WaitingPlacement> FindWaiting(
+      const ObjectRef& workload) const = 0;
+  [[nodiscard]] virtual std::vector<std::shared_ptr<WaitingPlacement>> ListWaiting() const = 0;
+  // Rejects with the message "removed". Returns whether the workload was waiting.
+  bool RejectWaiting(const ObjectRef& workload) const;
+
+  [[nodiscard]] virtual std::span<const std::shared_ptr<const Extender>> extenders() const = 0;
+  [[nodiscard]] virtual const Clock& clock() const = 0;
+  [[nodiscard]] virtual Client* client() const = 0;  // Null if the host gave none.
+  virtual void Record(const Event& event) const = 0;
+  // As Cache::Subscribe, for as long as the Scheduler lives.
+  virtual void Subscribe(Cache::Listener listener) = 0;
+
+ protected:
+  ~Handle() = default;
+};
+
+}  // namespace placement

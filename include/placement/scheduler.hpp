@@ -1,0 +1,113 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "placement/engine.hpp"
+#include "placement/host.hpp"
+#include "placement/plugin/handle.hpp"
+
+namespace placement {
+
+struct Ticket {
+  enum class Phase : std::uint8_t {
+    kFailed,     // decision.failure says why. An earlier reservation of the workload stands.
+    kNominated,  // It needs the decision's victims gone. Schedule it again once they are.
+    kWaiting,  // It holds its room while permit plugins wait. `on_verdict` will tell how that ends.
+    kReserved,  // It holds its room, and the host must Confirm or Release.
+    kBound,     // A binder or the Client has carried it out, which confirms it.
+  };
+  Phase phase = Phase::kFailed;
+  Decision decision;
+};
+
+struct SchedulerOptions {
+  EngineOptions engine;
+  std::shared_ptr<const Clock> clock;  // Null for the system's steady clock.
+  std::shared_ptr<Client> client;      // Null if the host binds and evicts by itself.
+  std::shared_ptr<EventRecorder> events;
+
+  // How long a reservation lasts without Confirm, and with it if its pods never show.
+  Clock::Duration reserved_for = std::chrono::seconds(30);
+  Clock::Duration confirmed_for = std::chrono::minutes(5);
+
+  // Called once for each ticket that was kWaiting. It may call the Scheduler.
+  std::function<void(const Ticket&)> on_verdict;
+  // Called when Tick has work sooner than it last said. It must only signal the thread that ticks.
+  std::function<void()> wake;
+};
+
+// Room that has been promised and that the fleet does not show yet.
+struct Reservation {
+  ObjectRef workload;
+  Ticket::Phase phase = Ticket::Phase::kReserved;  // kWaiting, kReserved, or kBound once confirmed.
+  std::vector<ClusterReplicas> held;               // By name; without clusters where none are left.
+  Clock::Time expires;
+};
+
+// An engine and a cache that never promise room twice. Any number of threads may schedule while
+// others apply changes. It starts no thread: the host calls Tick.
+class Scheduler {
+ public:
+  static Result<std::unique_ptr<Scheduler>> Create(SchedulerOptions options = {});
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  ~Scheduler();
+
+  // Its snapshots count reserved room as taken. A reservation shrinks as its pods arrive there.
+  [[nodiscard]] Cache& cache();
+  [[nodiscard]] const Engine& engine() const;
+  // What plugins get: waiting placements and nominations are reached through it.
+  [[nodiscard]] Handle& handle();
+
+  // Decides on the latest snapshot, as if the workload's own reservation were given back.
+  [[nodiscard]] Decision Decide(const Request& request, const DecideOptions& options = {}) const;
+
+  // Checks `decision` against the latest state and reserves all of it, or else decides again and
+  // reserves that; then permits and binds. It replaces the workload's earlier reservation, but for
+  // what that still holds of request.previous.
+  Ticket Reserve(const Request& request, const Decision& decision,
+                 const DecideOptions& options = {});
+
+  // Decide, then Reserve.
+  Ticket Schedule(const Request& request, const DecideOptions& options = {});
+
+  // The same for a burst, highest priority first, and much faster than one at a time. The members
+  // of a PodGroup among them are reserved and permitted together or not at all.
+  std::vector<Ticket> ScheduleAll(std::span<const Request> requests,
+                                  const DecideOptions& options = {});
+
+  // Reserves and permits all of `requests`, or none. Binding cannot be undone, so if one fails to
+  // bind, those before it stay bound and those after it fail.
+  std::vector<Ticket> ScheduleGang(std::span<const Request> requests,
+                                   const DecideOptions& options = {});
+
+  // Says that the host has carried the decision out. Fails unless the workload is kReserved or
+  // bound.
+  Status Confirm(const ObjectRef& workload);
+  // Gives back all that the workload holds, and drops its nomination. Unknown ones change nothing.
+  void Release(const ObjectRef& workload);
+
+  [[nodiscard]] std::optional<Reservation> FindReservation(const ObjectRef& workload) const;
+
+  // After a restart, once the cache is filled: holds, as confirmed, the replicas of its bindings
+  // that the fleet does not show yet. Workloads that have a reservation are left alone.
+  Status RebuildReservations();
+
+  // Acts on verdicts, timeouts and expiries that are due. Returns when to call it next, if ever.
+  std::optional<Clock::Time> Tick();
+
+ private:
+  class Impl;
+  explicit Scheduler(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace placement
