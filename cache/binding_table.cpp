@@ -1,5 +1,7 @@
 #include "cache/binding_table.hpp"
 
+#include <map>
+
 namespace placement::detail {
 namespace {
 
@@ -20,6 +22,24 @@ std::string WorkloadKey(const ObjectRef& workload) {
   key.reserve(workload.kind.size() + workload.namespace_name.size() + workload.name.size() + 2);
   key.append(workload.kind).append(1, '\0').append(workload.namespace_name).append(1, '\0');
   return key += workload.name;
+}
+
+ObjectRef WorkloadOf(std::string_view key) {
+  const std::size_t first = key.find('\0');
+  const std::size_t second = key.find('\0', first + 1);
+  return {.kind = std::string(key.substr(0, first)),
+          .namespace_name = std::string(key.substr(first + 1, second - first - 1)),
+          .name = std::string(key.substr(second + 1))};
+}
+
+std::vector<Cow<Request>> BindingTable::All() const {
+  std::map<std::string_view, Cow<Request>> sorted;
+  all_.ForEach(
+      [&](const std::string& key, const Cow<Request>& binding) { sorted.emplace(key, binding); });
+  std::vector<Cow<Request>> all;
+  all.reserve(sorted.size());
+  for (auto& entry : sorted) all.push_back(std::move(entry.second));
+  return all;
 }
 
 Cow<Request> BindingTable::Find(const ObjectRef& workload) const {

@@ -1,15 +1,13 @@
-#include "placement/cache.hpp"
+#include "cache/cache_impl.hpp"
 
 #include <fmt/format.h>
 
 #include <exception>
-#include <mutex>
-#include <span>
-
-#include "cache/fleet_writer.hpp"
 
 namespace placement {
 namespace {
+
+using detail::Access;
 
 Status Validate(const Deletion& /*deletion*/) { return {}; }
 Status Validate(const BindingDeletion& /*deletion*/) { return {}; }
@@ -31,6 +29,9 @@ std::string Describe(const Pod& it) {
 std::string Describe(const ResourceQuota& it) {
   return Member("ResourceQuota", it.namespace_name + "/" + it.name, it.cluster);
 }
+std::string Describe(const PodDisruptionBudget& it) {
+  return Member("PodDisruptionBudget", it.namespace_name + "/" + it.name, it.cluster);
+}
 std::string Describe(const BindingDeletion& it) {
   return fmt::format("binding of {:?}", it.workload.namespace_name + "/" + it.workload.name);
 }
@@ -42,54 +43,75 @@ Status Blame(const Change& change, const Status& status) {
 
 }  // namespace
 
-class Cache::Impl {
- public:
-  explicit Impl(CacheOptions options)
-      : latest_(std::make_shared<const detail::FleetData>(
-            detail::FleetData{.options = detail::Cow(std::move(options))})) {}
+Cache::Impl::Impl(CacheOptions options)
+    : latest_(Access::SnapshotOf(std::make_shared<const detail::FleetData>(
+          detail::FleetData{.options = detail::Cow(std::move(options))}))) {}
 
-  Status Apply(std::span<const Change> changes) {
-    for (const Change& change : changes) {
-      const Status status = std::visit([](const auto& object) { return Validate(object); }, change);
-      if (!status.ok()) return Blame(change, status);
-    }
-    const std::scoped_lock writing(write_mutex_);
-    // Holding the old version here frees it outside the lock that readers take.
-    const std::shared_ptr<const detail::FleetData> before = Latest();
-    auto next = std::make_shared<detail::FleetData>(*before);
-    for (const Change& change : changes) {
-      try {
-        writer_.Apply(change, *next);
-      } catch (const std::exception& error) {
-        writer_.Reset(*before);
-        return Blame(change, Status::Invalid("", error.what()));
-      } catch (...) {
-        writer_.Reset(*before);
-        throw;
-      }
-    }
-    const std::scoped_lock publishing(latest_mutex_);
-    latest_ = std::move(next);
-    return {};
+Snapshot Cache::Impl::Latest() const {
+  const std::scoped_lock lock(latest_mutex_);
+  return latest_;
+}
+
+void Cache::Impl::Publish(Snapshot next) {
+  const std::scoped_lock lock(latest_mutex_);
+  std::swap(latest_, next);
+}
+
+Status Cache::Impl::Apply(std::span<const Change> changes) {
+  for (const Change& change : changes) {
+    const Status status = std::visit([](const auto& object) { return Validate(object); }, change);
+    if (!status.ok()) return Blame(change, status);
   }
-
-  std::shared_ptr<const detail::FleetData> Latest() const {
-    const std::scoped_lock lock(latest_mutex_);
-    return latest_;
+  std::unique_lock writing(write_mutex_);
+  const Snapshot before = Latest();
+  Fork next(before);
+  for (const Change& change : changes) {
+    try {
+      writer_.Apply(change, Access::Data(next));
+    } catch (const std::exception& error) {
+      writer_.Reset(Access::Data(before));
+      return Blame(change, Status::Invalid("", error.what()));
+    } catch (...) {
+      writer_.Reset(Access::Data(before));
+      throw;
+    }
   }
+  Publish(Access::Peek(next));
+  std::erase_if(listeners_, [](const auto& each) { return each.expired(); });
+  const std::vector<std::weak_ptr<Listener>> listeners = listeners_;
+  writing.unlock();
+  for (const auto& each : listeners) {
+    if (const std::shared_ptr<Listener> listener = each.lock())
+      (*listener)(changes, Access::Peek(next));
+  }
+  return {};
+}
 
- private:
-  std::mutex write_mutex_;
-  detail::FleetWriter writer_;
-  mutable std::mutex latest_mutex_;
-  std::shared_ptr<const detail::FleetData> latest_;
-};
+void Cache::Impl::Transact(std::span<const std::string> workloads,
+                           const std::function<Fork(const Snapshot&)>& edit) {
+  const std::scoped_lock writing(write_mutex_);
+  const Snapshot before = Latest();
+  Fork next = edit(before);
+  for (const std::string& key : workloads)
+    writer_.Track(key, Access::Data(before), Access::Data(next));
+  Publish(Access::Peek(next));
+}
+
+std::shared_ptr<void> Cache::Impl::Subscribe(Listener listener) {
+  auto kept = std::make_shared<Listener>(std::move(listener));
+  const std::scoped_lock writing(write_mutex_);
+  listeners_.push_back(kept);
+  return kept;
+}
 
 Cache::Cache(CacheOptions options) : impl_(std::make_unique<Impl>(std::move(options))) {}
 Cache::~Cache() = default;
 
 Status Cache::Apply(const ChangeBatch& changes) { return impl_->Apply(changes); }
 Status Cache::Apply(const Change& change) { return impl_->Apply({&change, 1}); }
-Snapshot Cache::GetSnapshot() const { return detail::Access::SnapshotOf(impl_->Latest()); }
+Snapshot Cache::GetSnapshot() const { return impl_->Latest(); }
+std::shared_ptr<void> Cache::Subscribe(Listener listener) {
+  return impl_->Subscribe(std::move(listener));
+}
 
 }  // namespace placement

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,6 +35,25 @@ struct QuotaRecord {
   ResourceList used;  // With what has been placed.
 };
 
+struct BudgetRecord {
+  PodDisruptionBudget object;  // Less the disruptions that a fork has spent.
+  Selector selector;
+
+  // REQUIRES: the pod is of the budget's namespace.
+  [[nodiscard]] bool Covers(const Resident& pod) const;
+};
+
+// One replica of a workload that waits for room on a node.
+struct Nominee {
+  Slot node = 0;
+  Cow<Resident> resident;
+  Cow<Request> request;
+};
+
+// Objects of one kind by namespace, in name order.
+template <typename Record>
+using ByNamespace = CowMap<std::string, std::vector<Cow<Record>>, std::hash<std::string>>;
+
 // Replicas that were placed on a cluster with resource models, and the grades that they leave.
 struct ModelUse {
   std::vector<std::pair<Cow<Resident>, std::int32_t>> placed;
@@ -46,8 +66,9 @@ class ClusterData {
   Symbol name;
   Cow<ClusterRecord> record;  // Empty until the Cluster object arrives.
   CowMap<SymbolId, Cow<NamespaceRecord>> namespaces;
-  // By namespace, in name order.
-  CowMap<std::string, std::vector<Cow<QuotaRecord>>, std::hash<std::string>> quotas;
+  ByNamespace<QuotaRecord> quotas;
+  ByNamespace<BudgetRecord> budgets;
+  Cow<std::vector<Nominee>> nominees;  // In the order that they came.
   Cow<ModelUse> model_use;
 
   [[nodiscard]] std::size_t node_count() const { return node_count_; }
@@ -70,6 +91,9 @@ class ClusterData {
   void SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values);
   void AddResident(Slot slot, Cow<Resident> resident, const Interner& interner);
   void RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner);
+  // Removes the resident, and spends a disruption of each budget that covers it.
+  void Evict(Slot slot, const Cow<Resident>& resident, const Interner& interner);
+  [[nodiscard]] std::optional<Slot> FindNode(std::string_view node_name) const;
   // REQUIRES: the row is not present and holds nothing.
   void FreeSlot(Slot slot);
 

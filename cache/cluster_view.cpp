@@ -22,10 +22,8 @@ const MaskIndex<ImageEntry>& NodeBlock::images() const { return data_->images.Or
 const MaskIndex<PortEntry>& NodeBlock::ports() const { return data_->ports.OrDefault(); }
 
 RowMask NodeBlock::Named(std::string_view name) const {
-  const std::size_t rank = data_->RankOf(name);
-  if (rank == data_->present.count()) return {};
-  const std::size_t row = data_->order->row_at[rank];
-  return data_->name(row) == name ? RowMask::Of(row) : RowMask();
+  const std::optional<std::size_t> row = data_->Find(name);
+  return row ? RowMask::Of(*row) : RowMask();
 }
 
 const std::string& NodeBlock::name(std::size_t row) const { return data_->name(row); }

@@ -22,7 +22,10 @@ struct FleetData {
   std::uint64_t version = 0;
   ClusterTable clusters;
   BindingTable bindings;
-  CowMap<std::string, Cow<Hold>, std::hash<std::string>> holds;  // By WorkloadKey.
+  // By WorkloadKey.
+  CowMap<std::string, Cow<Hold>, std::hash<std::string>> holds;
+  CowMap<std::string, std::vector<Slot>, std::hash<std::string>> nominated_clusters;
+  BindingTable promised;  // Of workloads in affinity groups, until their bindings say the same.
 };
 
 // The way between the public handles and what they stand for.
@@ -34,6 +37,14 @@ struct Access {
   }
   // Unlike Fork::GetSnapshot, it changes with the fork, and so makes no later write copy anything.
   static Snapshot Peek(const Fork& fork) { return Snapshot(fork.data_); }
+
+  static const FleetData& Data(const FleetView& fleet) { return *fleet.data_; }
+  static const ClusterData& Data(const ClusterInfo& cluster) { return *cluster.data_; }
+  // For the private part of a Cache or an Engine.
+  template <typename Handle>
+  static auto& ImplOf(Handle& handle) {
+    return *handle.impl_;
+  }
 
   static ClusterInfo Info(const ClusterData& data) { return ClusterInfo(data); }
   static ClusterView View(const ClusterData& data) { return ClusterView(data); }

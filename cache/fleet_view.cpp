@@ -65,7 +65,35 @@ ColumnId FleetView::column(std::string_view name) const {
 
 void FleetView::ForEachFellow(const Request& request, Group group,
                               const std::function<void(const Request&)>& visit) const {
-  data_->bindings.ForEachFellow(request, group, visit);
+  data_->promised.ForEachFellow(request, group, visit);
+  data_->bindings.ForEachFellow(request, group, [&](const Request& fellow) {
+    if (!data_->promised.Find(fellow.workload)) visit(fellow);
+  });
+}
+
+std::int64_t FleetView::CountGroupMembers(const Request& request) const {
+  if (!request.pod_group) return 0;
+  const std::string& group = request.pod_group->name;
+  const Symbol space = interner().Intern(
+      request.workload.namespace_name.empty() ? "default" : request.workload.namespace_name);
+  const Selector labelled(Labels{{std::string(PodGroup::kLabel), group}}, interner());
+  std::int64_t count = 0;
+  for (const auto& cluster : data_->clusters.by_name()) {
+    data_->clusters[cluster.slot].pods().ForEachClass(
+        labelled, [&](const PodClass& pods, std::span<const Slot> nodes) {
+          if (pods.namespace_name == space && !pods.terminating) count += std::ssize(nodes);
+        });
+  }
+  data_->holds.ForEach([&](const std::string& /*key*/, const detail::Cow<detail::Hold>& hold) {
+    if (hold->pod_group != group) return;
+    for (const detail::Hold::Share& share : hold->shares) {
+      const PodClass& pods = *share.resident->pod_class;
+      // Labelled replicas on nodes were counted as pods.
+      if (pods.namespace_name == space)
+        count += share.count - (labelled.Matches(pods.labels) ? std::ssize(share.nodes) : 0);
+    }
+  });
+  return count;
 }
 
 ClusterMatcher::ClusterMatcher(const ClusterAffinity& affinity, const FleetView& fleet)

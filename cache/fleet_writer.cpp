@@ -12,13 +12,32 @@ std::size_t PodHash(std::string_view namespace_name, std::string_view name) {
   return HashCombine(hash(namespace_name) * 31, hash(name));
 }
 
+template <typename Record>
+void RemoveNamed(ByNamespace<Record>& all, const std::string& namespace_name,
+                 std::string_view name) {
+  std::vector<Cow<Record>>& records = all.Write(namespace_name);
+  std::erase_if(records, [&](const Cow<Record>& each) { return each->object.name == name; });
+  if (records.empty()) all.Erase(namespace_name);
+}
+
+template <typename Record>
+void PutNamed(ByNamespace<Record>& all, Record record) {
+  RemoveNamed(all, record.object.namespace_name, record.object.name);
+  std::vector<Cow<Record>>& records = all.Write(record.object.namespace_name);
+  const auto position = std::ranges::partition_point(
+      records, [&](const Cow<Record>& each) { return each->object.name < record.object.name; });
+  records.emplace(position, std::move(record));
+}
+
 }  // namespace
 
 // One change to the members of one cluster.
 class FleetWriter::Edit {
  public:
-  Edit(FleetData& fleet, Members& members)
-      : members_(members),
+  Edit(FleetData& fleet, HoldKeeper& keeper, Members& members)
+      : fleet_(fleet),
+        keeper_(keeper),
+        members_(members),
         cluster_(fleet.clusters.Write(members.slot)),
         interner_(*fleet.symbols),
         options_(fleet.options.OrDefault()) {}
@@ -40,16 +59,22 @@ class FleetWriter::Edit {
 
   void Put(const Pod& pod) {
     const std::size_t hash = PodHash(pod.namespace_name, pod.name);
-    if (pod.finished || pod.spec.node_name.empty())
-      return RemovePod(hash, pod.namespace_name, pod.name);
+    if (pod.finished || pod.spec.node_name.empty()) {
+      RemovePod(hash, pod.namespace_name, pod.name);
+      return;
+    }
     // Digested before the old version goes, so that an update finds its class still there.
     PodDigest digest = Digest(pod, interner_, options_);
     Cow resident(Resident{cluster_.pods().Share(std::move(digest.pod_class)), digest.cpu,
-                          digest.memory, pod.name});
-    RemovePod(hash, pod.namespace_name, pod.name);
+                          digest.memory, pod.name, pod.started.value_or(INT64_MAX),
+                          /*is_pod=*/true});
+    const bool was_bound = RemovePod(hash, pod.namespace_name, pod.name);
     const Slot slot = SlotFor(pod.spec.node_name);
-    cluster_.AddResident(slot, std::move(resident), interner_);
+    cluster_.AddResident(slot, resident, interner_);
     members_.pods.emplace(hash, slot);
+    if (was_bound || pod.terminating) return;
+    if (const std::optional<Slot> freed = keeper_.PodBound(fleet_, members_.slot, slot, *resident))
+      FreeIfUnused(*freed);
   }
 
   void Put(const Namespace& space) {
@@ -59,11 +84,13 @@ class FleetWriter::Edit {
   }
 
   void Put(const ResourceQuota& quota) {
-    RemoveQuota(quota.namespace_name, quota.name);
-    std::vector<Cow<QuotaRecord>>& quotas = cluster_.quotas.Write(quota.namespace_name);
-    const auto position = std::ranges::partition_point(
-        quotas, [&](const Cow<QuotaRecord>& each) { return each->object.name < quota.name; });
-    quotas.emplace(position, QuotaRecord{quota, quota.used});
+    keeper_.Recharge(fleet_, members_.slot, [&] {
+      PutNamed(cluster_.quotas, QuotaRecord{quota, quota.used});
+    });
+  }
+
+  void Put(const PodDisruptionBudget& budget) {
+    PutNamed(cluster_.budgets, BudgetRecord{budget, Selector(budget.selector, interner_)});
   }
 
   void Put(const Deletion& deletion) {
@@ -74,16 +101,30 @@ class FleetWriter::Edit {
     } else if (deletion.kind == Kind::kNamespace) {
       cluster_.namespaces.Erase(interner_.Intern(name));
     } else if (deletion.kind == Kind::kResourceQuota) {
-      RemoveQuota(deletion.namespace_name, name);
+      RemoveNamed(cluster_.quotas, deletion.namespace_name, name);
+    } else if (deletion.kind == Kind::kPodDisruptionBudget) {
+      RemoveNamed(cluster_.budgets, deletion.namespace_name, name);
     } else if (const auto found = members_.nodes.find(name); found != members_.nodes.end()) {
       const Slot slot = found->second;
       if (deletion.kind == Kind::kNode) {
         cluster_.SetNode(slot, {.name = cluster_.row(slot).node->name}, false);
+        if (cluster_.nominees)
+          std::erase_if(cluster_.nominees.Write(),
+                        [&](const Nominee& each) { return each.node == slot; });
       } else {
         cluster_.SetCompanion(slot, {});
       }
       FreeIfUnused(slot);
     }
+  }
+
+  void FreeIfUnused(Slot slot) {
+    if (!cluster_.block(BlockOf(slot)).rows[RowOf(slot)]) return;
+    const NodeRow& row = cluster_.row(slot);
+    if (cluster_.is_present(slot) || row.companion || !row.residents.empty()) return;
+    members_.nodes.erase(row.node->name.text());
+    members_.node_slots.Give(slot);
+    cluster_.FreeSlot(slot);
   }
 
  private:
@@ -106,35 +147,26 @@ class FleetWriter::Edit {
     return slot;
   }
 
-  void FreeIfUnused(Slot slot) {
-    const NodeRow& row = cluster_.row(slot);
-    if (cluster_.is_present(slot) || row.companion || !row.residents.empty()) return;
-    members_.nodes.erase(row.node->name.text());
-    members_.node_slots.Give(slot);
-    cluster_.FreeSlot(slot);
-  }
-
-  void RemovePod(std::size_t hash, std::string_view namespace_name, std::string_view name) {
+  // Returns whether there was such a pod.
+  bool RemovePod(std::size_t hash, std::string_view namespace_name, std::string_view name) {
     for (auto [entry, end] = members_.pods.equal_range(hash); entry != end; ++entry) {
       const Slot slot = entry->second;
       const std::vector<Cow<Resident>>& residents = cluster_.row(slot).residents;
       const auto found = std::ranges::find_if(residents, [&](const Cow<Resident>& each) {
-        return each->name == name && each->pod_class->namespace_name.text() == namespace_name;
+        return each->is_pod && each->name == name &&
+               each->pod_class->namespace_name.text() == namespace_name;
       });
       if (found == residents.end()) continue;
       cluster_.RemoveResident(slot, Cow<Resident>(*found), interner_);
       members_.pods.erase(entry);
       FreeIfUnused(slot);
-      return;
+      return true;
     }
+    return false;
   }
 
-  void RemoveQuota(const std::string& namespace_name, std::string_view name) {
-    std::vector<Cow<QuotaRecord>>& quotas = cluster_.quotas.Write(namespace_name);
-    std::erase_if(quotas, [&](const Cow<QuotaRecord>& each) { return each->object.name == name; });
-    if (quotas.empty()) cluster_.quotas.Erase(namespace_name);
-  }
-
+  FleetData& fleet_;
+  HoldKeeper& keeper_;
   Members& members_;
   ClusterData& cluster_;
   const Interner& interner_;
@@ -148,49 +180,79 @@ Slot FleetWriter::SlotPool::Take() {
   return slot;
 }
 
+FleetWriter::Clusters::iterator FleetWriter::Open(const std::string& name, FleetData& fleet) {
+  const auto [entry, is_new] = clusters_.try_emplace(name);
+  if (is_new) {
+    entry->second.slot = cluster_slots_.Take();
+    fleet.clusters.Open(entry->second.slot, fleet.symbols->Intern(name));
+  }
+  return entry;
+}
+
+void FleetWriter::Close(Clusters::iterator entry, FleetData& fleet) {
+  const Slot slot = entry->second.slot;
+  keeper_.ClusterDeleted(fleet, slot);
+  clusters_.erase(entry);
+  fleet.clusters.Close(slot);
+  cluster_slots_.Give(slot);
+}
+
+void FleetWriter::ApplyToMember(const auto& object, FleetData& fleet) {
+  const auto entry = Open(object.cluster, fleet);
+  if constexpr (std::is_same_v<decltype(object), const Deletion&>) {
+    if (object.kind == Deletion::Kind::kCluster) return Close(entry, fleet);
+  }
+  Members& members = entry->second;
+  Edit(fleet, keeper_, members).Put(object);
+  const ClusterData& cluster = fleet.clusters[members.slot];
+  if (cluster.record) {
+    fleet.clusters.RefreshFlags(members.slot);
+  } else if (members.nodes.empty() && cluster.namespaces.empty() && cluster.quotas.empty() &&
+             cluster.budgets.empty()) {
+    Close(entry, fleet);
+  }
+}
+
 void FleetWriter::Apply(const Change& change, FleetData& fleet) {
-  const auto open = [&](const std::string& name) {
-    const auto [entry, is_new] = clusters_.try_emplace(name);
-    if (is_new) {
-      entry->second.slot = cluster_slots_.Take();
-      fleet.clusters.Open(entry->second.slot, fleet.symbols->Intern(name));
-    }
-    return entry;
-  };
-  const auto close = [&](Clusters::iterator entry) {
-    const Slot slot = entry->second.slot;
-    clusters_.erase(entry);
-    fleet.clusters.Close(slot);
-    cluster_slots_.Give(slot);
-  };
   const auto apply = [&]<typename Object>(const Object& object) {
     if constexpr (std::is_same_v<Object, Request>) {
       fleet.bindings.Set(object.workload, Cow(object));
+      HoldKeeper::BindingSeen(fleet, object);
     } else if constexpr (std::is_same_v<Object, BindingDeletion>) {
       fleet.bindings.Set(object.workload, {});
     } else if constexpr (std::is_same_v<Object, Cluster>) {
-      fleet.clusters.SetCluster(open(object.name)->second.slot, object, *fleet.symbols);
+      const Slot slot = Open(object.name, fleet)->second.slot;
+      keeper_.Recharge(fleet, slot,
+                       [&] { fleet.clusters.SetCluster(slot, object, *fleet.symbols); });
+      if (object.summary) keeper_.SummarySeen(fleet, slot);
     } else {
-      const auto entry = open(object.cluster);
-      if constexpr (std::is_same_v<Object, Deletion>) {
-        if (object.kind == Deletion::Kind::kCluster) return close(entry);
-      }
-      Members& members = entry->second;
-      Edit(fleet, members).Put(object);
-      const ClusterData& cluster = fleet.clusters[members.slot];
-      if (cluster.record) {
-        fleet.clusters.RefreshFlags(members.slot);
-      } else if (members.nodes.empty() && cluster.namespaces.empty() && cluster.quotas.empty()) {
-        close(entry);
-      }
+      ApplyToMember(object, fleet);
     }
   };
   std::visit(apply, change);
   ++fleet.version;
 }
 
+void FleetWriter::Track(const std::string& key, const FleetData& before, FleetData& after) {
+  const Cow<Hold>* was = before.holds.Find(key);
+  const Cow<Hold>* is = after.holds.Find(key);
+  keeper_.Track(key, was != nullptr ? was->get() : nullptr, is != nullptr ? is->get() : nullptr);
+  if (was == nullptr) return;
+  // A deleted node's row lives on while a reservation is on it.
+  for (const Hold::Share& share : (*was)->shares) {
+    for (const Slot node : share.nodes) {
+      if (after.clusters[share.cluster].is_present(node)) continue;
+      Edit(after, keeper_, clusters_.at(after.clusters[share.cluster].name.text()))
+          .FreeIfUnused(node);
+    }
+  }
+}
+
 void FleetWriter::Reset(const FleetData& fleet) {
   *this = {};
+  fleet.holds.ForEach([&](const std::string& key, const Cow<Hold>& hold) {
+    keeper_.Track(key, nullptr, hold.get());
+  });
   std::vector<Slot> closed;
   for (std::size_t i = 0; i < fleet.clusters.slot_count(); ++i) {
     const Slot slot = cluster_slots_.Take();
@@ -212,7 +274,8 @@ void FleetWriter::Reset(const FleetData& fleet) {
         }
         members.nodes.emplace(rows[row]->node->name.text(), node);
         for (const Cow<Resident>& pod : rows[row]->residents) {
-          members.pods.emplace(PodHash(pod->pod_class->namespace_name.text(), pod->name), node);
+          if (pod->is_pod)
+            members.pods.emplace(PodHash(pod->pod_class->namespace_name.text(), pod->name), node);
         }
       }
     }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cache/fleet_data.hpp"
+#include "cache/hold_keeper.hpp"
 #include "placement/cache.hpp"
 
 namespace placement::detail {
@@ -18,6 +19,9 @@ class FleetWriter {
   // REQUIRES: `change` is valid, and `fleet` is as this writer left it or was reset to. If this
   // throws, the fleet must be thrown away and the writer reset.
   void Apply(const Change& change, FleetData& fleet);
+
+  // Takes note of what a transaction did to one workload's hold.
+  void Track(const std::string& key, const FleetData& before, FleetData& after);
 
   // Goes back to an earlier fleet of its own making.
   void Reset(const FleetData& fleet);
@@ -44,6 +48,11 @@ class FleetWriter {
   using Clusters = std::unordered_map<std::string, Members>;
   class Edit;
 
+  void ApplyToMember(const auto& object, FleetData& fleet);
+  Clusters::iterator Open(const std::string& name, FleetData& fleet);
+  void Close(Clusters::iterator entry, FleetData& fleet);
+
+  HoldKeeper keeper_;
   Clusters clusters_;
   SlotPool cluster_slots_;
 };

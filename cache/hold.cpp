@@ -3,155 +3,162 @@
 #include <algorithm>
 
 #include "cache/fleet_data.hpp"
+#include "cache/grades.hpp"
+#include "cache/nominations.hpp"
 #include "placement/plugin/quota.hpp"
 
 namespace placement::detail {
 namespace {
 
-// Calls visit(resource, amount) for all that one such pod takes.
-template <typename Visit>
-void ForEachRequest(const Resident& resident, const Interner& interner, const Visit& visit) {
-  visit(interner.pods(), 1);
-  if (resident.cpu > 0) visit(interner.cpu(), resident.cpu);
-  if (resident.memory > 0) visit(interner.memory(), resident.memory);
-  for (const auto& [resource, amount] : resident.pod_class->other_requests) visit(resource, amount);
+const std::string& NamespaceOf(const Hold::Share& share) {
+  return share.resident->pod_class->namespace_name.text();
 }
 
-// Fills the grades' nodes in order, splitting off those that it changes. Resources that the models
-// lack are left to the summary.
-void TakeFromGrades(std::vector<GradeNodes>& grades, const Resident& resident, std::int64_t count,
-                    const Interner& interner) {
-  const auto for_each_named = [&](GradeNodes& grade, const auto& visit) {
-    ForEachRequest(resident, interner, [&](SymbolId resource, std::int64_t amount) {
-      for (PodClass::Amount& free : grade.free) {
-        if (free.resource == resource) visit(free.amount, amount);
-      }
-    });
-  };
-  for (std::size_t i = 0; i < grades.size() && count > 0; ++i) {
-    while (count > 0 && grades[i].count > 0) {
-      GradeNodes filled = grades[i];
-      std::int64_t each = count;
-      for_each_named(filled, [&](std::int64_t free, std::int64_t amount) {
-        each = std::min(each, free / amount);
-      });
-      if (each == 0) break;
-      for_each_named(filled,
-                     [&](std::int64_t& free, std::int64_t amount) { free -= each * amount; });
-      filled.count = std::min(filled.count, count / each);
-      count -= filled.count * each;
-      if (filled.count == grades[i].count) {
-        grades[i] = std::move(filled);
-      } else {
-        grades[i].count -= filled.count;
-        grades.insert(grades.begin() + static_cast<std::ptrdiff_t>(i++), std::move(filled));
-      }
-    }
-  }
-}
-
-void TakeFromSummary(FleetData& fleet, std::int32_t count, Hold::Share& share) {
+void ChargeSummary(FleetData& fleet, Hold::Share& share) {
   ForEachRequest(*share.resident, *fleet.symbols, [&](const Symbol& resource, std::int64_t amount) {
-    // The karmada profile may overfill without bound; no more than is there is taken.
-    const std::int64_t free = std::max<std::int64_t>(0, fleet.clusters.block(BlockOf(share.cluster))
-                                                            .resources.Find(resource)
-                                                            .free[RowOf(share.cluster)]);
-    const std::int64_t taken = amount > free / count ? free : amount * count;
+    // The karmada profile may overfill without bound, so a charge is held far below overflow.
+    constexpr std::int64_t kDeepestDebt = std::int64_t{1} << 61U;
+    const std::int64_t free = fleet.clusters.block(BlockOf(share.cluster))
+                                  .resources.Find(resource)
+                                  .free[RowOf(share.cluster)];
+    const std::int64_t most =
+        free > kDeepestDebt ? free : std::max<std::int64_t>(free + kDeepestDebt, 0);
+    const std::int64_t taken = amount > most / share.count ? most : amount * share.count;
     fleet.clusters.Use(share.cluster, resource, taken);
     share.from_summary.push_back({resource, taken});
   });
 }
 
-void TakeFromQuotas(ClusterData& cluster, const Addition& addition, Hold::Share& share) {
-  const std::string& space = addition.replica->pod_class->namespace_name.text();
-  if (cluster.quotas.empty() || cluster.quotas.Find(space) == nullptr) return;
-  const PodSpec& spec = addition.replica->pod->spec;
-  for (Cow<QuotaRecord>& stored : cluster.quotas.Write(space)) {
-    if (!QuotaCovers(stored->object, spec)) continue;
+void ChargeQuotas(ClusterData& cluster, const Hold::Share& share, int sign) {
+  if (share.origin == nullptr || cluster.quotas.Find(NamespaceOf(share)) == nullptr) return;
+  for (Cow<QuotaRecord>& stored : cluster.quotas.Write(NamespaceOf(share))) {
+    if (!QuotaCovers(stored->object, share.origin->spec)) continue;
     QuotaRecord& quota = stored.Write();
-    ResourceList& charges =
-        share.from_quotas.emplace_back(quota.object.name, ResourceList()).second;
     for (const auto& entry : quota.object.hard) {
-      charges[entry.first] = QuotaCharge(entry.first, spec) * addition.count;
-      quota.used[entry.first] += charges[entry.first];
-    }
-  }
-}
-
-Hold::Share Take(FleetData& fleet, Addition addition) {
-  const Replica& replica = *addition.replica;
-  Hold::Share share{.cluster = addition.cluster,
-                    .resident = Cow(Resident{replica.pod_class, replica.cpu, replica.memory}),
-                    .nodes = std::move(addition.nodes)};
-  ClusterData& cluster = fleet.clusters.Write(share.cluster);
-  for (const Slot node : share.nodes) cluster.AddResident(node, share.resident, *fleet.symbols);
-  if (cluster.record->object.summary) TakeFromSummary(fleet, addition.count, share);
-  if (!cluster.record->grades.empty()) {
-    ModelUse& use = cluster.model_use.Write();
-    if (use.placed.empty()) use.grades = cluster.record->grades;
-    use.placed.emplace_back(share.resident, addition.count);
-    TakeFromGrades(use.grades, *share.resident, addition.count, *fleet.symbols);
-  }
-  TakeFromQuotas(cluster, addition, share);
-  return share;
-}
-
-void GiveBack(FleetData& fleet, const Hold::Share& share) {
-  ClusterData& cluster = fleet.clusters.Write(share.cluster);
-  for (const Slot node : share.nodes) cluster.RemoveResident(node, share.resident, *fleet.symbols);
-  for (const auto& [resource, amount] : share.from_summary) {
-    fleet.clusters.Use(share.cluster, resource, -amount);
-  }
-  if (cluster.model_use) {
-    ModelUse& use = cluster.model_use.Write();
-    std::erase_if(use.placed,
-                  [&](const auto& each) { return each.first.get() == share.resident.get(); });
-    use.grades = cluster.record->grades;
-    for (const auto& [resident, count] : use.placed) {
-      TakeFromGrades(use.grades, *resident, count, *fleet.symbols);
-    }
-  }
-  for (const auto& [name, charges] : share.from_quotas) {
-    for (Cow<QuotaRecord>& quota :
-         cluster.quotas.Write(share.resident->pod_class->namespace_name.text())) {
-      if (quota->object.name != name) continue;
-      ResourceList& used = quota.Write().used;
-      for (const auto& [key, charge] : charges) used[key] = used[key] - charge;
+      quota.used[entry.first] +=
+          QuotaCharge(entry.first, share.origin->spec) * (sign * share.count);
     }
   }
 }
 
 }  // namespace
 
+Origin Origin::Of(const Request& request, const Replica& replica, const Interner& interner) {
+  Origin origin{.spec = replica.pod->spec};
+  if (request.workload.kind == "Pod") {
+    origin.pod_name = request.workload.name;
+  } else if (request.selector && !request.selector->empty() && replica.component.empty()) {
+    origin.selector.emplace(*request.selector, interner);
+  } else if (!replica.pod->labels.empty()) {
+    origin.selector.emplace(replica.pod->labels, interner);
+  }
+  return origin;
+}
+
+void Charge(FleetData& fleet, Hold::Share& share) {
+  if (share.count == 0) return;
+  ClusterData& cluster = fleet.clusters.Write(share.cluster);
+  if (cluster.record->object.summary) ChargeSummary(fleet, share);
+  if (!cluster.record->grades.empty()) {
+    ModelUse& use = cluster.model_use.Write();
+    if (use.placed.empty()) use.grades = cluster.record->grades;
+    use.placed.emplace_back(share.resident, share.count);
+    TakeFromGrades(use.grades, *share.resident, share.count, *fleet.symbols);
+  }
+  ChargeQuotas(cluster, share, 1);
+}
+
+void Uncharge(FleetData& fleet, Hold::Share& share) {
+  ClusterData& cluster = fleet.clusters.Write(share.cluster);
+  for (const auto& [resource, amount] : share.from_summary)
+    fleet.clusters.Use(share.cluster, resource, -amount);
+  share.from_summary.clear();
+  ChargeQuotas(cluster, share, -1);
+  if (!cluster.model_use) return;
+  ModelUse& use = cluster.model_use.Write();
+  std::erase_if(use.placed,
+                [&](const auto& each) { return each.first.get() == share.resident.get(); });
+  use.grades = cluster.record->grades;
+  for (const auto& [resident, count] : use.placed)
+    TakeFromGrades(use.grades, *resident, count, *fleet.symbols);
+}
+
+void Shrink(FleetData& fleet, Hold::Share& share, std::int32_t count) {
+  if (count >= share.count) return;
+  Uncharge(fleet, share);
+  share.count = count;
+  for (; std::ssize(share.nodes) > count; share.nodes.pop_back()) {
+    fleet.clusters.Write(share.cluster)
+        .RemoveResident(share.nodes.back(), share.resident, *fleet.symbols);
+  }
+  Charge(fleet, share);
+}
+
 void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> additions,
-              const std::vector<ClusterDecision>& clusters) {
-  Hold hold;
-  hold.shares.reserve(additions.size());
-  for (Addition& addition : additions) hold.shares.push_back(Take(fleet, std::move(addition)));
+              std::span<const ClusterDecision> clusters, bool follows) {
+  const std::string key = WorkloadKey(request.workload);
+  Hold& hold = fleet.holds.Write(key).Write();
+  hold.pod_group = request.pod_group ? request.pod_group->name : "";
+  hold.waiting = false;
+  hold.shares.reserve(hold.shares.size() + additions.size());
+  const Replica* origin_of = nullptr;
+  std::shared_ptr<const Origin> origin;
+  for (Addition& addition : additions) {
+    ClusterData& cluster = fleet.clusters.Write(addition.cluster);
+    if ((follows || !cluster.quotas.empty()) &&
+        std::exchange(origin_of, addition.replica) != addition.replica) {
+      origin =
+          std::make_shared<const Origin>(Origin::Of(request, *addition.replica, *fleet.symbols));
+    }
+    Hold::Share& share = hold.shares.emplace_back();
+    share.cluster = addition.cluster;
+    share.below = addition.below;
+    share.count = addition.count;
+    share.of_set = !addition.replica->component.empty();
+    share.resident = ResidentOf(*addition.replica, key);
+    if (origin_of == addition.replica) share.origin = origin;
+    share.nodes = std::move(addition.nodes);
+    for (const auto& [node, victim] : addition.victims) cluster.Evict(node, victim, *fleet.symbols);
+    for (const Slot node : share.nodes) cluster.AddResident(node, share.resident, *fleet.symbols);
+    Charge(fleet, share);
+  }
   if (!request.affinity_group.empty() || !request.anti_affinity_group.empty()) {
     Request binding = request;
     binding.previous.clear();
     for (const ClusterDecision& each : clusters)
       binding.previous.push_back({each.name, each.replicas});
-    hold.replaced_binding = fleet.bindings.Find(request.workload);
-    fleet.bindings.Set(request.workload, Cow(std::move(binding)));
+    fleet.promised.Set(request.workload, Cow(std::move(binding)));
   }
-  fleet.holds.Write(WorkloadKey(request.workload)) = Cow(std::move(hold));
+  if (!fleet.nominated_clusters.empty()) Nominate(fleet, request.workload, {}, {});
   ++fleet.version;
 }
 
-bool HoldsRoom(const FleetData& fleet, const ObjectRef& workload) {
-  return fleet.holds.Find(WorkloadKey(workload)) != nullptr;
+const Hold* FindHold(const FleetData& fleet, const ObjectRef& workload) {
+  const Cow<Hold>* found = fleet.holds.Find(WorkloadKey(workload));
+  return found != nullptr ? found->get() : nullptr;
 }
 
-void ReleaseRoom(FleetData& fleet, const ObjectRef& workload) {
+void TrimRoom(FleetData& fleet, const ObjectRef& workload, std::span<const ClusterReplicas> kept) {
   const std::string key = WorkloadKey(workload);
-  const Cow<Hold>* found = fleet.holds.Find(key);
-  if (found == nullptr) return;
-  const Cow<Hold> hold = *found;
-  fleet.holds.Erase(key);
-  for (const Hold::Share& share : hold->shares) GiveBack(fleet, share);
-  if (const auto& replaced = hold->replaced_binding) fleet.bindings.Set(workload, *replaced);
+  if (fleet.holds.Find(key) == nullptr) return;
+  Hold& hold = fleet.holds.Write(key).Write();
+  for (Hold::Share& share : hold.shares) {
+    const auto total =
+        std::ranges::find(kept, fleet.clusters[share.cluster].name.text(), &ClusterReplicas::name);
+    if (total == kept.end()) {
+      Shrink(fleet, share, 0);
+    } else if (!share.of_set) {
+      Shrink(fleet, share, std::max(0, total->replicas - share.below));
+    }
+  }
+  std::erase_if(hold.shares, [](const Hold::Share& share) { return share.count == 0; });
+  if (hold.shares.empty()) fleet.holds.Erase(key);
+}
+
+void ReleaseRoom(FleetData& fleet, const ObjectRef& workload,
+                 std::span<const ClusterReplicas> kept) {
+  TrimRoom(fleet, workload, kept);
+  if (!fleet.promised.empty()) fleet.promised.Set(workload, {});
   ++fleet.version;
 }
 

@@ -2,9 +2,10 @@
 
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "cache/cow.hpp"
@@ -21,30 +22,66 @@ struct Addition {
   Slot cluster = 0;
   const Replica* replica = nullptr;
   std::int32_t count = 0;
+  std::int32_t below = 0;   // The cluster's replicas that were there before these.
   std::vector<Slot> nodes;  // One for each replica that has a node.
+  std::vector<std::pair<Slot, Cow<Resident>>> victims;
+};
+
+// What a share must remember of its request to follow a fleet that changes.
+struct Origin {
+  // The pods of a Pod are told by name, and those of a workload without labels cannot be told.
+  static Origin Of(const Request& request, const Replica& replica, const Interner& interner);
+
+  [[nodiscard]] bool knows_pods() const { return selector || !pod_name.empty(); }
+  // REQUIRES: the pod is of the workload's namespace.
+  [[nodiscard]] bool Owns(const Resident& pod) const {
+    return selector ? selector->Matches(pod.pod_class->labels) : pod.name == pod_name;
+  }
+
+  PodSpec spec;
+  std::optional<Selector> selector;
+  std::string pod_name;
 };
 
 // The room that one workload has taken, as exactly as it must be given back.
 struct Hold {
+  // Stands for the cluster's replicas from below + 1 to below + count.
   struct Share {
     Slot cluster = 0;
+    std::int32_t below = 0;
+    std::int32_t count = 0;
+    bool of_set = false;
+    bool applied = false;  // The binding shows the workload applied here.
     Cow<Resident> resident;
+    std::shared_ptr<const Origin> origin;  // Null in a fork that no quota makes need it.
     std::vector<Slot> nodes;
     boost::container::small_vector<PodClass::Amount, 3> from_summary;
-    std::vector<std::pair<std::string, ResourceList>> from_quotas;  // By the quota's name.
   };
-  std::vector<Share> shares;
-  std::optional<Cow<Request>> replaced_binding;  // Set if it put a binding of its own in the table.
+
+  std::vector<Share> shares;  // The oldest first. None is empty.
+  std::string pod_group;
+  bool waiting = false;  // On a permit, so that preemption may reject it.
 };
 
-// Charges `additions` to nodes, summaries, models and quotas, and shows the workload's affinity
-// groups that it is now on `clusters`. REQUIRES: the workload holds nothing.
+// Adds to the workload's hold: charges `additions` to nodes, summaries, models and quotas, removes
+// their victims, and shows the workload's affinity groups that it is now on `clusters`. `follows`
+// says that the hold is for a Cache, where it must follow changes.
 void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> additions,
-              const std::vector<ClusterDecision>& clusters);
+              std::span<const ClusterDecision> clusters, bool follows);
 
-[[nodiscard]] bool HoldsRoom(const FleetData& fleet, const ObjectRef& workload);
+// Null if the workload holds nothing.
+[[nodiscard]] const Hold* FindHold(const FleetData& fleet, const ObjectRef& workload);
 
-// Undoes TakeRoom, if the workload holds anything.
-void ReleaseRoom(FleetData& fleet, const ObjectRef& workload);
+// Gives back what the workload holds beyond the totals of `kept`. With none, that is everything.
+void TrimRoom(FleetData& fleet, const ObjectRef& workload, std::span<const ClusterReplicas> kept);
+// The same, and its affinity groups go by its binding again.
+void ReleaseRoom(FleetData& fleet, const ObjectRef& workload,
+                 std::span<const ClusterReplicas> kept = {});
+
+// For the cache, which takes a share off while it changes the summary or the quotas beneath.
+void Uncharge(FleetData& fleet, Hold::Share& share);
+void Charge(FleetData& fleet, Hold::Share& share);
+// Lowers the share to `count`, freeing the last of its nodes.
+void Shrink(FleetData& fleet, Hold::Share& share, std::int32_t count);
 
 }  // namespace placement::detail

@@ -46,6 +46,12 @@ std::size_t NodeBlockData::RankOf(std::string_view node_name) const {
       sorted.begin());
 }
 
+std::optional<std::size_t> NodeBlockData::Find(std::string_view node_name) const {
+  const std::size_t rank = RankOf(node_name);
+  if (rank == present.count() || name(order->row_at[rank]) != node_name) return std::nullopt;
+  return order->row_at[rank];
+}
+
 void NodeBlockData::SetPresent(std::size_t row, std::string_view node_name, bool is_present) {
   const std::size_t rank = RankOf(node_name);
   NameOrder& own = order.Write();
@@ -66,7 +72,8 @@ bool NodeBlockData::SetNode(std::size_t row, NodeRecord next, bool is_present) {
   const bool comes_or_goes = present.Test(row) != is_present;
   if (comes_or_goes) SetPresent(row, next.name.text(), is_present);
   unschedulable.Set(row, next.unschedulable);
-  const auto soft = std::ranges::count(next.taints, TaintEffect::kPreferNoSchedule, &TaintRecord::effect);
+  const auto soft =
+      std::ranges::count(next.taints, TaintEffect::kPreferNoSchedule, &TaintRecord::effect);
   soft_tainted.Set(row, soft > 0);
   hard_tainted.Set(row, soft < std::ssize(next.taints));
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -72,6 +73,8 @@ struct NodeBlockData {
   }
   // How many present rows have a lower name.
   [[nodiscard]] std::size_t RankOf(std::string_view node_name) const;
+
+  [[nodiscard]] std::optional<std::size_t> Find(std::string_view node_name) const;
 
   // Puts `next` in the row, touching only the indexes that differ. Without `is_present` it must
   // hold nothing but the name. Returns whether labels or presence changed.

@@ -103,6 +103,7 @@ std::size_t HashOf(const PodClass& pod_class) {
       for (const Symbol& value : clause.values) mix(value.hash());
     }
   }
+  mix(pod_class.priority);
   mix(pod_class.cpu_padding);
   mix(pod_class.memory_padding);
   return hash;
@@ -114,6 +115,7 @@ PodDigest DigestSpec(std::string_view namespace_name, const Labels& labels, cons
   PodClass& pod_class = digest.pod_class;
   pod_class.namespace_name = interner.Intern(namespace_name);
   pod_class.labels = LabelSet(labels, interner);
+  pod_class.priority = spec.priority;
   DigestRequests(spec, interner, digest);
   DigestPorts(spec, interner, pod_class.ports);
   DigestTerms(labels, spec, interner, pod_class);

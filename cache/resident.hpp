@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "cache/cow.hpp"
 #include "placement/cache.hpp"
 #include "placement/plugin/replica.hpp"
 
@@ -15,8 +16,24 @@ struct Resident {
   std::shared_ptr<const PodClass> pod_class;
   std::int64_t cpu = 0;
   std::int64_t memory = 0;
-  std::string name;  // Empty for a replica that was placed here and has no pod yet.
+  std::string name;  // Of a replica that is not a pod yet, its workload's WorkloadKey.
+  std::int64_t started = INT64_MAX;
+  bool is_pod = false;
 };
+
+[[nodiscard]] inline Cow<Resident> ResidentOf(const Replica& replica,
+                                              std::string workload_key = {}) {
+  return Cow(Resident{replica.pod_class, replica.cpu, replica.memory, std::move(workload_key)});
+}
+
+// Calls visit(resource, amount) for all that one such pod takes.
+template <typename Visit>
+void ForEachRequest(const Resident& resident, const Interner& interner, const Visit& visit) {
+  visit(interner.pods(), 1);
+  if (resident.cpu > 0) visit(interner.cpu(), resident.cpu);
+  if (resident.memory > 0) visit(interner.memory(), resident.memory);
+  for (const auto& [resource, amount] : resident.pod_class->other_requests) visit(resource, amount);
+}
 
 struct PodDigest {
   PodClass pod_class;

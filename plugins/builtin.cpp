@@ -14,6 +14,7 @@ Registry BuiltInPlugins() {
   RegisterClusterLocality(registry);
   RegisterClusterReady(registry);
   RegisterClusterTaintToleration(registry);
+  RegisterCoscheduling(registry);
   RegisterGpuPacking(registry);
   RegisterImageLocality(registry);
   RegisterInterPodAffinity(registry);

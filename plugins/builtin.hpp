@@ -15,6 +15,7 @@ void RegisterClusterLabelValue(Registry& registry);
 void RegisterClusterLocality(Registry& registry);
 void RegisterClusterReady(Registry& registry);
 void RegisterClusterTaintToleration(Registry& registry);
+void RegisterCoscheduling(Registry& registry);
 void RegisterGpuPacking(Registry& registry);
 void RegisterImageLocality(Registry& registry);
 void RegisterInterPodAffinity(Registry& registry);

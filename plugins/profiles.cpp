@@ -24,6 +24,8 @@ Profile DefaultProfile() {
                        {"InterPodAffinity", 2},
                        {"NodeResourcesBalancedAllocation", 1},
                        {"ImageLocality", 1}},
+      .reservers = {"Coscheduling"},
+      .permitters = {"Coscheduling"},
   };
 }
 

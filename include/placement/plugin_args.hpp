@@ -76,6 +76,8 @@ struct NodeOvercommitmentArgs {
 // For "Coscheduling".
 struct CoschedulingArgs {
   std::int32_t permit_waiting_seconds = 60;  // For a PodGroup without a timeout of its own.
+  // When a member finds no place, the rest stop waiting if more than this is still missing.
+  std::int32_t reject_percentage = 10;
 };
 
 // For "GpuPacking".

@@ -17,7 +17,7 @@ namespace placement {
 
 struct Ticket {
   enum class Phase : std::uint8_t {
-    kFailed,     // decision.failure says why. An earlier reservation of the workload stands.
+    kFailed,     // decision.failure says why. What was reserved of request.previous stays so.
     kNominated,  // It needs the decision's victims gone. Schedule it again once they are.
     kWaiting,  // It holds its room while permit plugins wait. `on_verdict` will tell how that ends.
     kReserved,  // It holds its room, and the host must Confirm or Release.

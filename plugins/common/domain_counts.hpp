@@ -34,7 +34,8 @@ class DomainCounts {
   // A node of each domain that has been added to.
   [[nodiscard]] std::span<const Slot> touched() const { return touched_; }
 
-  // Those of `rows` whose domain counts more than `bound`. REQUIRES: bound >= 0.
+  // Those of `rows` whose domain counts more than `bound`. Below 0, only touched domains are
+  // judged.
   [[nodiscard]] RowMask RowsAbove(std::int64_t bound, std::size_t block, const RowMask& rows) const;
   // Calls visit(row, count) for those of `rows` whose domain does not count 0.
   template <typename Visit>

@@ -53,13 +53,11 @@ class Marks {
     return found != all_.end() ? *found : all_.emplace_back(cluster, key);
   }
 
-  // Returns whether any of the nodes has the key.
-  bool Add(SymbolId key, std::span<const Slot> nodes, std::int64_t amount,
-           const ClusterView& cluster) {
+  // Returns how many of the nodes have the key.
+  std::int64_t Add(SymbolId key, std::span<const Slot> nodes, std::int64_t amount,
+                   const ClusterView& cluster) {
     DomainCounts& counts = For(key, cluster);
-    bool added = false;
-    for (const Slot node : nodes) added = counts.Add(node, amount) || added;
-    return added;
+    return std::ranges::count_if(nodes, [&](Slot node) { return counts.Add(node, amount); });
   }
 
   // Marks one node, and returns whether that shows on others.
@@ -83,7 +81,7 @@ class Marks {
 
 struct Required {
   Marks partners;  // Under the key of each of the pod's affinity terms.
-  bool has_partner = false;
+  std::int64_t partner_marks = 0;
   bool own_partner = false;  // Every affinity term selects the pod itself.
   Marks shunned;             // Residents that the pod's anti-affinity selects.
   Marks shunning;            // Residents whose anti-affinity selects the pod.
@@ -95,27 +93,54 @@ struct Preferred {
   std::vector<std::pair<SymbolId, std::int32_t>> from_self;  // What a replica adds for the next.
 };
 
+// A partner is a pod that all of the required affinity terms select at once.
+bool IsPartner(const PodClass& pods, const NodeCycle& cycle) {
+  const std::vector<PodTerm>& terms = cycle.replica.pod_class->terms;
+  return std::ranges::count(terms, Kind::kRequiredAffinity, &PodTerm::kind) > 0 &&
+         std::ranges::all_of(terms, [&](const PodTerm& term) {
+           return term.kind != Kind::kRequiredAffinity || Selects(term, pods, cycle);
+         });
+}
+
+void MarkPartners(const PodClass& pods, std::span<const Slot> nodes, int change,
+                  const NodeCycle& cycle, Required& required) {
+  if (!IsPartner(pods, cycle)) return;
+  for (const PodTerm& term : cycle.replica.pod_class->terms) {
+    if (term.kind != Kind::kRequiredAffinity) continue;
+    required.partner_marks +=
+        change * required.partners.Add(term.topology_key, nodes, change, cycle.cluster);
+  }
+}
+
 void FindPartners(const NodeCycle& cycle, Required& required) {
   const PodClass& self = *cycle.replica.pod_class;
-  std::vector<const PodTerm*> terms;
+  const PodTerm* any = nullptr;
   for (const PodTerm& term : self.terms) {
     if (term.kind != Kind::kRequiredAffinity) continue;
-    terms.push_back(&term);
+    any = &term;
     required.partners.For(term.topology_key, cycle.cluster);
   }
-  if (terms.empty()) return;
-  const auto all_select = [&](const PodClass& pods) {
-    return std::ranges::all_of(terms,
-                               [&](const PodTerm* term) { return Selects(*term, pods, cycle); });
-  };
-  required.own_partner = all_select(self);
-  ForEachSelected(*terms.front(), cycle, [&](const PodClass& pods, std::span<const Slot> nodes) {
-    if (!all_select(pods)) return;
-    for (const PodTerm* term : terms) {
-      if (required.partners.Add(term->topology_key, nodes, 1, cycle.cluster))
-        required.has_partner = true;
-    }
+  if (any == nullptr) return;
+  required.own_partner = IsPartner(self, cycle);
+  ForEachSelected(*any, cycle, [&](const PodClass& pods, std::span<const Slot> nodes) {
+    MarkPartners(pods, nodes, 1, cycle, required);
   });
+}
+
+bool MovePod(NodeCycle& cycle, const PodClass& pod, Slot node, int change) {
+  auto& required = cycle.state.Change<Required>();
+  const PodClass& self = *cycle.replica.pod_class;
+  const auto mark = [&](const PodClass& owner, const PodClass& other, Marks& marks) {
+    for (const PodTerm& term : owner.terms) {
+      if (term.kind == Kind::kRequiredAntiAffinity && Selects(term, other, cycle)) {
+        marks.AddShared(term.topology_key, node, change, cycle.cluster);
+      }
+    }
+  };
+  MarkPartners(pod, {&node, 1}, change, cycle, required);
+  mark(self, pod, required.shunned);
+  mark(pod, self, required.shunning);
+  return true;
 }
 
 // Not an integer division: 29 of 100 gives 28, as it does in kube-scheduler.
@@ -163,11 +188,11 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
     const auto& required = cycle.state.Get<Required>();
     const std::size_t block = nodes.index();
     // The first of a group of pods that want each other may go wherever the keys are.
-    const bool is_first = required.own_partner && !required.has_partner;
+    const bool is_first = required.own_partner && required.partner_marks == 0;
     for (const DomainCounts& partners : required.partners.all()) {
       selection.Keep(
           is_first ? partners.labelled(block) : partners.RowsAbove(0, block, selection.offered()),
-          {"node(s) didn't match pod affinity rules"});
+          {.text = "node(s) didn't match pod affinity rules", .resolvable = false});
     }
     selection.Drop(required.shunned.Marked(block, selection.live()),
                    {"node(s) didn't match pod anti-affinity rules"});
@@ -179,7 +204,8 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
     auto& required = cycle.state.Change<Required>();
     bool reaches_others = false;
     // Later replicas can only join the domains of the first, so they mark no new ones.
-    if (required.own_partner && !std::exchange(required.has_partner, true)) {
+    if (required.own_partner && required.partner_marks == 0) {
+      required.partner_marks = 1;
       for (const DomainCounts& partners : required.partners.all()) {
         required.partners.AddShared(partners.key(), node, 1, cycle.cluster);
       }
@@ -189,6 +215,13 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
       if (required.shunned.AddShared(key, node, 1, cycle.cluster)) reaches_others = true;
     }
     return reaches_others ? Reach::kCluster : Reach::kNode;
+  }
+
+  bool RemovePod(NodeCycle& cycle, const PodClass& pod, Slot node) const override {
+    return MovePod(cycle, pod, node, -1);
+  }
+  bool AddPod(NodeCycle& cycle, const PodClass& pod, Slot node) const override {
+    return MovePod(cycle, pod, node, 1);
   }
 
   bool PreScore(PodCycle& cycle) const override {
@@ -202,7 +235,7 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
     Preferred& preferred = cycle.state.Put(Preferred{});
     bool contributed = false;
     const auto add = [&](const PodTerm& term, std::span<const Slot> nodes, std::int32_t weight) {
-      if (weight != 0 && preferred.weights.Add(term.topology_key, nodes, weight, cycle.cluster))
+      if (weight != 0 && preferred.weights.Add(term.topology_key, nodes, weight, cycle.cluster) > 0)
         contributed = true;
     };
     for (const PodTerm& term : self.terms) {

@@ -58,11 +58,13 @@ class NodeAffinity final : public NodeFilter, public NodeScorer {
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     const auto& required = cycle.state.Get<Required>();
     if (args_.added_required) {
-      selection.Keep(required.added.Select(nodes, selection.live()),
-                     {"node(s) didn't match scheduler-enforced node affinity"});
+      selection.Keep(
+          required.added.Select(nodes, selection.live()),
+          {.text = "node(s) didn't match scheduler-enforced node affinity", .resolvable = false});
     }
-    selection.Drop(selection.live() & ~required.own.Select(nodes, selection.live()),
-                   {"node(s) didn't match Pod's node affinity/selector"});
+    selection.Drop(
+        selection.live() & ~required.own.Select(nodes, selection.live()),
+        {.text = "node(s) didn't match Pod's node affinity/selector", .resolvable = false});
   }
 
   bool PreScore(PodCycle& cycle) const override {

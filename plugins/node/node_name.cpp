@@ -13,7 +13,7 @@ class NodeName final : public NodeFilter {
 
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     selection.Keep(nodes.Named(cycle.replica.pod->spec.node_name),
-                   {"node(s) didn't match the requested node name"});
+                   {.text = "node(s) didn't match the requested node name", .resolvable = false});
   }
 };
 

@@ -125,12 +125,21 @@ class NodeOvercommitment final : public NodeFilter {
     return true;
   }
 
+  // The pinned cores are a column, which follows the cluster by itself.
+  bool RemovePod(NodeCycle& /*cycle*/, const PodClass& /*pod*/, Slot /*node*/) const override {
+    return true;
+  }
+  bool AddPod(NodeCycle& /*cycle*/, const PodClass& /*pod*/, Slot /*node*/) const override {
+    return true;
+  }
+
  private:
   static constexpr std::int64_t kMemoryConflict =
       Flag::kStretchesMemory | Flag::kStaticMemoryPolicy;
   static constexpr Reason kMemoryConflictReason{
-      "node memoryManager and memoryOvercommit both available"};
-  static constexpr Reason kBadOriginalReason{"node has an unreadable original_allocatable_cpu"};
+      "node memoryManager and memoryOvercommit both available", "", false};
+  static constexpr Reason kBadOriginalReason{"node has an unreadable original_allocatable_cpu", "",
+                                             false};
   static constexpr Reason kFullReason{"node overcommitment insufficient ", kCpu};
 
   NodeOvercommitmentArgs args_;

@@ -14,7 +14,8 @@ class NodeUnschedulable final : public NodeFilter {
 
   void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes,
               Selection& selection) const override {
-    selection.Drop(nodes.unschedulable(), {"node(s) were unschedulable"});
+    selection.Drop(nodes.unschedulable(),
+                   {.text = "node(s) were unschedulable", .resolvable = false});
   }
 };
 

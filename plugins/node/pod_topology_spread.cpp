@@ -19,7 +19,7 @@ class Least {
  public:
   explicit Least(const Counted& counted) : domains_(counted.counts.DomainsAmong(counted.included)) {
     held_at_zero_ = std::cmp_less(domains_, counted.rule->given->min_domains);
-    if (!held_at_zero_) Recount(counted.counts);
+    Recount(counted.counts);
   }
 
   // The highest count of a domain that still takes the pod.
@@ -34,8 +34,8 @@ class Least {
     return true;
   }
 
- private:
   void Recount(const DomainCounts& counts) {
+    if (held_at_zero_) return;
     at_value_ = domains_ - counts.touched().size();
     value_ = at_value_ > 0 ? 0 : INT64_MAX;
     for (const Slot node : counts.touched()) {
@@ -46,6 +46,7 @@ class Least {
     }
   }
 
+ private:
   std::size_t domains_;
   bool held_at_zero_;  // There are fewer domains than minDomains.
   std::int64_t value_ = 0;
@@ -58,11 +59,14 @@ struct Hard {
   std::vector<Least> least;
 };
 
-PLACEMENT_VECTORIZED void AddCosts(const RowValues& pods, double weight, double slack, const RowMask& rows, Sums& sums) {
+PLACEMENT_VECTORIZED void AddCosts(const RowValues& pods, double weight, double slack,
+                                   const RowMask& rows, Sums& sums) {
   ForEachLane(rows, [&](std::size_t row) { sums[row] += pods[row] * weight + slack; });
 }
 
-std::int32_t Round(double cost) { return static_cast<std::int32_t>(std::min(cost + 0.5, double{INT32_MAX})); }
+std::int32_t Round(double cost) {
+  return static_cast<std::int32_t>(std::min(cost + 0.5, double{INT32_MAX}));
+}
 
 struct SoftRules : SpreadRules {};
 struct Soft {
@@ -131,7 +135,8 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
       const Counted& each = hard.counts.all[i];
       selection.Drop(
           selection.live() & ~each.counts.labelled(nodes.index()),
-          {"node(s) didn't match pod topology spread constraints (missing required label)"});
+          {.text = "node(s) didn't match pod topology spread constraints (missing required label)",
+           .resolvable = false});
       selection.Drop(
           each.counts.RowsAbove(hard.least[i].Allowed(each), nodes.index(), selection.live()),
           {"node(s) didn't match pod topology spread constraints"});
@@ -150,6 +155,13 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
       reaches_others = reaches_others || opens || closes;
     }
     return reaches_others ? Reach::kCluster : Reach::kNode;
+  }
+
+  bool RemovePod(NodeCycle& cycle, const PodClass& pod, Slot node) const override {
+    return Move(cycle, pod, node, -1);
+  }
+  bool AddPod(NodeCycle& cycle, const PodClass& pod, Slot node) const override {
+    return Move(cycle, pod, node, 1);
   }
 
   bool PreScore(PodCycle& cycle) const override {
@@ -197,6 +209,23 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
   }
 
  private:
+  // As in kube-scheduler, a pod moves the count even if it was not counted, such as a terminating
+  // one.
+  static bool Move(NodeCycle& cycle, const PodClass& pod, Slot node, int change) {
+    auto& hard = cycle.state.Change<Hard>();
+    if (pod.namespace_name != cycle.replica.pod_class->namespace_name) return true;
+    for (std::size_t i = 0; i < hard.least.size(); ++i) {
+      Counted& each = hard.counts.all[i];
+      const std::optional<Selector>& selector = each.rule->selector;
+      if (!selector || !selector->Matches(pod.labels) ||
+          !each.included[BlockOf(node)].Test(RowOf(node)))
+        continue;
+      each.counts.Add(node, change);
+      hard.least[i].Recount(each.counts);
+    }
+    return true;
+  }
+
   std::vector<TopologySpreadConstraint> defaults_;
 };
 

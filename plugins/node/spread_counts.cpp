@@ -21,7 +21,7 @@ std::optional<SpreadRules> SpreadRules::Of(const PodCycle& cycle, bool hard,
         given.selector ? Selector(*given.selector, interner) : Selector(pod.labels, interner);
     AddLabelKeys(given.match_label_keys, Operator::kIn, pod.labels, interner, selector);
     rule.matches_self = selector.Matches(cycle.replica.pod_class->labels);
-    if (!selector.empty()) rule.counted = std::move(selector);
+    rule.selector = std::move(selector);
   }
   if (rules.empty()) return std::nullopt;
   return SpreadRules{std::move(rules), NodeMatcher(pod.spec, interner)};
@@ -50,8 +50,8 @@ SpreadCounts::SpreadCounts(const SpreadRules& rules, const NodeCycle& cycle)
       if (each.rule->given->honor_node_taints)
         rows &= ~BarredNodes(nodes, cycle.replica.pod->spec.tolerations);
     }
-    const std::optional<Selector>& selector = each.rule->counted;
-    if (!selector) continue;
+    const std::optional<Selector>& selector = each.rule->selector;
+    if (!selector || selector->empty()) continue;
     cluster.ForEachPodClass(*selector, [&](const PodClass& pods, std::span<const Slot> nodes) {
       if (pods.terminating || pods.namespace_name != cycle.replica.pod_class->namespace_name)
         return;

@@ -17,10 +17,12 @@ struct SpreadRules {
   struct Rule {
     const TopologySpreadConstraint* given;
     Symbol key;
-    std::optional<Selector> counted;  // Absent if it counts nobody, as an empty selector does.
+    std::optional<Selector> selector;
     bool matches_self = false;
 
-    [[nodiscard]] bool counts_self() const { return matches_self && counted.has_value(); }
+    // An empty selector matches every pod, and yet counts none.
+    [[nodiscard]] bool counts() const { return selector && !selector->empty(); }
+    [[nodiscard]] bool counts_self() const { return matches_self && counts(); }
   };
 
   // Empty if the pod has none of that kind. `defaults` apply to a pod with no constraints at all.

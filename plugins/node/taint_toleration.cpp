@@ -24,7 +24,7 @@ class TaintToleration final : public NodeFilter, public NodeScorer {
  public:
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     selection.Drop(BarredNodes(nodes, cycle.replica.pod->spec.tolerations),
-                   {"node(s) had untolerated taint(s)"});
+                   {.text = "node(s) had untolerated taint(s)", .resolvable = false});
   }
 
   Plan PreScoreCluster(NodeCycle& cycle) const override {

@@ -61,6 +61,12 @@ std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
   return std::max(0, candidate.replicas - candidate.held);
 }
 
+detail::Addition Attempt::AdditionTo(const Candidate& candidate, std::size_t shape) const {
+  const Replica& replica = job_.replicas[shape];
+  return {candidate.slot, &replica, AddedTo(candidate) * replica.count,
+          job_.is_set ? 0 : candidate.held};
+}
+
 const Trial* Attempt::TrialOn(Slot cluster) const {
   const auto found = trials_.find(cluster);
   return found != trials_.end() ? &found->second : nullptr;
@@ -92,9 +98,11 @@ bool Attempt::reverses_ties() const {
 Cycle::NodeRoom Attempt::RoomOnNodes(Slot cluster, std::size_t replica,
                                      const Selector& among) const {
   if (!HasNodes(cluster)) return {};
+  if (nodes_unlimited_) return {INT64_MAX, INT64_MAX};
   const NodeFilters filters(job_.plan(replica), job_.fleet.cluster(cluster));
   const bool weighed = candidates_.size() > 1 || job_.is_set || job_.explains;
-  return weighed ? filters.Room(among, job_.splitter) : filters.RoomUpTo(among, std::max(job_.request.replicas, 1));
+  return weighed ? filters.Room(among, job_.splitter)
+                 : filters.RoomUpTo(among, std::max(job_.request.replicas, 1));
 }
 
 Limit Attempt::LimitOnNodes(Slot cluster, std::size_t replica) const {
@@ -103,6 +111,7 @@ Limit Attempt::LimitOnNodes(Slot cluster, std::size_t replica) const {
 }
 
 Limit Attempt::LimitOf(const Candidate& candidate) const {
+  if (proposing_) return {};
   const Trial* trial = TrialOn(candidate.slot);
   if (job_.pipeline.repairer.plugin != nullptr && trial != nullptr && trial->stuck() != nullptr) {
     return trial->stuck()->WhatLimits();

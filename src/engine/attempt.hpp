@@ -25,7 +25,9 @@ class Attempt final : public Cycle {
   ~Attempt() = default;
 
   // On success, chosen() is the answer.
-  std::optional<Failure> Run();
+  std::optional<Failure> Run(bool preempt);
+  // In place of Run: whether an earlier decision still holds, and if so what it adds.
+  bool Recheck(const Decision& decision, std::vector<detail::Addition>& additions);
 
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] const ClusterFilters& filters() const { return filters_; }
@@ -35,6 +37,7 @@ class Attempt final : public Cycle {
   [[nodiscard]] std::span<Candidate* const> chosen() const { return chosen_.clusters; }
   // How many replicas, or sets, the answer adds to a chosen cluster.
   [[nodiscard]] std::int32_t AddedTo(const Candidate& candidate) const;
+  [[nodiscard]] detail::Addition AdditionTo(const Candidate& candidate, std::size_t shape) const;
   // Null if nothing was tried on the cluster's nodes.
   [[nodiscard]] const Trial* TrialOn(Slot cluster) const;
   [[nodiscard]] bool HasNodes(Slot cluster) const;
@@ -65,12 +68,17 @@ class Attempt final : public Cycle {
   std::optional<Failure> RepairUntilItFits(bool proposed);
   void KeepThoseInUse();
   bool TryOnNodes();
+  bool MakeRoom();
+  bool HasAnswer();
+  std::vector<std::int32_t> CapsWithoutNodes();
+  bool Adopt(const Decision& decision);
 
   Job& job_;
   const AffinityGroup* group_;
   CycleState state_;
   std::vector<std::string> warnings_;
   bool proposing_ = false;
+  bool nodes_unlimited_ = false;       // So that the estimator shows what else caps a cluster.
   std::vector<Candidate> candidates_;  // In slot order.
   std::vector<ClusterScoreColumn> score_columns_;
   Chosen chosen_;

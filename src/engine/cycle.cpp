@@ -10,12 +10,14 @@
 
 namespace placement {
 
-std::optional<Failure> Attempt::Run() {
+std::optional<Failure> Attempt::Run(bool preempt) {
   const Pipeline& pipeline = job_.pipeline;
   GatherCandidates(filters_.Run());
   if (candidates_.empty()) return Failure{.reason = FailureReason::kNoClusterFit};
   pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
   score_columns_ = ScoreClusters(pipeline, *this, candidates_);
+
+  if (preempt) return MakeRoom() ? RepairUntilItFits(false) : Failure();
 
   proposing_ = pipeline.repairer.plugin != nullptr;
   std::optional<Failure> failure = Propose();
@@ -120,7 +122,7 @@ bool Outweighs(const Failure& later, const Failure& earlier) {
   return leaves_hope(later) && !leaves_hope(earlier);
 }
 
-void TryGroups(Job& job, const CycleOptions& options, Outcome& outcome) {
+void TryGroups(Job& job, const CycleOptions& options, bool preempt, Outcome& outcome) {
   Decision& decision = outcome.decision;
   const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
   const std::size_t count = std::max<std::size_t>(groups.size(), 1);
@@ -128,10 +130,11 @@ void TryGroups(Job& job, const CycleOptions& options, Outcome& outcome) {
   bool pinned = false;  // An earlier group found that the running replicas must stay.
   for (std::size_t i = 0; i < count; ++i) {
     Attempt attempt(job, groups.empty() ? nullptr : &groups[i]);
-    std::optional<Failure> failure = attempt.Run();
+    std::optional<Failure> failure = attempt.Run(preempt);
     if (!failure && pinned && !KeepsRunningReplicas(attempt)) failure = OnlyByMovingTo(groups[i]);
     const bool last = !failure || i + 1 == count;
-    if (last && options.decide.explain) decision.explanation = Explain(attempt);
+    if (options.decide.explain && (preempt ? !failure : last))
+      decision.explanation = Explain(attempt);
     if (!failure) {
       decision.failure.reset();
       if (!groups.empty()) decision.affinity_name = groups[i].name;
@@ -144,6 +147,7 @@ void TryGroups(Job& job, const CycleOptions& options, Outcome& outcome) {
       pinned = pinned || failure->reason == FailureReason::kWouldMoveReplicas ||
                repairer.Call(&PlacementRepairer::PinsReplicas, attempt, attempt.candidates());
     }
+    if (preempt) continue;  // The failure without victims says more.
     if (!decision.failure || Outweighs(*failure, *decision.failure)) {
       decision.failure = ReportFailure(attempt, *std::move(failure));
     }
@@ -165,27 +169,77 @@ std::optional<Failure> Rewrite(const Pipeline& pipeline, const FleetView& fleet,
   return std::nullopt;
 }
 
+bool StillHolds(Job& job, const Decision& earlier, Outcome& outcome) {
+  const std::vector<AffinityGroup>& groups = job.request.placement.cluster_affinities;
+  const auto group = std::ranges::find(groups, earlier.affinity_name, &AffinityGroup::name);
+  if (!earlier.scheduled() || earlier.request != outcome.decision.request ||
+      (group == groups.end() && !groups.empty())) {
+    return false;
+  }
+  if (Attempt(job, groups.empty() ? nullptr : &*group).Recheck(earlier, outcome.additions))
+    return true;
+  outcome.additions.clear();
+  return false;
+}
+
+// Victims come last: only when no group has room without them.
+void Preempt(Job& job, const CycleOptions& options, Outcome& outcome) {
+  std::optional<Failure>& failure = outcome.decision.failure;
+  if (!failure || failure->reason == FailureReason::kNoClusterFit ||
+      failure->reason == FailureReason::kSearchLimit)
+    return;
+  const std::string_view bar = job.BarToPreemption();
+  if (bar.empty()) TryGroups(job, options, true, outcome);
+  if (!failure) return;
+  failure->message +=
+      bar.empty() ? "; preemption would not help" : "; no preemption, because " + std::string(bar);
+}
+
 void Decide(const Pipeline& pipeline, const Snapshot& snapshot, const Request& given,
             const CycleOptions& options, Outcome& outcome) {
   Decision& decision = outcome.decision;
-  if (given.lacks_policy) {
-    decision.failure = {FailureReason::kNoPolicy, "no propagation policy selects it"};
-    return;
-  }
-  if (const Status status = ValidateFor(pipeline, given); !status.ok()) {
-    decision.failure = {FailureReason::kInvalidRequest, status.ToString()};
-    return;
-  }
-  decision.failure = Rewrite(pipeline, FleetView(snapshot), given, outcome.rewritten);
-  const Request& request = outcome.rewritten ? *outcome.rewritten : given;
+  decision.failure = Prepare(pipeline, snapshot, given, outcome);
+  const Request& request = outcome.RequestFor(given);
   WarnOfUnchecked(request, decision);
   if (decision.failure) return;
-  outcome.replicas = Job::DigestReplicas(request, detail::Access::Data(snapshot));
   Job job(pipeline, snapshot, request, outcome.replicas, options.splitter, options.decide.explain);
-  TryGroups(job, options, outcome);
+  if (options.earlier != nullptr && StillHolds(job, *options.earlier, outcome)) {
+    decision = *options.earlier;
+    return;
+  }
+  TryGroups(job, options, false, outcome);
+  if (options.decide.preempt) Preempt(job, options, outcome);
 }
 
 }  // namespace
+
+std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapshot,
+                               const Request& given, Outcome& outcome) {
+  if (given.lacks_policy)
+    return Failure{FailureReason::kNoPolicy, "no propagation policy selects it"};
+  if (const Status status = ValidateFor(pipeline, given); !status.ok()) {
+    return Failure{FailureReason::kInvalidRequest, status.ToString()};
+  }
+  if (auto failure = Rewrite(pipeline, FleetView(snapshot), given, outcome.rewritten))
+    return failure;
+  outcome.replicas = Job::DigestReplicas(outcome.RequestFor(given), detail::Access::Data(snapshot));
+  return std::nullopt;
+}
+
+void Withdraw(Decision& decision, Failure failure) {
+  decision.failure = std::move(failure);
+  decision.clusters.clear();
+  decision.alternatives.clear();
+  decision.affinity_name.clear();
+}
+
+std::vector<ClusterReplicas> TotalsOf(const Decision& decision) {
+  std::vector<ClusterReplicas> totals;
+  totals.reserve(decision.clusters.size());
+  for (const ClusterDecision& each : decision.clusters)
+    totals.push_back({each.name, each.replicas});
+  return totals;
+}
 
 Status ValidateFor(const Pipeline& pipeline, const Request& request) {
   if (Status status = Validate(request); !status.ok()) return status;
@@ -205,6 +259,9 @@ Outcome RunCycle(const Pipeline& pipeline, const Snapshot& snapshot, const Reque
   Outcome outcome = blank();
   try {
     Decide(pipeline, snapshot, request, options, outcome);
+  } catch (const PluginError& error) {
+    outcome = blank();
+    outcome.decision.failure = error.failure();
   } catch (const std::exception& error) {
     outcome = blank();
     outcome.decision.failure = {FailureReason::kPluginError, error.what()};

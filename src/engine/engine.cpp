@@ -1,65 +1,15 @@
 #include "placement/engine.hpp"
 
-#include <algorithm>
-#include <numeric>
-
 #include "cache/fleet_data.hpp"
 #include "src/engine/cycle.hpp"
-#include "src/framework/parallelizer.hpp"
+#include "src/engine/job.hpp"
+#include "src/engine/node_assigner.hpp"
+#include "src/engine/placer.hpp"
 #include "src/model/checks.hpp"
 
 namespace placement {
 
 using detail::Access;
-
-struct Engine::Impl {
-  Impl(Pipeline made, int threads) : pipeline(std::move(made)), parallelizer(threads) {}
-
-  void Unreserve(const ObjectRef& workload) const {
-    for (std::size_t i = pipeline.reservers.size(); i-- > 0;) {
-      pipeline.reservers[i].plugin->Unreserve(workload);
-    }
-  }
-
-  // Runs the reservers, and all of them backwards if one fails.
-  [[nodiscard]] std::optional<Failure> Reserve(const Request& request,
-                                               const Decision& decision) const {
-    std::optional<Failure> failure;
-    try {
-      for (const Stage<Reserver>& stage : pipeline.reservers) {
-        const Status status = stage.Call(&Reserver::Reserve, request, decision);
-        if (status.ok()) continue;
-        failure = {FailureReason::kUnschedulable, status.In(stage.name).ToString(), stage.name};
-        break;
-      }
-    } catch (const PluginError& error) {
-      failure = {FailureReason::kPluginError, error.what()};
-    }
-    if (failure) Unreserve(request.workload);
-    return failure;
-  }
-
-  // Changes `fork` only on success. REQUIRES: the workload holds nothing in it.
-  Decision Place(Fork& fork, const Request& given, const DecideOptions& options) const {
-    Outcome outcome = RunCycle(pipeline, Access::Peek(fork), given,
-                               {options, WorkSplitter(&parallelizer), /*list_additions=*/true});
-    Decision& decision = outcome.decision;
-    const Request& request = outcome.rewritten ? *outcome.rewritten : given;
-    if (decision.scheduled()) decision.failure = Reserve(request, decision);
-    if (decision.scheduled()) {
-      detail::TakeRoom(Access::Data(fork), request, std::move(outcome.additions),
-                       decision.clusters);
-    } else {
-      decision.clusters.clear();
-      decision.alternatives.clear();
-      decision.affinity_name.clear();
-    }
-    return std::move(decision);
-  }
-
-  Pipeline pipeline;
-  Parallelizer parallelizer;
-};
 
 Engine::Engine(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
 
@@ -91,20 +41,39 @@ Decision Engine::Decide(const Snapshot& snapshot, const Request& request,
       .decision;
 }
 
+Result<std::vector<Assessment>> Engine::AssessNodes(const Snapshot& snapshot,
+                                                    const Request& request,
+                                                    std::string_view cluster) const {
+  const std::optional<Slot> slot = FleetView(snapshot).Find(cluster);
+  if (!slot) return Status::Invalid("", "there is no cluster \"" + std::string(cluster) + "\"");
+  try {
+    Outcome outcome;
+    if (const std::optional<Failure> failure =
+            Prepare(impl_->pipeline, snapshot, request, outcome)) {
+      return Status::Invalid("", failure->message);
+    }
+    if (outcome.replicas.empty()) return std::vector<Assessment>();
+    Job job(impl_->pipeline, snapshot, outcome.RequestFor(request), outcome.replicas,
+            WorkSplitter(&impl_->parallelizer), true);
+    job.PlanPods();
+    return NodeAssigner(job.plan(0), job.data.clusters[*slot], job.splitter).Explain();
+  } catch (const std::exception& error) {
+    return Status::Invalid("", error.what());
+  }
+}
+
 Decision Engine::Place(Fork& fork, const Request& request, const DecideOptions& options) const {
-  if (!detail::HoldsRoom(Access::Data(fork), request.workload))
-    return impl_->Place(fork, request, options);
-  Fork without = fork;
-  detail::ReleaseRoom(Access::Data(without), request.workload);
-  Decision decision = impl_->Place(without, request, options);
-  if (decision.scheduled()) fork = without;
+  const bool replaces = detail::FindHold(Access::Data(fork), request.workload) != nullptr;
+  Decision decision = Placer{impl_->pipeline, impl_->parallelizer, options}.Place(fork, request);
+  if (replaces && decision.scheduled())
+    detail::TrimRoom(Access::Data(fork), request.workload, TotalsOf(decision));
   return decision;
 }
 
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is the counterpart of Place.
 void Engine::Release(Fork& fork, const ObjectRef& workload) const {
-  if (!detail::HoldsRoom(Access::Data(fork), workload)) return;
-  impl_->Unreserve(workload);
-  detail::ReleaseRoom(Access::Data(fork), workload);
+  if (detail::FindHold(Access::Data(fork), workload) != nullptr)
+    detail::ReleaseRoom(Access::Data(fork), workload);
 }
 
 RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> requests,
@@ -112,32 +81,35 @@ RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> request
   RunResult result;
   result.decisions.resize(requests.size());
   result.durations.resize(requests.size());
+  const std::vector<Unit> units = UnitsOf(requests);
+  const Placer placer{impl_->pipeline, impl_->parallelizer, options.decide};
   // The clock only times the decisions; none depends on it.
-  const auto timed = [&](std::size_t i, const auto& decide) {
+  const auto timed = [&](const Unit& unit, const auto& decide) {
     const auto start = std::chrono::steady_clock::now();
-    result.decisions[i] = decide(requests[i]);
-    result.durations[i] = std::chrono::steady_clock::now() - start;
+    decide();
+    const auto each = (std::chrono::steady_clock::now() - start) / std::ssize(unit.members);
+    for (const std::size_t i : unit.members) result.durations[i] = each;
   };
-  if (options.independent) {
-    // With enough requests to keep every thread busy, splitting one of them only costs time.
-    const bool plenty =
-        requests.size() >= 4 * static_cast<std::size_t>(impl_->parallelizer.threads());
-    const CycleOptions cycle{options.decide, WorkSplitter(plenty ? nullptr : &impl_->parallelizer)};
-    impl_->parallelizer.For(requests.size(), [&](std::size_t i) {
-      timed(i, [&](const Request& request) {
-        return RunCycle(impl_->pipeline, snapshot, request, cycle).decision;
-      });
-    });
+  if (!options.independent) {
+    Fork fork(snapshot);
+    for (const Unit& unit : units)
+      timed(unit, [&] { placer.Place(fork, requests, unit, false, result.decisions); });
     return result;
   }
-  std::vector<std::size_t> order(requests.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater<>(),
-                           [&](std::size_t i) { return requests[i].priority; });
-  Fork fork(snapshot);
-  for (const std::size_t i : order) {
-    timed(i, [&](const Request& request) { return Place(fork, request, options.decide); });
-  }
+  // With enough requests to keep every thread busy, splitting one of them only costs time.
+  const bool plenty = units.size() >= 4 * static_cast<std::size_t>(impl_->parallelizer.threads());
+  const CycleOptions cycle{options.decide, WorkSplitter(plenty ? nullptr : &impl_->parallelizer)};
+  impl_->parallelizer.For(units.size(), [&](std::size_t index) {
+    const Unit& unit = units[index];
+    timed(unit, [&] {
+      if (const std::size_t i = unit.members.front(); unit.need == Unit::Need::kAll) {
+        result.decisions[i] = RunCycle(impl_->pipeline, snapshot, requests[i], cycle).decision;
+      } else {
+        Fork own(snapshot);
+        placer.Place(own, requests, unit, false, result.decisions);
+      }
+    });
+  });
   return result;
 }
 

@@ -21,7 +21,10 @@ Job::Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& requ
       request(request),
       replicas(replicas),
       is_set(IsSet(request)),
-      splitter(splitter), explains(explains) {
+      splitter(splitter),
+      explains(explains) {
+  if (!data.nominated_clusters.empty())
+    nominated = detail::NominatedSpots(data, detail::WorkloadKey(request.workload));
   for (std::size_t i = 0; i < request.previous.size(); ++i) {
     const std::optional<Slot> slot = fleet.Find(request.previous[i].name);
     if (!slot) continue;
@@ -62,6 +65,21 @@ std::vector<Replica> Job::DigestReplicas(const Request& request, const detail::F
   };
   std::ranges::stable_sort(replicas, std::greater<>(), size);
   return replicas;
+}
+
+std::string_view Job::BarToPreemption() const {
+  if (pipeline.repairer.plugin == nullptr) return "this profile does not preempt";
+  for (const Replica& replica : replicas) {
+    if (!replica.pod->spec.may_preempt) return "its preemptionPolicy is Never";
+    for (const detail::Spot& spot : nominated) {
+      for (const auto& pod : data.clusters[spot.cluster].row(spot.node).residents) {
+        if (pod->pod_class->terminating && pod->pod_class->priority < replica.pod_class->priority) {
+          return "its earlier victims are still terminating";
+        }
+      }
+    }
+  }
+  return {};
 }
 
 void Job::PlanPods() {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cache/fleet_data.hpp"
+#include "cache/nominations.hpp"
 #include "src/framework/pipeline.hpp"
 #include "src/framework/pod_plan.hpp"
 #include "src/framework/work_splitter.hpp"
@@ -38,6 +39,11 @@ class Job {
   };
   std::vector<Current> current;       // Those that exist.
   std::vector<RowMask> current_rows;  // By block; empty if there are none.
+
+  std::vector<detail::Spot> nominated;  // The workload's own nomination.
+
+  // Why it may not preempt, or nothing if it may.
+  [[nodiscard]] std::string_view BarToPreemption() const;
 
   // Runs the node plugins' PreFilter and PreScore, once. Fleets without nodes never pay for it.
   void PlanPods();

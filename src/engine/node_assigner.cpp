@@ -92,8 +92,7 @@ void NodeAssigner::Charge(Slot node) {
   if (!fork_) {
     cluster_ = &fork_.emplace(*cluster_);
     cycle.cluster = detail::Access::View(*cluster_);
-    resident_ = detail::Cow(
-        detail::Resident{cycle.replica.pod_class, cycle.replica.cpu, cycle.replica.memory});
+    resident_ = detail::ResidentOf(cycle.replica);
   }
   fork_->AddResident(node, resident_, cycle.interner);
 }
@@ -120,6 +119,22 @@ void NodeAssigner::Absorb(Slot node) {
   Rank();
 }
 
+void NodeAssigner::Inherit(std::span<const Pick> earlier) {
+  picks_.assign(earlier.begin(), earlier.end());
+  charged_ = picks_.size();
+}
+
+bool NodeAssigner::TakePreferred() {
+  const auto node = std::ranges::find_if(
+      preferred_, [&](Slot each) { return feasible_[BlockOf(each)].Test(RowOf(each)); });
+  if (node == preferred_.end()) return false;
+  RowValues totals{};
+  scores_.Totals(BlockOf(*node), totals);
+  picks_.push_back({*node, totals[RowOf(*node)]});
+  preferred_.erase(node);
+  return true;
+}
+
 bool NodeAssigner::PlaceUpTo(std::size_t count) {
   while (picks_.size() < count) {
     if (charged_ < picks_.size()) {
@@ -127,6 +142,7 @@ bool NodeAssigner::PlaceUpTo(std::size_t count) {
       Charge(last);
       Absorb(last);
     }
+    if (TakePreferred()) continue;
     const Pick* best = Best();
     if (best == nullptr) return false;
     picks_.push_back(*best);

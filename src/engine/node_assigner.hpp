@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "cache/cluster_data.hpp"
@@ -26,6 +27,11 @@ class NodeAssigner {
   NodeAssigner(const PodPlan& plan, const detail::ClusterData& cluster, WorkSplitter splitter);
   NodeAssigner(const NodeAssigner&) = delete;
   NodeAssigner& operator=(const NodeAssigner&) = delete;
+
+  // Counts picks that the cluster already has. REQUIRES: nothing has been placed.
+  void Inherit(std::span<const Pick> earlier);
+  // Has one later replica take this node, whatever its score, if the filters accept it.
+  void Prefer(Slot node) { preferred_.push_back(node); }
 
   // Places replicas until there are `count`, or one fits nowhere. Returns whether there are.
   bool PlaceUpTo(std::size_t count);
@@ -55,6 +61,7 @@ class NodeAssigner {
   void Absorb(Slot node);
   void Rank();
   [[nodiscard]] const Pick* Best() const;
+  bool TakePreferred();
 
   const detail::ClusterData* cluster_;
   std::optional<detail::ClusterData> fork_;  // Made when a replica must see an earlier one.
@@ -65,6 +72,7 @@ class NodeAssigner {
   std::vector<RowMask> feasible_;
   NodeScores scores_;
   std::vector<Pick> picks_;
+  std::vector<Slot> preferred_;
   std::size_t charged_ = 0;  // How many of the picks the fork has.
 };
 

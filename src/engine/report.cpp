@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_map>
 
 #include "placement/plugin/tally.hpp"
@@ -39,30 +40,49 @@ void ListNodes(const detail::ClusterData& cluster, const Replica& replica, Picks
   }
 }
 
+void ListVictims(const detail::ClusterData& data, const Eviction& eviction,
+                 ClusterDecision& cluster) {
+  const std::string& node = data.row(eviction.node).node->name.text();
+  auto entry = std::ranges::find(cluster.preempt, node, &Preemption::node);
+  if (entry == cluster.preempt.end()) entry = cluster.preempt.insert(entry, {node});
+  for (const auto& victim : eviction.victims) {
+    std::vector<ObjectRef>& list = victim->is_pod ? entry->victims : entry->waiting;
+    const ObjectRef name = NameOf(*victim);
+    const auto position = std::ranges::partition_point(list, [&](const ObjectRef& each) {
+      return std::tie(each.namespace_name, each.name, each.kind) <
+             std::tie(name.namespace_name, name.name, name.kind);
+    });
+    if (position == list.end() || *position != name) list.insert(position, name);
+  }
+}
+
 void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster,
                  Decision& decision, std::vector<detail::Addition>* additions) {
   const Job& job = attempt.job();
+  if (attempt.AddedTo(candidate) == 0) return;
+  const detail::ClusterData& data = job.data.clusters[candidate.slot];
   const Trial* trial = attempt.TrialOn(candidate.slot);
   for (std::size_t shape = 0; shape < job.replicas.size(); ++shape) {
-    const Replica& replica = job.replicas[shape];
-    const std::int32_t count = attempt.AddedTo(candidate) * replica.count;
-    if (count == 0) continue;
-    Picks picks;
+    detail::Addition added = attempt.AdditionTo(candidate, shape);
     if (trial != nullptr) {
-      const NodeAssigner& assigner = *trial->shapes()[shape];
-      picks = assigner.picks();
-      picks = picks.first(std::min(picks.size(), static_cast<std::size_t>(count)));
-      ListNodes(job.data.clusters[candidate.slot], replica, picks, cluster.nodes);
+      Picks picks = trial->picks(shape);
+      picks = picks.first(std::min(picks.size(), static_cast<std::size_t>(added.count)));
+      ListNodes(data, *added.replica, picks, cluster.nodes);
       cluster.unplaced = static_cast<std::int32_t>(std::min<std::int64_t>(
-          std::int64_t{cluster.unplaced} + count - std::ssize(picks), INT32_MAX));
-      for (const std::string& warning : assigner.warnings()) AddWarning(decision, warning);
+          std::int64_t{cluster.unplaced} + added.count - std::ssize(picks), INT32_MAX));
+      if (additions != nullptr)
+        std::ranges::transform(picks, std::back_inserter(added.nodes), &Trial::Pick::node);
+      for (const auto& [pick, eviction] : trial->evictions(shape)) {
+        if (pick >= picks.size()) break;
+        ListVictims(data, eviction, cluster);
+        for (const auto& victim : eviction.victims)
+          added.victims.emplace_back(eviction.node, victim);
+      }
     }
-    if (additions == nullptr) continue;
-    detail::Addition& added =
-        additions->emplace_back(detail::Addition{candidate.slot, &replica, count});
-    added.nodes.reserve(picks.size());
-    for (const NodeAssigner::Pick& pick : picks) added.nodes.push_back(pick.node);
+    if (additions != nullptr && added.count > 0) additions->push_back(std::move(added));
   }
+  if (trial == nullptr) return;
+  for (const std::string& warning : trial->Warnings()) AddWarning(decision, warning);
 }
 
 // The first of the pod's rules that only real nodes can be checked against, if it has one.

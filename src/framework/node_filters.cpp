@@ -6,21 +6,66 @@ namespace placement {
 
 using Verdict = NodeFilter::Verdict;
 
-NodeFilters::NodeFilters(const PodPlan& plan, ClusterView cluster)
+NodeFilters::NodeFilters(const PodPlan& plan, ClusterView cluster, PodPlan::Depth depth)
     : cycle_{plan.cycle.replica,
              plan.cycle.fleet.interner(),
              cluster,
              {},
              CycleState(&plan.cycle.state)} {
-  for (const Stage<NodeFilter>* stage : plan.filters) {
-    const Verdict verdict = stage->Call(&NodeFilter::PreFilterCluster, cycle_);
-    if (verdict != Verdict::kSkip) active_.push_back({stage, verdict});
+  for (const PodPlan::Filter& filter : plan.filters) {
+    if (filter.depth > depth) break;
+    std::vector<RowMask> survivors;
+    if (filter.depth == PodPlan::Depth::kExtenders) cycle_.feasible = survivors = Survivors();
+    const Verdict verdict = filter.stage->Call(&NodeFilter::PreFilterCluster, cycle_);
+    cycle_.feasible = {};
+    if (verdict != Verdict::kSkip) active_.push_back({filter.stage, verdict});
+  }
+}
+
+// The nodes that some replica might go to, as far as the filters so far can tell.
+std::vector<RowMask> NodeFilters::Survivors() const {
+  std::vector<RowMask> survivors(cycle_.cluster.block_count());
+  for (std::size_t index = 0; index < survivors.size(); ++index) {
+    const NodeBlock nodes = cycle_.cluster.block(index);
+    RowMask rows = nodes.present();
+    for (const Active& filter : active_) {
+      if (filter.verdict != Verdict::kRunOpening) rows = Apply(filter, nodes, rows);
+    }
+    survivors[index] = rows;
+  }
+  return survivors;
+}
+
+bool NodeFilters::Accepts(Slot node) const {
+  const NodeBlock nodes = cycle_.cluster.block(BlockOf(node));
+  RowMask rows = RowMask::Of(RowOf(node));
+  for (const Active& filter : active_) rows = Apply(filter, nodes, rows);
+  return !rows.empty();
+}
+
+RowMask NodeFilters::Resolvable(std::size_t block) const {
+  const NodeBlock nodes = cycle_.cluster.block(block);
+  std::vector<Rejection> log;
+  RowMask live = nodes.present();
+  for (const Active& filter : active_) live = Apply(filter, nodes, live, &log);
+  RowMask resolvable = nodes.present() & ~live;
+  for (const Rejection& rejection : log) {
+    if (!rejection.resolvable) resolvable &= ~rejection.rows;
+  }
+  return resolvable;
+}
+
+void NodeFilters::ChangePod(decltype(&NodeFilter::AddPod) method, const PodClass& pod, Slot node) {
+  for (Active& filter : active_) {
+    if (filter.verdict == Verdict::kSkip || !filter.stage->Call(method, cycle_, pod, node)) {
+      filter.verdict = filter.stage->Call(&NodeFilter::PreFilterCluster, cycle_);
+    }
   }
 }
 
 RowMask NodeFilters::Apply(const Active& filter, const NodeBlock& nodes, const RowMask& rows,
                            std::vector<Rejection>* log) const {
-  if (rows.empty()) return rows;
+  if (rows.empty() || filter.verdict == Verdict::kSkip) return rows;
   Selection selection(rows, log);
   filter.stage->Call(&NodeFilter::Filter, cycle_, nodes, selection);
   return selection.live();
@@ -44,8 +89,18 @@ Reach NodeFilters::AddReplica(Slot node) {
   return reach;
 }
 
-Cycle::NodeRoom NodeFilters::RoomIn(const NodeBlock& nodes, const Selector& among) const {
-  Copies copies(among.empty() ? nodes.present() : among.Select(nodes.labels(), nodes.present()));
+Cycle::NodeRoom NodeFilters::RoomIn(std::size_t block, const RowMask& rows) const {
+  return RoomIn(cycle_.cluster.block(block), rows);
+}
+
+Cycle::NodeRoom NodeFilters::RoomAmong(const Selector& among, std::size_t block) const {
+  const NodeBlock nodes = cycle_.cluster.block(block);
+  return RoomIn(nodes,
+                among.empty() ? nodes.present() : among.Select(nodes.labels(), nodes.present()));
+}
+
+Cycle::NodeRoom NodeFilters::RoomIn(const NodeBlock& nodes, const RowMask& rows) const {
+  Copies copies(rows);
   for (const Active& filter : active_) {
     if (copies.rows().empty()) return {};
     if (filter.verdict == Verdict::kRunOpening) continue;
@@ -64,8 +119,7 @@ Cycle::NodeRoom NodeFilters::RoomIn(const NodeBlock& nodes, const Selector& amon
 Cycle::NodeRoom NodeFilters::Room(const Selector& among, const WorkSplitter& splitter) const {
   const std::size_t count = cycle_.cluster.block_count();
   boost::container::small_vector<Cycle::NodeRoom, 32> blocks(count);
-  splitter.ForEachBlock(count,
-                        [&](std::size_t i) { blocks[i] = RoomIn(cycle_.cluster.block(i), among); });
+  splitter.ForEachBlock(count, [&](std::size_t i) { blocks[i] = RoomAmong(among, i); });
   Cycle::NodeRoom total;
   for (const Cycle::NodeRoom& block : blocks) {
     total.room += block.room;
@@ -78,8 +132,9 @@ Cycle::NodeRoom NodeFilters::Room(const Selector& among, const WorkSplitter& spl
 
 Cycle::NodeRoom NodeFilters::RoomUpTo(const Selector& among, std::int64_t enough) const {
   Cycle::NodeRoom total;
-  for (std::size_t index = 0; index < cycle_.cluster.block_count() && total.room < enough; ++index) {
-    const Cycle::NodeRoom block = RoomIn(cycle_.cluster.block(index), among);
+  for (std::size_t index = 0; index < cycle_.cluster.block_count() && total.room < enough;
+       ++index) {
+    const Cycle::NodeRoom block = RoomAmong(among, index);
     total = {std::min(total.room + block.room, enough), std::min(total.cap + block.cap, enough)};
   }
   return total.room > 0 ? total : Cycle::NodeRoom();

@@ -6,6 +6,9 @@
 #include <map>
 #include <ranges>
 
+#include "placement/plugin/binding_plugin.hpp"
+#include "placement/plugin_args.hpp"
+#include "src/framework/extender_stages.hpp"
 #include "src/model/checks.hpp"
 
 namespace placement {
@@ -74,6 +77,49 @@ class Builder {
   std::map<const PluginFactory*, const Plugin*> made_;
 };
 
+// What extenders manage for themselves joins what NodeResourcesFit already ignores.
+Profile WithIgnoredResources(Profile profile) {
+  for (const std::shared_ptr<const Extender>& extender : profile.extenders) {
+    if (extender == nullptr || extender->traits().ignored_resources.empty()) continue;
+    std::any& stored =
+        profile.args.try_emplace("NodeResourcesFit", NodeResourcesFitArgs()).first->second;
+    if (auto* args = std::any_cast<NodeResourcesFitArgs>(&stored)) {
+      std::ranges::copy(extender->traits().ignored_resources,
+                        std::back_inserter(args->ignored_resources));
+    }
+  }
+  return profile;
+}
+
+Status AddExtenders(const Profile& profile, Pipeline& pipeline) {
+  pipeline.extenders = profile.extenders;
+  if (std::ranges::count(pipeline.extenders, nullptr) > 0)
+    return Status::Invalid("extenders", "has a null entry");
+  std::ranges::stable_partition(pipeline.extenders,
+                                [](const auto& each) { return !each->traits().ignorable; });
+  int binders = 0;
+  std::int64_t total_weight = 0;
+  for (const Stage<NodeScorer>& stage : pipeline.node_scorers) total_weight += stage.weight;
+  for (const std::shared_ptr<const Extender>& extender : pipeline.extenders) {
+    const Extender::Traits& traits = extender->traits();
+    if (traits.binds && ++binders > 1)
+      return Status::Invalid("extenders", "only one extender may bind");
+    if (traits.filters) {
+      const std::shared_ptr<const NodeFilter> filter = MakeExtenderFilter(extender);
+      pipeline.owned.push_back(filter);
+      pipeline.extender_filters.push_back({traits.name, filter.get()});
+    }
+    if (!traits.prioritizes) continue;
+    PLACEMENT_RETURN_IF_ERROR(checks::InRange("weight", traits.weight, 1, kMaxPluginWeight)
+                                  .In("extender " + traits.name));
+    const std::shared_ptr<const NodeScorer> scorer = MakeExtenderScorer(extender);
+    pipeline.owned.push_back(scorer);
+    pipeline.extender_scorers.push_back({traits.name, scorer.get(), traits.weight});
+    total_weight += traits.weight;
+  }
+  return checks::InRange("the sum of the weights", total_weight, 0, kMaxTotalWeight);
+}
+
 }  // namespace
 
 void PluginError::RethrowFrom(const std::string& plugin) {
@@ -88,7 +134,8 @@ void PluginError::RethrowFrom(const std::string& plugin) {
   }
 }
 
-Result<Pipeline> Pipeline::Create(const Profile& profile, const Registry& registry) {
+Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry) {
+  const Profile profile = WithIgnoredResources(given);
   const Factories& cluster = registry.cluster;
   const Factories& node = registry.node;
   for (const auto& entry : profile.args) {
@@ -111,6 +158,9 @@ Result<Pipeline> Pipeline::Create(const Profile& profile, const Registry& regist
            build.Each(node, "node filter", profile.node_filters, out.node_filters),
            build.Each(node, "node scorer", profile.node_scorers, out.node_scorers),
            build.Each(node, "reserver", profile.reservers, out.reservers),
+           build.Each(node, "permitter", profile.permitters, out.permitters),
+           build.Each(node, "binder", profile.binders, out.binders),
+           AddExtenders(profile, out),
        }) {
     if (!status.ok()) return status;
   }

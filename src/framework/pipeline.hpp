@@ -13,6 +13,10 @@
 
 namespace placement {
 
+class Binder;
+class Permitter;
+class Reserver;
+
 // What a plugin threw, or the contract that it broke, with the plugin's name.
 class PluginError : public std::runtime_error {
  public:
@@ -21,6 +25,21 @@ class PluginError : public std::runtime_error {
 
   // REQUIRES: an exception is being handled.
   [[noreturn]] static void RethrowFrom(const std::string& plugin);
+
+  [[nodiscard]] Failure failure() const { return {reason_, what()}; }
+
+ protected:
+  PluginError(FailureReason reason, const std::string& message)
+      : std::runtime_error(message), reason_(reason) {}
+
+ private:
+  FailureReason reason_ = FailureReason::kPluginError;
+};
+
+class ExtenderError : public PluginError {
+ public:
+  ExtenderError(const std::string& extender, const std::string& what)
+      : PluginError(FailureReason::kExtenderError, "extender " + extender + " failed: " + what) {}
 };
 
 // A plugin at one extension point.
@@ -43,7 +62,7 @@ struct Stage {
 
 // A profile with its plugins made. One that serves several points is made once.
 struct Pipeline {
-  static Result<Pipeline> Create(const Profile& profile, const Registry& registry);
+  static Result<Pipeline> Create(const Profile& given, const Registry& registry);
 
   std::vector<std::shared_ptr<const Plugin>> owned;
   std::vector<Stage<Plugin>> all;
@@ -58,7 +77,12 @@ struct Pipeline {
   Ties ties = Ties::kKarmada;
   std::vector<Stage<NodeFilter>> node_filters;
   std::vector<Stage<NodeScorer>> node_scorers;
+  std::vector<std::shared_ptr<const Extender>> extenders;  // In calling order.
+  std::vector<Stage<NodeFilter>> extender_filters;
+  std::vector<Stage<NodeScorer>> extender_scorers;
   std::vector<Stage<Reserver>> reservers;
+  std::vector<Stage<Permitter>> permitters;
+  std::vector<Stage<Binder>> binders;
 };
 
 }  // namespace placement

@@ -1,5 +1,6 @@
 #include "placement/plugin/plugin.hpp"
 
+#include "placement/plugin/handle.hpp"
 #include "placement/plugin/node_plugin.hpp"
 
 namespace placement {
@@ -10,6 +11,12 @@ void* CycleState::Store(const void* tag, Value value) {
   }
   if (values_.empty()) values_.reserve(8);
   return values_.emplace_back(tag, std::move(value)).second.get();
+}
+
+bool Handle::RejectWaiting(const ObjectRef& workload) const {
+  const std::shared_ptr<WaitingPlacement> waiting = FindWaiting(workload);
+  if (waiting != nullptr) waiting->Reject("", "removed");
+  return waiting != nullptr;
 }
 
 void PerNodeFilter::Filter(const NodeCycle& cycle, const NodeBlock& nodes,

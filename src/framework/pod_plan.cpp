@@ -1,5 +1,8 @@
 #include "src/framework/pod_plan.hpp"
 
+#include "cache/fleet_data.hpp"
+#include "src/framework/nominee_guard.hpp"
+
 namespace placement {
 namespace {
 
@@ -11,7 +14,7 @@ class OnlyNamed final : public NodeFilter {
               Selection& selection) const override {
     RowMask named;
     for (const std::string& name : only_.names) named |= nodes.Named(name);
-    selection.Keep(named, {only_.reason});
+    selection.Keep(named, {.text = only_.reason, .resolvable = false});
   }
 
  private:
@@ -26,17 +29,27 @@ PodPlan::PodPlan(const Pipeline& pipeline, const Request& request, const Replica
   std::ptrdiff_t named = 0;
   for (const Stage<NodeFilter>& stage : pipeline.node_filters) {
     if (stage.Call(&NodeFilter::PreFilter, cycle) != NodeFilter::Verdict::kSkip) {
-      filters.push_back(&stage);
+      filters.push_back({&stage});
     }
     if (auto only = std::exchange(cycle.only, std::nullopt)) {
       NameFilter& added = name_filters_.emplace_front();
       added.filter = std::make_unique<OnlyNamed>(*std::move(only));
       added.stage = {stage.name, added.filter.get()};
-      filters.insert(filters.begin() + named++, &added.stage);
+      filters.insert(filters.begin() + named++, Filter{&added.stage});
     }
   }
-  for (const Stage<NodeScorer>& stage : pipeline.node_scorers) {
-    if (stage.Call(&NodeScorer::PreScore, cycle)) scorers.push_back(&stage);
+  if (!detail::Access::Data(fleet).nominated_clusters.empty()) {
+    cycle.state.Put(NomineeContext{this, detail::WorkloadKey(request.workload)});
+    filters.push_back({&NomineeGuard(), Depth::kNominees});
+  }
+  for (const Stage<NodeFilter>& stage : pipeline.extender_filters) {
+    if (stage.Call(&NodeFilter::PreFilter, cycle) != NodeFilter::Verdict::kSkip)
+      filters.push_back({&stage, Depth::kExtenders});
+  }
+  for (const auto* stages : {&pipeline.node_scorers, &pipeline.extender_scorers}) {
+    for (const Stage<NodeScorer>& stage : *stages) {
+      if (stage.Call(&NodeScorer::PreScore, cycle)) scorers.push_back(&stage);
+    }
   }
 }
 

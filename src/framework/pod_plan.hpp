@@ -17,8 +17,15 @@ class PodPlan {
   PodPlan(const PodPlan&) = delete;
   PodPlan& operator=(const PodPlan&) = delete;
 
+  // Filters come in this order, and a run may stop after any of the three.
+  enum class Depth : std::uint8_t { kPlugins, kNominees, kExtenders };
+  struct Filter {
+    const Stage<NodeFilter>* stage;
+    Depth depth = Depth::kPlugins;
+  };
+
   PodCycle cycle;
-  boost::container::small_vector<const Stage<NodeFilter>*, 12> filters;
+  boost::container::small_vector<Filter, 12> filters;
   boost::container::small_vector<const Stage<NodeScorer>*, 12> scorers;
 
  private:

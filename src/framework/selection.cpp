@@ -9,8 +9,8 @@ namespace {
 
 void Log(std::vector<Rejection>& log, const RowMask& rows, const Reason& reason) {
   if (rows.empty()) return;
-  log.push_back(
-      {std::string(reason.text).append(reason.subject), std::string(reason.subject), rows});
+  log.push_back({std::string(reason.text).append(reason.subject), std::string(reason.subject), rows,
+                 reason.resolvable});
 }
 
 PLACEMENT_VECTORIZED void FillRows(RowValues& values, std::int32_t value) { values.fill(value); }

@@ -20,6 +20,10 @@ std::string_view ToString(FailureReason reason) {
       return "NoSharedArchitecture";
     case FailureReason::kInvalidRequest:
       return "InvalidRequest";
+    case FailureReason::kBindFailed:
+      return "BindFailed";
+    case FailureReason::kExtenderError:
+      return "ExtenderError";
     case FailureReason::kPluginError:
       return "PluginError";
   }

@@ -67,6 +67,14 @@ Status Validate(const Pod& pod) {
 
 Status Validate(const Namespace& space) { return CheckNames(space); }
 
+Status Validate(const PodDisruptionBudget& budget) {
+  PLACEMENT_RETURN_IF_ERROR(CheckNames(budget));
+  PLACEMENT_RETURN_IF_ERROR(Named("metadata.namespace", budget.namespace_name));
+  PLACEMENT_RETURN_IF_ERROR(
+      checks::InRange("status.disruptionsAllowed", budget.disruptions_allowed, 0, INT32_MAX));
+  return checks::Selector(budget.selector).Under("spec.selector");
+}
+
 Status Validate(const ResourceQuota& quota) {
   PLACEMENT_RETURN_IF_ERROR(CheckNames(quota));
   PLACEMENT_RETURN_IF_ERROR(Named("metadata.namespace", quota.namespace_name));

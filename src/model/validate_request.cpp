@@ -146,6 +146,15 @@ Status Validate(const Request& request) {
     return Validate(each.pod.spec).Under("template.spec");
   }));
 
+  if (request.selector)
+    PLACEMENT_RETURN_IF_ERROR(checks::Selector(*request.selector).Under("spec.selector"));
+  if (const std::optional<PodGroup>& group = request.pod_group) {
+    PLACEMENT_RETURN_IF_ERROR(checks::Named("podGroup.name", group->name));
+    PLACEMENT_RETURN_IF_ERROR(InRange("podGroup.minMember", group->min_member, 1, kMaxReplicas));
+    PLACEMENT_RETURN_IF_ERROR(
+        InRange("podGroup.scheduleTimeoutSeconds", group->timeout_seconds, 0, INT32_MAX));
+  }
+
   UniqueNames clusters;
   PLACEMENT_RETURN_IF_ERROR(
       Each("spec.clusters", request.previous, [&](const ClusterReplicas& each) {

@@ -24,6 +24,8 @@ struct ObjectRef {
 struct ClusterReplicas {
   std::string name;
   std::int32_t replicas = 0;
+
+  bool operator==(const ClusterReplicas&) const = default;
 };
 
 // One of the pod shapes of a workload that has several.

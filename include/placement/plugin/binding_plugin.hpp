@@ -45,6 +45,8 @@ class Permitter : public virtual Plugin {
 
   // Permits run for one placement at a time, so a plugin sees all that waited before.
   virtual Verdict Permit(const Binding& binding) const = 0;
+  // Hears of a request that found no place, which may be a reason to stop others waiting.
+  virtual void Unplaced(const Binding& /*binding*/) const {}
 };
 
 class Binder : public virtual Plugin {
@@ -53,7 +55,7 @@ class Binder : public virtual Plugin {
 
   // Called for all binders, up to the first error.
   virtual Status PreBind(const Binding& /*binding*/) const { return {}; }
-  // The first that does not skip decides. If all skip, the host's Client binds.
+  // The first that does not skip decides. If all skip, the Client binds or, without one, the host.
   virtual Result<Outcome> Bind(const Binding& /*binding*/) const { return Outcome::kSkipped; }
   // Called for all binders, once the placement is bound or confirmed. It must not throw.
   virtual void PostBind(const Binding& /*binding*/) const {}

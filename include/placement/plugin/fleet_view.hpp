@@ -71,7 +71,12 @@ class FleetView {
   void ForEachFellow(const Request& request, Group group,
                      const std::function<void(const Request&)>& visit) const;
 
+  // The pods of the request's PodGroup that run or are reserved, in all clusters.
+  [[nodiscard]] std::int64_t CountGroupMembers(const Request& request) const;
+
  private:
+  friend struct detail::Access;
+
   const detail::FleetData* data_;
 };
 

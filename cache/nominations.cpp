@@ -1,0 +1,38 @@
+#include "cache/nominations.hpp"
+
+#include <algorithm>
+
+namespace placement::detail {
+
+void Nominate(FleetData& fleet, const ObjectRef& workload, const Cow<Request>& request,
+              std::span<const Spot> spots) {
+  const std::string key = WorkloadKey(workload);
+  for (const Spot& old : NominatedSpots(fleet, key)) {
+    std::erase_if(fleet.clusters.Write(old.cluster).nominees.Write(),
+                  [&](const Nominee& each) { return each.resident->name == key; });
+  }
+  fleet.nominated_clusters.Erase(key);
+  for (const Spot& spot : spots) {
+    fleet.clusters.Write(spot.cluster)
+        .nominees.Write()
+        .push_back({spot.node, ResidentOf(*spot.replica, key), request});
+    std::vector<Slot>& clusters = fleet.nominated_clusters.Write(key);
+    if (std::ranges::count(clusters, spot.cluster) == 0) clusters.push_back(spot.cluster);
+  }
+}
+
+std::vector<Spot> NominatedSpots(const FleetData& fleet, const std::string& key) {
+  std::vector<Spot> spots;
+  const std::vector<Slot>* clusters = fleet.nominated_clusters.Find(key);
+  if (clusters == nullptr) return spots;
+  for (const Slot cluster : *clusters) {
+    // A deleted cluster takes its nominees with it.
+    if (!fleet.clusters.is_open(cluster)) continue;
+    for (const Nominee& each : fleet.clusters[cluster].nominees.OrDefault()) {
+      if (each.resident->name == key) spots.push_back({cluster, each.node});
+    }
+  }
+  return spots;
+}
+
+}  // namespace placement::detail

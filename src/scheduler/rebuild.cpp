@@ -1,0 +1,74 @@
+#include "src/scheduler/rebuild.hpp"
+
+#include <algorithm>
+
+#include "src/engine/cycle.hpp"
+#include "src/engine/job.hpp"
+#include "src/engine/node_assigner.hpp"
+
+namespace placement {
+namespace {
+
+std::int64_t CountPods(const detail::ClusterData& cluster, const detail::Origin& origin,
+                       SymbolId space) {
+  std::vector<Slot> nodes;
+  cluster.pods().ForEachClass(origin.selector.value_or(Selector()),
+                              [&](const PodClass& pods, std::span<const Slot> on) {
+                                if (pods.namespace_name == space)
+                                  nodes.insert(nodes.end(), on.begin(), on.end());
+                              });
+  std::ranges::sort(nodes);
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  std::int64_t count = 0;
+  for (const Slot node : nodes) {
+    count += std::ranges::count_if(cluster.row(node).residents, [&](const auto& pod) {
+      return pod->is_pod && !pod->pod_class->terminating &&
+             pod->pod_class->namespace_name == space && origin.Owns(*pod);
+    });
+  }
+  return count;
+}
+
+void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addition>& additions) {
+  const ClusterReplicas& placed = job.request.previous[static_cast<std::size_t>(current.position)];
+  detail::ClusterData cluster = job.data.clusters[current.slot];
+  for (std::size_t shape = 0; shape < job.replicas.size(); ++shape) {
+    const Replica& replica = job.replicas[shape];
+    const detail::Origin origin = detail::Origin::Of(job.request, replica, job.fleet.interner());
+    const std::int32_t wanted = job.is_set ? replica.count : placed.replicas;
+    std::int64_t there = std::ranges::count(job.request.applied_on, placed.name) > 0 ? wanted : 0;
+    if (origin.knows_pods() && cluster.node_count() > 0)
+      there = CountPods(cluster, origin, replica.pod_class->namespace_name);
+    if (there >= wanted) continue;
+    const auto below = static_cast<std::int32_t>(there);
+    detail::Addition& added =
+        additions.emplace_back(detail::Addition{current.slot, &replica, wanted - below, below});
+    if (cluster.node_count() == 0) continue;
+    job.PlanPods();
+    NodeAssigner assigner(job.plan(shape), cluster, job.splitter);
+    assigner.PlaceUpTo(static_cast<std::size_t>(added.count));
+    for (const NodeAssigner::Pick& pick : assigner.picks()) added.nodes.push_back(pick.node);
+    cluster = detail::ClusterData(assigner.Finish());
+  }
+}
+
+}  // namespace
+
+bool HoldWhatIsMissing(const Pipeline& pipeline, Fork& fork, const Request& binding) {
+  Outcome outcome;
+  {
+    const Snapshot snapshot = detail::Access::Peek(fork);
+    if (Prepare(pipeline, snapshot, binding, outcome)) return false;
+    Job job(pipeline, snapshot, outcome.RequestFor(binding), outcome.replicas,
+            WorkSplitter(nullptr), false);
+    for (const Job::Current& current : job.current) AddMissing(job, current, outcome.additions);
+  }
+  if (outcome.additions.empty()) return false;
+  detail::FleetData& fleet = detail::Access::Data(fork);
+  detail::TakeRoom(fleet, outcome.RequestFor(binding), std::move(outcome.additions), {}, true);
+  // The binding itself already says where the workload is.
+  fleet.promised.Set(binding.workload, {});
+  return true;
+}
+
+}  // namespace placement
