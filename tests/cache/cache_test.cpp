@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -218,4 +218,4 @@ TEST_CASE("A fork takes room from itself alone", "[cache]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

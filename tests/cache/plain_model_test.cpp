@@ -11,12 +11,12 @@
 #include <vector>
 
 #include "placement/cache.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 #include "tests/support/random.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 constexpr std::string_view kGpu = "example.com/gpu";
@@ -276,4 +276,4 @@ TEST_CASE("Neither the order of loading nor its batches change a decision", "[ca
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "placement/cache.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 constexpr int kWriters = 3;
@@ -79,4 +79,4 @@ TEST_CASE("Readers see only whole batches, and no writer's batch is lost", "[cac
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using enum Division;
@@ -164,4 +164,4 @@ TEST_CASE("Overflow fills one tier after another", "[karmada]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using enum Operator;
@@ -203,4 +203,4 @@ TEST_CASE("A cluster that is being deleted is left out, even if current", "[karm
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -6,13 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/engine/karmada_reference.hpp"
-#include "tests/support/builders.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 #include "tests/support/random.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using enum Division;
@@ -188,4 +188,4 @@ TEST_CASE("Room is exact for amounts up to 2^63", "[karmada][property]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 struct Ranked : PlainCluster {
@@ -277,4 +277,4 @@ std::string ReferenceShares(const std::vector<PlainCluster>& clusters, const Req
   return text;
 }
 
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -6,7 +6,7 @@
 
 #include "placement/model/request.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 
 struct PlainCluster {
   std::string name;
@@ -21,4 +21,4 @@ struct PlainCluster {
 // static weights each name one cluster; at most 20 regions.
 std::string ReferenceShares(const std::vector<PlainCluster>& clusters, const Request& request);
 
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 struct Row {
@@ -167,4 +167,4 @@ TEST_CASE("A decision says what its room was based on", "[karmada]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -6,10 +6,10 @@
 
 #include "placement/model/policy.hpp"
 #include "placement/model/selector.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
 #include "tests/support/catch.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using enum Operator;
@@ -123,4 +123,4 @@ TEST_CASE("A policy gives a request its placement and groups", "[model]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -9,11 +9,11 @@
 
 #include "placement/model/pod.hpp"
 #include "placement/model/quantity.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -212,4 +212,4 @@ TEST_CASE("A pod's QoS class follows its cpu and memory", "[model]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

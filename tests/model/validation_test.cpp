@@ -5,10 +5,10 @@
 
 #include "placement/model/fleet.hpp"
 #include "placement/model/request.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
 #include "tests/support/catch.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -212,4 +212,4 @@ TEST_CASE("A bad object of the fleet names its field", "[model]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -5,7 +5,7 @@
 #include "bench/random.hpp"
 #include "tests/support/catch.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 
 using bench::Random;
 
@@ -19,4 +19,4 @@ void ForEachSeed(std::uint64_t count, const Property& property) {
   }
 }
 
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -1,8 +1,8 @@
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
 
 #include <stdexcept>
 
-namespace placement::test {
+namespace placement::testing {
 
 Quantity ParseQuantity(std::string_view text) {
   const Result<Quantity> quantity = Quantity::Parse(text);
@@ -132,6 +132,16 @@ TestPod& TestPod::Requests(const Amounts& amounts) {
   return *this;
 }
 
+TestPod& TestPod::Priority(std::int32_t priority) {
+  object_.spec.priority = priority;
+  return *this;
+}
+
+TestPod& TestPod::Terminating() {
+  object_.terminating = true;
+  return *this;
+}
+
 TestPod& TestPod::Finished() {
   object_.finished = true;
   return *this;
@@ -158,6 +168,18 @@ TestRequest& TestRequest::Uid(std::string uid) {
   return *this;
 }
 
+TestRequest& TestRequest::Priority(std::int32_t priority) {
+  object_.priority = priority;
+  Template().spec.priority = priority;
+  return *this;
+}
+
+TestRequest& TestRequest::InPodGroup(PodGroup group) {
+  PodLabel(std::string(PodGroup::kLabel), group.name);
+  object_.pod_group = std::move(group);
+  return *this;
+}
+
 TestRequest& TestRequest::Requests(const Amounts& amounts) {
   Template().spec.containers.front().requests = Resources(amounts);
   return *this;
@@ -176,6 +198,13 @@ TestRequest& TestRequest::NodeSelector(const std::string& key, std::string value
 TestRequest& TestRequest::Tolerates(Toleration toleration) {
   Template().spec.tolerations.push_back(std::move(toleration));
   return *this;
+}
+
+TestRequest& TestRequest::OnePerNode(const std::string& app) {
+  Template().spec.pod_anti_affinity.required.push_back(
+      {.topology_key = "kubernetes.io/hostname",
+       .selector = LabelSelector{.match_labels = {{"app", app}}}});
+  return PodLabel("app", app);
 }
 
 TestRequest& TestRequest::AddComponent(std::string name, std::int32_t replicas,
@@ -255,4 +284,4 @@ Deletion DeletePod(std::string cluster, std::string name) {
           .name = std::move(name)};
 }
 
-}  // namespace placement::test
+}  // namespace placement::testing

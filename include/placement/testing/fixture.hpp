@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -8,7 +9,7 @@
 #include "placement/decision.hpp"
 #include "placement/engine.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 
 // An engine with its cache. A refused profile or change throws std::invalid_argument.
 class Fixture {
@@ -31,6 +32,9 @@ class Fixture {
   Cache cache_;
 };
 
+// For a Registry: hands out `plugin` itself, so that a test can set it up and look at it later.
+PluginFactory FactoryReturning(std::shared_ptr<const Plugin> plugin);
+
 // Each cluster's replicas, as "a:2 b:3", or the failure's reason, as "NoClusterFit".
 std::string Shares(const Decision& decision);        // In name order.
 std::string RankedShares(const Decision& decision);  // In rank order.
@@ -46,4 +50,4 @@ const Assessment& AssessmentOf(const Decision& decision, std::string_view cluste
 // The cluster's room, or -1 if it was rejected or its room is unlimited.
 std::int64_t RoomOf(const Decision& decision, std::string_view cluster);
 
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -1,10 +1,11 @@
-#include "tests/support/fixture.hpp"
+#include "placement/testing/fixture.hpp"
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 Engine CreateEngine(const EngineOptions& options) {
@@ -39,6 +40,10 @@ Decision Fixture::Decide(const Request& request, const DecideOptions& options) c
 
 Decision Fixture::Explain(const Request& request) const {
   return Decide(request, {.explain = true});
+}
+
+PluginFactory FactoryReturning(std::shared_ptr<const Plugin> plugin) {
+  return [plugin = std::move(plugin)](const std::any& /*args*/) { return Result(plugin); };
 }
 
 std::string Shares(const Decision& decision) {
@@ -85,4 +90,4 @@ std::int64_t RoomOf(const Decision& decision, std::string_view cluster) {
   return ExplanationOf(decision, cluster).available.value_or(-1);
 }
 
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -15,7 +15,7 @@
 //
 //   const Fixture fleet(KarmadaProfile(), {TestCluster("a").Room(4), TestCluster("b").Room(6)});
 //   CHECK(Shares(fleet.Decide(TestRequest(5))) == "a:2 b:3");
-namespace placement::test {
+namespace placement::testing {
 
 // Quantities as Kubernetes writes them: {{"cpu", "500m"}, {"memory", "1Gi"}}.
 using Amounts = std::vector<std::pair<std::string, std::string>>;
@@ -35,7 +35,7 @@ class Builder {
   }
 
   [[nodiscard]] const Object& Build() const { return object_; }
-  operator Object() const { return object_; }
+  operator Object() const { return object_; }  // NOLINT(google-explicit-constructor)
 
  protected:
   Self& self() { return static_cast<Self&>(*this); }
@@ -87,6 +87,8 @@ class TestPod : public Builder<TestPod, Pod> {
   TestPod& InNamespace(std::string name);
   TestPod& Label(const std::string& key, std::string value);
   TestPod& Requests(const Amounts& amounts);
+  TestPod& Priority(std::int32_t priority);
+  TestPod& Terminating();
   TestPod& Finished();
 };
 
@@ -98,12 +100,18 @@ class TestRequest : public Builder<TestRequest, Request> {
   TestRequest& Named(std::string name);
   TestRequest& InNamespace(std::string name);
   TestRequest& Uid(std::string uid);
+  // Of the request, and of its pods.
+  TestRequest& Priority(std::int32_t priority);
+  // Also gives its pods the group's label.
+  TestRequest& InPodGroup(PodGroup group);
 
   // Of one replica.
   TestRequest& Requests(const Amounts& amounts);
   TestRequest& PodLabel(const std::string& key, std::string value);
   TestRequest& NodeSelector(const std::string& key, std::string value);
   TestRequest& Tolerates(Toleration toleration);
+  // Labels its pods app=`app`, and allows one pod with that label on a node.
+  TestRequest& OnePerNode(const std::string& app);
   // The first component replaces the request's own pod.
   TestRequest& AddComponent(std::string name, std::int32_t replicas, const Amounts& amounts);
 
@@ -129,4 +137,4 @@ Deletion DeleteCluster(std::string name);
 Deletion DeleteNode(std::string cluster, std::string name);
 Deletion DeletePod(std::string cluster, std::string name);  // Of the namespace "default".
 
-}  // namespace placement::test
+}  // namespace placement::testing
