@@ -27,7 +27,7 @@ find_package(Threads REQUIRED)
 
 # The engine. src/io adds placement::io, which reads and writes JSON and YAML.
 file(GLOB core_sources CONFIGURE_DEPENDS
-  src/model/*.cpp cache/*.cpp src/framework/*.cpp src/engine/*.cpp)
+  src/model/*.cpp cache/*.cpp src/framework/*.cpp src/engine/*.cpp src/scheduler/*.cpp)
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugins/*.cpp)
 
 # The plugins cannot include the engine's private headers: they are on none of their paths.
@@ -43,6 +43,8 @@ target_include_directories(placement_core PUBLIC include PRIVATE .)
 target_link_libraries(placement_core PRIVATE Boost::headers fmt::fmt TBB::tbb Threads::Threads)
 
 add_subdirectory(src/io)
+add_subdirectory(src/http)
+add_subdirectory(testing)
 if(PLACEMENT_BUILD_CLI)
   add_subdirectory(src/cli)
 endif()

@@ -3,12 +3,16 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "placement/cache.hpp"
 #include "placement/decision.hpp"
+#include "placement/http_extender.hpp"
 #include "placement/model/request.hpp"
 #include "placement/profile.hpp"
 #include "placement/registry.hpp"
@@ -28,7 +32,11 @@ struct Input {
 struct PriorityClasses {
   std::map<std::string, std::int32_t, std::less<>> values;
   std::string global_default;  // The class of pods that name none, if there is one.
+  std::set<std::string, std::less<>> never_preempting;
 };
+
+// By namespace and name.
+using PodGroups = std::map<std::pair<std::string, std::string>, PodGroup>;
 
 struct FleetOptions {
   int threads = 0;  // 0 for all of the machine's.
@@ -37,6 +45,7 @@ struct FleetOptions {
 struct LoadedFleet {
   PriorityClasses priority_classes;
   std::vector<std::string> notes;  // For the user: what was skipped, and the like.
+  PodGroups pod_groups;
 };
 
 // Streams the objects of `inputs` into `cache`. After an error, the cache holds some of them.
@@ -48,6 +57,7 @@ struct RequestOptions {
   PriorityClasses priority_classes;
   std::string scheduler_name;  // Pods may name this one, or default-scheduler, without a warning.
   int threads = 0;
+  PodGroups pod_groups;  // Those of the fleet.
 };
 
 struct LoadedRequests {
@@ -59,9 +69,14 @@ struct LoadedRequests {
 Result<LoadedRequests> ReadRequests(const std::vector<Input>& inputs,
                                     const RequestOptions& options = {});
 
+using ExtenderFactory =
+    std::function<Result<std::shared_ptr<const Extender>>(const HttpExtenderOptions&)>;
+
 struct ConfigurationOptions {
   Profile profile = DefaultProfile();    // What the configuration changes.
   Registry registry = BuiltInPlugins();  // The plugins that it may name.
+  // MakeHttpExtender, of placement::http. Without one, `extenders` are left out with a warning.
+  ExtenderFactory make_extender;
 };
 
 struct Configuration {

@@ -3,7 +3,7 @@ find_package(CLI11 REQUIRED)
 # All but the parsing of arguments, so that the tests can link it.
 add_library(placement_commands STATIC place.cpp report.cpp table.cpp)
 target_include_directories(placement_commands PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(placement_commands PUBLIC placement::io PRIVATE fmt::fmt)
+target_link_libraries(placement_commands PUBLIC placement::io PRIVATE placement::http fmt::fmt)
 
 add_executable(placement_cli main.cpp)
 set_target_properties(placement_cli PROPERTIES OUTPUT_NAME placement)

@@ -48,6 +48,8 @@ void AddPlaceCommand(CLI::App& app, PlaceOptions& options) {
       ->check(CLI::Range(0, 1'000'000).description(""));
   place.add_flag("--independent", options.run.independent,
                  "Decide each request on the fleet as loaded");
+  place.add_flag("--preempt", options.run.decide.preempt,
+                 "Where nothing fits, propose pods of lower priority to evict");
   place.add_option("--threads", options.threads, "Use at most N threads (default: all cores)")
       ->type_name("N")
       ->check(CLI::Range(0, 1024).description(""));

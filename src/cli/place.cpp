@@ -9,6 +9,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "placement/http_extender.hpp"
 #include "placement/io.hpp"
 #include "src/cli/report.hpp"
 #include "src/cli/table.hpp"
@@ -96,8 +97,8 @@ int Place(const PlaceOptions& options) {
   }
 
   const Result<Configuration> config = ReadConfiguration(
-      config_inputs,
-      {.profile = options.profile == "karmada" ? KarmadaProfile() : DefaultProfile()});
+      config_inputs, {.profile = options.profile == "karmada" ? KarmadaProfile() : DefaultProfile(),
+                      .make_extender = MakeHttpExtender});
   if (!config.ok()) return Refuse(config.status());
   for (const std::string& warning : config->warnings) Tell("warning", warning);
   const Result<Engine> engine =
@@ -119,7 +120,8 @@ int Place(const PlaceOptions& options) {
       ReadRequests(request_inputs, {.fleet = snapshot,
                                     .priority_classes = fleet->priority_classes,
                                     .scheduler_name = config->scheduler_name,
-                                    .threads = options.threads});
+                                    .threads = options.threads,
+                                    .pod_groups = fleet->pod_groups});
   if (!loaded.ok()) return Refuse(loaded.status());
   for (const std::string& note : loaded->notes) Tell("note", note);
   if (loaded->requests.empty()) {

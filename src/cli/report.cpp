@@ -20,6 +20,8 @@ using Cells = std::vector<std::string>;
 
 constexpr std::size_t kMostClusters = 20;
 constexpr std::size_t kMostNodesNamed = 4;
+constexpr std::size_t kMostPreemptions = 10;
+constexpr std::size_t kMostVictimsNamed = 4;
 constexpr std::size_t kMostAlternatives = 10;
 constexpr std::size_t kMostNamedInGroup = 2;
 constexpr std::size_t kMostClusterGroups = 10;  // Of the scored, and again of the rejected.
@@ -59,6 +61,42 @@ std::string DescribePolicy(const Decision& decision) {
                      decision.affinity_name);
 }
 
+std::string DescribePreemption(const Preemption& preemption) {
+  std::vector<std::string> steps;
+  if (!preemption.victims.empty()) {
+    steps.push_back("evict " + Shorten(preemption.victims, kMostVictimsNamed, [](ObjectRef pod) {
+                      pod.kind.clear();
+                      return io::Describe(pod);
+                    }));
+  }
+  if (!preemption.waiting.empty()) {
+    const auto name = [](const ObjectRef& workload) { return io::Describe(workload); };
+    steps.push_back("reject waiting " + Shorten(preemption.waiting, kMostVictimsNamed, name));
+  }
+  return fmt::format("on {}, {}", preemption.node, fmt::join(steps, "; "));
+}
+
+// A row for each node, under the `indent` columns that precede the nodes.
+void AddPreemptions(const std::vector<Preemption>& all, std::size_t indent, Table& table) {
+  const std::size_t shown = std::min(all.size(), kMostPreemptions);
+  for (std::size_t i = 0; i < shown; ++i) table.AddRow(Cells(indent), DescribePreemption(all[i]));
+  if (shown == all.size()) return;
+  table.AddRow(Cells(indent), fmt::format("and victims on {}; -o json lists all",
+                                          Count(all.size() - shown, "more node")));
+}
+
+// ", with 3 pods to evict", or nothing.
+std::string DescribeEvictions(std::span<const Decision> decisions) {
+  std::size_t victims = 0;
+  for (const Decision& decision : decisions) {
+    for (const ClusterDecision& cluster : decision.clusters) {
+      for (const Preemption& each : cluster.preempt) victims += each.victims.size();
+    }
+  }
+  if (victims == 0) return "";
+  return fmt::format(", with {} to evict", Count(victims, "pod"));
+}
+
 void AddDecision(const Decision& decision, Table& table) {
   // Only the first row of a decision names it.
   Cells first = {io::Describe(decision.request), DescribePolicy(decision)};
@@ -78,6 +116,7 @@ void AddDecision(const Decision& decision, Table& table) {
                  {cluster.name, std::to_string(cluster.replicas), std::to_string(cluster.score),
                   std::string(ToString(cluster.basis)), DescribeNodes(cluster)});
     table.AddRow(cells);
+    AddPreemptions(cluster.preempt, cells.size() - 1, table);
     if (cluster.alternatives.empty()) continue;
     table.AddRow(Cells(cells.size() - 1), "next: " + DescribeAlternatives(cluster.alternatives));
   }
@@ -221,9 +260,9 @@ std::string Report(std::span<const Decision> decisions) {
   for (const Decision& decision : decisions) AddDecision(decision, table);
   std::string text = table.ToString();
   for (const Decision& decision : decisions) text += Explain(decision);
-  return fmt::format("{}\nPlaced {} of {}.\n", text,
+  return fmt::format("{}\nPlaced {} of {}{}.\n", text,
                      std::ranges::count_if(decisions, &Decision::scheduled),
-                     Count(decisions.size(), "request"));
+                     Count(decisions.size(), "request"), DescribeEvictions(decisions));
 }
 
 }  // namespace placement::cli

@@ -10,4 +10,4 @@ target_include_directories(placement_io PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(placement_io SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
 target_link_libraries(placement_io
   PUBLIC placement::placement
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson ${YAML_LIBRARY})
+  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson ${YAML_LIBRARY})

@@ -79,6 +79,18 @@ class JsonWriter {
     });
   }
 
+  void Write(const ObjectRef& ref) {
+    Write(ref.namespace_name.empty() ? ref.name : ref.namespace_name + "/" + ref.name);
+  }
+
+  void Write(const Preemption& preemption) {
+    Object([&] {
+      Key("node").Write(preemption.node);
+      List("victims", preemption.victims);
+      Optional("waiting", preemption.waiting);
+    });
+  }
+
   void Write(const ClusterDecision& cluster) {
     Object([&] {
       Ranked(cluster);
@@ -86,6 +98,7 @@ class JsonWriter {
       Key("basis").Write(ToString(cluster.basis));
       Optional("nodes", cluster.nodes);
       Optional("unplaced", cluster.unplaced);
+      Optional("preempt", cluster.preempt);
       Optional("alternatives", cluster.alternatives);
     });
   }

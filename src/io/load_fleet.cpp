@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <limits>
 #include <memory>
 #include <set>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "src/io/decode/request.hpp"
 #include "src/io/definitions.hpp"
 #include "src/io/input_error.hpp"
+#include "src/io/pod_groups.hpp"
 #include "src/io/priority_classes.hpp"
 #include "src/io/stream/pipeline.hpp"
 #include "src/io/stream/spool.hpp"
@@ -24,11 +26,13 @@ struct Tally {
   KindCounts skipped;
   std::size_t node_groups = 0;
   std::size_t nodes_without_slots = 0;
+  std::size_t pods_of_unknown_class = 0;
 
   void Add(const Tally& other) {
     skipped.Add(other.skipped);
     node_groups += other.node_groups;
     nodes_without_slots += other.nodes_without_slots;
+    pods_of_unknown_class += other.pods_of_unknown_class;
   }
 };
 
@@ -40,12 +44,22 @@ struct Fleet {
   std::set<std::string> cluster_objects;
   std::set<std::string> named_clusters;
   std::vector<PriorityClass> priority_classes;
+  std::vector<NamespacedPodGroup> pod_groups;
   Tally tally;
 
-  // Members that name no owner wait here until all Cluster objects have been seen.
+  // Members that name no owner wait here until all Cluster objects have been seen. So do pods that
+  // need a PriorityClass.
   Spool ownerless;
   bool clusters_known = false;
+  PriorityClasses known_classes;  // Once clusters_known.
 };
+
+// The API server writes the number into every pod that it admits, so these are rare.
+bool NeedsPriorityClass(const Object& object) {
+  if (!object.Is("", "Pod")) return false;
+  const Value spec = object.spec();
+  return !spec["priorityClassName"].empty() && !spec["priority"].present();
+}
 
 // The name in an error about a change that has left its tree behind.
 std::string DescribeChange(const Change& change) {
@@ -64,6 +78,9 @@ std::string DescribeChange(const Change& change) {
   if (const auto* it = std::get_if<ResourceQuota>(&change)) {
     return member("ResourceQuota", *it, it->namespace_name);
   }
+  if (const auto* it = std::get_if<PodDisruptionBudget>(&change)) {
+    return member("PodDisruptionBudget", *it, it->namespace_name);
+  }
   if (const auto* it = std::get_if<Request>(&change)) {
     return "the binding of " + Describe(it->workload);
   }
@@ -80,6 +97,7 @@ class FleetSink final : public Sink {
     cluster_objects_.clear();
     owners_.clear();
     priority_classes_.clear();
+    pod_groups_.clear();
     ownerless_.Clear();
     tally_ = {};
   }
@@ -102,6 +120,8 @@ class FleetSink final : public Sink {
                           .position = position,
                           .index = priority_classes_.size() - 1,
                           .is_priority_class = true});
+    } else if (IsPodGroup(object)) {
+      pod_groups_.push_back(DecodePodGroup(object));
     } else {
       tally_.skipped.Add(object.api_version(), object.kind());
       if (object.Is(kOwnGroup, "NodeGroup")) ++tally_.node_groups;
@@ -126,6 +146,7 @@ class FleetSink final : public Sink {
     fleet_.named_clusters.insert(owners_.begin(), owners_.end());
     fleet_.priority_classes.insert(fleet_.priority_classes.end(), priority_classes_.begin(),
                                    priority_classes_.end());
+    fleet_.pod_groups.insert(fleet_.pod_groups.end(), pod_groups_.begin(), pod_groups_.end());
     fleet_.tally.Add(tally_);
   }
 
@@ -158,15 +179,24 @@ class FleetSink final : public Sink {
                     clusters.size(), kOwnerAnnotation));
   }
 
+  // A guess that is too low could get the pod evicted, so an unknown class ranks above all.
+  void SetPriority(PodSpec& spec) {
+    const auto priority = FindPriority(fleet_.known_classes, spec.priority_class_name);
+    spec.priority = priority.value_or(std::numeric_limits<std::int32_t>::max());
+    if (!priority) ++tally_.pods_of_unknown_class;
+  }
+
   void AddMember(const MemberKind& kind, const Object& object, Position position) {
     std::string_view owner = NamedOwner(object, position);
-    if (owner.empty() && !fleet_.clusters_known) {
+    const bool needs_class = NeedsPriorityClass(object);
+    if ((owner.empty() || needs_class) && !fleet_.clusters_known) {
       ownerless_.file = position.file;
       ownerless_.items.push_back({.line = position.line, .begin = object.CopyTo(ownerless_.trees)});
       return;
     }
     if (owner.empty()) owner = OnlyCluster(object);
     kind.decode(object, owner, changes_);
+    if (needs_class) SetPriority(std::get<Pod>(changes_.back()).spec);
     Define(Identify({kind.kind, owner, kind.namespaced ? object.Namespace() : "",
                      object.metadata()["name"].Text()}),
            position);
@@ -181,6 +211,7 @@ class FleetSink final : public Sink {
   std::vector<std::string> cluster_objects_;
   std::vector<std::string> owners_;
   std::vector<PriorityClass> priority_classes_;
+  std::vector<NamespacedPodGroup> pod_groups_;
   Batch ownerless_;
   Tally tally_;
 };
@@ -197,6 +228,11 @@ std::vector<std::string> NotesOn(const Tally& tally) {
     notes.push_back(fmt::format("no pod fits on {} without status.allocatable.pods",
                                 Count(tally.nodes_without_slots, "node")));
   }
+  if (tally.pods_of_unknown_class > 0) {
+    notes.push_back(
+        fmt::format("{} with an unknown PriorityClass and no spec.priority will not be preempted",
+                    Count(tally.pods_of_unknown_class, "pod")));
+  }
   return notes;
 }
 
@@ -206,6 +242,7 @@ LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
   const SinkFactory make_sink = [&] { return std::make_unique<FleetSink>(fleet); };
   ReadObjects(files, threads, make_sink);
   fleet.clusters_known = true;
+  Override(fleet.priority_classes, fleet.known_classes);
   ReadObjects([&](Batch& batch) { return fleet.ownerless.Pop(batch); }, files, threads, make_sink);
 
   for (const Input& input : inputs) {
@@ -217,8 +254,9 @@ LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
   }
   ThrowIfError(cache.Apply(implied));
 
-  LoadedFleet loaded{.notes = NotesOn(fleet.tally)};
-  Override(fleet.priority_classes, loaded.priority_classes);
+  LoadedFleet loaded{.priority_classes = std::move(fleet.known_classes),
+                     .notes = NotesOn(fleet.tally)};
+  Override(fleet.pod_groups, loaded.pod_groups);
   return loaded;
 }
 

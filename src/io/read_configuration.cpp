@@ -89,7 +89,9 @@ Configuration Read(const std::vector<Input>& inputs, const ConfigurationOptions&
   std::vector<Document> documents;
   ReadObjects(files, 1, [&] { return std::make_unique<DocumentSink>(documents); });
 
-  Settings settings{.registry = options.registry, .result = {.profile = options.profile}};
+  Settings settings{.registry = options.registry,
+                    .make_extender = options.make_extender,
+                    .result = {.profile = options.profile}};
   if (!inputs.empty() && documents.empty()) {
     settings.result.warnings.emplace_back("the configuration is empty");
   }

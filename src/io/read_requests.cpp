@@ -11,6 +11,7 @@
 #include "src/io/decode/request.hpp"
 #include "src/io/definitions.hpp"
 #include "src/io/input_error.hpp"
+#include "src/io/pod_groups.hpp"
 #include "src/io/priority_classes.hpp"
 #include "src/io/stream/pipeline.hpp"
 #include "src/io/wording.hpp"
@@ -22,6 +23,7 @@ namespace {
 struct Entry {
   std::variant<DraftRequest, PropagationPolicy> content;
   std::optional<PriorityClass> priority_class;  // If the manifest is one.
+  std::optional<NamespacedPodGroup> pod_group;  // Likewise.
   std::string name;
   Identity identity = Identity::kNone;  // None if the name is generated.
   Position position;
@@ -35,6 +37,7 @@ struct Contents {
   std::vector<std::string> origins;
   std::vector<PropagationPolicy> policies;
   std::vector<PriorityClass> priority_classes;
+  std::vector<NamespacedPodGroup> pod_groups;
 };
 
 class RequestSink final : public Sink {
@@ -52,6 +55,7 @@ class RequestSink final : public Sink {
       entry.content = DecodeRequest(object, scheduler_name_);
     }
     if (IsPriorityClass(object)) entry.priority_class = DecodePriorityClass(object);
+    if (IsPodGroup(object)) entry.pod_group = DecodePodGroup(object);
     if (const Value name = object.metadata()["name"]; !name.empty()) {
       entry.identity = Identify({object.group(), object.kind(), object.Namespace(), name.Text()});
     }
@@ -65,6 +69,7 @@ class RequestSink final : public Sink {
         if (first) contents_.definitions.FailTwice(entry.name, *first, entry.position);
       }
       if (entry.priority_class) contents_.priority_classes.push_back(*entry.priority_class);
+      if (entry.pod_group) contents_.pod_groups.push_back(*entry.pod_group);
       if (auto* policy = std::get_if<PropagationPolicy>(&entry.content)) {
         contents_.policies.push_back(std::move(*policy));
         continue;
@@ -86,6 +91,7 @@ void ContinueFromBinding(const Snapshot& fleet, Request& request) {
   const Request* binding = fleet.FindBinding(request.workload);
   if (binding == nullptr) return;
   request.previous = binding->previous;
+  request.applied_on = binding->applied_on;
   request.observed_affinity = binding->observed_affinity;
   request.evicting_from = binding->evicting_from;
   if (request.uid.empty()) request.uid = binding->uid;
@@ -99,6 +105,8 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
 
   PriorityClasses classes = options.priority_classes;
   Override(contents.priority_classes, classes);
+  PodGroups groups = options.pod_groups;
+  Override(contents.pod_groups, groups);
 
   LoadedRequests loaded;
   loaded.requests.reserve(contents.drafts.size());
@@ -112,12 +120,15 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
       } else if (request.IsWorkload()) {
         request.lacks_policy = !contents.policies.empty();
       } else {
-        skipped.Add(request.workload.api_version, request.workload.kind);
+        // A PodGroup has had its effect, even if it goes nowhere itself.
+        const ObjectRef& ref = request.workload;
+        if (!IsPodGroup(ref)) skipped.Add(ref.api_version, ref.kind);
         continue;
       }
       ContinueFromBinding(options.fleet, request);
     }
     ResolvePriority(classes, draft);
+    ThrowIfError(JoinPodGroup(groups, request).In(contents.origins[i]));
     loaded.requests.push_back(std::move(request));
     loaded.origins.push_back(std::move(contents.origins[i]));
   }

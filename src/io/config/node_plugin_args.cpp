@@ -89,6 +89,18 @@ GpuPackingArgs DecodeGpuPacking(Value args) {
   return decoded;
 }
 
+CoschedulingArgs DecodeCoscheduling(Value args, std::vector<std::string>& warnings) {
+  args.CheckFields({"apiVersion", "kind", "permitWaitingTimeSeconds", "podGroupBackoffSeconds",
+                    "podGroupRejectPercentage"});
+  if (args["podGroupBackoffSeconds"].Int64() != 0) {
+    warnings.emplace_back("podGroupBackoffSeconds is ignored: the engine queues nothing to retry");
+  }
+  const CoschedulingArgs usual;
+  return {.permit_waiting_seconds =
+              args["permitWaitingTimeSeconds"].Int32(usual.permit_waiting_seconds),
+          .reject_percentage = args["podGroupRejectPercentage"].Int32(usual.reject_percentage)};
+}
+
 std::any DecodeArgs(std::string_view plugin, Value args, std::vector<std::string>& warnings) {
   if (plugin == "NodeResourcesFit") return DecodeFit(args);
   if (plugin == "NodeResourcesBalancedAllocation") return DecodeBalanced(args);
@@ -97,6 +109,7 @@ std::any DecodeArgs(std::string_view plugin, Value args, std::vector<std::string
   if (plugin == "InterPodAffinity") return DecodeInterPod(args);
   if (plugin == "NodeOvercommitment") return DecodeOvercommitment(args);
   if (plugin == "GpuPacking") return DecodeGpuPacking(args);
+  if (plugin == "Coscheduling") return DecodeCoscheduling(args, warnings);
   args.Fail(fmt::format("{} takes no arguments from a file", plugin));
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "placement/plugin/binding_plugin.hpp"
 #include "placement/plugin/node_plugin.hpp"
 #include "src/io/config/settings.hpp"
 #include "src/io/wording.hpp"
@@ -14,13 +15,16 @@ namespace {
 using PluginList = std::vector<WeightedPlugin>;
 
 // Stock plugins whose work the engine does anyway, or that have no say in where a pod goes.
-constexpr std::array<std::string_view, 2> kImplied = {"PrioritySort", "DefaultBinder"};
+constexpr std::array<std::string_view, 3> kImplied = {"PrioritySort", "DefaultBinder",
+                                                      "DefaultPreemption"};
 // Stock plugins, past and present, that the engine lacks.
-constexpr std::array<std::string_view, 14> kLacking = {
-    "AzureDiskLimits",    "CinderLimits",    "DefaultPreemption", "DynamicResources",
-    "EBSLimits",          "GCEPDLimits",     "GangScheduling",    "NodeDeclaredFeatures",
-    "NodeVolumeLimits",   "SchedulingGates", "SelectorSpread",    "VolumeBinding",
-    "VolumeRestrictions", "VolumeZone"};
+constexpr std::array<std::string_view, 13> kLacking = {
+    "AzureDiskLimits", "CinderLimits",   "DynamicResources",     "EBSLimits",
+    "GCEPDLimits",     "GangScheduling", "NodeDeclaredFeatures", "NodeVolumeLimits",
+    "SchedulingGates", "SelectorSpread", "VolumeBinding",        "VolumeRestrictions",
+    "VolumeZone"};
+// Its users list it at many points. Here the engine does the work of all but reserve and permit.
+constexpr std::string_view kCoscheduling = "Coscheduling";
 
 bool Has(Names names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -62,11 +66,13 @@ class ProfileReader {
     profile.node_filters = NamesOf(filters);
     profile.node_scorers = Merge<NodeScorer>(profile.node_scorers, "score");
     profile.reservers = NamesOf(Merge<Reserver>(Unweighted(profile.reservers), "reserve"));
+    profile.permitters = NamesOf(Merge<Permitter>(Unweighted(profile.permitters), "permit"));
+    profile.binders = NamesOf(MergeBinders(Unweighted(profile.binders)));
     CheckPreparation("preFilter", "filter", filters);
     CheckPreparation("preScore", "score", profile.node_scorers);
-    for (const std::string_view point :
-         {"preEnqueue", "queueSort", "postFilter", "permit", "preBind", "bind", "postBind"}) {
+    for (const std::string_view point : {"preEnqueue", "queueSort", "postFilter"}) {
       for (const WeightedPlugin& plugin : ReadSet(plugins[point]).enabled) {
+        if (plugin.name == kCoscheduling) continue;
         plugins[point].Fail(fmt::format("{} is not a {} plugin", plugin.name, point));
       }
     }
@@ -159,7 +165,7 @@ class ProfileReader {
     for (const WeightedPlugin& plugin : own.enabled) {
       if (!Implements<Point>(plugin.name)) {
         // The engine itself reserves whatever a plugin counts on nodes.
-        if (point == "reserve") continue;
+        if (point == "reserve" || plugin.name == kCoscheduling) continue;
         value.Fail(fmt::format("{} is not a {} plugin", plugin.name, point));
       }
       (Has(common, plugin.name) ? merged : added).push_back(plugin);
@@ -168,6 +174,19 @@ class ProfileReader {
     merged.insert(merged.end(), common.begin(), common.end());
     merged.insert(merged.end(), added.begin(), added.end());
     return merged;
+  }
+
+  // A binder runs at all three of its points if any of them keeps it.
+  PluginList MergeBinders(const PluginList& defaults) {
+    constexpr std::array<std::string_view, 3> kPoints = {"bind", "preBind", "postBind"};
+    PluginList binders;
+    for (const std::string_view point : kPoints) {
+      for (const WeightedPlugin& plugin : Merge<Binder>(defaults, point)) {
+        if (!Has(binders, plugin.name)) binders.push_back(plugin);
+      }
+    }
+    for (const std::string_view point : kPoints) CheckPreparation(point, "multiPoint", binders);
+    return binders;
   }
 
   // Here a plugin prepares whenever it runs, so these points have no list of their own.
@@ -228,9 +247,7 @@ void ApplySchedulerConfiguration(const Object& object, Settings& settings) {
     ProfileReader(profile, settings).Read();
   }
   if (samples) warnings.emplace_back("percentageOfNodesToScore is ignored: every node is scored");
-  if (!root["extenders"].empty()) {
-    warnings.emplace_back("extenders are not called, so their filters and scores are left out");
-  }
+  ApplyExtenders(root["extenders"].Strict(), settings);
 }
 
 }  // namespace placement::io

@@ -15,6 +15,7 @@ namespace placement::io {
 // the structs cannot express, and leave the values to Engine::Create.
 struct Settings {
   const Registry& registry;
+  const ExtenderFactory& make_extender;
   Configuration result;
   std::set<std::string> given;  // What an earlier object or entry has set.
 
@@ -38,6 +39,8 @@ void ApplyClusterPodPlacementConfig(const Object& object, Settings& settings);
 // REQUIRES: any ClusterPodPlacementConfig has been applied.
 void ApplyPodPlacementConfig(const Object& object, Settings& settings);
 
+// A scheduler configuration's `extenders`.
+void ApplyExtenders(Value list, Settings& settings);
 // One entry of a scheduler profile's pluginConfig.
 void ApplyNodePluginArgs(std::string_view plugin, Value args, Settings& settings);
 

@@ -76,11 +76,13 @@ Node DecodeNode(const Object& object) {
 
 Pod DecodePod(const Object& object) {
   const std::string_view phase = object.status()["phase"].Text();
+  const Value started = object.status()["startTime"];
   return {.namespace_name = object.Namespace(),
           .labels = DecodeLabels(object.metadata()["labels"]),
           .spec = DecodeResidentSpec(object.spec()),
           .finished = phase == "Succeeded" || phase == "Failed",
-          .terminating = object.metadata()["deletionTimestamp"].present()};
+          .terminating = object.metadata()["deletionTimestamp"].present(),
+          .started = started.empty() ? std::nullopt : std::optional(DecodeTime(started))};
 }
 
 Namespace DecodeNamespace(const Object& object) {
@@ -106,6 +108,17 @@ ResourceQuota DecodeQuota(const Object& object) {
     quota.scopes.push_back({.key = scope.String(), .op = Operator::kExists});
   }
   return quota;
+}
+
+PodDisruptionBudget DecodeBudget(const Object& object) {
+  const Value status = object.status();
+  PodDisruptionBudget budget{.namespace_name = object.Namespace(),
+                             .selector = DecodeSelector(object.spec()["selector"]),
+                             .disruptions_allowed = status["disruptionsAllowed"].Int32()};
+  for (const Value pod : status["disruptedPods"].Members()) {
+    budget.disrupted_pods.emplace_back(pod.key());
+  }
+  return budget;
 }
 
 template <auto DecodeRest>
@@ -144,11 +157,12 @@ Cluster DecodeCluster(const Object& object) {
 }
 
 const MemberKind* FindMemberKind(const Object& object) {
-  static constexpr std::array<MemberKind, 5> kKinds = {{
+  static constexpr std::array<MemberKind, 6> kKinds = {{
       {"", "Pod", true, DecodeMember<DecodePod>},
       {"", "Node", false, DecodeMember<DecodeNode>},
       {"", "Namespace", false, DecodeMember<DecodeNamespace>},
       {"", "ResourceQuota", true, DecodeMember<DecodeQuota>},
+      {"policy", "PodDisruptionBudget", true, DecodeMember<DecodeBudget>},
       {"node.katalyst.kubewharf.io", "CustomNodeResource", false,
        DecodeMember<DecodeCustomNodeResource>},
   }};
@@ -161,7 +175,8 @@ const MemberKind* FindMemberKind(const Object& object) {
 PriorityClass DecodePriorityClass(const Object& object) {
   return {.name = object.Name(),
           .value = object.root()["value"].Int32(),
-          .global_default = object.root()["globalDefault"].Bool()};
+          .global_default = object.root()["globalDefault"].Bool(),
+          .may_preempt = DecodeMayPreempt(object.root()["preemptionPolicy"])};
 }
 
 }  // namespace placement::io

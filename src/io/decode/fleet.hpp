@@ -31,6 +31,7 @@ struct PriorityClass {
   std::string name;
   std::int32_t value = 0;
   bool global_default = false;
+  bool may_preempt = true;
 };
 [[nodiscard]] PriorityClass DecodePriorityClass(const Object& object);
 

@@ -177,6 +177,7 @@ PodTemplate DecodePodTemplate(Value pod, std::string_view scheduler_name) {
   spec.required_node_affinity = std::move(affinity.required);
   spec.preferred_node_affinity = std::move(affinity.preferred);
   spec.topology_spread = value["topologySpreadConstraints"].List(DecodeTopologySpread);
+  spec.may_preempt = DecodeMayPreempt(value["preemptionPolicy"]);
   AddTolerations(value["tolerations"], spec);
   NoteUnchecked(value, scheduler_name, spec.unchecked);
   value.Check(Validate(spec));

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <limits>
 #include <optional>
 #include <string>
@@ -15,26 +14,11 @@
 #include "src/io/decode/pod.hpp"
 #include "src/io/decode/values.hpp"
 #include "src/io/input_error.hpp"
+#include "src/io/priority_classes.hpp"
 #include "src/io/wording.hpp"
 
 namespace placement::io {
 namespace {
-
-// Whole seconds, which is all that Kubernetes stores.
-std::time_t DecodeTime(Value value) {
-  std::string text = value.String();
-  if (const std::size_t dot = text.find('.'); dot != std::string::npos) {
-    text.erase(dot, text.find_first_not_of("0123456789", dot + 1) - dot);
-  }
-  std::tm parts{};
-  const char* end = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S%z", &parts);
-  if (end == nullptr || *end != '\0') {
-    value.Fail(
-        fmt::format("{} is not a time; write it as 2026-03-01T12:00:00Z", Quote(value.Text())));
-  }
-  const auto offset = parts.tm_gmtoff;
-  return timegm(&parts) - offset;
-}
 
 bool IsLater(Value time, Value other) {
   return time.present() && other.present() && DecodeTime(time) > DecodeTime(other);
@@ -48,6 +32,21 @@ std::int32_t DecodeCount(Value value, std::int32_t fallback) {
 ClusterReplicas DecodeClusterReplicas(Value value) {
   value.CheckFields({"name", "replicas"});
   return {.name = value["name"].Required().String(), .replicas = value["replicas"].Int32()};
+}
+
+std::vector<std::string> DecodeAppliedOn(Value statuses) {
+  std::vector<std::string> clusters;
+  for (const Value each : statuses.Items()) {
+    if (each["applied"].Bool()) clusters.push_back(each["clusterName"].String());
+  }
+  return clusters;
+}
+
+// The API server refuses an empty one, which would claim every pod of the namespace.
+std::optional<LabelSelector> DecodeWorkloadSelector(Value value) {
+  LabelSelector selector = DecodeSelector(value);
+  if (selector.empty()) return std::nullopt;
+  return selector;
 }
 
 Component DecodeComponent(Value value) {
@@ -138,10 +137,12 @@ DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_nam
     request.replicas = DecodeCount(spec["parallelism"], 1);
     request.replicas =
         std::min(request.replicas, DecodeCount(spec["completions"], request.replicas));
+    request.selector = DecodeWorkloadSelector(spec["selector"]);
     SetPod(spec["template"].Required(), scheduler_name, draft);
   } else if (object.Is("apps", "Deployment") || object.Is("apps", "ReplicaSet") ||
              object.Is("apps", "StatefulSet")) {
     request.replicas = DecodeCount(spec["replicas"], 1);
+    request.selector = DecodeWorkloadSelector(spec["selector"]);
     SetPod(spec["template"].Required(), scheduler_name, draft);
     for (const Value claim : spec["volumeClaimTemplates"].Items()) {
       request.pod->spec.unchecked.push_back(
@@ -158,16 +159,6 @@ DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_nam
         "the annotation {} has no effect on a manifest; move it to the policy", kRulesAnnotation));
   }
   return draft;
-}
-
-std::optional<std::int32_t> FindPriority(const PriorityClasses& classes, std::string_view name) {
-  if (const auto found = classes.values.find(name); found != classes.values.end()) {
-    return found->second;
-  }
-  // Every cluster has these two.
-  if (name == "system-cluster-critical") return 2'000'000'000;
-  if (name == "system-node-critical") return 2'000'001'000;
-  return std::nullopt;
 }
 
 void ResolveClass(const PriorityClasses& classes, PodSpec& spec) {
@@ -214,6 +205,7 @@ DraftRequest DecodeBinding(const Object& object) {
       .placement = std::move(rules.placement),
       .priority = priority["priority"].Int32(),
       .previous = spec["clusters"].List(DecodeClusterReplicas),
+      .applied_on = DecodeAppliedOn(status["aggregatedStatus"]),
       .fresh = IsLater(spec["rescheduleTriggeredAt"], status["lastScheduledTime"]),
       .observed_affinity = status["schedulerObservingAffinityName"].String(),
       .evicting_from = spec["gracefulEvictionTasks"].List(
@@ -249,6 +241,7 @@ void ResolvePriority(const PriorityClasses& classes, DraftRequest& draft) {
   std::optional<std::int32_t> highest;
   const auto resolve = [&](PodSpec& spec) {
     if (!draft.pod_has_priority) ResolveClass(classes, spec);
+    if (classes.never_preempting.contains(spec.priority_class_name)) spec.may_preempt = false;
     highest = std::max(highest.value_or(spec.priority), spec.priority);
   };
   if (request.pod) resolve(request.pod->spec);

@@ -1,6 +1,11 @@
 #include "src/io/decode/values.hpp"
 
+#include <fmt/format.h>
+
+#include <ctime>
 #include <string>
+
+#include "src/io/wording.hpp"
 
 namespace placement::io {
 namespace {
@@ -37,6 +42,25 @@ ResourceList DecodeResources(Value value) {
     list.insert_or_assign(list.end(), std::string(member.key()), DecodeQuantity(member));
   }
   return list;
+}
+
+std::int64_t DecodeTime(Value value) {
+  std::string text = value.String();
+  if (const std::size_t dot = text.find('.'); dot != std::string::npos) {
+    text.erase(dot, text.find_first_not_of("0123456789", dot + 1) - dot);
+  }
+  std::tm parts{};
+  const char* end = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S%z", &parts);
+  if (end == nullptr || *end != '\0') {
+    value.Fail(
+        fmt::format("{} is not a time; write it as 2026-03-01T12:00:00Z", Quote(value.Text())));
+  }
+  const auto offset = parts.tm_gmtoff;
+  return timegm(&parts) - offset;
+}
+
+bool DecodeMayPreempt(Value policy) {
+  return policy.OneOf<bool>({{"PreemptLowerPriority", true}, {"Never", false}}, true);
 }
 
 Operator DecodeOperator(Value value) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,9 @@ namespace placement::io {
 [[nodiscard]] Labels DecodeLabels(Value value);
 [[nodiscard]] Quantity DecodeQuantity(Value value);
 [[nodiscard]] ResourceList DecodeResources(Value value);
+// Whole seconds since 1970, which is all that Kubernetes stores.
+[[nodiscard]] std::int64_t DecodeTime(Value value);
+[[nodiscard]] bool DecodeMayPreempt(Value policy);
 
 [[nodiscard]] Operator DecodeOperator(Value value);
 [[nodiscard]] Requirement DecodeRequirement(Value value);
