@@ -5,18 +5,44 @@ endif()
 
 find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+include(Catch)
+
+# Catch2 2 has a compiled main() only where its packager asked for one.
+if(TARGET Catch2::Catch2WithMain)
+  set(catch_main Catch2::Catch2WithMain)
+else()
+  set(catch_main placement_catch_main)
+  file(CONFIGURE OUTPUT catch_main.cpp
+       CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
+  add_library(${catch_main} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/catch_main.cpp)
+  target_link_libraries(${catch_main} PUBLIC Catch2::Catch2)
+  target_compile_options(${catch_main} PRIVATE -O0)
+endif()
+
+function(add_test_binary name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PRIVATE placement::testing ${catch_main} Threads::Threads)
+  # Optimising the tests would cost more time than it saves. The engine keeps the build's level.
+  target_compile_options(${name} PRIVATE -O0)
+  catch_discover_tests(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+# The [threads] tests have a binary of their own that needs only the core, so that a build with
+# ThreadSanitizer is short.
+file(GLOB_RECURSE thread_sources CONFIGURE_DEPENDS cache/*threads_test.cpp scheduler/*threads_test.cpp)
+add_test_binary(placement_thread_tests ${thread_sources})
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(placement_tests ${test_sources})
-target_include_directories(placement_tests PRIVATE
-  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/plugins)
+list(REMOVE_ITEM test_sources ${thread_sources})
+add_test_binary(placement_tests ${test_sources})
+target_include_directories(placement_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 target_link_libraries(placement_tests PRIVATE
-  placement::placement placement::io placement_commands
-  Boost::headers fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  placement::io placement::http placement_commands
+  Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::httplib)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-
-# Optimising the tests would cost more time than it saves. The libraries keep the build's level.
-target_compile_options(placement_tests PRIVATE -O0)
 
 # This halves the time that a short test takes to compile. ccache must be told to accept it.
 target_precompile_headers(placement_tests PRIVATE support/catch.hpp)
@@ -27,20 +53,5 @@ if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache")
   target_compile_options(placement_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endif()
 
-# Catch2 2 has a compiled main() only where its packager asked for one.
-if(TARGET Catch2::Catch2WithMain)
-  target_link_libraries(placement_tests PRIVATE Catch2::Catch2WithMain)
-else()
-  file(CONFIGURE OUTPUT catch_main.cpp
-       CONTENT "#define CATCH_CONFIG_MAIN\n#include <catch2/catch.hpp>\n")
-  target_sources(placement_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/catch_main.cpp)
-  set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/catch_main.cpp
-               PROPERTY SKIP_PRECOMPILE_HEADERS ON)
-  target_link_libraries(placement_tests PRIVATE Catch2::Catch2)
-endif()
-
 add_dependencies(placement_tests placement_cli)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>")
-
-include(Catch)
-catch_discover_tests(placement_tests PROPERTIES TIMEOUT 300)
