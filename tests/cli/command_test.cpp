@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tests/http/loopback_server.hpp"
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
 
@@ -93,6 +94,60 @@ TEST_CASE("The output is the same at any thread count", "[cli]") {
   const Outcome alone = Run(arguments + "1");
   CHECK(alone.status == 0);
   CHECK(Run(arguments + "4").out == alone.out);
+}
+
+TEST_CASE("Victims are proposed only with --preempt", "[cli]") {
+  const std::string arguments = fmt::format(
+      "place --fleet '{0}/fleet' -f '{0}/requests/urgent.yaml'", PLACEMENT_SOURCE_DIR "/samples");
+  CHECK(Run(arguments).status == 1);
+  const Outcome table = Run(arguments + " --preempt");
+  CHECK(table.status == 0);
+  CHECK_THAT(table.out, ContainsSubstring("on us-gpu, evict ml/ranker\n"));
+  CHECK_THAT(Run(arguments + " --preempt -o json").out,
+             ContainsSubstring(R"("preempt":[{"node":"us-gpu","victims":["ml/ranker"]}])"));
+}
+
+TEST_CASE("A PodGroup is placed whole or not at all", "[cli]") {
+  const std::string arguments = fmt::format("place --fleet '{0}/fleet' -f '{0}/requests/gang.yaml'",
+                                            PLACEMENT_SOURCE_DIR "/samples");
+  CHECK_THAT(Run(arguments).out, ContainsSubstring("Placed 2 of 2"));
+  // This one goes first and takes the GPUs. The launcher, which needs none, falls with its workers.
+  const Outcome crowded =
+      Run(arguments + " '" PLACEMENT_SOURCE_DIR "/samples/requests/urgent.yaml' --preempt");
+  CHECK_THAT(crowded.out, ContainsSubstring("Placed 1 of 3"));
+}
+
+TEST_CASE("The extenders of a configuration are called", "[cli]") {
+  struct Row {
+    LoopbackServer::Reply reply;
+    std::string fields;
+    int status;
+    std::string out;
+    bool down = false;
+  };
+  const auto row = GENERATE(values<Row>({
+      {{R"({"NodeNames": ["n"]})"}, "", 0, "Placed 2 of 2"},
+      {{R"({"FailedNodes": {"n": "busy"}})"}, "", 1, "busy"},
+      {{R"({"NodeNames": ["z"]})"}, "", 1, "not placed (ExtenderError)"},
+      {{.hangs = true}, "httpTimeout: 50ms", 1, "no reply within 50 ms"},
+      {{}, "", 1, "cannot connect", true},
+      {{}, "ignorable: true", 0, "warning: extender http://127.0.0.1:", true},
+      {{}, "prioritizeVerb: prioritize", 2, ""},
+  }));
+  CAPTURE(row.fields, row.out);
+  LoopbackServer server;
+  server.On("filter", row.reply);
+  const TempFolder folder;
+  const std::string config = folder.Write(
+      "scheduler.yaml",
+      fmt::format(
+          "{{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, "
+          "extenders: [{{urlPrefix: '{}', filterVerb: filter, nodeCacheCapable: true, {}}}]}}",
+          row.down ? ClosedUrl() : server.url(), row.fields));
+  const Outcome outcome =
+      Run("place --fleet nodes.yaml -f - --independent --explain --config '" + config + "'");
+  CHECK(outcome.status == row.status);
+  CHECK_THAT(outcome.out, ContainsSubstring(row.out));
 }
 
 }  // namespace

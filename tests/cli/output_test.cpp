@@ -134,5 +134,23 @@ TEST_CASE("Columns are as wide as their text looks", "[cli]") {
   CHECK(table.ToString() == "A     B\n東京  1\né     2\n");
 }
 
+TEST_CASE("Victims are listed by node, and the table cuts long lists short", "[cli]") {
+  const ObjectRef pod{"v1", "Pod", "batch", "x"};
+  Decision decision = Placed();
+  std::vector<Preemption>& preempt = decision.clusters[0].preempt;
+  preempt = {{"n7", {pod}, {{"batch/v1", "Job", "ml", "ring"}}}};
+  CHECK_THAT(ToJson(decision),
+             ContainsSubstring(
+                 R"("preempt":[{"node":"n7","victims":["batch/x"],"waiting":["ml/ring"]}])"));
+
+  preempt.resize(12, {"n1", std::vector(6, pod)});
+  const std::string table = cli::Report({&decision, 1});
+  CHECK_THAT(table, ContainsSubstring("on n7, evict batch/x; reject waiting Job ml/ring\n"));
+  CHECK_THAT(table,
+             ContainsSubstring("on n1, evict batch/x, batch/x, batch/x, batch/x and 2 more\n"));
+  CHECK_THAT(table, ContainsSubstring("and victims on 2 more nodes; -o json lists all\n"));
+  CHECK_THAT(table, ContainsSubstring("Placed 1 of 1 request, with 67 pods to evict.\n"));
+}
+
 }  // namespace
 }  // namespace placement::test

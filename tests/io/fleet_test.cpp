@@ -14,6 +14,8 @@ namespace placement::test {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
+using testing::ForEachSeed;
+using testing::Random;
 
 std::string ClusterText(const std::string& name, const std::string& rest = "") {
   return fmt::format(

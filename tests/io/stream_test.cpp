@@ -17,6 +17,8 @@ namespace placement::test {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
+using testing::ForEachSeed;
+using testing::Random;
 using Json = nlohmann::ordered_json;
 
 Json AsJson(io::Value value) {
