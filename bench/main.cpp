@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   AddCacheCases(suite);
   AddClusterCases(suite);
   AddNodeCases(suite);
+  AddSchedulerCases(suite);
   const bool ran_any = benchmark::RunSpecifiedBenchmarks() > 0;
   benchmark::Shutdown();
   return ran_any && !suite.failed() ? 0 : 1;

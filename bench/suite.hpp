@@ -62,5 +62,6 @@ class Suite {
 void AddCacheCases(Suite& suite);
 void AddClusterCases(Suite& suite);
 void AddNodeCases(Suite& suite);
+void AddSchedulerCases(Suite& suite);
 
 }  // namespace placement::bench

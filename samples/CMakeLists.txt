@@ -32,3 +32,6 @@ add_place_sample(prefer-arm.yaml "eu-4 x2, eu-2 x2.*eu-1, eu-3"
   -f karmada --config config/prefer-arm.yaml)
 
 add_program_sample(embed "east/east-1: 2\neast/east-2: 1\nwest/west-1: 2")
+add_program_sample(plugin "3 replicas: lab-2 x1 lab-3 x2\n4 replicas: [^\n]*Licences")
+add_program_sample(permit
+  "search: waiting\npreview: failed.*shop: bound\nsearch: failed: not before.*preview: bound")
