@@ -53,9 +53,12 @@ bool Attempt::Adopt(const Decision& decision) {
   }
   const Stage<PlacementRepairer>& repairer = job_.pipeline.repairer;
   // A workload of no replicas lists no cluster, and has nothing to check.
-  if (repairer.plugin == nullptr ||
-      (chosen_.clusters.empty() && job_.request.replicas == 0 && !job_.is_set))
-    return true;
+  if (chosen_.clusters.empty() && job_.request.replicas == 0 && !job_.is_set) return true;
+  if (repairer.plugin == nullptr) {
+    // A division that ignores room is merely made again.
+    return std::ranges::all_of(chosen_.clusters,
+                               [&](const Candidate* each) { return AddedTo(*each) <= each->cap; });
+  }
   const std::vector<Candidate*> decided = chosen_.clusters;
   Chosen judged = chosen_;
   proposing_ = true;
