@@ -206,7 +206,8 @@ void FleetWriter::ApplyToMember(const auto& object, FleetData& fleet) {
   Edit(fleet, keeper_, members).Put(object);
   const ClusterData& cluster = fleet.clusters[members.slot];
   if (cluster.record) {
-    fleet.clusters.RefreshFlags(members.slot);
+    if constexpr (!std::is_same_v<decltype(object), const Pod&>)
+      fleet.clusters.RefreshFlags(members.slot);
   } else if (members.nodes.empty() && cluster.namespaces.empty() && cluster.quotas.empty() &&
              cluster.budgets.empty()) {
     Close(entry, fleet);

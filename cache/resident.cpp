@@ -28,6 +28,19 @@ void DigestRequests(const PodSpec& spec, const Interner& interner, PodDigest& di
   PodClass& pod_class = digest.pod_class;
   digest.cpu = EffectiveRequest(spec, kCpu).millis();
   digest.memory = EffectiveRequest(spec, kMemory).units();
+  // Nearly every pod states both requests, and no other, in each of its containers.
+  const auto plain = [](const Container& each) {
+    return each.requests.size() == 2 && each.requests.begin()->first == kCpu &&
+           each.requests.rbegin()->first == kMemory &&
+           std::ranges::all_of(each.limits, [](const auto& limit) {
+             return limit.first == kCpu || limit.first == kMemory;
+           });
+  };
+  if (spec.overhead.empty() && spec.requests.empty() && spec.limits.empty() &&
+      std::ranges::all_of(spec.containers, plain) &&
+      std::ranges::all_of(spec.init_containers, plain)) {
+    return;
+  }
   pod_class.cpu_padding = EffectiveRequest(spec, kCpu, kCpuPadding).millis() - digest.cpu;
   pod_class.memory_padding =
       EffectiveRequest(spec, kMemory, kMemoryPadding).units() - digest.memory;

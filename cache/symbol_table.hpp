@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <mutex>
 #include <string_view>
-#include <unordered_set>
+#include <vector>
 
 #include "placement/plugin/symbol.hpp"
 
@@ -23,34 +23,17 @@ class SymbolTable final : public Interner {
 
  private:
   struct Entry {
-    std::size_t hash;
+    std::size_t hash = 0;
     Symbol symbol;
   };
-  struct Probe {
-    std::size_t hash;
-    std::string_view text;
-  };
-  // NOLINTBEGIN(readability-identifier-naming)
-  struct Hash {
-    using is_transparent = void;
-    template <typename Key>
-    std::size_t operator()(const Key& key) const noexcept {
-      return key.hash;
-    }
-  };
-  struct Equal {
-    using is_transparent = void;
-    bool operator()(const Entry& a, const Entry& b) const { return a.symbol == b.symbol; }
-    bool operator()(const Probe& a, const Entry& b) const {
-      return a.hash == b.hash && a.text == b.symbol.text();
-    }
-    bool operator()(const Entry& a, const Probe& b) const { return (*this)(b, a); }
-  };
-  // NOLINTEND(readability-identifier-naming)
+  // With open addressing: a common string is then found without touching a rare one's memory.
   struct alignas(64) Shard {
     std::mutex mutex;
-    std::unordered_set<Entry, Hash, Equal> entries;
-    std::size_t sweep_at = 0;
+    std::vector<Entry> entries;  // A power of two of them, at most three quarters in use.
+    std::size_t used = 0;
+
+    Entry& Probe(std::size_t hash, std::string_view text);
+    void Sweep();
   };
 
   mutable std::array<Shard, 128> shards_;

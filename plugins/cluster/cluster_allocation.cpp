@@ -44,6 +44,7 @@ class ClusterAllocation final : public ClusterScorer {
   void Score(const Cycle& cycle, std::span<const Candidate> candidates,
              std::span<std::int32_t> scores) const override {
     std::vector<Symbol> symbols;
+    symbols.reserve(resources_.size());
     for (const ResourceWeight& each : resources_)
       symbols.push_back(InternResource(cycle.fleet().interner(), each.name));
     for (std::size_t i = 0; i < candidates.size(); ++i) {

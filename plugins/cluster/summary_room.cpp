@@ -51,8 +51,11 @@ void EstimateFromSummaries(const FleetView& fleet, std::span<const Demand> deman
 
 Limit SummaryLimit(const FleetView& fleet, Slot cluster, std::span<const Demand> demands) {
   if (!fleet.cluster(cluster).object().summary) return {"no resource summary"};
-  const auto scarcest = std::ranges::min_element(
-      demands, {}, [&](const Demand& demand) { return SummaryHolds(fleet, cluster, demand); });
+  // Of several that run out together, one that the cluster has none of says most.
+  const auto scarcest = std::ranges::min_element(demands, {}, [&](const Demand& demand) {
+    const Column allocatable = fleet.block(BlockOf(cluster)).resource(demand.resource).allocatable;
+    return std::pair(SummaryHolds(fleet, cluster, demand), allocatable[RowOf(cluster)] > 0);
+  });
   return {scarcest == demands.end() ? "" : scarcest->resource.text()};
 }
 

@@ -61,6 +61,15 @@ std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
   return std::max(0, candidate.replicas - candidate.held);
 }
 
+bool Attempt::KeepsRunningReplicas() const {
+  const Request& request = job_.request;
+  std::int64_t lost = 0;
+  for (const ClusterReplicas& each : request.previous)
+    lost += std::min(each.replicas, request.replicas);
+  for (const Candidate* each : chosen_.clusters) lost -= std::min(each->held, each->replicas);
+  return lost == 0;
+}
+
 detail::Addition Attempt::AdditionTo(const Candidate& candidate, std::size_t shape) const {
   const Replica& replica = job_.replicas[shape];
   return {candidate.slot, &replica, AddedTo(candidate) * replica.count,

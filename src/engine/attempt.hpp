@@ -14,8 +14,8 @@
 
 namespace placement {
 
-// A job tried on one group of its cluster affinities. cycle.cpp has the steps; attempt.cpp has what
-// plugins may ask along the way.
+// A job tried on one group of its cluster affinities. cycle.cpp has the steps, preemption.cpp and
+// recheck.cpp two variations on them, and attempt.cpp what plugins may ask along the way.
 class Attempt final : public Cycle {
  public:
   // `group` is null for a placement without ordered groups.
@@ -24,8 +24,13 @@ class Attempt final : public Cycle {
   Attempt& operator=(const Attempt&) = delete;
   ~Attempt() = default;
 
+  struct Terms {
+    bool pinned = false;  // An earlier group found that the running replicas must stay.
+    bool preempt = false;
+  };
+
   // On success, chosen() is the answer.
-  std::optional<Failure> Run(bool preempt);
+  std::optional<Failure> Run(const Terms& terms);
   // In place of Run: whether an earlier decision still holds, and if so what it adds.
   bool Recheck(const Decision& decision, std::vector<detail::Addition>& additions);
 
@@ -35,6 +40,7 @@ class Attempt final : public Cycle {
   [[nodiscard]] std::span<const ClusterScoreColumn> score_columns() const { return score_columns_; }
   // In rank order, without those that get nothing.
   [[nodiscard]] std::span<Candidate* const> chosen() const { return chosen_.clusters; }
+  [[nodiscard]] bool KeepsRunningReplicas() const;
   // How many replicas, or sets, the answer adds to a chosen cluster.
   [[nodiscard]] std::int32_t AddedTo(const Candidate& candidate) const;
   [[nodiscard]] detail::Addition AdditionTo(const Candidate& candidate, std::size_t shape) const;

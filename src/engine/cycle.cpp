@@ -10,18 +10,20 @@
 
 namespace placement {
 
-std::optional<Failure> Attempt::Run(bool preempt) {
+std::optional<Failure> Attempt::Run(const Terms& terms) {
   const Pipeline& pipeline = job_.pipeline;
   GatherCandidates(filters_.Run());
   if (candidates_.empty()) return Failure{.reason = FailureReason::kNoClusterFit};
   pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
   score_columns_ = ScoreClusters(pipeline, *this, candidates_);
 
-  if (preempt) return MakeRoom() ? RepairUntilItFits(false) : Failure();
+  if (terms.preempt) return MakeRoom() ? RepairUntilItFits(false) : Failure();
 
   proposing_ = pipeline.repairer.plugin != nullptr;
   std::optional<Failure> failure = Propose();
-  if (std::exchange(proposing_, false)) return RepairUntilItFits(!failure);
+  if (std::exchange(proposing_, false)) {
+    return RepairUntilItFits(!failure && (!terms.pinned || KeepsRunningReplicas()));
+  }
   if (failure) return failure;
   KeepThoseInUse();
   TryOnNodes();
@@ -44,12 +46,12 @@ std::optional<Failure> Attempt::RepairUntilItFits(bool proposed) {
   const std::size_t earlier_warnings = warnings_.size();
   for (std::size_t round = 0; round <= candidates_.size(); ++round) {
     warnings_.resize(earlier_warnings);
-    if (auto failure = repairer.Call(&PlacementRepairer::Repair, *this, std::span(candidates_),
-                                     proposed && round == 0, chosen_)) {
-      return failure;
-    }
+    std::optional<Failure> failure = repairer.Call(
+        &PlacementRepairer::Repair, *this, std::span(candidates_), proposed && round == 0, chosen_);
+    // That moving replicas would succeed is a claim, which is tried on the nodes like an answer.
+    if (failure && failure->reason != FailureReason::kWouldMoveReplicas) return failure;
     KeepThoseInUse();
-    if (TryOnNodes()) return std::nullopt;
+    if (TryOnNodes()) return failure;
   }
   throw PluginError(repairer.name, "it keeps giving clusters more than their cap");
 }
@@ -102,16 +104,6 @@ std::span<const AffinityGroup> GroupsToTry(const Request& request) {
   return request.fresh || observed == groups.end() ? groups : std::span(observed, groups.end());
 }
 
-bool KeepsRunningReplicas(const Attempt& attempt) {
-  const Request& request = attempt.request();
-  std::int64_t lost = 0;
-  for (const ClusterReplicas& cluster : request.previous)
-    lost += std::min(cluster.replicas, request.replicas);
-  for (const Candidate* cluster : attempt.chosen())
-    lost -= std::min(cluster->held, cluster->replicas);
-  return lost == 0;
-}
-
 // Of several groups' failures the first is reported, unless a later one shows that an answer may
 // exist after all.
 bool Outweighs(const Failure& later, const Failure& earlier) {
@@ -127,11 +119,11 @@ void TryGroups(Job& job, const CycleOptions& options, bool preempt, Outcome& out
   const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
   const std::size_t count = std::max<std::size_t>(groups.size(), 1);
   const Stage<PlacementRepairer>& repairer = job.pipeline.repairer;
-  bool pinned = false;  // An earlier group found that the running replicas must stay.
+  bool pinned = false;
   for (std::size_t i = 0; i < count; ++i) {
     Attempt attempt(job, groups.empty() ? nullptr : &groups[i]);
-    std::optional<Failure> failure = attempt.Run(preempt);
-    if (!failure && pinned && !KeepsRunningReplicas(attempt)) failure = OnlyByMovingTo(groups[i]);
+    std::optional<Failure> failure = attempt.Run({.pinned = pinned, .preempt = preempt});
+    if (!failure && pinned && !attempt.KeepsRunningReplicas()) failure = OnlyByMovingTo(groups[i]);
     const bool last = !failure || i + 1 == count;
     if (options.decide.explain && (preempt ? !failure : last))
       decision.explanation = Explain(attempt);

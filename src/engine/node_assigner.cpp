@@ -124,15 +124,21 @@ void NodeAssigner::Inherit(std::span<const Pick> earlier) {
   charged_ = picks_.size();
 }
 
-bool NodeAssigner::TakePreferred() {
-  const auto node = std::ranges::find_if(
-      preferred_, [&](Slot each) { return feasible_[BlockOf(each)].Test(RowOf(each)); });
-  if (node == preferred_.end()) return false;
+bool NodeAssigner::Take(Slot node) {
+  if (!feasible_[BlockOf(node)].Test(RowOf(node))) return false;
   RowValues totals{};
-  scores_.Totals(BlockOf(*node), totals);
-  picks_.push_back({*node, totals[RowOf(*node)]});
-  preferred_.erase(node);
+  scores_.Totals(BlockOf(node), totals);
+  picks_.push_back({node, totals[RowOf(node)]});
   return true;
+}
+
+bool NodeAssigner::TakePreferred() {
+  for (auto node = preferred_.begin(); node != preferred_.end(); ++node) {
+    if (!Take(*node)) continue;
+    preferred_.erase(node);
+    return true;
+  }
+  return false;
 }
 
 bool NodeAssigner::PlaceUpTo(std::size_t count) {

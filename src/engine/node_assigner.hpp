@@ -33,6 +33,11 @@ class NodeAssigner {
   // Has one later replica take this node, whatever its score, if the filters accept it.
   void Prefer(Slot node) { preferred_.push_back(node); }
 
+  // Has the next replica take this node, if the filters accept it or regardless. REQUIRES: the
+  // cluster has every earlier pick.
+  bool Take(Slot node);
+  void Insist(Slot node) { picks_.push_back({node}); }
+
   // Places replicas until there are `count`, or one fits nowhere. Returns whether there are.
   bool PlaceUpTo(std::size_t count);
   [[nodiscard]] const std::vector<Pick>& picks() const { return picks_; }

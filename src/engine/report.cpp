@@ -75,6 +75,12 @@ void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDeci
       for (const auto& [pick, eviction] : trial->evictions(shape)) {
         if (pick >= picks.size()) break;
         ListVictims(data, eviction, cluster);
+        if (eviction.in_vain) {
+          AddWarning(decision,
+                     fmt::format("the pod will still break its topology spread on {} once these "
+                                 "victims, which kube-scheduler would choose, are gone",
+                                 data.row(eviction.node).node->name.text()));
+        }
         for (const auto& victim : eviction.victims)
           added.victims.emplace_back(eviction.node, victim);
       }

@@ -33,12 +33,17 @@ bool Trial::Evict(std::size_t shape) {
       after->Evict(eviction->node, victim, job_->fleet.interner());
     auto next = std::make_unique<NodeAssigner>(job_->plan(shape), *after, job_->splitter);
     next->Inherit(own.picks());
-    next->Prefer(eviction->node);
     const std::size_t pick = own.picks().size();
-    // Only now is an extender asked about the node, and it may refuse it.
-    if (!next->PlaceUpTo(pick + 1) || next->picks().back().node != eviction->node) {
-      banned.push_back(eviction->node);
-      continue;
+    if (!next->Take(eviction->node)) {
+      // Only now is an extender asked about the node, and it may refuse it.
+      const NodeFilters plugins(job_->plan(shape), detail::Access::View(*after),
+                                PodPlan::Depth::kNominees);
+      if (plugins.Accepts(eviction->node)) {
+        banned.push_back(eviction->node);
+        continue;
+      }
+      next->Insist(eviction->node);
+      eviction->in_vain = true;
     }
     stuck_ = nullptr;
     own.assigner = std::move(next);

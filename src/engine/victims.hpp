@@ -28,6 +28,9 @@ struct Eviction {
   Slot node = 0;
   std::vector<detail::Cow<detail::Resident>> victims;
   Harm harm;
+  // kube-scheduler lowers a spread count for a victim that it never counted, such as a terminating
+  // one. Its choice is kept, although the pod does not fit once the victims are gone.
+  bool in_vain = false;
 };
 
 // The least harmful way to make room for one replica in `cluster`, ties to the lowest node name,

@@ -9,14 +9,16 @@ namespace placement {
 namespace {
 
 PLACEMENT_VECTORIZED ScoreRange RangeOf(const RowValues& raw, const RowMask& rows) {
-  std::int32_t least = INT32_MAX;
+  // Taking 1 wraps kUnscored round to the top, where it leaves the least alone without a branch.
+  std::int32_t below_least = INT32_MAX;
   std::int32_t most = INT32_MIN;
   ForEachMaskedLane(rows, [&](std::size_t row, std::int32_t in_rows) {
     const std::int32_t value = (raw[row] & in_rows) | (kUnscored & ~in_rows);
     most = std::max(most, value);
-    least = std::min(least, value == kUnscored ? INT32_MAX : value);
+    below_least =
+        std::min(below_least, static_cast<std::int32_t>(static_cast<std::uint32_t>(value) - 1));
   });
-  return {least, most};
+  return most == kUnscored ? ScoreRange() : ScoreRange{below_least + 1, most};
 }
 
 // Adds a weighted column to `start` or, if that is negative, to the totals so far. Returns whether

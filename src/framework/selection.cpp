@@ -50,9 +50,13 @@ Copies::Copies(const RowMask& rows, std::vector<Rejection>* log) : rows_(rows), 
 
 void Copies::Fit(const ResourceColumns& resource, std::int64_t amount, const Reason& reason) {
   if (log_ == nullptr) return LowerToFit(resource, amount, rows_, counts_);
-  const RowValues before = counts_;
-  LowerToFit(resource, amount, rows_, counts_);
-  Note(before, reason);
+  Copies alone(rows_);
+  LowerToFit(resource, amount, rows_, alone.counts_);
+  const RowMask lowered = RowsBelow(alone.counts_, counts_, rows_);
+  for (Rejection& earlier : *log_) earlier.rows &= ~lowered;
+  Log(*log_, rows_ & ~RowsBelow(counts_, alone.counts_, rows_), reason);
+  for (std::size_t row = 0; row < kBlockRows; ++row)
+    counts_[row] = std::min(counts_[row], alone.counts_[row]);
 }
 
 void Copies::Lower(const RowMask& rows, const RowValues& most, const Reason& reason) {

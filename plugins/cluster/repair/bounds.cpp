@@ -19,6 +19,28 @@ std::int64_t SumOfLargest(std::vector<std::int64_t>& values, std::size_t count) 
   return std::accumulate(values.begin(), end, std::int64_t{0});
 }
 
+// The most that `slots` open items hold if `lacking` of them must each bring the rule a new group:
+// the best of each of the best new groups, and then the best of the rest.
+std::int64_t RoomWithNewGroups(const Problem& problem, const Problem::Rule& rule,
+                               const Coverage& chosen, const Members& open, std::size_t lacking,
+                               std::size_t slots) {
+  std::vector<std::int64_t> leaders(rule.end_group - rule.first_group);
+  std::vector<std::int64_t> rest;
+  rest.reserve(open.size());
+  for (const std::uint32_t item : open) {
+    std::int64_t room = problem.items[item].most;
+    for (const std::uint32_t group : problem.items[item].groups) {
+      if (group < rule.first_group || group >= rule.end_group || chosen.covers(group)) continue;
+      if (std::int64_t& leader = leaders[group - rule.first_group]; room > leader)
+        std::swap(room, leader);
+    }
+    rest.push_back(room);
+  }
+  const std::int64_t led = SumOfLargest(leaders, lacking);
+  rest.insert(rest.end(), leaders.begin() + static_cast<std::ptrdiff_t>(lacking), leaders.end());
+  return led + SumOfLargest(rest, slots - lacking);
+}
+
 }  // namespace
 
 std::optional<Obstacle> FindObstacle(const Problem& problem, const Coverage& chosen,
@@ -61,6 +83,12 @@ std::optional<Obstacle> FindObstacle(const Problem& problem, const Coverage& cho
                       static_cast<std::int64_t>(chosen.covered(index) + more)};
     }
     room += SumOfLargest(rooms, more);
+    if (problem.total > 0 && !rule.overlapping && chosen.covered(index) < rule.least &&
+        slots < open.size()) {
+      const std::size_t lacking = rule.least - chosen.covered(index);
+      room = std::min(room,
+                      chosen_room + RoomWithNewGroups(problem, rule, chosen, open, lacking, slots));
+    }
     if (room < (short_of_room ? short_of_room->reachable : problem.total)) {
       short_of_room = {Kind::kTooLittleRoom, &rule, room};
     }
