@@ -32,7 +32,8 @@ endfunction()
 
 # The [threads] tests have a binary of their own that needs only the core, so that a build with
 # ThreadSanitizer is short.
-file(GLOB_RECURSE thread_sources CONFIGURE_DEPENDS cache/*threads_test.cpp scheduler/*threads_test.cpp)
+file(GLOB_RECURSE thread_sources CONFIGURE_DEPENDS
+  cache/*threads_test.cpp scheduler/*threads_test.cpp)
 add_test_binary(placement_thread_tests ${thread_sources})
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)

@@ -294,7 +294,7 @@ TEST_CASE("The scheduler nominates, evicts, and waits for the victims to go", "[
 
   // Although n2 would now do less harm.
   fleet.Apply({Running("x", "n1", 4, 1).Terminating(), Running("y", "n2", 4, 0)});
-  CHECK(PhaseOf(fleet->Schedule(web, kPreempt)) != "Bound");
+  CHECK(PhaseOf(fleet->Schedule(web, kPreempt)) == "Failed");
   CHECK(client->calls().size() == 1);
   CHECK(NomineesOf(fleet, "n1") == Strings{"web"});
 

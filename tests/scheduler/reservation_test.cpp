@@ -184,6 +184,15 @@ TEST_CASE("Of two decisions for the same room, only the first is reserved", "[sc
   CHECK(Room(fleet, "a") + Room(fleet, "b") == 4);
 }
 
+TEST_CASE("A decision that failed, or is not the request's, is made again", "[scheduler]") {
+  const SchedulerFixture fleet(TwoNodes());
+  for (const std::int32_t replicas : {9, 1, 8}) {
+    CAPTURE(replicas);
+    CHECK(NodeShares(fleet->Reserve(Web(2), fleet->Decide(Web(replicas))).decision) == "n1:1 n2:1");
+    CHECK(Room(fleet) == 6);
+  }
+}
+
 TEST_CASE("Reservations count for workload anti-affinity", "[scheduler]") {
   const SchedulerFixture fleet({TestCluster("a").Room(9), TestCluster("b").Room(4)});
   const auto member = [](const char* name) {

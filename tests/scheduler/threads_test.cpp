@@ -169,7 +169,7 @@ class Controller {
   void Run() {
     for (int step = 0; step < kSteps; ++step) {
       if (step % 250 == 0) CheckOldSnapshot();
-      const std::size_t index = random_.Between<std::size_t>(0, kWorkloadsEach - 1);
+      const auto index = random_.Between<std::size_t>(0, kWorkloadsEach - 1);
       const int draw = random_.Between(0, 99);
       if (draw < 45) {
         Schedule(workloads_[index]);
