@@ -1,3 +1,5 @@
+#include <set>
+
 #include "builtin.hpp"
 #include "cluster/summary_room.hpp"
 #include "placement/plugin/quota.hpp"
@@ -8,7 +10,13 @@ namespace {
 struct QuotaRoom {
   std::int32_t room = kUnlimited;
   std::string_view limited_by;
+  std::string_view unstated;  // A key that the API server makes pods state, and this one does not.
 };
+
+bool MustBeStated(std::string_view key) {
+  return key == kCpu || key == kMemory || key == "requests.cpu" || key == "requests.memory" ||
+         key == "limits.cpu" || key == "limits.memory";
+}
 
 QuotaRoom RoomUnderQuotas(const Cycle& cycle, Slot cluster) {
   QuotaRoom out;
@@ -18,12 +26,15 @@ QuotaRoom RoomUnderQuotas(const Cycle& cycle, Slot cluster) {
       Quantity charge;
       for (const Replica& replica : cycle.replicas()) {
         const PodSpec& spec = replica.pod->spec;
-        if (QuotaCovers(*quota, spec)) charge += QuotaCharge(key, spec) * replica.count;
+        if (!QuotaCovers(*quota, spec)) continue;
+        const Quantity each = QuotaCharge(key, spec);
+        if (each == Quantity() && MustBeStated(key)) out.unstated = key;
+        charge += each * replica.count;
       }
       if (charge == Quantity()) continue;
       const auto spent = used->find(key);
       const std::int32_t room = (spent == used->end() ? hard : hard - spent->second).Holds(charge);
-      if (room < out.room) out = {room, key};
+      if (room < out.room) out = {room, key, out.unstated};
     }
   }
   return out;
@@ -72,10 +83,16 @@ class Room final : public RoomEstimator {
     }
     if (with_nodes.size() < candidates.size()) EstimateWithoutNodes(cycle, candidates);
     ForEachCluster(cycle, with_nodes, [&](Candidate& each) { EstimateFromNodes(cycle, each); });
+    std::set<std::string_view> unstated;
     for (Candidate* each : CandidatesWith(fleet, candidates, std::mem_fn(&Flags::has_quotas))) {
-      const std::int32_t allowed = RoomUnderQuotas(cycle, each->slot).room;
-      each->room = std::min(each->room, allowed);
-      each->cap = std::min(each->cap, allowed);
+      const QuotaRoom quota = RoomUnderQuotas(cycle, each->slot);
+      each->room = std::min(each->room, quota.room);
+      each->cap = std::min(each->cap, quota.room);
+      if (!quota.unstated.empty()) unstated.insert(quota.unstated);
+    }
+    for (const std::string_view key : unstated) {
+      cycle.Warn("a quota on " + std::string(key) +
+                 " was not checked, because the request does not state it");
     }
     if (!cycle.is_set()) return;
     for (Candidate& each : candidates) each.held = each.current() ? 1 : 0;

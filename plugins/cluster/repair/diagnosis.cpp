@@ -138,6 +138,7 @@ Failure Diagnose(const Cycle& cycle, const Problem& problem, Items full) {
   }
 
   std::vector<std::string> rules;
+  rules.reserve(placement.spread_constraints.size() + 1);
   for (const SpreadConstraint& constraint : placement.spread_constraints)
     rules.push_back(Spell(constraint));
   if (problem.total > 0 && !placement.replica_limits.empty()) rules.emplace_back("replicaLimits");

@@ -78,6 +78,7 @@ bool KeepsSpread(const SpreadConstraint& constraint, const FleetView& fleet,
 // REQUIRES: the items are in their final order.
 void AddSpread(const Cycle& cycle, Problem& problem) {
   std::vector<Candidate*> clusters;
+  clusters.reserve(problem.items.size());
   for (const Problem::Item& item : problem.items) clusters.push_back(item.cluster);
   std::vector<SpreadGroups> groups;
   int capped_rules = 0;
