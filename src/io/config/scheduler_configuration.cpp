@@ -86,6 +86,7 @@ class ProfileReader {
 
   static std::vector<std::string> NamesOf(const PluginList& plugins) {
     std::vector<std::string> names;
+    names.reserve(plugins.size());
     for (const WeightedPlugin& plugin : plugins) names.push_back(plugin.name);
     return names;
   }
