@@ -101,6 +101,7 @@ class ProfileReader {
       if (wanted) lacking_.emplace(name);
     } else if (!Has(kImplied, name)) {
       std::vector<std::string_view> known;
+      known.reserve(settings_.registry.node.size());
       for (const auto& entry : settings_.registry.node) known.push_back(entry.first);
       const std::string_view stock = Nearest(name, kLacking);
       value.Fail(fmt::format("there is no plugin {}; {}", Quote(name),
