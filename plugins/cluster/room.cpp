@@ -29,14 +29,24 @@ QuotaRoom RoomUnderQuotas(const Cycle& cycle, Slot cluster) {
   return out;
 }
 
+// Whether pods that are placed before this one may open nodes to it.
+bool LeansOnOtherPods(const PodSpec& spec) {
+  return !spec.pod_affinity.required.empty() ||
+         std::ranges::any_of(spec.topology_spread, &TopologySpreadConstraint::hard);
+}
+
 // For a set, no more fit than its scarcest component allows. Returns that component.
 std::size_t EstimateFromNodes(const Cycle& cycle, Candidate& candidate) {
   std::size_t scarcest = 0;
   candidate.room = candidate.cap = kUnlimited;
   candidate.basis = Basis::kNodes;
+  bool follows_others = false;
   for (std::size_t i = 0; i < cycle.replicas().size(); ++i) {
     const std::int32_t count = cycle.replicas()[i].count;
     if (count == 0) continue;
+    // Only the trial can tell where such a component fits, once the earlier ones are there.
+    if (follows_others && LeansOnOtherPods(cycle.replicas()[i].pod->spec)) continue;
+    follows_others = true;
     const Cycle::NodeRoom nodes = cycle.RoomOnNodes(candidate.slot, i, {});
     if (nodes.cap / count < candidate.cap) scarcest = i;
     candidate.room = std::min(candidate.room, ToCount(nodes.room / count));
