@@ -103,13 +103,13 @@ std::optional<Failure> Reshare(const Cycle& cycle, std::span<Candidate> candidat
   if (!answer.counts)
     return answer.out_of_budget ? repair::OutOfBudget(problem)
                                 : repair::Diagnose(cycle, problem, full);
+  // Even an answer that may not be used is handed on, so that the claim can be tried on the nodes.
+  Adopt(problem, *answer.counts, 0, candidates, chosen);
   if (if_staying) {
     if_staying->reason = FailureReason::kWouldMoveReplicas;
     if_staying->message += kAllowMoves;
-    return if_staying;
   }
-  Adopt(problem, *answer.counts, 0, candidates, chosen);
-  return std::nullopt;
+  return if_staying;
 }
 
 Problem::Item ShortOfWhole(Candidate& cluster) {
@@ -159,6 +159,9 @@ std::optional<Failure> Rechoose(Cycle& cycle, std::span<Candidate> candidates, b
       running_short.push_back(ShortOfWhole(*preferred[i]));
   }
   if (!running_short.empty()) {
+    // The others are handed on to be tried: if they fall short too, the spread may be at fault.
+    Adopt(problem, *answer.counts, request.replicas, candidates, chosen);
+    std::erase_if(chosen.clusters, [&](const Candidate* each) { return !holds(each); });
     const Problem::Item& worst = *std::ranges::min_element(running_short, {}, &Problem::Item::most);
     return Failure{FailureReason::kWouldMoveReplicas,
                    "needs " + repair::WholeOf(cycle) +
