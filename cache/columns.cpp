@@ -19,7 +19,8 @@ constexpr int kExactDivisionBits = 50;
 
 // REQUIRES: every quotient fits in 32 bits. Clamping doubles would cost more than all the rest.
 PLACEMENT_VECTORIZED void LowerThroughDoubles(const std::int64_t* __restrict free, double amount,
-                                              const RowMask& rows, std::int32_t* __restrict counts) {
+                                              const RowMask& rows,
+                                              std::int32_t* __restrict counts) {
   const double inverse = 1.0 / amount;
   ForEachLane(rows, [&](std::size_t row) {
     const auto fits = static_cast<std::int32_t>((SmallToDouble(free[row]) + 0.5) * inverse);
@@ -55,7 +56,8 @@ void LowerToFit(const ResourceColumns& resource, std::int64_t amount, const RowM
                 RowValues& counts) {
   if (amount == 1 && resource.bits < 32) {
     LowerToSmall(resource.free.data(), rows, counts.data());
-  } else if (resource.bits <= kExactDivisionBits && (std::int64_t{1} << resource.bits) / INT32_MAX < amount) {
+  } else if (resource.bits <= kExactDivisionBits &&
+             (std::int64_t{1} << resource.bits) / INT32_MAX < amount) {
     LowerThroughDoubles(resource.free.data(), static_cast<double>(amount), rows, counts.data());
   } else {
     rows.ForEach([&](std::size_t row) {

@@ -99,6 +99,7 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
   const std::string key = WorkloadKey(request.workload);
   Hold& hold = fleet.holds.Write(key).Write();
   hold.pod_group = request.pod_group ? request.pod_group->name : "";
+  hold.api_version = request.workload.api_version;
   hold.waiting = false;
   hold.shares.reserve(hold.shares.size() + additions.size());
   const Replica* origin_of = nullptr;

@@ -59,6 +59,7 @@ struct Hold {
   };
 
   std::vector<Share> shares;  // The oldest first. None is empty.
+  std::string api_version;    // The rest of the workload's name is in its key.
   std::string pod_group;
   bool waiting = false;  // On a permit, so that preemption may reject it.
 };

@@ -6,7 +6,8 @@ namespace placement {
 
 // Exact for the same reason as LowerToFit: the half outweighs any rounding.
 PLACEMENT_VECTORIZED void ScaleScores(const ScoreRange& range, std::int64_t offset, int sign,
-                                      std::int64_t divisor, const RowMask& rows, RowValues& scores) {
+                                      std::int64_t divisor, const RowMask& rows,
+                                      RowValues& scores) {
   if (range.least > range.most) return scores.fill(0);
   const double base = static_cast<double>(offset) * kMaxScore + 0.5;
   const double step = sign * kMaxScore;

@@ -27,8 +27,10 @@ PLACEMENT_VECTORIZED void PercentThroughDoubles(const ResourceColumns& resource,
     ForEachLane(rows, [&](std::size_t row) {
       // Where there is none of the resource, this divides -1 by 1.
       const std::int64_t none = (allocatable[row] - 1) >> 63;
-      const std::int64_t part = part_of(NotNegative(free[row] - padding[row] - request), allocatable[row]);
-      percents[row] = static_cast<std::int32_t>(SmallToDouble(part + none) * kMaxScore / SmallToDouble(allocatable[row] - none));
+      const std::int64_t part =
+          part_of(NotNegative(free[row] - padding[row] - request), allocatable[row]);
+      percents[row] = static_cast<std::int32_t>(SmallToDouble(part + none) * kMaxScore /
+                                                SmallToDouble(allocatable[row] - none));
     });
   };
   if (of_used) {

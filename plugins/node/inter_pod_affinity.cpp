@@ -252,7 +252,10 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
       add(term, nodes, WeightAsResident(term));
     });
     const bool coupled = !preferred.from_self.empty();
-    return {.skip = !contributed && !coupled, .normalize = true, .coupled = coupled};
+    return {.skip = !contributed && !coupled,
+            .normalize = true,
+            .coupled = coupled,
+            .idle = !contributed};
   }
 
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,

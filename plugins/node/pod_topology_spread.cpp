@@ -78,6 +78,7 @@ struct Soft {
     std::vector<RowMask> scored = counts.labelled;
     for (std::size_t index = 0; index < scored.size(); ++index) scored[index] &= feasible[index];
     std::vector<double> now;
+    now.reserve(counts.all.size());
     for (const Counted& each : counts.all) {
       now.push_back(std::log(static_cast<double>(each.counts.DomainsAmong(scored) + 2)));
     }

@@ -40,14 +40,14 @@ void ListNodes(const detail::ClusterData& cluster, const Replica& replica, Picks
   }
 }
 
-void ListVictims(const detail::ClusterData& data, const Eviction& eviction,
+void ListVictims(const Job& job, const detail::ClusterData& data, const Eviction& eviction,
                  ClusterDecision& cluster) {
   const std::string& node = data.row(eviction.node).node->name.text();
   auto entry = std::ranges::find(cluster.preempt, node, &Preemption::node);
   if (entry == cluster.preempt.end()) entry = cluster.preempt.insert(entry, {node});
   for (const auto& victim : eviction.victims) {
     std::vector<ObjectRef>& list = victim->is_pod ? entry->victims : entry->waiting;
-    const ObjectRef name = NameOf(*victim);
+    const ObjectRef name = NameOf(*victim, job);
     const auto position = std::ranges::partition_point(list, [&](const ObjectRef& each) {
       return std::tie(each.namespace_name, each.name, each.kind) <
              std::tie(name.namespace_name, name.name, name.kind);
@@ -74,7 +74,7 @@ void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDeci
         std::ranges::transform(picks, std::back_inserter(added.nodes), &Trial::Pick::node);
       for (const auto& [pick, eviction] : trial->evictions(shape)) {
         if (pick >= picks.size()) break;
-        ListVictims(data, eviction, cluster);
+        ListVictims(job, data, eviction, cluster);
         if (eviction.in_vain) {
           AddWarning(decision,
                      fmt::format("the pod will still break its topology spread on {} once these "

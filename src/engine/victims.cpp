@@ -130,7 +130,7 @@ Status AskExtender(const Extender& extender, const Job& job, std::size_t shape,
     const std::string& name = cluster.row(each.node).node->name.text();
     nodes.emplace(name, each.node);
     sent[name].budget_violations = each.harm.budget_breakers;
-    for (const Pod& victim : each.victims) sent[name].pods.push_back(NameOf(*victim));
+    for (const Pod& victim : each.victims) sent[name].pods.push_back(NameOf(*victim, job));
   }
   const Result<Extender::VictimsByNode> answer = extender.Preempt(
       MakeQuestion(job.request, job.replicas[shape], detail::Access::View(cluster), nodes), sent);
@@ -145,7 +145,7 @@ Status AskExtender(const Extender& extender, const Job& job, std::size_t shape,
     std::vector<Pod> residents = cluster.row(eviction.node).residents;
     for (const ObjectRef& wanted : victims.pods) {
       const auto pod = std::ranges::find_if(residents, [&](const Pod& each) {
-        const ObjectRef own = NameOf(*each);
+        const ObjectRef own = NameOf(*each, job);
         return own.namespace_name == wanted.namespace_name && own.name == wanted.name;
       });
       const bool was_sent = std::ranges::count(sent[name].pods, wanted.name, &ObjectRef::name) > 0;
@@ -179,9 +179,12 @@ Harm& Harm::operator+=(const Harm& other) {
   return *this;
 }
 
-ObjectRef NameOf(const detail::Resident& victim) {
-  if (!victim.is_pod && !victim.name.empty()) return detail::WorkloadOf(victim.name);
-  return {"v1", "Pod", victim.pod_class->namespace_name.text(), victim.name};
+ObjectRef NameOf(const detail::Resident& victim, const Job& job) {
+  const auto* hold = victim.is_pod ? nullptr : job.data.holds.Find(victim.name);
+  if (hold == nullptr) return {"v1", "Pod", victim.pod_class->namespace_name.text(), victim.name};
+  ObjectRef workload = detail::WorkloadOf(victim.name);
+  workload.api_version = (*hold)->api_version;
+  return workload;
 }
 
 std::optional<Eviction> FindEviction(const Job& job, std::size_t shape, const ClusterData& cluster,

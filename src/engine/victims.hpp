@@ -41,6 +41,6 @@ struct Eviction {
                                                    std::vector<std::string>& warnings);
 
 // A pod, or the workload of a replica that is only reserved.
-[[nodiscard]] ObjectRef NameOf(const detail::Resident& victim);
+[[nodiscard]] ObjectRef NameOf(const detail::Resident& victim, const Job& job);
 
 }  // namespace placement

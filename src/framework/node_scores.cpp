@@ -139,6 +139,7 @@ void NodeScores::Explain(std::size_t block, std::vector<Assessment>& out) const 
   });
   RowValues buffer{};
   for (const Layer& layer : layers_) {
+    if (layer.plan.idle) continue;
     const RowValues& scores = Final(layer, block, buffer);
     std::size_t next = first;
     feasible.ForEach([&](std::size_t row) {

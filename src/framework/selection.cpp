@@ -64,10 +64,7 @@ void Copies::Lower(const RowMask& rows, const RowValues& most, const Reason& rea
   (rows & rows_).ForEach([&](std::size_t row) {
     counts_[row] = std::clamp(most[row], 0, counts_[row]);
   });
-  if (log_ != nullptr) Note(before, reason);
-}
-
-void Copies::Note(const RowValues& before, const Reason& reason) {
+  if (log_ == nullptr) return;
   const RowMask lowered = RowsBelow(counts_, before, rows_);
   for (Rejection& earlier : *log_) earlier.rows &= ~lowered;
   Log(*log_, lowered, reason);

@@ -10,7 +10,7 @@
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -151,4 +151,4 @@ TEST_CASE("The extenders of a configuration are called", "[cli]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -9,7 +9,7 @@
 #include "src/cli/table.hpp"
 #include "tests/support/catch.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -153,4 +153,4 @@ TEST_CASE("Victims are listed by node, and the table cuts long lists short", "[c
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checker.hpp"
-#include "tests/support/fixture.hpp"
 #include "tests/support/node_model.hpp"
 #include "tests/support/random.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Fleet = std::vector<Member>;
@@ -342,4 +342,4 @@ TEST_CASE("A planted answer is found, or beyond 20 clusters the search says it g
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "placement/plugin_args.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -250,4 +250,4 @@ TEST_CASE("Workload groups see what was placed before", "[default]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "placement/plugin_args.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 constexpr const char* kHost = "kubernetes.io/hostname";
@@ -429,4 +429,4 @@ TEST_CASE("Cluster scorers steer selection", "[default]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

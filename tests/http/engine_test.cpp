@@ -8,7 +8,7 @@
 #include "tests/http/helpers.hpp"
 #include "tests/http/loopback_server.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -184,4 +184,4 @@ TEST_CASE("An extender binds a pod, and its failure counts even if it is ignorab
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -8,7 +8,7 @@
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 
 inline std::shared_ptr<const Extender> Connect(const HttpExtenderOptions& options) {
   const Result<std::shared_ptr<const Extender>> extender = MakeHttpExtender(options);
@@ -31,4 +31,4 @@ struct Subject {
   }
 };
 
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <thread>
 
-namespace placement::test {
+namespace placement::testing {
 
 struct LoopbackServer::Impl {
   std::unique_ptr<httplib::Server> server;
@@ -99,4 +99,4 @@ std::vector<LoopbackServer::Call> LoopbackServer::calls() const {
   return impl_->calls;
 }
 
-}  // namespace placement::test
+}  // namespace placement::testing

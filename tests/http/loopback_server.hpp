@@ -6,7 +6,7 @@
 
 #include "placement/http_extender.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 
 // A real HTTP server on a free port of 127.0.0.1, which gives set replies and records its calls.
 // Destroy its clients first, or it waits for their connections to idle out.
@@ -51,4 +51,4 @@ class LoopbackServer {
 // The URL of a server that has come and gone.
 inline std::string ClosedUrl() { return LoopbackServer().url(); }
 
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -5,7 +5,7 @@
 #include "tests/http/helpers.hpp"
 #include "tests/http/loopback_server.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -224,4 +224,4 @@ TEST_CASE("A reply that breaks the protocol is a failure", "[http]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

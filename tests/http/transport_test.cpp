@@ -11,7 +11,7 @@
 #include "tests/http/helpers.hpp"
 #include "tests/http/loopback_server.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -174,4 +174,4 @@ TEST_CASE("TLS checks both ends", "[http]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -9,7 +9,7 @@
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -158,4 +158,4 @@ TEST_CASE("enableHTTPS on a plain URL is a warning", "[io]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

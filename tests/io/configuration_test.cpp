@@ -8,7 +8,7 @@
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -239,4 +239,4 @@ TEST_CASE("A bad configuration is refused with its file and object", "[io]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -10,7 +10,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -236,4 +236,4 @@ status: {images: [{names: [a, b], sizeBytes: 7}, {names: null, sizeBytes: 1}]})"
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <system_error>
 
-namespace placement::test {
+namespace placement::testing {
 
 TempFolder::TempFolder() {
   std::string pattern = (std::filesystem::temp_directory_path() / "placement-XXXXXX").string();
@@ -31,4 +31,4 @@ std::string TempFolder::Read(const std::string& name) const {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-}  // namespace placement::test
+}  // namespace placement::testing

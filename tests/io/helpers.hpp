@@ -7,7 +7,7 @@
 
 #include "placement/io.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 
 // One file, in memory.
 inline std::vector<Input> Text(std::string text, std::string name = "in.yaml") {
@@ -36,4 +36,4 @@ class TempFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -8,7 +8,7 @@
 #include "tests/support/catch.hpp"
 
 // Budgets, priorities, pod groups and the rest of what reservations and preemption read.
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -166,4 +166,4 @@ TEST_CASE("A request joins the PodGroup that its pods' label names", "[io]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -6,7 +6,7 @@
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -296,4 +296,4 @@ TEST_CASE("A pod's scheduling rules are decoded", "[io]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -13,7 +13,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -301,4 +301,4 @@ TEST_CASE("A folder is read in name order, without hidden and other files", "[io
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

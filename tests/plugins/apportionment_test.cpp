@@ -10,7 +10,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Counts = std::vector<std::int64_t>;
@@ -129,4 +129,4 @@ TEST_CASE("Pack gives up when its budget is spent", "[plugins]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "placement/plugin_args.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Args = NodeAffinityScoringArgs;
@@ -211,4 +211,4 @@ TEST_CASE("A cluster with room on a preferred architecture ranks higher", "[plug
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

@@ -5,11 +5,11 @@
 #include <vector>
 
 #include "placement/plugin_args.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -215,4 +215,4 @@ TEST_CASE("GpuPacking keeps GPUs usable", "[plugins]") {
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

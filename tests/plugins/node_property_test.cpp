@@ -3,14 +3,14 @@
 #include <string>
 #include <vector>
 
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checker.hpp"
-#include "tests/support/fixture.hpp"
 #include "tests/support/node_model.hpp"
 #include "tests/support/random.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Strategy = NodeResourcesFitArgs::Strategy;
@@ -274,4 +274,4 @@ TEST_CASE("Replicas go to the nodes that a plain model picks, across blocks", "[
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

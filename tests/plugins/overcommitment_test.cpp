@@ -2,11 +2,11 @@
 #include <vector>
 
 #include "placement/plugin_args.hpp"
-#include "tests/support/builders.hpp"
+#include "placement/testing/builders.hpp"
+#include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
-#include "tests/support/fixture.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Catch::Matchers::ContainsSubstring;
@@ -230,4 +230,4 @@ TEST_CASE("An unscaled node's memory is stretched too, if that is asked for", "[
 }
 
 }  // namespace
-}  // namespace placement::test
+}  // namespace placement::testing

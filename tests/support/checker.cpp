@@ -7,7 +7,7 @@
 
 #include "tests/support/node_model.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Amounts = NodeModel::Amounts;
@@ -355,4 +355,4 @@ std::string Checker::OutcomeOf(const Decision& decision) {
   return decision.affinity_name.empty() ? "Scheduled" : "Scheduled " + decision.affinity_name;
 }
 
-}  // namespace placement::test
+}  // namespace placement::testing

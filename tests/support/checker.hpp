@@ -9,7 +9,7 @@
 #include "placement/cache.hpp"
 #include "placement/decision.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 
 // One cluster and all that is in it.
 struct Member {
@@ -71,4 +71,4 @@ class Checker {
   std::vector<Scope> scopes_;  // In the order that they are tried.
 };
 
-}  // namespace placement::test
+}  // namespace placement::testing

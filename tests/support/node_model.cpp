@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-namespace placement::test {
+namespace placement::testing {
 namespace {
 
 using Amounts = NodeModel::Amounts;
@@ -586,4 +586,4 @@ std::int32_t ReplicasOn(const std::vector<NodeDecision>& nodes) {
   return sum;
 }
 
-}  // namespace placement::test
+}  // namespace placement::testing

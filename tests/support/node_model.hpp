@@ -9,7 +9,7 @@
 #include "placement/model/fleet.hpp"
 #include "placement/plugin_args.hpp"
 
-namespace placement::test {
+namespace placement::testing {
 
 // kube-scheduler's default filters and scores, on plain objects and one node at a time. It shares
 // no logic with the engine, and works everything out again for each replica.
@@ -55,4 +55,4 @@ class NodeModel {
 std::string Describe(const std::vector<NodeDecision>& nodes);
 std::int32_t ReplicasOn(const std::vector<NodeDecision>& nodes);
 
-}  // namespace placement::test
+}  // namespace placement::testing

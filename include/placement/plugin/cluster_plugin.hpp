@@ -85,7 +85,8 @@ class Cycle {
   [[nodiscard]] virtual bool reverses_ties() const = 0;
 
   // Of the cluster's nodes under the profile's node filters, for one of replicas(). Only the nodes
-  // that `among` matches are counted. A sole candidate is weighed against no other, so unless the decision is explained its count stops at the request's replicas.
+  // that `among` matches are counted. A sole candidate is weighed against no other, so unless the
+  // decision is explained its count stops at the request's replicas.
   [[nodiscard]] virtual NodeRoom RoomOnNodes(Slot cluster, std::size_t replica,
                                              const Selector& among) const = 0;
   [[nodiscard]] virtual Limit LimitOnNodes(Slot cluster, std::size_t replica) const = 0;
@@ -160,6 +161,7 @@ class PlacementRepairer : public virtual Plugin {
  public:
   // Leaves `chosen` as it is if it keeps every rule, and otherwise replaces it. `proposed` is false
   // if selection or division failed. It is called again whenever trial placement lowers a cap.
+  // With kWouldMoveReplicas, `chosen` holds the answer that moves them, to be tried on the nodes.
   virtual std::optional<Failure> Repair(Cycle& cycle, std::span<Candidate> candidates,
                                         bool proposed, Chosen& chosen) const = 0;
   // Whether the request's running replicas must stay where they are, judged by these candidates.

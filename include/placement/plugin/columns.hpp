@@ -38,8 +38,8 @@ inline double SmallToDouble(std::int64_t value) {
          kBias;
 }
 
-// max(value, 0) without a comparison, which compilers turn into a branch around whatever follows and
-// then vectorise badly.
+// max(value, 0) without a comparison, which compilers turn into a branch around whatever follows
+// and then vectorise badly.
 template <std::signed_integral Number>
 constexpr Number NotNegative(Number value) {
   return value & ~(value >> std::numeric_limits<Number>::digits);

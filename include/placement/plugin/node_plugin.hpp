@@ -103,6 +103,7 @@ class NodeScorer : public virtual Plugin {
     std::optional<std::int32_t> same_for_all;  // Score is not called.
     bool normalize = false;                    // Score is raw, and NormalizeScore is called.
     bool coupled = false;  // A node's raw score depends on other nodes: UpdateScores is called.
+    bool idle = false;  // It has nothing to say of the first replica, so explanations leave it out.
   };
 
   // Returns false to be skipped in every cluster.

@@ -60,7 +60,7 @@ class Selection {
 // For each of some rows, how many replicas it takes. It starts without limit and is only lowered.
 class Copies {
  public:
-  // With `log`, each row ends up in one Rejection: that of the first reason to give its count.
+  // With `log`, a row ends up in the Rejection of each resource that gives it its final count.
   explicit Copies(const RowMask& rows, std::vector<Rejection>* log = nullptr);
 
   [[nodiscard]] const RowMask& rows() const { return rows_; }
@@ -73,8 +73,6 @@ class Copies {
   void Lower(const RowMask& rows, const RowValues& most, const Reason& reason);
 
  private:
-  void Note(const RowValues& before, const Reason& reason);
-
   RowMask rows_;
   RowValues counts_;
   std::vector<Rejection>* log_;
