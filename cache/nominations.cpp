@@ -35,4 +35,13 @@ std::vector<Spot> NominatedSpots(const FleetData& fleet, const std::string& key)
   return spots;
 }
 
+bool VictimsAreLeaving(const FleetData& fleet, std::span<const Spot> spots, std::int32_t priority) {
+  return std::ranges::any_of(spots, [&](const Spot& spot) {
+    return std::ranges::any_of(
+        fleet.clusters[spot.cluster].row(spot.node).residents, [&](const Cow<Resident>& pod) {
+          return pod->pod_class->terminating && pod->pod_class->priority < priority;
+        });
+  });
+}
+
 }  // namespace placement::detail

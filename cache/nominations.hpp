@@ -21,4 +21,8 @@ void Nominate(FleetData& fleet, const ObjectRef& workload, const Cow<Request>& r
 // Where the workload with this key is nominated, without the replicas.
 [[nodiscard]] std::vector<Spot> NominatedSpots(const FleetData& fleet, const std::string& key);
 
+// Whether pods of a lower priority are terminating on any of the spots.
+[[nodiscard]] bool VictimsAreLeaving(const FleetData& fleet, std::span<const Spot> spots,
+                                     std::int32_t priority);
+
 }  // namespace placement::detail

@@ -71,13 +71,8 @@ std::string_view Job::BarToPreemption() const {
   if (pipeline.repairer.plugin == nullptr) return "this profile does not preempt";
   for (const Replica& replica : replicas) {
     if (!replica.pod->spec.may_preempt) return "its preemptionPolicy is Never";
-    for (const detail::Spot& spot : nominated) {
-      for (const auto& pod : data.clusters[spot.cluster].row(spot.node).residents) {
-        if (pod->pod_class->terminating && pod->pod_class->priority < replica.pod_class->priority) {
-          return "its earlier victims are still terminating";
-        }
-      }
-    }
+    if (detail::VictimsAreLeaving(data, nominated, replica.pod_class->priority))
+      return "its earlier victims are still terminating";
   }
   return {};
 }

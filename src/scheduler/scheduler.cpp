@@ -39,12 +39,14 @@ void PlaceOrNominate(const Placer& placer, Fork& fork, std::span<const Request> 
   if (!placer.options.preempt) return placer.Place(fork, requests, unit, recheck, decisions);
   Fork scratch = fork;
   placer.Place(scratch, requests, unit, recheck, decisions);
-  if (!HasVictims(unit, decisions)) {
-    fork = scratch;
-    return;
-  }
+  const bool has_victims = HasVictims(unit, decisions);
+  if (!has_victims) fork = scratch;
   for (const std::size_t i : unit.members) {
-    if (decisions[i].scheduled()) NominateDecision(Access::Data(fork), requests[i], decisions[i]);
+    if (!decisions[i].scheduled()) {
+      DropHopelessNomination(Access::Data(fork), requests[i]);
+    } else if (has_victims) {
+      NominateDecision(Access::Data(fork), requests[i], decisions[i]);
+    }
   }
 }
 

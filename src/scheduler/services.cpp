@@ -131,6 +131,18 @@ std::vector<Request> Services::NomineesOf(const NodeRef& node) const {
   return nominees;
 }
 
+void DropHopelessNomination(FleetData& fleet, const Request& request) {
+  const std::vector<Spot> spots =
+      detail::NominatedSpots(fleet, detail::WorkloadKey(request.workload));
+  if (spots.empty()) return;
+  std::int32_t priority = request.pod ? request.pod->spec.priority : INT32_MIN;
+  for (const Component& each : request.components)
+    priority = std::max(priority, each.pod.spec.priority);
+  if (detail::VictimsAreLeaving(fleet, spots, priority)) return;
+  detail::Nominate(fleet, request.workload, {}, {});
+  ++fleet.version;
+}
+
 void NominateDecision(FleetData& fleet, const Request& request, const Decision& decision) {
   const std::vector<Replica> replicas = Job::DigestReplicas(request, fleet);
   std::vector<Spot> spots;

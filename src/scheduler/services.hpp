@@ -62,4 +62,8 @@ class Services final : public Handle, public Nominator {
 // on the nodes that those leave.
 void NominateDecision(detail::FleetData& fleet, const Request& request, const Decision& decision);
 
+// For a request that not even preemption places: its nomination holds room for nothing, unless its
+// victims are still leaving.
+void DropHopelessNomination(detail::FleetData& fleet, const Request& request);
+
 }  // namespace placement

@@ -347,5 +347,36 @@ TEST_CASE("A reservation is a victim only while it waits, and is then rejected",
   }
 }
 
+TEST_CASE("A nomination ends when not even preemption finds a place", "[scheduler]") {
+  const auto scheduler = *Scheduler::Create();
+  REQUIRE(scheduler->cache()
+              .Apply({TestCluster("a"), TestNode("a", "n1"), Running("low", "n1", 4, 1)})
+              .ok());
+  REQUIRE(scheduler->Schedule(Wanting(4), kPreempt).phase == Ticket::Phase::kNominated);
+  REQUIRE(scheduler->handle().nominator().NomineesOf({"a", "n1"}).size() == 1);
+
+  REQUIRE(scheduler->cache().Apply({DeletePod("a", "low"), Running("high", "n1", 4, 1000)}).ok());
+  CHECK(scheduler->Schedule(Wanting(4), kPreempt).phase == Ticket::Phase::kFailed);
+  CHECK(scheduler->handle().nominator().NomineesOf({"a", "n1"}).empty());
+}
+
+TEST_CASE("A victim that topology spread never counted comes with a warning", "[scheduler]") {
+  const Fixture fleet(
+      DefaultProfile(),
+      {TestCluster("a"), TestNode("a", "n1"), Running("old", "n1", 1, 1).Label("app", "web"),
+       Running("leaving", "n1", 1, 1, 9).Label("app", "web").With([](Pod& pod) {
+         pod.terminating = true;
+       })});
+  const Request request = Wanting(1).PodLabel("app", "web").With([](Request& each) {
+    each.pod->spec.topology_spread = {{.topology_key = "kubernetes.io/hostname",
+                                       .selector = LabelSelector{{{"app", "web"}}},
+                                       .min_domains = 2}};
+  });
+  const Decision decision = fleet.Decide(request, kPreempt);
+  CHECK(Victims(decision) == "n1/leaving");
+  REQUIRE(decision.warnings.size() == 1);
+  CHECK(decision.warnings[0].find("topology spread") != std::string::npos);
+}
+
 }  // namespace
 }  // namespace placement::testing
