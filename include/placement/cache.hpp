@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "placement/model/fleet.hpp"
+#include "placement/model/node_group.hpp"
 #include "placement/model/request.hpp"
 #include "placement/snapshot.hpp"
 #include "placement/status.hpp"
@@ -28,6 +29,7 @@ struct Deletion {
     kNamespace,
     kResourceQuota,
     kPodDisruptionBudget,
+    kNodeGroup,
   };
   Kind kind = Kind::kCluster;
   std::string cluster;
@@ -42,7 +44,8 @@ struct BindingDeletion {
 // An object adds or replaces the one of its name. A Request is stored as the binding of its
 // workload. Members may come before their node or cluster, and count once that has arrived.
 using Change = std::variant<Cluster, Node, CustomNodeResource, Pod, Namespace, ResourceQuota,
-                            PodDisruptionBudget, Request, Deletion, BindingDeletion>;
+                            PodDisruptionBudget, NodeGroupInfo, ScalingInfo, Request, Deletion,
+                            BindingDeletion>;
 using ChangeBatch = std::vector<Change>;
 
 struct CacheOptions {

@@ -48,6 +48,18 @@ struct NodeDecision {
   std::int64_t score = 0;     // When the node was first chosen.
   std::int32_t replicas = 0;  // Added by this decision.
   std::string component;
+  bool upcoming = false;  // It has been ordered or reserved, and `name` is a stand-in.
+};
+
+// Nodes that a group must add for this decision.
+struct ScaleUp {
+  std::string node_group;
+  // 0 if it only uses upcoming nodes that an earlier decision planned and nobody has ordered yet.
+  std::int32_t nodes = 0;
+  std::int32_t replicas = 0;           // On those nodes.
+  std::int32_t target_size = 0;        // What the group must reach, earlier plans included.
+  std::optional<double> hourly_price;  // Of `nodes` together.
+  std::string machine_type;            // Set if the group must be created first.
 };
 
 // What must leave a node before this decision's replicas fit there. The engine evicts nothing.
@@ -62,9 +74,11 @@ struct ClusterDecision {
   std::int64_t score = 0;
   std::int32_t replicas = 0;  // The new total.
   Basis basis = Basis::kUnknown;
-  std::vector<NodeDecision> nodes;  // In order of first choice; empty where nodes are not known.
-  std::int32_t unplaced = 0;        // Added replicas that fit on no node (the karmada profile).
-  std::vector<Preemption> preempt;  // With DecideOptions::preempt.
+  std::vector<NodeDecision> nodes;    // In order of first choice; empty where nodes are not known.
+  std::int32_t unplaced = 0;          // Added replicas that fit on no node (the karmada profile).
+  std::vector<ScaleUp> scale_up;      // By group. Replicas on new nodes are not in `nodes`.
+  std::optional<double> hourly_cost;  // Its new nodes, and its other replicas at their price.
+  std::vector<Preemption> preempt;    // With DecideOptions::preempt.
   std::vector<Alternative> alternatives;  // The next nodes, with DecideOptions::top.
 };
 
@@ -102,6 +116,7 @@ struct Decision {
   std::vector<ClusterDecision> clusters;   // In rank order.
   std::vector<Alternative> alternatives;   // The next clusters, with DecideOptions::top.
   std::optional<Explanation> explanation;  // Of the last group tried, with DecideOptions::explain.
+  std::optional<double> hourly_cost;       // Of all clusters, if each has one.
   std::vector<std::string> warnings;
 
   [[nodiscard]] bool scheduled() const { return !failure.has_value(); }

@@ -25,6 +25,30 @@ enum class Ties : std::uint8_t {
   kFair,     // By a hash of workload and cluster: even across workloads, stable for each.
 };
 
+// How to choose among node groups when present room is not enough.
+struct GrowthOptions {
+  enum class Expander : std::uint8_t {
+    kCheapest,
+    kLeastWaste,
+    kMostPods,
+    kLeastNodes,
+    kPriority,
+    kPrice
+  };
+
+  bool enabled = true;
+  // Each keeps the groups that it ties for best. What is left goes by kCheapest, which is the
+  // lowest price for each replica, then by kLeastWaste, then by name.
+  std::vector<Expander> expanders;
+  // For kPriority: unanchored ECMAScript patterns of group names. The highest that matches wins.
+  std::map<std::int32_t, std::vector<std::string>> priorities;
+  bool create_groups = false;  // Propose a group that does not exist when no other will do.
+  // Share new nodes among like groups, each to the smallest. Their labels may differ in host name,
+  // zone, region and `balancing_ignores`.
+  bool balance_similar = false;
+  std::vector<std::string> balancing_ignores;
+};
+
 // Which registered plugins run at each extension point, in order.
 struct Profile {
   std::vector<std::string> rewriters;
@@ -38,6 +62,7 @@ struct Profile {
   // Without, the proposal stands and replicas that fit on no node are counted as unplaced.
   std::string repairer;
   Ties ties = Ties::kKarmada;
+  GrowthOptions growth;  // It needs a repairer.
 
   std::vector<std::string> node_filters;
   std::vector<WeightedPlugin> node_scorers;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cassert>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,12 +13,25 @@ namespace placement {
 // Success, or why some input was refused. "No room" is not an error: it is a Decision.
 class [[nodiscard]] Status {
  public:
+  enum class Code : std::uint8_t {
+    kOk,
+    kInvalid,
+    kFailed,  // Something outside the process did not work.
+    kNotImplemented,
+    kAlreadyExists,
+    kIllegalConfiguration,
+  };
+
   Status() = default;
+  // REQUIRES: `code` is not kOk.
+  static Status Of(Code code, std::string message);
 
   // `message` says what was found and what would work. `field` is a path such as "spec.replicas".
   static Status Invalid(std::string field, std::string message);
 
   [[nodiscard]] bool ok() const { return error_ == nullptr; }
+
+  [[nodiscard]] Code code() const { return ok() ? Code::kOk : error_->code; }
 
   // The same error, with `parent` put in front of its field path.
   Status Under(std::string_view parent) const;
@@ -30,6 +44,7 @@ class [[nodiscard]] Status {
  private:
   struct Error {
     std::string place, field, message;
+    Code code = Code::kInvalid;
   };
   explicit Status(Error error);
 

@@ -8,6 +8,10 @@ Status Status::Invalid(std::string field, std::string message) {
   return Status(Error{.field = std::move(field), .message = std::move(message)});
 }
 
+Status Status::Of(Code code, std::string message) {
+  return Status(Error{.message = std::move(message), .code = code});
+}
+
 Status Status::Under(std::string_view parent) const {
   if (ok() || parent.empty()) return *this;
   Error error = *error_;

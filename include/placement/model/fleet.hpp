@@ -58,6 +58,8 @@ struct Node {
   std::vector<Taint> taints;
   bool unschedulable = false;
   ResourceList allocatable;
+  ResourceList
+      capacity;  // For limits on growth. Where a resource is missing, allocatable stands in.
   std::vector<NodeImage> images;  // One entry for each name of each image.
 };
 

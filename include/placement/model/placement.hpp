@@ -60,6 +60,7 @@ struct Placement {
   std::vector<Toleration> cluster_tolerations;
   std::vector<SpreadConstraint> spread_constraints;
   Division division = Division::kDynamicWeight;
+  bool by_price = false;  // With kAggregated: fill the cheapest cluster first, not the roomiest.
   std::vector<StaticWeight> static_weights;
   std::vector<ReplicaLimit> replica_limits;
 };

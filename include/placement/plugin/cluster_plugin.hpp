@@ -128,6 +128,11 @@ class RoomEstimator : public virtual Plugin {
   // Sets `room`, `cap` and `basis`, and may restate `held` in sets. The candidates are in slot
   // order.
   virtual void Estimate(Cycle& cycle, std::span<Candidate> candidates) const = 0;
+  // What the cluster takes however many nodes it has or frees, as under a quota.
+  [[nodiscard]] virtual std::int32_t Ceiling(const Cycle& /*cycle*/,
+                                             const Candidate& /*candidate*/) const {
+    return kUnlimited;
+  }
   // Asked only for failures and explanations.
   [[nodiscard]] virtual Limit LimitOf(const Cycle& cycle, const Candidate& candidate) const = 0;
 };

@@ -31,6 +31,8 @@ class NodeBlock {
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] const RowMask& present() const;
   [[nodiscard]] const RowMask& unschedulable() const;
+  // Stand-ins for nodes that a group has been asked for. They are present too.
+  [[nodiscard]] const RowMask& upcoming() const;
   // With a NoSchedule or NoExecute taint, and with a PreferNoSchedule one.
   [[nodiscard]] const RowMask& hard_tainted() const;
   [[nodiscard]] const RowMask& soft_tainted() const;
@@ -119,6 +121,10 @@ class ClusterView : public ClusterInfo {
   // In name order.
   [[nodiscard]] std::vector<QuotaView> quotas(std::string_view namespace_name) const;
   [[nodiscard]] std::span<const GradeNodes> grades() const;
+  // What one replica costs here: by the provider's price of pods or else by its share of the node,
+  // among those of the priced groups, on which that is least.
+  [[nodiscard]] std::optional<double> HourlyPriceOf(const Replica& replica,
+                                                    const Interner& interner) const;
 
  private:
   friend struct detail::Access;

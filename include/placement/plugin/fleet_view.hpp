@@ -23,7 +23,8 @@ class ClusterBlock {
  public:
   struct Flags {
     RowMask present, ready, deleting;
-    RowMask lists_apis, has_summary, has_models, has_nodes, has_quotas;
+    RowMask lists_apis, has_summary, has_models, has_nodes, has_quotas,
+        has_groups;  // has_nodes is of real ones.
   };
 
   [[nodiscard]] std::size_t index() const { return index_; }
