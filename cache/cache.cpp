@@ -32,6 +32,10 @@ std::string Describe(const ResourceQuota& it) {
 std::string Describe(const PodDisruptionBudget& it) {
   return Member("PodDisruptionBudget", it.namespace_name + "/" + it.name, it.cluster);
 }
+std::string Describe(const NodeGroupInfo& it) { return Member("NodeGroup", it.name, it.cluster); }
+std::string Describe(const ScalingInfo& it) {
+  return fmt::format("limits of cluster {:?}", it.cluster);
+}
 std::string Describe(const BindingDeletion& it) {
   return fmt::format("binding of {:?}", it.workload.namespace_name + "/" + it.workload.name);
 }

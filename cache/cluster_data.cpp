@@ -65,11 +65,11 @@ void ClusterData::SetNode(Slot slot, NodeRecord node, bool present) {
   has_images_ = has_images_ || !node.images.empty();
   const std::size_t blocks_before = block_count();
   NodeBlockData& own = WriteBlock(slot);
-  node_count_ -= own.present.count();
+  node_count_ -= (own.present & ~own.upcoming).count();
   if (own.SetNode(RowOf(slot), std::move(node), present) || block_count() != blocks_before) {
     topologies_ = std::make_shared<Topologies>();
   }
-  node_count_ += own.present.count();
+  node_count_ += (own.present & ~own.upcoming).count();
 }
 
 void ClusterData::SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values) {
@@ -113,6 +113,19 @@ std::optional<Slot> ClusterData::FindNode(std::string_view node_name) const {
   return std::nullopt;
 }
 
-void ClusterData::FreeSlot(Slot slot) { WriteBlock(slot).rows.Write(RowOf(slot)) = {}; }
+void ClusterData::FreeSlot(Slot slot) {
+  WriteBlock(slot).rows.Write(RowOf(slot)) = {};
+  free_slots_.Write().push_back(slot);
+}
+
+Slot ClusterData::TakeSlot() {
+  if (free_slots_.OrDefault().empty()) {
+    return block_count() == 0 ? 0 : SlotAt(block_count() - 1, block(block_count() - 1).rows.size());
+  }
+  std::vector<Slot>& free = free_slots_.Write();
+  const Slot slot = free.back();
+  free.pop_back();
+  return slot;
+}
 
 }  // namespace placement::detail

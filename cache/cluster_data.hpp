@@ -50,6 +50,25 @@ struct Nominee {
   Cow<Request> request;
 };
 
+struct GroupSpec {
+  NodeGroupInfo object;
+  Selector selector;
+  NodeRecord fresh;
+  std::vector<Cow<Resident>> daemons;
+};
+
+struct GroupState {
+  struct Row {
+    Slot slot = 0;
+    std::int64_t serial = 0;
+  };
+
+  Cow<GroupSpec> spec;
+  std::int32_t registered = 0;  // Its real nodes that are present.
+  std::vector<Row> upcoming;
+  std::size_t ordered = 0;  // How many of those, from the first, its target covers.
+};
+
 // Objects of one kind by namespace, in name order.
 template <typename Record>
 using ByNamespace = CowMap<std::string, std::vector<Cow<Record>>, std::hash<std::string>>;
@@ -70,8 +89,11 @@ class ClusterData {
   ByNamespace<BudgetRecord> budgets;
   Cow<std::vector<Nominee>> nominees;  // In the order that they came.
   Cow<ModelUse> model_use;
+  Cow<std::vector<Cow<GroupState>>> groups;  // In name order.
+  Cow<ScalingInfo> scaling;
 
-  [[nodiscard]] std::size_t node_count() const { return node_count_; }
+  [[nodiscard]] std::size_t node_count() const { return node_count_; }  // Real ones.
+  [[nodiscard]] bool has_groups() const { return !groups.OrDefault().empty(); }
   [[nodiscard]] std::size_t block_count() const { return blocks_.size(); }
   [[nodiscard]] const NodeBlockData& block(std::size_t index) const { return *blocks_[index]; }
   [[nodiscard]] const NodeRow& row(Slot slot) const {
@@ -86,7 +108,8 @@ class ClusterData {
   [[nodiscard]] const PodIndex& pods() const { return pods_; }
   [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;
 
-  // New slots must come in rising order, without gaps. See NodeBlockData for the rest.
+  // An unused slot, which SetNode must fill next. See NodeBlockData for the rest.
+  Slot TakeSlot();
   void SetNode(Slot slot, NodeRecord node, bool present);
   void SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values);
   void AddResident(Slot slot, Cow<Resident> resident, const Interner& interner);
@@ -111,6 +134,7 @@ class ClusterData {
   std::size_t node_count_ = 0;
   bool has_images_ = false;
   std::uint64_t derived_in_use_ = 0;  // A bit for each column; the last stands for all from there.
+  Cow<std::vector<Slot>> free_slots_;
   PodIndex pods_;
   std::shared_ptr<Topologies> topologies_;
 };

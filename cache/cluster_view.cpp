@@ -1,11 +1,13 @@
 #include "placement/plugin/cluster_view.hpp"
 
 #include "cache/fleet_data.hpp"
+#include "cache/node_groups.hpp"
 
 namespace placement {
 
 const RowMask& NodeBlock::present() const { return data_->present; }
 const RowMask& NodeBlock::unschedulable() const { return data_->unschedulable; }
+const RowMask& NodeBlock::upcoming() const { return data_->upcoming; }
 const RowMask& NodeBlock::hard_tainted() const { return data_->hard_tainted; }
 const RowMask& NodeBlock::soft_tainted() const { return data_->soft_tainted; }
 ResourceColumns NodeBlock::resource(SymbolId name) const { return data_->resources.Find(name); }
@@ -65,6 +67,17 @@ std::vector<QuotaView> ClusterView::quotas(std::string_view namespace_name) cons
     for (const auto& quota : *found) views.push_back({&quota->object, &quota->used});
   }
   return views;
+}
+
+std::optional<double> ClusterView::HourlyPriceOf(std::span<const Replica> replicas) const {
+  if (replicas.empty()) return std::nullopt;
+  double total = 0;
+  for (const Replica& replica : replicas) {
+    const std::optional<double> each = detail::HourlyPriceOf(*data_, replica);
+    if (!each) return std::nullopt;
+    total += *each * replica.count;
+  }
+  return total;
 }
 
 std::span<const GradeNodes> ClusterView::grades() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cache/node_groups.hpp"
 #include "placement/plugin/derived_column.hpp"
 
 namespace placement::detail {
@@ -93,6 +94,9 @@ class FleetWriter::Edit {
     PutNamed(cluster_.budgets, BudgetRecord{budget, Selector(budget.selector, interner_)});
   }
 
+  void Put(const NodeGroupInfo& group) { PutGroup(fleet_, members_.slot, group); }
+  void Put(const ScalingInfo& scaling) { cluster_.scaling = Cow(scaling); }
+
   void Put(const Deletion& deletion) {
     using Kind = Deletion::Kind;
     const std::string& name = deletion.name;
@@ -102,12 +106,14 @@ class FleetWriter::Edit {
       cluster_.namespaces.Erase(interner_.Intern(name));
     } else if (deletion.kind == Kind::kResourceQuota) {
       RemoveNamed(cluster_.quotas, deletion.namespace_name, name);
+    } else if (deletion.kind == Kind::kNodeGroup) {
+      DeleteGroup(fleet_, members_.slot, name);
     } else if (deletion.kind == Kind::kPodDisruptionBudget) {
       RemoveNamed(cluster_.budgets, deletion.namespace_name, name);
     } else if (const auto found = members_.nodes.find(name); found != members_.nodes.end()) {
       const Slot slot = found->second;
       if (deletion.kind == Kind::kNode) {
-        cluster_.SetNode(slot, {.name = cluster_.row(slot).node->name}, false);
+        SetNode(slot, {.name = cluster_.row(slot).node->name}, false, false);
         if (cluster_.nominees)
           std::erase_if(cluster_.nominees.Write(),
                         [&](const Nominee& each) { return each.node == slot; });
@@ -123,7 +129,6 @@ class FleetWriter::Edit {
     const NodeRow& row = cluster_.row(slot);
     if (cluster_.is_present(slot) || row.companion || !row.residents.empty()) return;
     members_.nodes.erase(row.node->name.text());
-    members_.node_slots.Give(slot);
     cluster_.FreeSlot(slot);
   }
 
@@ -131,8 +136,16 @@ class FleetWriter::Edit {
   void Store(const Node& node) {
     NodeRecord record = MakeNodeRecord(node, interner_, options_);
     const auto [entry, is_new] = members_.nodes.try_emplace(record.name.text());
-    if (is_new) entry->second = members_.node_slots.Take();
-    cluster_.SetNode(entry->second, std::move(record), true);
+    if (is_new) entry->second = cluster_.TakeSlot();
+    SetNode(entry->second, std::move(record), true, is_new);
+  }
+
+  void SetNode(Slot slot, NodeRecord record, bool present, bool is_new) {
+    if (!cluster_.has_groups()) return cluster_.SetNode(slot, std::move(record), present);
+    const Cow<NodeRecord> before =
+        !is_new && cluster_.is_present(slot) ? cluster_.row(slot).node : Cow<NodeRecord>();
+    cluster_.SetNode(slot, std::move(record), present);
+    NodeChanged(fleet_, members_.slot, slot, before.get());
   }
 
   // The node's slot, which is opened for it if the node has not arrived.
@@ -141,7 +154,7 @@ class FleetWriter::Edit {
       return found->second;
     }
     Symbol name = interner_.Intern(node_name);
-    const Slot slot = members_.node_slots.Take();
+    const Slot slot = cluster_.TakeSlot();
     members_.nodes.emplace(name.text(), slot);
     cluster_.SetNode(slot, {.name = std::move(name)}, false);
     return slot;
@@ -209,7 +222,7 @@ void FleetWriter::ApplyToMember(const auto& object, FleetData& fleet) {
     if constexpr (!std::is_same_v<decltype(object), const Pod&>)
       fleet.clusters.RefreshFlags(members.slot);
   } else if (members.nodes.empty() && cluster.namespaces.empty() && cluster.quotas.empty() &&
-             cluster.budgets.empty()) {
+             cluster.budgets.empty() && !cluster.has_groups() && !cluster.scaling) {
     Close(entry, fleet);
   }
 }
@@ -226,6 +239,7 @@ void FleetWriter::Apply(const Change& change, FleetData& fleet) {
       keeper_.Recharge(fleet, slot,
                        [&] { fleet.clusters.SetCluster(slot, object, *fleet.symbols); });
       if (object.summary) keeper_.SummarySeen(fleet, slot);
+      SyncUpcoming(fleet.clusters.Write(slot), *fleet.symbols);
     } else {
       ApplyToMember(object, fleet);
     }
@@ -264,15 +278,11 @@ void FleetWriter::Reset(const FleetData& fleet) {
     const ClusterData& cluster = fleet.clusters[slot];
     Members& members = clusters_[cluster.name.text()];
     members.slot = slot;
-    std::vector<Slot> unused;
     for (std::size_t block = 0; block < cluster.block_count(); ++block) {
       const auto& rows = cluster.block(block).rows;
       for (std::size_t row = 0; row < rows.size(); ++row) {
-        const Slot node = members.node_slots.Take();
-        if (!rows[row]) {
-          unused.push_back(node);
-          continue;
-        }
+        if (!rows[row] || rows[row]->node->upcoming) continue;
+        const Slot node = SlotAt(block, row);
         members.nodes.emplace(rows[row]->node->name.text(), node);
         for (const Cow<Resident>& pod : rows[row]->residents) {
           if (pod->is_pod)
@@ -280,7 +290,6 @@ void FleetWriter::Reset(const FleetData& fleet) {
         }
       }
     }
-    for (const Slot node : unused) members.node_slots.Give(node);
   }
   for (const Slot slot : closed) cluster_slots_.Give(slot);
 }

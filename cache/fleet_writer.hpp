@@ -40,7 +40,6 @@ class FleetWriter {
 
   struct Members {
     Slot slot = 0;
-    SlotPool node_slots;
     std::unordered_map<std::string_view, Slot> nodes;  // The rows keep the names alive.
     // From a hash of namespace and name to the pod's node, where the rest is compared.
     std::unordered_multimap<std::size_t, Slot> pods;

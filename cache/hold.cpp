@@ -4,6 +4,7 @@
 
 #include "cache/fleet_data.hpp"
 #include "cache/grades.hpp"
+#include "cache/node_groups.hpp"
 #include "cache/nominations.hpp"
 #include "placement/plugin/quota.hpp"
 
@@ -14,7 +15,7 @@ const std::string& NamespaceOf(const Hold::Share& share) {
   return share.resident->pod_class->namespace_name.text();
 }
 
-void ChargeSummary(FleetData& fleet, Hold::Share& share) {
+void ChargeSummary(FleetData& fleet, Hold::Share& share, std::int32_t count) {
   ForEachRequest(*share.resident, *fleet.symbols, [&](const Symbol& resource, std::int64_t amount) {
     // The karmada profile may overfill without bound, so a charge is held far below overflow.
     constexpr std::int64_t kDeepestDebt = std::int64_t{1} << 61U;
@@ -23,7 +24,7 @@ void ChargeSummary(FleetData& fleet, Hold::Share& share) {
                                   .free[RowOf(share.cluster)];
     const std::int64_t most =
         free > kDeepestDebt ? free : std::max<std::int64_t>(free + kDeepestDebt, 0);
-    const std::int64_t taken = amount > most / share.count ? most : amount * share.count;
+    const std::int64_t taken = amount > most / count ? most : amount * count;
     fleet.clusters.Use(share.cluster, resource, taken);
     share.from_summary.push_back({resource, taken});
   });
@@ -58,12 +59,15 @@ Origin Origin::Of(const Request& request, const Replica& replica, const Interner
 void Charge(FleetData& fleet, Hold::Share& share) {
   if (share.count == 0) return;
   ClusterData& cluster = fleet.clusters.Write(share.cluster);
-  if (cluster.record->object.summary) ChargeSummary(fleet, share);
-  if (!cluster.record->grades.empty()) {
+  // Where no real node is known, those on nodes are on upcoming ones, which no summary has yet.
+  const std::int32_t count =
+      share.count - (cluster.node_count() > 0 ? 0 : static_cast<std::int32_t>(share.nodes.size()));
+  if (count > 0 && cluster.record->object.summary) ChargeSummary(fleet, share, count);
+  if (count > 0 && !cluster.record->grades.empty()) {
     ModelUse& use = cluster.model_use.Write();
     if (use.placed.empty()) use.grades = cluster.record->grades;
-    use.placed.emplace_back(share.resident, share.count);
-    TakeFromGrades(use.grades, *share.resident, share.count, *fleet.symbols);
+    use.placed.emplace_back(share.resident, count);
+    TakeFromGrades(use.grades, *share.resident, count, *fleet.symbols);
   }
   ChargeQuotas(cluster, share, 1);
 }
@@ -92,6 +96,7 @@ void Shrink(FleetData& fleet, Hold::Share& share, std::int32_t count) {
         .RemoveResident(share.nodes.back(), share.resident, *fleet.symbols);
   }
   Charge(fleet, share);
+  SyncUpcoming(fleet.clusters.Write(share.cluster), *fleet.symbols);
 }
 
 void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> additions,
@@ -119,9 +124,14 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
     share.resident = ResidentOf(*addition.replica, key);
     if (origin_of == addition.replica) share.origin = origin;
     share.nodes = std::move(addition.nodes);
+    for (const std::size_t group : addition.opened) AddUpcoming(cluster, group, *fleet.symbols);
     for (const auto& [node, victim] : addition.victims) cluster.Evict(node, victim, *fleet.symbols);
     for (const Slot node : share.nodes) cluster.AddResident(node, share.resident, *fleet.symbols);
     Charge(fleet, share);
+  }
+  for (const Addition& addition : additions) {
+    if (!addition.opened.empty())
+      SyncUpcoming(fleet.clusters.Write(addition.cluster), *fleet.symbols);
   }
   if (!request.affinity_group.empty() || !request.anti_affinity_group.empty()) {
     Request binding = request;

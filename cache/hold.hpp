@@ -25,6 +25,7 @@ struct Addition {
   std::int32_t below = 0;   // The cluster's replicas that were there before these.
   std::vector<Slot> nodes;  // One for each replica that has a node.
   std::vector<std::pair<Slot, Cow<Resident>>> victims;
+  std::vector<std::size_t> opened;  // The group of each node to add first, in order.
 };
 
 // What a share must remember of its request to follow a fleet that changes.

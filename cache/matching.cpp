@@ -64,6 +64,13 @@ LabelSet::LabelSet(const Labels& labels, const Interner& interner) {
   }
 }
 
+void LabelSet::Set(const Symbol& key, const Symbol& value) {
+  auto label = std::ranges::partition_point(
+      labels_, [&](const Label& each) { return each.key.text() < key.text(); });
+  if (label == labels_.end() || label->key != key) label = labels_.insert(label, {key, {}});
+  label->value = value;
+}
+
 Selector::Selector(const LabelSelector& selector, const Interner& interner)
     : Selector(selector.match_labels, interner) {
   for (const Requirement& requirement : selector.match_expressions) Add(requirement, interner);

@@ -29,6 +29,15 @@ NodeRecord MakeNodeRecord(const Node& node, const Interner& interner, const Cach
                     .allocatable = InternAmounts(node.allocatable, interner),
                     .derived = DerivedValues(
                         options, [&](const DerivedColumn& each) { return each.OfNode(node); })};
+  const auto capacity = [&](std::string_view resource) -> std::int64_t {
+    for (const ResourceList* list : {&node.capacity, &node.allocatable}) {
+      if (const auto found = list->find(resource); found != list->end())
+        return found->second.AmountOf(resource);
+    }
+    return 0;
+  };
+  record.cpu_capacity = capacity(kCpu);
+  record.memory_capacity = capacity(kMemory);
   record.images.reserve(node.images.size());
   for (const NodeImage& image : node.images) {
     const Symbol name = interner.Intern(image.name);
@@ -72,6 +81,7 @@ bool NodeBlockData::SetNode(std::size_t row, NodeRecord next, bool is_present) {
   const bool comes_or_goes = present.Test(row) != is_present;
   if (comes_or_goes) SetPresent(row, next.name.text(), is_present);
   unschedulable.Set(row, next.unschedulable);
+  upcoming.Set(row, next.upcoming);
   const auto soft =
       std::ranges::count(next.taints, TaintEffect::kPreferNoSchedule, &TaintRecord::effect);
   soft_tainted.Set(row, soft > 0);

@@ -34,6 +34,9 @@ struct NodeRecord {
 
   Symbol name;
   bool unschedulable = false;
+  bool upcoming = false;
+  std::int64_t cpu_capacity = 0;
+  std::int64_t memory_capacity = 0;
   LabelSet labels;
   std::vector<TaintRecord> taints;
   std::vector<Image> images;
@@ -58,7 +61,7 @@ struct NameOrder {
 };
 
 struct NodeBlockData {
-  RowMask present, unschedulable, hard_tainted, soft_tainted;
+  RowMask present, unschedulable, hard_tainted, soft_tainted, upcoming;
   ResourceTable resources;
   std::vector<StoredColumn> derived;
   Cow<LabelIndex> labels;

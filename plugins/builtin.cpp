@@ -12,6 +12,7 @@ Registry BuiltInPlugins() {
   RegisterClusterEviction(registry);
   RegisterClusterLabelValue(registry);
   RegisterClusterLocality(registry);
+  RegisterClusterPrice(registry);
   RegisterClusterReady(registry);
   RegisterClusterTaintToleration(registry);
   RegisterCoscheduling(registry);

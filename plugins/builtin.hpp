@@ -13,6 +13,7 @@ void RegisterClusterDeletion(Registry& registry);
 void RegisterClusterEviction(Registry& registry);
 void RegisterClusterLabelValue(Registry& registry);
 void RegisterClusterLocality(Registry& registry);
+void RegisterClusterPrice(Registry& registry);
 void RegisterClusterReady(Registry& registry);
 void RegisterClusterTaintToleration(Registry& registry);
 void RegisterCoscheduling(Registry& registry);

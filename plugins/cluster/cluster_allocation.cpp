@@ -26,7 +26,7 @@ Amounts AmountsOf(const FleetView& fleet, Slot slot, SymbolId resource) {
   for (std::size_t index = 0; index < cluster.block_count(); ++index) {
     const NodeBlock nodes = cluster.block(index);
     const ResourceColumns columns = nodes.resource(resource);
-    nodes.present().ForEach([&](std::size_t row) { add(columns, row); });
+    (nodes.present() & ~nodes.upcoming()).ForEach([&](std::size_t row) { add(columns, row); });
   }
   return {static_cast<double>(allocatable), static_cast<double>(free)};
 }

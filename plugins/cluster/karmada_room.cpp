@@ -45,7 +45,7 @@ std::int32_t RoomOnClaimedNodes(const ClusterView& cluster, const Requirements& 
   std::int64_t room = 0;
   for (std::size_t index = 0; index < cluster.block_count(); ++index) {
     const NodeBlock nodes = cluster.block(index);
-    RowMask rows = nodes.present() & ~BarredNodes(nodes, tolerations);
+    RowMask rows = nodes.present() & ~nodes.upcoming() & ~BarredNodes(nodes, tolerations);
     if (!ToleratesCordon(tolerations)) rows &= ~nodes.unschedulable();
     std::vector<Rejection> log;
     Copies copies(wanted.claim ? wanted.claim->Select(nodes, rows) : rows,

@@ -98,6 +98,11 @@ class Room final : public RoomEstimator {
     for (Candidate& each : candidates) each.held = each.current() ? 1 : 0;
   }
 
+  [[nodiscard]] std::int32_t Ceiling(const Cycle& cycle,
+                                     const Candidate& candidate) const override {
+    return cycle.replicas().empty() ? kUnlimited : RoomUnderQuotas(cycle, candidate.slot).room;
+  }
+
   [[nodiscard]] Limit LimitOf(const Cycle& cycle, const Candidate& candidate) const override {
     if (cycle.replicas().empty()) return {};
     const QuotaRoom quota = RoomUnderQuotas(cycle, candidate.slot);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cache/node_groups.hpp"
 #include "src/engine/ties.hpp"
 
 namespace placement {
@@ -43,7 +44,10 @@ void Attempt::GatherCandidates(std::span<const RowMask> passed) {
       candidate.slot = SlotAt(block, row);
       candidate.tie = name_ranks[candidate.slot];
     });
-    if (!(passed[block] & job_.fleet.block(block).flags().has_nodes).empty()) job_.PlanPods();
+    const ClusterBlock::Flags& flags = job_.fleet.block(block).flags();
+    if (job_.pipeline.expanders != nullptr && !(passed[block] & flags.has_groups).empty())
+      may_grow_ = true;
+    if (may_grow_ || !(passed[block] & flags.has_nodes).empty()) job_.PlanPods();
   }
   for (const Job::Current& current : job_.current) {
     const auto found = std::ranges::lower_bound(candidates_, current.slot, {}, &Candidate::slot);
@@ -81,7 +85,49 @@ const Trial* Attempt::TrialOn(Slot cluster) const {
   return found != trials_.end() ? &found->second : nullptr;
 }
 
-bool Attempt::HasNodes(Slot cluster) const {
+Trial& Attempt::StartTrial(Slot cluster) {
+  const auto unseen = unseen_.find(cluster);
+  return trials_.try_emplace(cluster, job_, cluster, unseen != unseen_.end() ? unseen->second : 0)
+      .first->second;
+}
+
+Trial& Attempt::RestartTrial(Slot cluster) {
+  trials_.erase(cluster);
+  return StartTrial(cluster);
+}
+
+// The estimator counts upcoming nodes along with real ones. Without those, they come on top of the
+// summary.
+void Attempt::AddUpcomingRoom() {
+  for (Candidate& each : candidates_) {
+    if (!HasGroups(each.slot) || HasRealNodes(each.slot) ||
+        (job_.request.replicas == 0 && !job_.is_set))
+      continue;
+    if (detail::SeesAllNodes(job_.data.clusters[each.slot])) {
+      each.room = each.cap = 0;
+      each.basis = Basis::kNodes;
+    }
+    unseen_[each.slot] = each.cap;
+    const std::int64_t ceiling = job_.pipeline.room.Call(&RoomEstimator::Ceiling, *this, each);
+    NodeRoom upcoming{ceiling, ceiling};
+    for (std::size_t shape = 0; shape < job_.replicas.size(); ++shape) {
+      const std::int32_t count = job_.replicas[shape].count;
+      if (count == 0) continue;
+      const NodeRoom nodes = RoomOnNodes(each.slot, shape, {});
+      upcoming = {std::min(upcoming.room, nodes.room / count),
+                  std::min(upcoming.cap, nodes.cap / count)};
+    }
+    each.room = static_cast<std::int32_t>(std::min(ceiling, each.room + upcoming.room));
+    each.cap = static_cast<std::int32_t>(std::min(ceiling, each.cap + upcoming.cap));
+  }
+}
+
+bool Attempt::HasGroups(Slot cluster) const {
+  return may_grow_ &&
+         job_.data.clusters.block(BlockOf(cluster)).flags.has_groups.Test(RowOf(cluster));
+}
+
+bool Attempt::HasRealNodes(Slot cluster) const {
   return job_.data.clusters.block(BlockOf(cluster)).flags.has_nodes.Test(RowOf(cluster));
 }
 
@@ -123,7 +169,13 @@ Limit Attempt::LimitOf(const Candidate& candidate) const {
   if (proposing_) return {};
   const Trial* trial = TrialOn(candidate.slot);
   if (job_.pipeline.repairer.plugin != nullptr && trial != nullptr && trial->stuck() != nullptr) {
-    return trial->stuck()->WhatLimits();
+    if (Limit limit = trial->stuck()->WhatLimits(); !limit.cause.empty()) return limit;
+  }
+  if (HasGroups(candidate.slot) && !HasRealNodes(candidate.slot) &&
+      candidate.basis == Basis::kNodes &&
+      candidate.cap < job_.pipeline.room.Call(&RoomEstimator::Ceiling, *this, candidate)) {
+    const Limit limit = LimitOnNodes(candidate.slot, 0);
+    return limit.cause.empty() ? Limit{"no nodes"} : limit;
   }
   return job_.pipeline.room.Call(&RoomEstimator::LimitOf, *this, candidate);
 }

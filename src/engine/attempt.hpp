@@ -46,7 +46,16 @@ class Attempt final : public Cycle {
   [[nodiscard]] detail::Addition AdditionTo(const Candidate& candidate, std::size_t shape) const;
   // Null if nothing was tried on the cluster's nodes.
   [[nodiscard]] const Trial* TrialOn(Slot cluster) const;
-  [[nodiscard]] bool HasNodes(Slot cluster) const;
+  // The cluster's trial, which is made if there is none; and a new one in its place.
+  Trial& StartTrial(Slot cluster);
+  Trial& RestartTrial(Slot cluster);
+  // Whether the repairer finds an answer within the caps as they are.
+  bool HasAnswer();
+  [[nodiscard]] bool HasRealNodes(Slot cluster) const;
+  [[nodiscard]] bool HasGroups(Slot cluster) const;  // That this profile draws on.
+  [[nodiscard]] bool HasNodes(Slot cluster) const {
+    return HasRealNodes(cluster) || HasGroups(cluster);
+  }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   [[nodiscard]] const Request& request() const override { return job_.request; }
@@ -75,8 +84,8 @@ class Attempt final : public Cycle {
   void KeepThoseInUse();
   bool TryOnNodes();
   bool MakeRoom();
-  bool HasAnswer();
-  std::vector<std::int32_t> CapsWithoutNodes();
+  void AddUpcomingRoom();
+  std::optional<Failure> RepairOrGrow(bool proposed);
   bool Adopt(const Decision& decision);
 
   Job& job_;
@@ -89,6 +98,9 @@ class Attempt final : public Cycle {
   std::vector<ClusterScoreColumn> score_columns_;
   Chosen chosen_;
   std::map<Slot, Trial> trials_;
+  bool may_grow_ = false;
+  std::map<Slot, std::int32_t>
+      unseen_;              // Of clusters with groups, the room that only a summary shows.
   ClusterFilters filters_;  // Last, because its PreFilters see all the rest.
 };
 

@@ -1,12 +1,14 @@
 // The cycle, top to bottom: rewrite the request; then for each group of its affinities filter,
-// estimate room, score, select, divide, repair and assign nodes.
+// estimate room, score, select, divide, repair, assign nodes and, if need be, grow.
 #include "src/engine/cycle.hpp"
 
 #include <algorithm>
 
 #include "src/engine/attempt.hpp"
 #include "src/engine/explain.hpp"
+#include "src/engine/growth.hpp"
 #include "src/engine/report.hpp"
+#include "src/engine/scale_ups.hpp"
 
 namespace placement {
 
@@ -15,14 +17,20 @@ std::optional<Failure> Attempt::Run(const Terms& terms) {
   GatherCandidates(filters_.Run());
   if (candidates_.empty()) return Failure{.reason = FailureReason::kNoClusterFit};
   pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
+  if (may_grow_) AddUpcomingRoom();
   score_columns_ = ScoreClusters(pipeline, *this, candidates_);
+  const bool by_price = job_.request.placement.by_price;
+  if (by_price && !PreferCheapest(job_, candidates_))
+    Warn("no cluster has a price, so the roomiest is filled first");
 
   if (terms.preempt) return MakeRoom() ? RepairUntilItFits(false) : Failure();
 
   proposing_ = pipeline.repairer.plugin != nullptr;
   std::optional<Failure> failure = Propose();
   if (std::exchange(proposing_, false)) {
-    return RepairUntilItFits(!failure && (!terms.pinned || KeepsRunningReplicas()));
+    // Karmada's selection knows no prices.
+    return RepairOrGrow(!failure && !(by_price && !job_.is_set) &&
+                        (!terms.pinned || KeepsRunningReplicas()));
   }
   if (failure) return failure;
   KeepThoseInUse();
@@ -37,6 +45,29 @@ std::optional<Failure> Attempt::Propose() {
     return failure;
   }
   return pipeline.divider.Call(&ReplicaDivider::Divide, *this, chosen_);
+}
+
+// Present room comes first, and then node groups.
+std::optional<Failure> Attempt::RepairOrGrow(bool proposed) {
+  const std::size_t earlier_warnings = warnings_.size();
+  std::optional<Failure> failure = RepairUntilItFits(proposed);
+  if (!may_grow_ || (job_.request.replicas == 0 && !job_.is_set)) return failure;
+  Growth growth(*this);
+  if (!failure && !growth.CouldImprove()) return failure;
+  const std::vector<Candidate> before = candidates_;
+  const Chosen answer = chosen_;
+  const std::vector<std::string> said = warnings_;
+  warnings_.resize(earlier_warnings);
+  if (growth.RaiseCaps(candidates_)) return RepairUntilItFits(false);
+  std::ranges::copy(before, candidates_.begin());
+  chosen_ = answer;
+  warnings_ = said;
+  if (failure) {
+    failure->message += "; node groups cannot add enough";
+  } else {
+    TryOnNodes();
+  }
+  return failure;
 }
 
 // A share that trial placement cannot fit lowers its cluster's cap, and the repairer divides again.
@@ -79,8 +110,7 @@ bool Attempt::TryOnNodes() {
   std::size_t rows = 0;
   for (Candidate* cluster : chosen_.clusters) {
     if (AddedTo(*cluster) == 0 || !HasNodes(cluster->slot)) continue;
-    tasks.push_back(
-        {cluster, &trials_.try_emplace(cluster->slot, job_, cluster->slot).first->second});
+    tasks.push_back({cluster, &StartTrial(cluster->slot)});
     rows += job_.data.clusters[cluster->slot].node_count();
   }
   job_.splitter.ForEach(tasks.size(), rows, [&](std::size_t i) {
@@ -222,6 +252,7 @@ void Withdraw(Decision& decision, Failure failure) {
   decision.failure = std::move(failure);
   decision.clusters.clear();
   decision.alternatives.clear();
+  decision.hourly_cost.reset();
   decision.affinity_name.clear();
 }
 

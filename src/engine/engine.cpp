@@ -6,6 +6,7 @@
 #include "src/engine/node_assigner.hpp"
 #include "src/engine/placer.hpp"
 #include "src/model/checks.hpp"
+#include "src/planning/expanders.hpp"
 
 namespace placement {
 
@@ -18,6 +19,11 @@ Result<Engine> Engine::Create(const EngineOptions& options) {
   PLACEMENT_RETURN_IF_ERROR(checks::InRange("threads", options.threads, 0, kMaxThreads));
   Result<Pipeline> pipeline = Pipeline::Create(options.profile, options.registry);
   if (!pipeline.ok()) return pipeline.status();
+  const Result<std::shared_ptr<const Expanders>> expanders =
+      Expanders::Create(options.profile.growth);
+  if (!expanders.ok()) return expanders.status();
+  if (options.profile.growth.enabled && pipeline->repairer.plugin != nullptr)
+    pipeline->expanders = *expanders;
   return Engine(std::make_shared<const Impl>(*std::move(pipeline), options.threads));
 }
 

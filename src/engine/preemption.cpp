@@ -6,18 +6,6 @@
 
 namespace placement {
 
-std::vector<std::int32_t> Attempt::CapsWithoutNodes() {
-  std::vector<Candidate> copies = candidates_;
-  nodes_unlimited_ = true;
-  job_.pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(copies));
-  nodes_unlimited_ = false;
-  const std::int32_t whole = job_.is_set ? 1 : job_.request.replicas;
-  std::vector<std::int32_t> caps;
-  caps.reserve(copies.size());
-  for (const Candidate& each : copies) caps.push_back(std::clamp(whole - each.held, 0, each.cap));
-  return caps;
-}
-
 bool Attempt::HasAnswer() {
   std::int64_t holdings = 0;
   for (const Candidate& each : candidates_) holdings += std::int64_t{each.held} + each.cap;
@@ -42,15 +30,15 @@ bool Attempt::MakeRoom() {
       next = cluster->cap < ceiling ? trial->Force(cluster->cap + 1) : std::nullopt;
     }
   };
-  const std::vector<std::int32_t> ceilings = CapsWithoutNodes();
+  const std::int32_t whole = job_.is_set ? 1 : job_.request.replicas;
   std::vector<Member> members;
   std::size_t rows = 0;
-  for (std::size_t i = 0; i < candidates_.size(); ++i) {
-    const Slot slot = candidates_[i].slot;
-    if (!HasNodes(slot) || ceilings[i] == 0) continue;
-    members.push_back(
-        {&candidates_[i], &trials_.try_emplace(slot, job_, slot).first->second, ceilings[i]});
-    rows += job_.data.clusters[slot].node_count();
+  for (Candidate& each : candidates_) {
+    const std::int32_t ceiling = std::clamp(
+        whole - each.held, 0, job_.pipeline.room.Call(&RoomEstimator::Ceiling, *this, each));
+    if (!HasRealNodes(each.slot) || ceiling == 0) continue;
+    members.push_back({&each, &StartTrial(each.slot), ceiling});
+    rows += job_.data.clusters[each.slot].node_count();
   }
   job_.splitter.ForEach(members.size(), rows, [&](std::size_t i) {
     members[i].cluster->cap = members[i].trial->Fit(members[i].ceiling);

@@ -78,6 +78,10 @@ bool Attempt::Recheck(const Decision& decision, std::vector<detail::Addition>& a
   for (std::size_t i = 0; i < decision.clusters.size(); ++i) {
     const Candidate& cluster = *chosen_.clusters[i];
     if (AddedTo(cluster) == 0) continue;
+    // A plan depends on every group of the cluster, so it is made again.
+    if (!decision.clusters[i].scale_up.empty() ||
+        (HasGroups(cluster.slot) && !HasRealNodes(cluster.slot)))
+      return false;
     std::optional<detail::ClusterData> fork;
     if (HasNodes(cluster.slot)) fork = job_.data.clusters[cluster.slot];
     std::int64_t without_node = 0;

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "placement/plugin/tally.hpp"
+#include "src/engine/scale_ups.hpp"
 
 namespace placement {
 namespace {
@@ -17,8 +18,8 @@ void AddWarning(Decision& decision, const std::string& warning) {
   if (std::ranges::count(decision.warnings, warning) == 0) decision.warnings.push_back(warning);
 }
 
-void ListNodes(const detail::ClusterData& cluster, const Replica& replica, Picks picks,
-               std::vector<NodeDecision>& nodes) {
+void ListNodes(const detail::ClusterData& cluster, const Trial& trial, const Replica& replica,
+               Picks picks, std::vector<NodeDecision>& nodes) {
   // A few picks are searched, which is quicker than hashing them.
   constexpr std::size_t kFewPicks = 64;
   boost::container::small_vector<Slot, kFewPicks> listed;
@@ -26,6 +27,7 @@ void ListNodes(const detail::ClusterData& cluster, const Replica& replica, Picks
   const std::size_t first = nodes.size();
   nodes.reserve(first + std::min(picks.size(), kFewPicks));
   for (const NodeAssigner::Pick& pick : picks) {
+    if (trial.GroupOfNew(pick.node)) continue;
     const std::size_t position =
         picks.size() <= kFewPicks
             ? static_cast<std::size_t>(std::ranges::find(listed, pick.node) - listed.begin())
@@ -34,7 +36,8 @@ void ListNodes(const detail::ClusterData& cluster, const Replica& replica, Picks
       listed.push_back(pick.node);
       nodes.push_back({.name = cluster.row(pick.node).node->name.text(),
                        .score = pick.score,
-                       .component = replica.component});
+                       .component = replica.component,
+                       .upcoming = cluster.row(pick.node).node->upcoming});
     }
     ++nodes[first + position].replicas;
   }
@@ -65,11 +68,14 @@ void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDeci
   for (std::size_t shape = 0; shape < job.replicas.size(); ++shape) {
     detail::Addition added = attempt.AdditionTo(candidate, shape);
     if (trial != nullptr) {
-      Picks picks = trial->picks(shape);
-      picks = picks.first(std::min(picks.size(), static_cast<std::size_t>(added.count)));
-      ListNodes(data, *added.replica, picks, cluster.nodes);
+      const Picks picks = trial->PicksFor(shape, attempt.AddedTo(candidate));
+      const std::int64_t unseen =
+          std::int64_t{std::min(trial->unseen(), attempt.AddedTo(candidate))} *
+          added.replica->count;
+      ListNodes(data, *trial, *added.replica, picks, cluster.nodes);
+      added.opened = trial->opened(shape);
       cluster.unplaced = static_cast<std::int32_t>(std::min<std::int64_t>(
-          std::int64_t{cluster.unplaced} + added.count - std::ssize(picks), INT32_MAX));
+          std::int64_t{cluster.unplaced} + added.count - unseen - std::ssize(picks), INT32_MAX));
       if (additions != nullptr)
         std::ranges::transform(picks, std::back_inserter(added.nodes), &Trial::Pick::node);
       for (const auto& [pick, eviction] : trial->evictions(shape)) {
@@ -131,7 +137,8 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
     const std::string_view rule = RuleAboutNodes(replica);
     if (rule.empty()) continue;
     const std::string blind = NameSome(attempt, decision, [&](const Candidate& candidate) {
-      return !attempt.HasNodes(candidate.slot);
+      const Trial* trial = attempt.TrialOn(candidate.slot);
+      return trial == nullptr || trial->unseen() > 0;
     });
     if (blind.empty()) return;
     AddWarning(decision,
@@ -155,6 +162,14 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
       ReportAdded(attempt, *candidate, cluster, decision, additions);
     }
+    if (attempt.HasGroups(candidate->slot)) ReportScaleUps(attempt, *candidate, cluster);
+  }
+  if (!decision.clusters.empty() && std::ranges::all_of(decision.clusters, [](const auto& each) {
+        return each.hourly_cost.has_value();
+      })) {
+    double total = 0;
+    for (const ClusterDecision& each : decision.clusters) total += each.hourly_cost.value_or(0);
+    decision.hourly_cost = total;
   }
   WarnOfBlindSpots(attempt, decision);
 }

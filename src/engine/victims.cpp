@@ -194,7 +194,7 @@ std::optional<Eviction> FindEviction(const Job& job, std::size_t shape, const Cl
   std::vector<std::vector<Eviction>> by_block(cluster.block_count());
   job.splitter.ForEach(by_block.size(), cluster.node_count() * kBlockRows, [&](std::size_t block) {
     Examiner examiner(job, shape, cluster);
-    examiner.Resolvable(block).ForEach([&](std::size_t row) {
+    (examiner.Resolvable(block) & ~cluster.block(block).upcoming).ForEach([&](std::size_t row) {
       if (std::ranges::count(banned, SlotAt(block, row)) > 0) return;
       if (std::optional<Eviction> found = examiner.Examine(SlotAt(block, row)))
         by_block[block].push_back(*std::move(found));

@@ -31,6 +31,11 @@ Node Describe(const detail::ClusterData& cluster, Slot slot) {
   return node;
 }
 
+// An extender cannot know an upcoming node, so it is not asked.
+RowMask RealNodes(const NodeCycle& cycle, std::size_t block) {
+  return cycle.feasible[block] & ~cycle.cluster.block(block).upcoming();
+}
+
 // What each extender has said about each cluster during one request.
 struct Answers {
   struct Filtered {
@@ -69,14 +74,14 @@ class ExtenderFilter final : public NodeFilter {
   Verdict PreFilterCluster(NodeCycle& cycle) const override {
     const auto& answers = cycle.state.Get<Answers>();
     Answers::Filtered& known = answers.For(*extender_, cycle.cluster);
-    known.asked.resize(cycle.feasible.size());
-    known.refused.resize(cycle.feasible.size());
+    known.asked.resize(std::max(known.asked.size(), cycle.feasible.size()));
+    known.refused.resize(known.asked.size());
     NodesByName nodes;
     for (std::size_t block = 0; block < cycle.feasible.size(); ++block) {
-      (cycle.feasible[block] & ~known.asked[block]).ForEach([&](std::size_t row) {
+      (RealNodes(cycle, block) & ~known.asked[block]).ForEach([&](std::size_t row) {
         nodes.emplace(cycle.cluster.block(block).name(row), SlotAt(block, row));
       });
-      known.asked[block] |= cycle.feasible[block];
+      known.asked[block] |= RealNodes(cycle, block);
     }
     if (!nodes.empty()) {
       Consult(*extender_, false, known.warnings, [&] {
@@ -149,7 +154,7 @@ class ExtenderScorer final : public NodeScorer {
   static Scores AskAll(NodeCycle& cycle) {
     NodesByName nodes;
     for (std::size_t block = 0; block < cycle.feasible.size(); ++block) {
-      cycle.feasible[block].ForEach([&](std::size_t row) {
+      RealNodes(cycle, block).ForEach([&](std::size_t row) {
         nodes.emplace(cycle.cluster.block(block).name(row), SlotAt(block, row));
       });
     }

@@ -1,5 +1,7 @@
 #include "src/framework/node_filters.hpp"
 
+#include <algorithm>
+
 #include "placement/plugin/tally.hpp"
 
 namespace placement {
@@ -34,6 +36,11 @@ std::vector<RowMask> NodeFilters::Survivors() const {
     survivors[index] = rows;
   }
   return survivors;
+}
+
+bool NodeFilters::coupled() const {
+  return std::any_of(active_.begin(), active_.end(),
+                     [](const Active& each) { return each.coupled(); });
 }
 
 bool NodeFilters::Accepts(Slot node) const {

@@ -23,6 +23,7 @@ class NodeFilters {
   enum class Kind : std::uint8_t { kLocal, kCoupled };
   [[nodiscard]] RowMask Run(Kind kind, const NodeBlock& nodes, RowMask rows) const;
 
+  [[nodiscard]] bool coupled() const;
   [[nodiscard]] bool Accepts(Slot node) const;
   // The block's refused nodes where the first refusal is one that evicting pods might lift.
   [[nodiscard]] RowMask Resolvable(std::size_t block) const;

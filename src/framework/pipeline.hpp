@@ -14,6 +14,7 @@
 namespace placement {
 
 class Binder;
+class Expanders;
 class Permitter;
 class Reserver;
 
@@ -75,6 +76,7 @@ struct Pipeline {
   Stage<ReplicaDivider> divider;
   Stage<PlacementRepairer> repairer;  // Its plugin may be null.
   Ties ties = Ties::kKarmada;
+  std::shared_ptr<const Expanders> expanders;  // Null if the profile does not grow.
   std::vector<Stage<NodeFilter>> node_filters;
   std::vector<Stage<NodeScorer>> node_scorers;
   std::vector<std::shared_ptr<const Extender>> extenders;  // In calling order.

@@ -21,12 +21,26 @@ class OnlyNamed final : public NodeFilter {
   PodCycle::NamedNodes only_;
 };
 
+// For a profile that does not draw on node groups.
+class RealNodesOnly final : public NodeFilter {
+ public:
+  void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes,
+              Selection& selection) const override {
+    selection.Drop(nodes.upcoming(), {.text = "node(s) do not exist yet", .resolvable = false});
+  }
+};
+
 }  // namespace
 
 PodPlan::PodPlan(const Pipeline& pipeline, const Request& request, const Replica& replica,
                  const FleetView& fleet)
     : cycle{request, replica, fleet, CycleState()} {
   std::ptrdiff_t named = 0;
+  if (pipeline.expanders == nullptr) {
+    static const RealNodesOnly kReal;
+    static const Stage<NodeFilter> kStage{"UpcomingNodes", &kReal};
+    filters.insert(filters.begin() + named++, Filter{&kStage});
+  }
   for (const Stage<NodeFilter>& stage : pipeline.node_filters) {
     if (stage.Call(&NodeFilter::PreFilter, cycle) != NodeFilter::Verdict::kSkip) {
       filters.push_back({&stage});

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "placement/model/fleet.hpp"
+#include "placement/model/node_group.hpp"
 #include "placement/model/request.hpp"
 #include "src/model/checks.hpp"
 
@@ -52,9 +54,43 @@ Status Validate(const Node& node) {
   PLACEMENT_RETURN_IF_ERROR(CheckNames(node));
   PLACEMENT_RETURN_IF_ERROR(checks::Taints(node.taints));
   PLACEMENT_RETURN_IF_ERROR(Amounts("status.allocatable", node.allocatable));
+  PLACEMENT_RETURN_IF_ERROR(Amounts("status.capacity", node.capacity));
   return checks::Each("status.images", node.images, [](const NodeImage& image) {
     return checks::InRange("sizeBytes", image.size_bytes, 0, INT64_MAX);
   });
+}
+
+Status Validate(const NodeGroupInfo& group) {
+  constexpr std::int32_t kMostNodes = 1'000'000;
+  constexpr std::size_t kLongestName = 1024;
+  PLACEMENT_RETURN_IF_ERROR(CheckNames(group));
+  if (group.name.size() > kLongestName)
+    return Status::Invalid("metadata.name", "is longer than 1024 bytes");
+  PLACEMENT_RETURN_IF_ERROR(checks::InRange("spec.minSize", group.min_size, 0, INT32_MAX));
+  PLACEMENT_RETURN_IF_ERROR(
+      checks::InRange("spec.maxSize", group.max_size, group.min_size, INT32_MAX));
+  PLACEMENT_RETURN_IF_ERROR(checks::InRange("spec.targetSize", group.target_size, 0, kMostNodes));
+  if (group.hourly_price && !(*group.hourly_price >= 0 && *group.hourly_price < 1e15)) {
+    return Status::Invalid("spec.hourlyPrice", "must be a number, 0 or more");
+  }
+  Node node = group.fresh.node;
+  node.cluster = group.cluster;
+  node.name = group.name;
+  PLACEMENT_RETURN_IF_ERROR(Validate(node).Under("spec.template"));
+  return checks::Each("spec.pods", group.fresh.pods,
+                      [](const PodTemplate& pod) { return Validate(pod.spec).Under("spec"); });
+}
+
+Status Validate(const ScalingInfo& scaling) {
+  PLACEMENT_RETURN_IF_ERROR(Named("cluster", scaling.cluster));
+  for (const auto& [name, most] : scaling.maximums) {
+    PLACEMENT_RETURN_IF_ERROR(checks::InRange(name, most, 0, INT64_MAX).Under("spec.maximums"));
+  }
+  const ScalingInfo::PodRates rates = scaling.pod_rates.value_or(ScalingInfo::PodRates());
+  for (const double rate : {rates.base, rates.per_core, rates.per_gibibyte, rates.per_gpu}) {
+    if (!(std::abs(rate) < 1e15)) return Status::Invalid("spec.podRates", "must be numbers");
+  }
+  return {};
 }
 
 Status Validate(const CustomNodeResource& resource) { return CheckNames(resource); }

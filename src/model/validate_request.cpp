@@ -115,6 +115,9 @@ Status Validate(const Placement& placement) {
   if (placement.cluster_affinity) {
     PLACEMENT_RETURN_IF_ERROR(CheckAffinity(*placement.cluster_affinity).Under("clusterAffinity"));
   }
+  if (placement.by_price && placement.division != Division::kAggregated) {
+    return Status::Invalid("replicaScheduling", "a division by price must be Aggregated");
+  }
   PLACEMENT_RETURN_IF_ERROR(CheckGroups(placement));
   PLACEMENT_RETURN_IF_ERROR(CheckSpread(placement));
   PLACEMENT_RETURN_IF_ERROR(checks::AtMost(

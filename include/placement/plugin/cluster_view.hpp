@@ -121,10 +121,9 @@ class ClusterView : public ClusterInfo {
   // In name order.
   [[nodiscard]] std::vector<QuotaView> quotas(std::string_view namespace_name) const;
   [[nodiscard]] std::span<const GradeNodes> grades() const;
-  // What one replica costs here: by the provider's price of pods or else by its share of the node,
-  // among those of the priced groups, on which that is least.
-  [[nodiscard]] std::optional<double> HourlyPriceOf(const Replica& replica,
-                                                    const Interner& interner) const;
+  // What one replica, or one set, costs here: by the provider's price of pods or else by its share
+  // of a node, in the priced group where that is least.
+  [[nodiscard]] std::optional<double> HourlyPriceOf(std::span<const Replica> replicas) const;
 
  private:
   friend struct detail::Access;

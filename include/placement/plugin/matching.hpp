@@ -29,6 +29,7 @@ class LabelSet {
     }
     return {};
   }
+  void Set(const Symbol& key, const Symbol& value);
   [[nodiscard]] std::span<const Label> all() const { return labels_; }  // By key.
   bool operator==(const LabelSet&) const = default;
 

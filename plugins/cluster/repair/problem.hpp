@@ -54,6 +54,7 @@ struct Problem {
 
   std::int64_t total = 0;  // 0 if each chosen cluster gets the whole, and only the choice matters.
   bool fewest = false;     // Use as few clusters as the rules allow, rather than as many.
+  bool by_price = false;   // Neither: the earliest that will do.
   bool reverses_ties = false;
   std::vector<Item> items;  // The preferred first. Each can take something, or must.
   std::size_t least_clusters = 1;

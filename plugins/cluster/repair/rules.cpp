@@ -113,9 +113,14 @@ void AddSpread(const Cycle& cycle, Problem& problem) {
   }
 }
 
-void SortByPreference(Division division, std::vector<Problem::Item>& items) {
+void SortByPreference(const Placement& placement, std::vector<Problem::Item>& items) {
+  const Division division = placement.division;
   std::ranges::sort(items, [&](const Problem::Item& a, const Problem::Item& b) {
     if (division == Division::kStaticWeight && a.weight != b.weight) return a.weight > b.weight;
+    if (placement.by_price && a.cluster->tier == b.cluster->tier &&
+        a.cluster->preference != b.cluster->preference) {
+      return a.cluster->preference > b.cluster->preference;
+    }
     // A rule or a trial may have capped a roomy cluster, and few clusters means those that hold
     // most.
     if (division == Division::kAggregated && a.cluster->tier == b.cluster->tier &&
@@ -155,6 +160,7 @@ Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running run
   Problem problem;
   problem.total = cycle.request().replicas;
   problem.fewest = placement.division == Division::kAggregated;
+  problem.by_price = placement.by_price;
   problem.reverses_ties = cycle.reverses_ties();
   std::int64_t share = kNoCap;
   for (const SpreadConstraint& constraint : placement.spread_constraints) {
@@ -186,7 +192,7 @@ Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running run
     }
     (item.most > 0 || item.least > 0 ? problem.items : full).push_back(item);
   }
-  SortByPreference(placement.division, problem.items);
+  SortByPreference(placement, problem.items);
   AddSpread(cycle, problem);
   return problem;
 }

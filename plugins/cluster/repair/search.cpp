@@ -99,7 +99,7 @@ std::optional<Coverage> BestCore(const Problem& problem, const Coverage& forced,
                                  Budget& budget) {
   CoreSearch search(problem, forced, end, budget);
   std::optional<Coverage> any = search.Find(kAnySize);
-  if (!any || end > kCompleteUpTo) return any;
+  if (!any || end > kCompleteUpTo || problem.by_price) return any;
   std::size_t size = problem.fewest ? std::max(forced.size(), problem.least_clusters)
                                     : std::min(end + forced.size(), problem.most_clusters);
   for (; problem.fewest ? size < any->size() : size > any->size();
