@@ -1,6 +1,7 @@
 #include "node/allocation_score.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "placement/plugin/plugin.hpp"
 #include "placement/plugin/vectorize.hpp"
@@ -83,6 +84,56 @@ PLACEMENT_VECTORIZED void Average(const std::int32_t* __restrict weights, bool t
   });
 }
 
+// The stock score in one pass: two resources of one weight. One division serves both, which costs
+// two more bits of exactness, and the half keeps each quotient clear of a whole number.
+constexpr int kExactBitsOfPair = 42;
+
+struct Side {
+  const std::int64_t* __restrict allocatable;
+  const std::int64_t* __restrict free;
+  const std::int64_t* __restrict padding;
+  std::int64_t request;
+};
+
+// Returns false, and leaves the scores undefined, if a row has one of the resources without the
+// other.
+template <bool kOfUsed>
+inline bool AveragePair(const Side first, const Side second, const RowMask& rows,
+                        std::int32_t* __restrict scores) {
+  std::int64_t lopsided = 0;
+  ForEachLane(rows, [&](std::size_t row) {
+    const auto hundredths = [&](const Side& side) {
+      const std::int64_t left = NotNegative(side.free[row] - side.padding[row] - side.request);
+      return SmallToDouble(kOfUsed ? side.allocatable[row] - left : left) * kMaxScore + 0.5;
+    };
+    // Where there is neither, both parts are 0, and are divided by 1.
+    const std::int64_t first_none = (first.allocatable[row] - 1) >> 63;
+    const std::int64_t second_none = (second.allocatable[row] - 1) >> 63;
+    lopsided |= first_none ^ second_none;
+    const double first_whole = SmallToDouble(first.allocatable[row] - first_none);
+    const double second_whole = SmallToDouble(second.allocatable[row] - second_none);
+    const double inverse = 1 / (first_whole * second_whole);
+    scores[row] = (static_cast<std::int32_t>(hundredths(first) * second_whole * inverse) +
+                   static_cast<std::int32_t>(hundredths(second) * first_whole * inverse)) >>
+                  1;
+  });
+  return lopsided == 0;
+}
+
+PLACEMENT_VECTORIZED bool AveragePair(const Side& first, const Side& second, bool of_used,
+                                      const RowMask& rows, std::int32_t* __restrict scores) {
+  return of_used ? AveragePair<true>(first, second, rows, scores)
+                 : AveragePair<false>(first, second, rows, scores);
+}
+
+std::optional<Side> SideOf(const AllocationScore::Resource& resource, const NodeBlock& nodes) {
+  const ResourceColumns columns = nodes.resource(resource.name);
+  if (columns.bits > kExactBitsOfPair || resource.request >> kExactBitsOfPair != 0)
+    return std::nullopt;
+  return Side{columns.allocatable.data(), columns.free.data(), columns.padding.data(),
+              resource.request};
+}
+
 }  // namespace
 
 AllocationScore::AllocationScore(const NodeResourcesFitArgs& args) : strategy_(args.strategy) {
@@ -106,6 +157,13 @@ void AllocationScore::Score(std::span<const Resource> resources, const NodeBlock
                             const RowMask& rows, RowValues& scores) const {
   if (resources.empty()) return scores.fill(0);
   const bool shaped = strategy_ == Strategy::kRequestedToCapacityRatio;
+  if (!shaped && resources.size() == 2 && resources[0].weight == resources[1].weight) {
+    const std::optional<Side> first = SideOf(resources[0], nodes);
+    const std::optional<Side> second = SideOf(resources[1], nodes);
+    if (first && second &&
+        AveragePair(*first, *second, strategy_ == Strategy::kMostAllocated, rows, scores.data()))
+      return;
+  }
   RowValues parts;    // NOLINT(*-member-init): each step reads only the lanes that the last wrote.
   RowValues weights;  // NOLINT(*-member-init)
   for (const Resource& resource : resources) {

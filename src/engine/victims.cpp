@@ -50,10 +50,10 @@ Harm HarmOf(std::span<const Pod> victims, std::int64_t budget_breakers) {
 // Takes pods off a fork of the cluster and puts them back, one node at a time.
 class Examiner {
  public:
-  Examiner(const Job& job, std::size_t shape, const ClusterData& cluster)
+  Examiner(const Job& job, std::size_t shape, ClusterData cluster)
       : job_(job),
         priority_(job.replicas[shape].pod_class->priority),
-        fork_(cluster),
+        fork_(std::move(cluster)),
         filters_(job.plan(shape), detail::Access::View(fork_), PodPlan::Depth::kNominees) {}
 
   [[nodiscard]] RowMask Resolvable(std::size_t block) const { return filters_.Resolvable(block); }

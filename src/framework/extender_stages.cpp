@@ -159,6 +159,7 @@ class ExtenderScorer final : public NodeScorer {
     const Extender::Question question =
         MakeQuestion(*answers.request, cycle.replica, cycle.cluster, nodes);
     std::vector<std::future<Result<std::vector<Extender::NodeScore>>>> calls;
+    calls.reserve(answers.scorers.size());
     for (const Extender* extender : answers.scorers) {
       calls.push_back(std::async(calls.empty() ? std::launch::deferred : std::launch::async,
                                  [&question, extender] { return extender->Prioritize(question); }));

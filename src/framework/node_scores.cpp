@@ -61,8 +61,9 @@ void NodeScores::Refresh(std::size_t block) {
   const NodeBlock nodes = cycle_.cluster.block(block);
   const RowMask& feasible = cycle_.feasible[block];
   for (Layer& layer : layers_) {
-    if (layer.blocks.empty()) continue;
-    Cell& cell = layer.blocks[block];
+    if (layer.blocks.empty() || !(keeps_all_ || layer.plan.normalize)) continue;
+    if (layer.blocks[block] == nullptr) layer.blocks[block] = std::make_unique<Cell>();
+    Cell& cell = *layer.blocks[block];
     const RowMask missing = feasible & ~cell.scored;
     if (!missing.empty() && cell.scored.empty()) {
       layer.stage->Call(&NodeScorer::Score, cycle_, nodes, missing, cell.raw);
@@ -72,7 +73,8 @@ void NodeScores::Refresh(std::size_t block) {
       missing.ForEach([&](std::size_t row) { cell.raw[row] = fresh[row]; });
     }
     cell.scored |= missing;
-    if (layer.plan.normalize) cell.range = RangeOf(cell.raw, feasible);
+    if (layer.plan.normalize)
+      cell.range = feasible.empty() ? ScoreRange() : RangeOf(cell.raw, feasible);
   }
 }
 
@@ -81,8 +83,8 @@ bool NodeScores::UpdateRanges() {
   for (Layer& layer : layers_) {
     if (!layer.plan.normalize) continue;
     ScoreRange range;
-    for (const Cell& cell : layer.blocks) {
-      range = {std::min(range.least, cell.range.least), std::max(range.most, cell.range.most)};
+    for (const std::unique_ptr<Cell>& cell : layer.blocks) {
+      range = {std::min(range.least, cell->range.least), std::max(range.most, cell->range.most)};
     }
     changed = std::exchange(layer.range, range) != range || changed;
   }
@@ -90,13 +92,16 @@ bool NodeScores::UpdateRanges() {
 }
 
 Reach NodeScores::AddReplica(Slot node) {
+  keeps_all_ = true;
   Reach reach = Reach::kNode;
   for (Layer& layer : layers_) {
     if (layer.blocks.empty()) continue;
-    layer.blocks[BlockOf(node)].scored.Set(RowOf(node), false);
+    if (const auto& cell = layer.blocks[BlockOf(node)]) cell->scored.Set(RowOf(node), false);
     if (layer.plan.coupled &&
         layer.stage->Call(&NodeScorer::UpdateScores, cycle_, node) == Reach::kCluster) {
-      for (Cell& cell : layer.blocks) cell.scored = {};
+      for (const std::unique_ptr<Cell>& cell : layer.blocks) {
+        if (cell != nullptr) cell->scored = {};
+      }
       reach = Reach::kCluster;
     }
   }
@@ -108,14 +113,20 @@ const RowValues& NodeScores::Final(const Layer& layer, std::size_t block, RowVal
     buffer.fill(*layer.plan.same_for_all);
     return buffer;
   }
-  if (!layer.plan.normalize) return layer.blocks[block].raw;
-  buffer = layer.blocks[block].raw;
+  const Cell* cell = layer.blocks[block].get();
+  if (cell == nullptr) {
+    layer.stage->Call(&NodeScorer::Score, cycle_, cycle_.cluster.block(block),
+                      cycle_.feasible[block], buffer);
+    return buffer;
+  }
+  if (!layer.plan.normalize) return cell->raw;
+  buffer = cell->raw;
   layer.stage->Call(&NodeScorer::NormalizeScore, layer.range, cycle_.feasible[block], buffer);
   return buffer;
 }
 
 void NodeScores::Totals(std::size_t block, RowValues& totals) const {
-  RowValues buffer;  // NOLINT(*-member-init): Final fills it.
+  RowValues buffer{};
   std::int32_t start = common_;
   for (const Layer& layer : layers_) {
     if (layer.blocks.empty()) continue;

@@ -3,6 +3,7 @@
 #include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "placement/decision.hpp"
@@ -38,7 +39,10 @@ class NodeScores {
   struct Layer {
     const Stage<NodeScorer>* stage;
     NodeScorer::Plan plan;
-    std::vector<Cell> blocks;  // Empty with same_for_all.
+    // Empty with same_for_all. A final score is kept only once a second replica is placed: until
+    // then it is used once, and storing it would push the nodes' columns out of the processor's
+    // cache.
+    std::vector<std::unique_ptr<Cell>> blocks;
     ScoreRange range;
   };
 
@@ -47,6 +51,7 @@ class NodeScores {
 
   NodeCycle& cycle_;
   boost::container::small_vector<Layer, 8> layers_;
+  bool keeps_all_ = false;
   std::int32_t common_ = 0;  // What every node gets.
 };
 

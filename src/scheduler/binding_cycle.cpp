@@ -217,6 +217,7 @@ void BindingCycle::Confirm(Entry& entry) {
   }
   if (services_.options.events == nullptr) return;
   std::vector<std::string_view> places;
+  places.reserve(entry.decision.clusters.size());
   for (const ClusterDecision& cluster : entry.decision.clusters) places.emplace_back(cluster.name);
   if (const std::string* node = NodeOfPod(entry)) places = {*node};
   services_.Record(
