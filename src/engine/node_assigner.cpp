@@ -54,7 +54,7 @@ void NodeAssigner::Rank() {
       if (blocks_[index].stale) work(index);
     });
   };
-  for_each_stale([&](std::size_t index) { scores_.Refresh(index); });
+  if (scores_.keeps_any()) for_each_stale([&](std::size_t index) { scores_.Refresh(index); });
   if (scores_.UpdateRanges()) {
     for (Block& block : blocks_) block.stale = true;
   }

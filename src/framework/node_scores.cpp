@@ -57,6 +57,11 @@ NodeScores::NodeScores(const PodPlan& plan, NodeCycle& cycle) : cycle_(cycle) {
   }
 }
 
+bool NodeScores::keeps_any() const {
+  return keeps_all_ || std::any_of(layers_.begin(), layers_.end(),
+                                   [](const Layer& each) { return each.plan.normalize; });
+}
+
 void NodeScores::Refresh(std::size_t block) {
   const NodeBlock nodes = cycle_.cluster.block(block);
   const RowMask& feasible = cycle_.feasible[block];

@@ -18,6 +18,8 @@ class NodeScores {
   // Runs PreScoreCluster. REQUIRES: cycle.feasible is set, and `cycle` outlives this.
   NodeScores(const PodPlan& plan, NodeCycle& cycle);
 
+  // If not, Refresh has nothing to do.
+  [[nodiscard]] bool keeps_any() const;
   // Scores the block's feasible nodes that lack a score.
   void Refresh(std::size_t block);
   // Gathers the ranges that Refresh found. If it returns true, any node's total may have changed.
