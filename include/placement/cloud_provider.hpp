@@ -35,7 +35,8 @@ struct Instance {
   };
 
   std::string id;
-  std::string node_name;  // Empty until it has joined the cluster.
+  // Empty until it has joined the cluster. A Scaler deletes a machine that does not join in time.
+  std::string node_name;
   State state = State::kUnknown;
   std::optional<Error> error;  // Why it could not be created.
 };

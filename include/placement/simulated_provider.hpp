@@ -46,8 +46,9 @@ struct SimulatedCloud {
   std::optional<ScalingInfo::PodRates> pod_rates;
   std::string gpu_label;
   std::string gpu_resource = "nvidia.com/gpu";
-  Clock::Duration provisioning_delay{};  // From an order to its running node.
-  std::shared_ptr<const Clock> clock;    // Null for the system's steady clock.
+  // From an order to its running node. Its instance shows after half of that time.
+  Clock::Duration provisioning_delay{};
+  std::shared_ptr<const Clock> clock;  // Null for the system's steady clock.
 };
 
 // How a simulated group misbehaves.
