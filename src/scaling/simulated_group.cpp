@@ -54,10 +54,11 @@ class Group final : public NodeGroup {
     // Orders that would never be filled go first, and then the newest.
     std::int32_t left = -delta;
     for (const bool hopeless : {true, false}) {
-      for (auto order = pool_->orders.rbegin(); order != pool_->orders.rend(); ++order) {
-        if (order->shortage.has_value() != hopeless) continue;
-        const std::int32_t withdrawn = std::min(left, order->count);
-        order->count -= withdrawn;
+      for (std::size_t i = pool_->orders.size(); i-- > 0;) {
+        Order& order = pool_->orders[i];
+        if (order.shortage.has_value() != hopeless) continue;
+        const std::int32_t withdrawn = std::min(left, order.count);
+        order.count -= withdrawn;
         left -= withdrawn;
       }
     }
