@@ -171,12 +171,22 @@ Growth::Member* Growth::RaiseBest(std::int16_t tier) {
 }
 
 void Growth::LowerWhileItHolds(Member& member) {
+  // Growth is not saved by pushing replicas into a later tier.
+  const auto is_later = [&](const Candidate& each) { return each.tier > member.cluster->tier; };
+  const auto overflow = [&] {
+    std::int64_t replicas = 0;
+    for (const Candidate* each : attempt_.chosen())
+      replicas += is_later(*each) ? each->replicas : 0;
+    return replicas;
+  };
+  const std::int64_t allowed =
+      std::ranges::any_of(attempt_.candidates(), is_later) && attempt_.HasAnswer() ? overflow() : 0;
   std::int32_t& cap = member.cluster->cap;
   std::int32_t enough = cap;
   std::int32_t too_few = member.present - 1;
   // Most caps are tight already, which the first probe shows.
   for (cap = enough - 1; enough - too_few > 1; cap = too_few + (enough - too_few) / 2) {
-    (attempt_.HasAnswer() ? enough : too_few) = cap;
+    (attempt_.HasAnswer() && overflow() <= allowed ? enough : too_few) = cap;
   }
   cap = enough;
 }

@@ -162,7 +162,12 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
       ReportAdded(attempt, *candidate, cluster, decision, additions);
     }
-    if (attempt.HasGroups(candidate->slot)) ReportScaleUps(attempt, *candidate, cluster);
+    // A cluster without groups may still have a price for pods.
+    if (attempt.HasGroups(candidate->slot) ||
+        (attempt.job().pipeline.expanders != nullptr &&
+         attempt.job().data.clusters[candidate->slot].scaling)) {
+      ReportScaleUps(attempt, *candidate, cluster);
+    }
   }
   if (!decision.clusters.empty() && std::ranges::all_of(decision.clusters, [](const auto& each) {
         return each.hourly_cost.has_value();

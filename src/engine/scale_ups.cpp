@@ -20,7 +20,7 @@ struct Use {
 void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster) {
   const Job& job = attempt.job();
   const detail::ClusterData& data = job.data.clusters[candidate.slot];
-  const auto& groups = *data.groups;
+  const auto& groups = data.groups.OrDefault();
   const Trial* trial = attempt.AddedTo(candidate) > 0 ? attempt.TrialOn(candidate.slot) : nullptr;
   std::map<Slot, std::size_t> unordered;
   for (std::size_t group = 0; group < groups.size() && trial != nullptr; ++group) {
