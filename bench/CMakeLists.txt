@@ -6,7 +6,7 @@ target_include_directories(placement_generator PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_generator PUBLIC placement::placement PRIVATE fmt::fmt)
 
 add_executable(placement_bench main.cpp suite.cpp
-  cache_cases.cpp cluster_cases.cpp node_cases.cpp scheduler_cases.cpp)
+  cache_cases.cpp cluster_cases.cpp growth_cases.cpp node_cases.cpp scheduler_cases.cpp)
 target_link_libraries(placement_bench PRIVATE placement::generator benchmark::benchmark fmt::fmt)
 # The time that counts is spent in the library.
 target_compile_options(placement_bench PRIVATE -O1)

@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
   placement::bench::Suite suite;
   AddCacheCases(suite);
   AddClusterCases(suite);
+  AddGrowthCases(suite);
   AddNodeCases(suite);
   AddSchedulerCases(suite);
   const bool ran_any = benchmark::RunSpecifiedBenchmarks() > 0;

@@ -61,6 +61,7 @@ class Suite {
 
 void AddCacheCases(Suite& suite);
 void AddClusterCases(Suite& suite);
+void AddGrowthCases(Suite& suite);
 void AddNodeCases(Suite& suite);
 void AddSchedulerCases(Suite& suite);
 

@@ -31,6 +31,10 @@ add_place_sample(gpu-packing.yaml "us-gpu x3.*GpuPacking"
 add_place_sample(prefer-arm.yaml "eu-4 x2, eu-2 x2.*eu-1, eu-3"
   -f karmada --config config/prefer-arm.yaml)
 
+add_sample(burst
+  "cloud-b +20 .*add 3 nodes to standard .*Placed 2 of 2 requests, with 4 nodes to add at 3.50 an hour"
+  placement_cli place --fleet burst/fleet -f burst/requests.yaml)
+
 add_program_sample(embed "east/east-1: 2\neast/east-2: 1\nwest/west-1: 2")
 add_program_sample(plugin "3 replicas: lab-2 x1 lab-3 x2\n4 replicas: [^\n]*Licences")
 add_program_sample(permit

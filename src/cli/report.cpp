@@ -20,6 +20,7 @@ using Cells = std::vector<std::string>;
 
 constexpr std::size_t kMostClusters = 20;
 constexpr std::size_t kMostNodesNamed = 4;
+constexpr std::size_t kMostScaleUps = 10;
 constexpr std::size_t kMostPreemptions = 10;
 constexpr std::size_t kMostVictimsNamed = 4;
 constexpr std::size_t kMostAlternatives = 10;
@@ -44,13 +45,70 @@ std::string DescribeAlternatives(const std::vector<Alternative>& alternatives) {
   });
 }
 
+// With two decimals, or up to four if it has them.
+std::string DescribePrice(double price) {
+  std::string text = fmt::format("{:.4f}", price);
+  for (int spare = 2; spare > 0 && text.ends_with('0'); --spare) text.pop_back();
+  return text;
+}
+
+// "6 on new nodes", or nothing.
+std::string DescribeNewNodes(const ClusterDecision& cluster) {
+  std::int64_t replicas = 0;
+  for (const ScaleUp& plan : cluster.scale_up) replicas += plan.nodes > 0 ? plan.replicas : 0;
+  return replicas == 0 ? "" : fmt::format("{} on new nodes", replicas);
+}
+
+std::string DescribeScaleUp(const ScaleUp& plan) {
+  if (plan.nodes == 0) {
+    return fmt::format("needs {} at size {}, as planned earlier", plan.node_group,
+                       plan.target_size);
+  }
+  std::string text = fmt::format(
+      "add {} to {}", Count(static_cast<std::size_t>(plan.nodes), "node"), plan.node_group);
+  if (!plan.machine_type.empty()) text += fmt::format(" (a new group of {})", plan.machine_type);
+  text += " for " + Count(static_cast<std::size_t>(plan.replicas), "replica");
+  if (plan.hourly_price) text += fmt::format(", at {} an hour", DescribePrice(*plan.hourly_price));
+  return text;
+}
+
+void AddScaleUps(const std::vector<ScaleUp>& all, std::size_t indent, Table& table) {
+  const std::size_t shown = std::min(all.size(), kMostScaleUps);
+  for (std::size_t i = 0; i < shown; ++i) table.AddRow(Cells(indent), DescribeScaleUp(all[i]));
+  if (shown == all.size()) return;
+  table.AddRow(Cells(indent),
+               fmt::format("and {}; -o json lists all", Count(all.size() - shown, "more group")));
+}
+
+// ", with 3 nodes to add at 1.20 an hour", or nothing.
+std::string DescribeGrowth(std::span<const Decision> decisions) {
+  std::size_t nodes = 0;
+  double price = 0;
+  bool priced = true;
+  for (const Decision& decision : decisions) {
+    for (const ClusterDecision& cluster : decision.clusters) {
+      for (const ScaleUp& plan : cluster.scale_up) {
+        nodes += static_cast<std::size_t>(plan.nodes);
+        price += plan.hourly_price.value_or(0);
+        priced = priced && (plan.hourly_price || plan.nodes == 0);
+      }
+    }
+  }
+  if (nodes == 0) return "";
+  return fmt::format(", with {} to add{}", Count(nodes, "node"),
+                     priced ? fmt::format(" at {} an hour", DescribePrice(price)) : "");
+}
+
 std::string DescribeNodes(const ClusterDecision& cluster) {
   std::string text = Shorten(cluster.nodes, kMostNodesNamed, [](const NodeDecision& node) {
     std::string name = node.name;
     if (node.replicas != 1) name += fmt::format(" x{}", node.replicas);
     if (!node.component.empty()) name += fmt::format(" ({})", node.component);
+    if (node.upcoming) name += " (upcoming)";
     return name;
   });
+  const std::string added = DescribeNewNodes(cluster);
+  if (!added.empty()) text.append(text.empty() ? "" : "; ").append(added);
   if (cluster.unplaced == 0) return text;
   return fmt::format("{}{}{} on no node", text, text.empty() ? "" : "; ", cluster.unplaced);
 }
@@ -112,10 +170,12 @@ void AddDecision(const Decision& decision, Table& table) {
   const std::span shown = all.first(std::min(all.size(), kMostClusters));
   for (const ClusterDecision& cluster : shown) {
     Cells cells = lead();
-    cells.insert(cells.end(),
-                 {cluster.name, std::to_string(cluster.replicas), std::to_string(cluster.score),
-                  std::string(ToString(cluster.basis)), DescribeNodes(cluster)});
+    cells.insert(cells.end(), {cluster.name, std::to_string(cluster.replicas),
+                               std::to_string(cluster.score), std::string(ToString(cluster.basis)),
+                               cluster.hourly_cost ? DescribePrice(*cluster.hourly_cost) : "",
+                               DescribeNodes(cluster)});
     table.AddRow(cells);
+    AddScaleUps(cluster.scale_up, cells.size() - 1, table);
     AddPreemptions(cluster.preempt, cells.size() - 1, table);
     if (cluster.alternatives.empty()) continue;
     table.AddRow(Cells(cells.size() - 1), "next: " + DescribeAlternatives(cluster.alternatives));
@@ -256,13 +316,14 @@ std::string Report(std::span<const Decision> decisions) {
                {"REPLICAS", true},
                {"SCORE", true},
                {"BASIS"},
+               {"HOURLY", true},
                {"NODES"}});
   for (const Decision& decision : decisions) AddDecision(decision, table);
   std::string text = table.ToString();
   for (const Decision& decision : decisions) text += Explain(decision);
-  return fmt::format("{}\nPlaced {} of {}{}.\n", text,
-                     std::ranges::count_if(decisions, &Decision::scheduled),
-                     Count(decisions.size(), "request"), DescribeEvictions(decisions));
+  return fmt::format(
+      "{}\nPlaced {} of {}{}{}.\n", text, std::ranges::count_if(decisions, &Decision::scheduled),
+      Count(decisions.size(), "request"), DescribeGrowth(decisions), DescribeEvictions(decisions));
 }
 
 }  // namespace placement::cli

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,6 +56,12 @@ class JsonWriter {
   void Optional(std::string_view key, std::int64_t number) {
     if (number != 0) Key(key).Write(number);
   }
+  // Twelve digits hide what adding binary fractions leaves over.
+  void Price(std::string_view key, const std::optional<double>& price) {
+    if (!price || !std::isfinite(*price)) return;
+    Key(key);
+    out_ += fmt::format("{:.12g}", *price);
+  }
   template <typename T>
   void Optional(std::string_view key, const std::vector<T>& items) {
     if (!items.empty()) List(key, items);
@@ -76,6 +84,18 @@ class JsonWriter {
       Ranked(node);
       Key("replicas").Write(node.replicas);
       Optional("component", node.component);
+      if (node.upcoming) Key("upcoming").out_ += "true";
+    });
+  }
+
+  void Write(const ScaleUp& plan) {
+    Object([&] {
+      Key("nodeGroup").Write(plan.node_group);
+      Key("nodes").Write(plan.nodes);
+      Key("replicas").Write(plan.replicas);
+      Price("hourlyPrice", plan.hourly_price);
+      Optional("targetSize", plan.target_size);
+      Optional("machineType", plan.machine_type);
     });
   }
 
@@ -98,6 +118,8 @@ class JsonWriter {
       Key("basis").Write(ToString(cluster.basis));
       Optional("nodes", cluster.nodes);
       Optional("unplaced", cluster.unplaced);
+      Optional("scaleUp", cluster.scale_up);
+      Price("hourlyCost", cluster.hourly_cost);
       Optional("preempt", cluster.preempt);
       Optional("alternatives", cluster.alternatives);
     });
@@ -134,6 +156,7 @@ class JsonWriter {
       Optional("policy", decision.policy);
       Optional("affinityName", decision.affinity_name);
       if (decision.scheduled()) List("clusters", decision.clusters);
+      Price("hourlyCost", decision.hourly_cost);
       Optional("alternatives", decision.alternatives);
       if (decision.explanation) {
         Key("explain").Object([&] { List("clusters", decision.explanation->clusters); });

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "placement/io.hpp"
+#include "src/io/clouds.hpp"
 #include "src/io/decode/fleet.hpp"
 #include "src/io/decode/request.hpp"
 #include "src/io/definitions.hpp"
@@ -24,13 +25,11 @@ namespace {
 // What the notes are made from.
 struct Tally {
   KindCounts skipped;
-  std::size_t node_groups = 0;
   std::size_t nodes_without_slots = 0;
   std::size_t pods_of_unknown_class = 0;
 
   void Add(const Tally& other) {
     skipped.Add(other.skipped);
-    node_groups += other.node_groups;
     nodes_without_slots += other.nodes_without_slots;
     pods_of_unknown_class += other.pods_of_unknown_class;
   }
@@ -45,6 +44,7 @@ struct Fleet {
   std::set<std::string> named_clusters;
   std::vector<PriorityClass> priority_classes;
   std::vector<NamespacedPodGroup> pod_groups;
+  CloudObjects clouds;
   Tally tally;
 
   // Members that name no owner wait here until all Cluster objects have been seen. So do pods that
@@ -52,6 +52,16 @@ struct Fleet {
   Spool ownerless;
   bool clusters_known = false;
   PriorityClasses known_classes;  // Once clusters_known.
+
+  // The owner of a member that names none. REQUIRES: clusters_known, after which the set is fixed.
+  [[nodiscard]] std::string_view OnlyCluster(const Object& object) const {
+    if (cluster_objects.empty()) return "default";
+    if (cluster_objects.size() == 1) return *cluster_objects.begin();
+    object.root().Fail(
+        fmt::format("could belong to any of {} clusters; pass its file as --fleet NAME=PATH, put "
+                    "it in a sub-folder named after its cluster, or annotate it with {}",
+                    cluster_objects.size(), kOwnerAnnotation));
+  }
 };
 
 // The API server writes the number into every pod that it admits, so these are rare.
@@ -98,6 +108,7 @@ class FleetSink final : public Sink {
     owners_.clear();
     priority_classes_.clear();
     pod_groups_.clear();
+    clouds_ = {};
     ownerless_.Clear();
     tally_ = {};
   }
@@ -122,9 +133,8 @@ class FleetSink final : public Sink {
                           .is_priority_class = true});
     } else if (IsPodGroup(object)) {
       pod_groups_.push_back(DecodePodGroup(object));
-    } else {
+    } else if (!clouds_.Keep(object, position)) {
       tally_.skipped.Add(object.api_version(), object.kind());
-      if (object.Is(kOwnGroup, "NodeGroup")) ++tally_.node_groups;
     }
   }
 
@@ -147,6 +157,7 @@ class FleetSink final : public Sink {
     fleet_.priority_classes.insert(fleet_.priority_classes.end(), priority_classes_.begin(),
                                    priority_classes_.end());
     fleet_.pod_groups.insert(fleet_.pod_groups.end(), pod_groups_.begin(), pod_groups_.end());
+    fleet_.clouds.Append(std::move(clouds_));
     fleet_.tally.Add(tally_);
   }
 
@@ -168,17 +179,6 @@ class FleetSink final : public Sink {
     return annotated.empty() ? fleet_.files[position.file].cluster : annotated;
   }
 
-  // REQUIRES: fleet_.clusters_known, after which the set no longer changes.
-  [[nodiscard]] std::string_view OnlyCluster(const Object& object) const {
-    const std::set<std::string>& clusters = fleet_.cluster_objects;
-    if (clusters.empty()) return "default";
-    if (clusters.size() == 1) return *clusters.begin();
-    object.root().Fail(
-        fmt::format("could belong to any of {} clusters; pass its file as --fleet NAME=PATH, put "
-                    "it in a sub-folder named after its cluster, or annotate it with {}",
-                    clusters.size(), kOwnerAnnotation));
-  }
-
   // A guess that is too low could get the pod evicted, so an unknown class ranks above all.
   void SetPriority(PodSpec& spec) {
     const auto priority = FindPriority(fleet_.known_classes, spec.priority_class_name);
@@ -194,7 +194,7 @@ class FleetSink final : public Sink {
       ownerless_.items.push_back({.line = position.line, .begin = object.CopyTo(ownerless_.trees)});
       return;
     }
-    if (owner.empty()) owner = OnlyCluster(object);
+    if (owner.empty()) owner = fleet_.OnlyCluster(object);
     kind.decode(object, owner, changes_);
     if (needs_class) SetPriority(std::get<Pod>(changes_.back()).spec);
     Define(Identify({kind.kind, owner, kind.namespaced ? object.Namespace() : "",
@@ -202,7 +202,9 @@ class FleetSink final : public Sink {
            position);
     if (owners_.empty() || owners_.back() != owner) owners_.emplace_back(owner);
     const Node* node = std::get_if<Node>(&changes_.back());
-    if (node != nullptr && !node->allocatable.contains(kPods)) ++tally_.nodes_without_slots;
+    if (node == nullptr) return;
+    if (!node->allocatable.contains(kPods)) ++tally_.nodes_without_slots;
+    if (!node->annotations.empty()) clouds_.NoteMachine(*node);
   }
 
   Fleet& fleet_;  // Decode only reads it, and only the parts that no Commit is changing.
@@ -212,6 +214,7 @@ class FleetSink final : public Sink {
   std::vector<std::string> owners_;
   std::vector<PriorityClass> priority_classes_;
   std::vector<NamespacedPodGroup> pod_groups_;
+  CloudObjects clouds_;
   Batch ownerless_;
   Tally tally_;
 };
@@ -219,10 +222,8 @@ class FleetSink final : public Sink {
 std::vector<std::string> NotesOn(const Tally& tally) {
   std::vector<std::string> notes;
   if (tally.skipped.total() > 0) {
-    notes.push_back(
-        fmt::format("skipped {} of the fleet: {}{}", Count(tally.skipped.total(), "object"),
-                    tally.skipped.ToString(),
-                    tally.node_groups > 0 ? "; node groups are not counted as room" : ""));
+    notes.push_back(fmt::format("skipped {} of the fleet: {}",
+                                Count(tally.skipped.total(), "object"), tally.skipped.ToString()));
   }
   if (tally.nodes_without_slots > 0) {
     notes.push_back(fmt::format("no pod fits on {} without status.allocatable.pods",
@@ -245,6 +246,10 @@ LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
   Override(fleet.priority_classes, fleet.known_classes);
   ReadObjects([&](Batch& batch) { return fleet.ownerless.Pop(batch); }, files, threads, make_sink);
 
+  Clouds clouds = fleet.clouds.Decode(files, fleet.definitions,
+                                      [&](const Object& each) { return fleet.OnlyCluster(each); });
+  fleet.tally.skipped.Add(clouds.skipped);
+  for (const auto& entry : clouds.by_cluster) fleet.named_clusters.insert(entry.first);
   for (const Input& input : inputs) {
     if (!input.cluster.empty()) fleet.named_clusters.insert(input.cluster);
   }
@@ -256,6 +261,7 @@ LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
 
   LoadedFleet loaded{.priority_classes = std::move(fleet.known_classes),
                      .notes = NotesOn(fleet.tally)};
+  Publish(std::move(clouds), cache, loaded.notes);
   Override(fleet.pod_groups, loaded.pod_groups);
   return loaded;
 }

@@ -148,7 +148,7 @@ TEST_CASE("What a fleet holds besides is counted or kept aside", "[io]") {
   const Result<LoadedFleet> loaded = LoadFleet(Text(R"(
 - {apiVersion: v1, kind: Service}
 - {apiVersion: v1, kind: Service}
-- {apiVersion: placement/v1, kind: NodeGroup}
+- {apiVersion: apps/v1, kind: DaemonSet}
 - {apiVersion: v1, kind: Node, metadata: {name: bare}}
 - &class {apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 9, globalDefault: true}
 - {<<: *class, metadata: {name: low}, value: 1}
@@ -156,10 +156,9 @@ TEST_CASE("What a fleet holds besides is counted or kept aside", "[io]") {
 )"),
                                                cache);
   REQUIRE(ErrorOf(loaded) == "ok");
-  CHECK(loaded->notes == std::vector<std::string>{
-                             "skipped 3 objects of the fleet: 1 NodeGroup.placement, 2 Service; "
-                             "node groups are not counted as room",
-                             "no pod fits on 1 node without status.allocatable.pods"});
+  CHECK(loaded->notes ==
+        std::vector<std::string>{"skipped 3 objects of the fleet: 1 DaemonSet.apps, 2 Service",
+                                 "no pod fits on 1 node without status.allocatable.pods"});
   CHECK(loaded->priority_classes.values.at("low") == 2);
   CHECK(loaded->priority_classes.global_default == "low");
 }

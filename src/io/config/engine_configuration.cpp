@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 #include <vector>
 
 #include "placement/plugin/cluster_plugin.hpp"
@@ -103,18 +105,75 @@ void ApplyScorer(Value entry, Settings& settings) {
   }
 }
 
+std::vector<GrowthOptions::Expander> DecodeExpanders(Value list) {
+  using Expander = GrowthOptions::Expander;
+  std::vector<Expander> expanders;
+  bool ended = false;
+  for (const Value name : list.Items()) {
+    const auto expander =
+        name.OneOf<std::optional<Expander>>({{"cheapest", Expander::kCheapest},
+                                             {"least-waste", Expander::kLeastWaste},
+                                             {"most-pods", Expander::kMostPods},
+                                             {"least-nodes", Expander::kLeastNodes},
+                                             {"priority", Expander::kPriority},
+                                             {"price", Expander::kPrice},
+                                             {"random", std::nullopt}});
+    if (ended) name.Fail("follows random, which leaves no choice to make; put random last");
+    ended = !expander;  // Every chain ends in a reproducible tie-break.
+    if (ended) continue;
+    if (std::ranges::find(expanders, *expander) != expanders.end()) {
+      name.Fail(fmt::format("{} is listed twice; keep one", Quote(name.Text())));
+    }
+    expanders.push_back(*expander);
+  }
+  return expanders;
+}
+
+std::int32_t DecodePriority(Value entry) {
+  const std::string_view key = entry.key();
+  std::int32_t priority = 0;
+  const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), priority);
+  if (error != std::errc() || end != key.data() + key.size()) {
+    entry.Fail("is not a priority; map whole numbers to lists of patterns, as in 10: [spot]");
+  }
+  return priority;
+}
+
+void ApplyGrowth(Value growth, Settings& settings) {
+  growth.CheckFields(
+      {"enabled", "expanders", "priorities", "createGroups", "balanceSimilar", "balancingIgnores"});
+  for (const Value field : growth.Members()) {
+    if (field.present()) settings.Claim(fmt::format("growth {}", field.key()), field);
+  }
+  GrowthOptions& options = settings.result.profile.growth;
+  options.enabled = growth["enabled"].Bool(options.enabled);
+  options.create_groups = growth["createGroups"].Bool(options.create_groups);
+  options.balance_similar = growth["balanceSimilar"].Bool(options.balance_similar);
+  if (const Value list = growth["expanders"]; list.present())
+    options.expanders = DecodeExpanders(list);
+  if (const Value list = growth["balancingIgnores"]; list.present()) {
+    options.balancing_ignores = list.Strings();
+  }
+  for (const Value entry : growth["priorities"].Members()) {
+    const std::int32_t priority = DecodePriority(entry);
+    settings.Claim(fmt::format("growth priority {}", priority), entry);
+    options.priorities[priority] = entry.Strings();
+  }
+}
+
 }  // namespace
 
 void ApplyEngineConfiguration(const Object& object, Settings& settings) {
   const Value root = object.root().Strict();
   root.CheckFields({"apiVersion", "kind", "metadata", "ties", "clusterScorers",
-                    "imageArchitectures", "nodeOs", "overcommitment"});
+                    "imageArchitectures", "nodeOs", "overcommitment", "growth"});
   if (const Value ties = root["ties"]; ties.present()) {
     settings.Claim("ties", ties);
     settings.result.profile.ties =
         ties.OneOf<Ties>({{"karmada", Ties::kKarmada}, {"fair", Ties::kFair}});
   }
   for (const Value scorer : root["clusterScorers"].Items()) ApplyScorer(scorer, settings);
+  ApplyGrowth(root["growth"], settings);
   AddImages(root["imageArchitectures"], root["nodeOs"].empty() ? "linux" : root["nodeOs"].Text(),
             settings);
   ApplyNodePluginArgs("NodeOvercommitment", root["overcommitment"], settings);

@@ -57,21 +57,19 @@ Labels DecodeAnnotations(Value metadata) {
   return annotations;
 }
 
-Node DecodeNode(const Object& object) {
-  const Value spec = object.spec();
-  const Value status = object.status();
-  Node node{.labels = DecodeLabels(object.metadata()["labels"]),
-            .annotations = DecodeAnnotations(object.metadata()),
-            .taints = spec["taints"].List(DecodeTaint),
-            .unschedulable = spec["unschedulable"].Bool(),
-            .allocatable = DecodeResources(status["allocatable"])};
-  for (const Value image : status["images"].Items()) {
-    const std::int64_t size = image["sizeBytes"].Int64();
-    for (const Value name : image["names"].Items()) {
-      node.images.push_back({.name = name.String(), .size_bytes = size});
-    }
+// Katalyst scales a node's capacity, and keeps the physical amounts in annotations.
+void RestorePhysicalCapacity(Node& node) {
+  constexpr std::string_view kPrefix = "katalyst.kubewharf.io/original_capacity_";
+  for (auto it = node.annotations.lower_bound(kPrefix);
+       it != node.annotations.end() && it->first.starts_with(kPrefix); ++it) {
+    // The scaled amount errs on the safe side of a limit, so a bad annotation is no error.
+    const Result<Quantity> amount = Quantity::Parse(it->second);
+    if (amount.ok()) node.capacity[it->first.substr(kPrefix.size())] = *amount;
   }
-  return node;
+}
+
+Node DecodeNode(const Object& object) {
+  return DecodeNodeParts(object.metadata(), object.spec(), object.status());
 }
 
 Pod DecodePod(const Object& object) {
@@ -131,6 +129,23 @@ void DecodeMember(const Object& object, std::string_view cluster, ChangeBatch& c
 }
 
 }  // namespace
+
+Node DecodeNodeParts(Value metadata, Value spec, Value status) {
+  Node node{.labels = DecodeLabels(metadata["labels"]),
+            .annotations = DecodeAnnotations(metadata),
+            .taints = spec["taints"].List(DecodeTaint),
+            .unschedulable = spec["unschedulable"].Bool(),
+            .allocatable = DecodeResources(status["allocatable"]),
+            .capacity = DecodeResources(status["capacity"])};
+  RestorePhysicalCapacity(node);
+  for (const Value image : status["images"].Items()) {
+    const std::int64_t size = image["sizeBytes"].Int64();
+    for (const Value name : image["names"].Items()) {
+      node.images.push_back({.name = name.String(), .size_bytes = size});
+    }
+  }
+  return node;
+}
 
 Cluster DecodeCluster(const Object& object) {
   const Value spec = object.spec();

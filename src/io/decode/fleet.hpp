@@ -15,6 +15,8 @@ namespace placement::io {
 inline constexpr std::string_view kOwnerAnnotation = "resource.karmada.io/cached-from-cluster";
 
 [[nodiscard]] Cluster DecodeCluster(const Object& object);
+// A node without its name and cluster, and so not validated.
+[[nodiscard]] Node DecodeNodeParts(Value metadata, Value spec, Value status);
 
 // Of the kinds that live inside a cluster and that the cache stores.
 struct MemberKind {

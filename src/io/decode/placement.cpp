@@ -85,8 +85,9 @@ void DecodeDivision(Value scheduling, PropagationPolicy& policy) {
   preference.CheckFields({"staticWeightList", "dynamicWeight"});
   const bool divided = scheduling["replicaSchedulingType"].OneOf<bool>(
       {{"Divided", true}, {"Duplicated", false}}, scheduling.present());
-  const bool aggregated = scheduling["replicaDivisionPreference"].OneOf<bool>(
-      {{"Weighted", false}, {"Aggregated", true}}, false);
+  const Value division = scheduling["replicaDivisionPreference"];
+  const bool aggregated =
+      division.OneOf<bool>({{"Weighted", false}, {"Aggregated", true}, {"Cheapest", true}}, false);
   const bool dynamic =
       preference["dynamicWeight"].OneOf<bool>({{"AvailableReplicas", true}}, false);
   std::vector<StaticWeight> weights = preference["staticWeightList"].List(DecodeStaticWeight);
@@ -99,6 +100,7 @@ void DecodeDivision(Value scheduling, PropagationPolicy& policy) {
   }
   placement.division = aggregated ? Division::kAggregated : Division::kDynamicWeight;
   if (!divided) placement.division = Division::kDuplicated;
+  placement.by_price = divided && division.Text() == "Cheapest";
   if (!weights.empty()) {
     policy.warnings.emplace_back(
         "staticWeightList has no effect: it needs Divided and Weighted, without dynamicWeight");
@@ -113,7 +115,13 @@ std::string DecodeGroupKey(Value term) {
 
 // A share joins the constraint that spreads by the same thing, or else becomes one.
 void AddRules(Value rules, Placement& placement) {
-  rules.CheckFields({"replicaLimits", "spreadConstraints"});
+  rules.CheckFields({"replicaLimits", "spreadConstraints", "replicaDivisionPreference"});
+  if (const Value division = rules["replicaDivisionPreference"]; division.present()) {
+    placement.by_price = division.OneOf<bool>({{"Cheapest", true}});
+    if (placement.division != Division::kAggregated) {
+      division.Fail("refines Aggregated; set that as the placement's replicaDivisionPreference");
+    }
+  }
   for (const Value limit : rules["replicaLimits"].Items()) {
     placement.replica_limits.push_back(DecodeLimit(limit));
   }

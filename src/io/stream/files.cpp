@@ -93,7 +93,11 @@ std::vector<File> ListFiles(const std::vector<Input>& inputs) {
       if (input.text || input.path == "-" || !fs::is_directory(input.path)) {
         files.push_back({.path = input.path, .cluster = input.cluster, .text = input.text});
       } else {
+        const std::size_t first = files.size();
         AddFolder(input.path, input.cluster, files);
+        for (std::size_t i = first; i < files.size(); ++i) {
+          files[i].cluster_is_folder = input.cluster.empty();
+        }
       }
     }
   } catch (const fs::filesystem_error& error) {

@@ -69,6 +69,19 @@ std::int64_t Value::IntBetween(std::int64_t least, std::int64_t most) const {
   return number;
 }
 
+double Value::NumberBetween(double least, double most) const {
+  if (type() != Type::kNumber) FailType("a number");
+  std::string_view text = Text();
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool in_range = number >= least && number <= most;  // False for NaN.
+  if (error != std::errc() || end != text.data() + text.size() || !in_range) {
+    FailType(fmt::format("a number from {} to {}", least, most));
+  }
+  return number;
+}
+
 Value Value::Required() const {
   if (!present() || (type() == Type::kString && empty())) Fail("is required");
   return *this;

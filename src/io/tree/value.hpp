@@ -46,6 +46,7 @@ class Value {
   [[nodiscard]] std::int32_t Int32(std::int32_t fallback = 0) const;
   [[nodiscard]] std::int64_t Int64(std::int64_t fallback = 0) const;
   [[nodiscard]] std::int64_t IntBetween(std::int64_t least, std::int64_t most) const;
+  [[nodiscard]] double NumberBetween(double least, double most) const;
 
   // The meaning of a keyword. Without a fallback, one is required.
   template <typename T>
