@@ -104,7 +104,6 @@ std::string DescribeNodes(const ClusterDecision& cluster) {
     std::string name = node.name;
     if (node.replicas != 1) name += fmt::format(" x{}", node.replicas);
     if (!node.component.empty()) name += fmt::format(" ({})", node.component);
-    if (node.upcoming) name += " (upcoming)";
     return name;
   });
   const std::string added = DescribeNewNodes(cluster);

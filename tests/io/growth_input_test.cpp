@@ -254,7 +254,7 @@ TEST_CASE("Plans and prices are printed", "[io][growth]") {
       .clusters = {{.name = "c",
                     .replicas = 9,
                     .basis = Basis::kNodes,
-                    .nodes = {{.name = "g#1", .replicas = 2, .upcoming = true}},
+                    .nodes = {{.name = "g/upcoming-1", .replicas = 2, .upcoming = true}},
                     .scale_up = {{"g", 3, 6, 4, 0.1 * 3, ""}, {"m", 1, 1, 1, 0.0416, "m4"}},
                     .hourly_cost = 0.1 * 3 + 0.0416}},
       .hourly_cost = 0.1 * 3 + 0.0416};
@@ -265,7 +265,7 @@ TEST_CASE("Plans and prices are printed", "[io][growth]") {
                  R"({"nodeGroup":"m","nodes":1,"replicas":1,"hourlyPrice":0.0416,"targetSize":1,)"
                  R"("machineType":"m4"}],"hourlyCost":0.3416}],"hourlyCost":0.3416})"));
   CHECK(cli::Report({&decision, 1}) == R"(REQUEST  CLUSTER  REPLICAS  SCORE  BASIS  HOURLY  NODES
-Job j    c               9      0  nodes  0.3416  g#1 x2 (upcoming); 7 on new nodes
+Job j    c               9      0  nodes  0.3416  g/upcoming-1 x2; 7 on new nodes
                                                   add 3 nodes to g for 6 replicas, at 0.30 an hour
                                                   add 1 node to m (a new group of m4) for 1 replica, at 0.0416 an hour
 
