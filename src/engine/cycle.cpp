@@ -63,7 +63,7 @@ std::optional<Failure> Attempt::RepairOrGrow(bool proposed) {
   chosen_ = answer;
   warnings_ = said;
   if (failure) {
-    failure->message += "; node groups cannot add enough";
+    growth.Explain(*failure);
   } else {
     TryOnNodes();
   }

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "cache/node_groups.hpp"
+#include "placement/plugin/tally.hpp"
 
 namespace placement {
 
@@ -43,9 +44,44 @@ bool Growth::RaiseCaps(std::span<Candidate> candidates) {
     with_new_groups_ = with_new_groups;
     members_ = start;
     if (shares_out() ? GrowShares() : GrowWholes()) return true;
-    for (Member& each : members_) Restore(each);
+    most_added_ = 0;
+    for (Member& each : members_) {
+      most_added_ += std::max(0, each.cluster->cap - each.present);
+      Restore(each);
+    }
   }
   return false;
+}
+
+void Growth::Explain(Failure& failure) const {
+  Tally causes;
+  for (const Member& member : members_) {
+    if (!attempt_.HasGroups(member.cluster->slot)) continue;
+    const detail::ClusterData& cluster = job_.data.clusters[member.cluster->slot];
+    const std::vector<std::int32_t> headrooms = detail::Headrooms(cluster);
+    const std::vector<Offer> offers =
+        OffersOf(job_.plan(0), cluster, *job_.pipeline.expanders, true);
+    for (std::size_t i = 0; i < headrooms.size(); ++i) {
+      const detail::GroupState& group = *(*cluster.groups)[i];
+      const NodeGroupInfo& info = group.spec->object;
+      if (info.backing_off) {
+        causes.Add("backing off", 1);
+      } else if (!info.machine_type.empty() && !with_new_groups_) {
+        causes.Add("not allowed to be created", 1);
+      } else if (headrooms[i] > 0 && std::ranges::count(offers, i, &Offer::group) == 0) {
+        causes.Add("whose nodes do not fit the pod", 1);
+      } else {
+        const bool limited = headrooms[i] < info.max_size - detail::PlannedSize(cluster, group);
+        causes.Add(limited ? "up to a cluster limit" : "up to maxSize", 1);
+      }
+    }
+  }
+  failure.message += "; node groups cannot add enough";
+  if (most_added_ > 0 && failure.shortfall > most_added_) {
+    failure.shortfall -= most_added_;
+    failure.message += ", at most " + std::to_string(most_added_);
+  }
+  failure.message += ": " + causes.Describe(5);
 }
 
 bool Growth::shares_out() const {

@@ -21,6 +21,9 @@ class Growth {
   // Returns whether the repairer now has a better answer, whose shares the trials have planned.
   bool RaiseCaps(std::span<Candidate> candidates);
 
+  // After RaiseCaps has failed: adds to `failure` how far the groups go, and what stops them.
+  void Explain(Failure& failure) const;
+
  private:
   struct Member {
     Candidate* cluster = nullptr;
@@ -45,6 +48,7 @@ class Growth {
   std::int32_t whole_;
   bool with_new_groups_ = false;
   std::vector<Member> members_;
+  std::int64_t most_added_ = 0;  // By the groups, when even that was too little.
 };
 
 }  // namespace placement

@@ -57,7 +57,7 @@ void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterD
         ScaleUp{info.name, nodes, nodes > 0 ? use.on_opened : use.on_unordered,
                 detail::PlannedSize(data, *groups[group]) + nodes});
     plan.machine_type = info.machine_type;
-    if (info.hourly_price) plan.hourly_price = *info.hourly_price * nodes;
+    if (info.hourly_price && nodes > 0) plan.hourly_price = *info.hourly_price * nodes;
     add_cost(info.hourly_price, nodes);
   }
   if (!job.replicas.empty()) cluster.hourly_cost = cost;
