@@ -93,6 +93,11 @@ Result<RefreshReport> Scaler::Impl::Refresh() {
 
   groups_ = std::move(round.groups);
   scaling_ = std::move(scaling);
+  for (const auto& [name, group] : groups_) {
+    if (!group.options.zero_or_max || scaling_.maximums.empty()) continue;
+    round.Warn(Place(name),
+               Status::Invalid("", "grows all at once, so under limits no plan grows it"));
+  }
   if (Status status = Publish(); !status.ok()) return status;
   return std::move(round.report);
 }
@@ -141,8 +146,10 @@ void Scaler::Impl::ReadGroup(const std::shared_ptr<NodeGroup>& handle, Round& ro
 
   const auto last = groups_.find(name);
   const bool known = last != groups_.end() && last->second.info.machine_type.empty();
-  Group group =
-      known ? last->second : Group{.info = {.name = name}, .options = options_.group_defaults};
+  Group group;
+  group.info.name = name;
+  group.options = options_.group_defaults;
+  if (known) group = last->second;
   group.handle = handle;
 
   const Result<std::int32_t> target = handle->TargetSize();
@@ -249,10 +256,11 @@ void Scaler::Impl::Offer(const std::string& machine_type, Round& round) const {
   // never takes one that stands for a real group.
   const auto last = std::ranges::find_if(
       groups_, [&](const auto& entry) { return entry.second.info.machine_type == machine_type; });
-  Group offer = last != groups_.end()
-                    ? last->second
-                    : Group{.info = {.name = (*handle)->Id(), .machine_type = machine_type},
-                            .options = options_.group_defaults};
+  Group offer;
+  offer.info.name = (*handle)->Id();
+  offer.info.machine_type = machine_type;
+  offer.options = options_.group_defaults;
+  if (last != groups_.end()) offer = last->second;
   const auto taken = [&](const auto& entry) {
     return entry.first == offer.info.name || entry.second.info.created_from == offer.info.name;
   };

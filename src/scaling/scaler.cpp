@@ -185,7 +185,11 @@ Status Scaler::Impl::Publish() {
   std::set<std::string> names;
   for (auto& [name, group] : groups_) {
     group.info.backing_off = backoff_.Until(name, now).has_value();
-    batch.emplace_back(group.info);
+    NodeGroupInfo& info = std::get<NodeGroupInfo>(batch.emplace_back(group.info));
+    // It would jump to its maximum, whatever a plan had checked against the limits.
+    if (group.options.zero_or_max && !scaling_.maximums.empty()) {
+      info.max_size = std::clamp(info.target_size, info.min_size, info.max_size);
+    }
     names.insert(name);
   }
   for (const std::string& name : published_) {

@@ -245,6 +245,13 @@ TEST_CASE("Releasing a placement gives its plan back", "[growth]") {
   CHECK(NewNodes(fleet.engine().Place(fork, second)) == "g:2");
 }
 
+TEST_CASE("A failure says how far the groups go", "[growth]") {
+  const Fixture fleet(DefaultProfile(), {TestCluster("c"), TestGroup("c", "g").Max(1)});
+  const Failure failure = fleet.Decide(TestRequest(99)).failure.value();
+  CHECK(failure.message.ends_with("node groups cannot add enough, at most 4: 1 up to maxSize"));
+  CHECK(failure.shortfall == 95);
+}
+
 TEST_CASE("A stale plan is not reserved past the maximum", "[growth]") {
   const SchedulerFixture scheduler({TestCluster("c"), TestGroup("c", "g").Max(1)});
   const Request late = TestRequest(3).Named("late");

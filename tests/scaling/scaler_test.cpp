@@ -143,6 +143,9 @@ TEST_CASE("A zero-or-max group grows straight to its maximum", "[scaling]") {
   cloud.groups[0].options = NodeGroupOptions{.zero_or_max = true};
   Rig rig(cloud);
   CHECK(rig.scaler->Apply(rig.Decide(1)).orders.at(0).nodes == 10);
+
+  cloud.limits.maximums = {{"cpu", 100}};
+  CHECK(PlanOf(Rig(cloud).Decide(1)) == "dear:1");
 }
 
 TEST_CASE("After a failed call the next decision goes elsewhere", "[scaling]") {
