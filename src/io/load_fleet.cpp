@@ -37,6 +37,8 @@ struct Tally {
 
 // All that has been committed.
 struct Fleet {
+  Fleet(Cache& into, std::span<const File> from) : cache(into), files(from) {}
+
   Cache& cache;
   std::span<const File> files;
   Definitions definitions{files};
@@ -239,7 +241,7 @@ std::vector<std::string> NotesOn(const Tally& tally) {
 
 LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
   const std::vector<File> files = ListFiles(inputs);
-  Fleet fleet{.cache = cache, .files = files};
+  Fleet fleet(cache, files);
   const SinkFactory make_sink = [&] { return std::make_unique<FleetSink>(fleet); };
   ReadObjects(files, threads, make_sink);
   fleet.clusters_known = true;

@@ -145,7 +145,11 @@ TEST_CASE("A zero-or-max group grows straight to its maximum", "[scaling]") {
   CHECK(rig.scaler->Apply(rig.Decide(1)).orders.at(0).nodes == 10);
 
   cloud.limits.maximums = {{"cpu", 100}};
-  CHECK(PlanOf(Rig(cloud).Decide(1)) == "dear:1");
+  cloud.cluster = "cloud";
+  Rig limited(TwoGroups());
+  limited.Use(Must(SimulatedProvider::Create(cloud)));
+  CHECK(limited.Pass(0).size() == 1);
+  CHECK(PlanOf(limited.Decide(1)) == "dear:1");
 }
 
 TEST_CASE("After a failed call the next decision goes elsewhere", "[scaling]") {
