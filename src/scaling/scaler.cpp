@@ -185,7 +185,7 @@ Status Scaler::Impl::Publish() {
   std::set<std::string> names;
   for (auto& [name, group] : groups_) {
     group.info.backing_off = backoff_.Until(name, now).has_value();
-    NodeGroupInfo& info = std::get<NodeGroupInfo>(batch.emplace_back(group.info));
+    auto& info = std::get<NodeGroupInfo>(batch.emplace_back(group.info));
     // It would jump to its maximum, whatever a plan had checked against the limits.
     if (group.options.zero_or_max && !scaling_.maximums.empty()) {
       info.max_size = std::clamp(info.target_size, info.min_size, info.max_size);
