@@ -148,7 +148,7 @@ TEST_CASE("A zero-or-max group grows straight to its maximum", "[scaling]") {
   cloud.cluster = "cloud";
   Rig limited(TwoGroups());
   limited.Use(Must(SimulatedProvider::Create(cloud)));
-  CHECK(limited.Pass(0).size() == 1);
+  CHECK_THAT(limited.Pass(0), ContainsSubstring("under limits no plan grows it"));
   CHECK(PlanOf(limited.Decide(1)) == "dear:1");
 }
 
