@@ -28,7 +28,7 @@ find_package(Threads REQUIRED)
 # The engine. src/io adds placement::io, which reads and writes JSON and YAML.
 file(GLOB core_sources CONFIGURE_DEPENDS
   src/model/*.cpp cache/*.cpp src/framework/*.cpp src/engine/*.cpp src/planning/*.cpp
-  src/scheduler/*.cpp src/scaling/*.cpp)
+  src/scheduler/*.cpp src/scaling/*.cpp src/whatif/*.cpp)
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugins/*.cpp)
 
 # The plugins cannot include the engine's private headers: they are on none of their paths.

@@ -47,6 +47,12 @@ const Request* Snapshot::FindBinding(const ObjectRef& workload) const {
   return data_->bindings.Find(workload).get();
 }
 
+std::vector<const Request*> Snapshot::Bindings() const {
+  std::vector<const Request*> all;
+  for (const detail::Cow<Request>& binding : data_->bindings.All()) all.push_back(binding.get());
+  return all;
+}
+
 Fork::Fork(const Snapshot& base) : data_(std::make_shared<FleetData>(Access::Data(base))) {}
 Fork::Fork(const Fork& other) : data_(std::make_shared<FleetData>(*other.data_)) {}
 Fork::~Fork() = default;

@@ -36,6 +36,7 @@ struct RunOptions {
 struct RunResult {
   std::vector<Decision> decisions;  // In the order of the requests.
   std::vector<std::chrono::nanoseconds> durations;
+  Snapshot after;  // With the room taken; if the run was independent, as it was.
 };
 
 // Decides where replicas go. It holds no state of the fleet, is cheap to copy and is safe to call

@@ -7,6 +7,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,6 +19,7 @@
 #include "placement/registry.hpp"
 #include "placement/snapshot.hpp"
 #include "placement/status.hpp"
+#include "placement/whatif.hpp"
 
 // Kubernetes-style JSON and YAML in, decisions out. Link placement::io.
 // Errors read "file:line: object: field: problem" and do not depend on the number of threads.
@@ -58,6 +60,9 @@ struct RequestOptions {
   std::string scheduler_name;  // Pods may name this one, or default-scheduler, without a warning.
   int threads = 0;
   PodGroups pod_groups;  // Those of the fleet.
+  // For WhatIfOptions::changes. A policy also applies to the fleet's bindings that it selects, and
+  // a manifest that no policy selects keeps its binding's placement.
+  bool amend_bindings = false;
 };
 
 struct LoadedRequests {
@@ -91,5 +96,7 @@ Result<Configuration> ReadConfiguration(const std::vector<Input>& inputs,
 
 // One line of JSON, without a line break. Bytes that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string ToJson(const Decision& decision);
+// Its decision, with the moves and any comparison. `lost` is left out if it is empty.
+[[nodiscard]] std::string ToJson(const BindingOutcome& outcome, std::string_view lost = {});
 
 }  // namespace placement

@@ -52,6 +52,8 @@ class Snapshot {
 
   // The binding of the workload with this kind, namespace and name, or null.
   [[nodiscard]] const Request* FindBinding(const ObjectRef& workload) const;
+  // In the order of their workloads' kinds, namespaces and names.
+  [[nodiscard]] std::vector<const Request*> Bindings() const;
 
  private:
   friend struct detail::Access;

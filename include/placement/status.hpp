@@ -20,6 +20,7 @@ class [[nodiscard]] Status {
     kNotImplemented,
     kAlreadyExists,
     kIllegalConfiguration,
+    kCancelled,
   };
 
   Status() = default;

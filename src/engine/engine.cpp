@@ -100,8 +100,10 @@ RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> request
     Fork fork(snapshot);
     for (const Unit& unit : units)
       timed(unit, [&] { placer.Place(fork, requests, unit, false, result.decisions); });
+    result.after = fork.GetSnapshot();
     return result;
   }
+  result.after = snapshot;
   // With enough requests to keep every thread busy, splitting one of them only costs time.
   const bool plenty = units.size() >= 4 * static_cast<std::size_t>(impl_->parallelizer.threads());
   const CycleOptions cycle{options.decide, WorkSplitter(plenty ? nullptr : &impl_->parallelizer)};
