@@ -1,78 +1,25 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "placement/io.hpp"
+#include "src/io/encode/json_writer.hpp"
 
 namespace placement {
 namespace {
 
-// Writes straight to text, since the explanation of a large fleet would not fit in a tree.
-class JsonWriter {
+class DecisionWriter : public io::JsonWriter<DecisionWriter> {
  public:
-  [[nodiscard]] std::string Finish() && { return std::move(out_); }
+  using JsonWriter::Write;
 
-  template <typename Body>
-  void Object(const Body& body) {
-    Separate();
-    out_ += '{';
-    body();
-    out_ += '}';
-  }
-
-  JsonWriter& Key(std::string_view key) {
-    Write(key);
-    out_ += ':';
-    return *this;
-  }
-
-  void Write(std::int64_t number) {
-    Separate();
-    const fmt::format_int digits(number);
-    out_.append(digits.data(), digits.size());
-  }
-
-  void Write(std::string_view text) {
-    Separate();
-    const auto plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-    if (std::ranges::all_of(text, plain)) {
-      out_.append(1, '"').append(text).append(1, '"');
-    } else {
-      // All in ASCII, so that no control character of any kind reaches a terminal.
-      out_ += nlohmann::json(text).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
-    }
-  }
-
-  // These leave out what is empty or 0.
-  void Optional(std::string_view key, std::string_view text) {
-    if (!text.empty()) Key(key).Write(text);
-  }
-  void Optional(std::string_view key, std::int64_t number) {
-    if (number != 0) Key(key).Write(number);
-  }
   // Twelve digits hide what adding binary fractions leaves over.
   void Price(std::string_view key, const std::optional<double>& price) {
     if (!price || !std::isfinite(*price)) return;
-    Key(key);
-    out_ += fmt::format("{:.12g}", *price);
-  }
-  template <typename T>
-  void Optional(std::string_view key, const std::vector<T>& items) {
-    if (!items.empty()) List(key, items);
-  }
-
-  template <typename T>
-  void List(std::string_view key, const std::vector<T>& items) {
-    Key(key);
-    out_ += '[';
-    for (const T& item : items) Write(item);
-    out_ += ']';
+    Key(key).Raw(fmt::format("{:.12g}", *price));
   }
 
   void Write(const Alternative& alternative) {
@@ -84,7 +31,7 @@ class JsonWriter {
       Ranked(node);
       Key("replicas").Write(node.replicas);
       Optional("component", node.component);
-      if (node.upcoming) Key("upcoming").out_ += "true";
+      Flag("upcoming", node.upcoming);
     });
   }
 
@@ -166,11 +113,6 @@ class JsonWriter {
   }
 
  private:
-  void Separate() {
-    if (out_.empty() || out_.back() == '{' || out_.back() == '[' || out_.back() == ':') return;
-    out_ += ',';
-  }
-
   template <typename T>
   void Ranked(const T& entry) {
     Key("name").Write(entry.name);
@@ -189,14 +131,12 @@ class JsonWriter {
       for (const PluginScore& each : assessment.scores) Key(each.plugin).Write(each.score);
     });
   }
-
-  std::string out_;
 };
 
 }  // namespace
 
 std::string ToJson(const Decision& decision) {
-  JsonWriter writer;
+  DecisionWriter writer;
   writer.Write(decision);
   return std::move(writer).Finish();
 }
