@@ -1,0 +1,182 @@
+// Reads what page.cpp wrote. In the packed types, a name or message is a position in `texts`, and
+// the first text is empty. A scenario's outcomes are unpacked only when it is shown.
+import { printable } from "./words.js";
+
+/**
+ * @typedef {object} PackedReport
+ * @property {string[]} texts
+ * @property {number} title
+ * @property {number[]} notes
+ * @property {[name: number, region: number, provider: number, zones: number[], ready: boolean,
+ *     nodes: number][]} clusters
+ * @property {number[][]} use A cluster, then each resource with its used and allocatable amounts.
+ * @property {number[][]} bindings Kind, namespace, name and policy, then clusters with replicas.
+ * @property {PackedScenario} main
+ * @property {PackedScenario[]} each
+ *
+ * @typedef {object} PackedScenario
+ * @property {number} lost
+ * @property {number[]} lostClusters
+ * @property {number} decided
+ * @property {number[][]} use Of the clusters where it changed.
+ * @property {[binding: number, moves: number[], changes: number[], extras?: Extras][]} outcomes
+ *     A move is from, to and replicas. A change is a cluster and its new replicas, or -1 for none.
+ *
+ * @typedef {object} Extras
+ * @property {[reason: number, message: number, limitedBy: number, shortfall: number]} [failure]
+ * @property {number} [affinity]
+ * @property {number[]} [warnings]
+ * @property {number[][]} [nodes] A cluster and its count of nodes, then the first with replicas.
+ * @property {[cluster: number, group: number, nodes: number, replicas: number][]} [growth]
+ * @property {[cluster: number, node: number, victims: number][]} [victims]
+ * @property {[cluster: number, replicas: number][]} [unplaced]
+ * @property {[changes: number[], extras: Extras | null, reasons: number[]]} [other]
+ */
+
+/**
+ * @typedef {Map<string, {used: number, allocatable: number}>} Use By resource.
+ * @typedef {Map<string, number>} Shares Replicas by cluster.
+ * @typedef {{from: string, to: string, replicas: number}} Move
+ * @typedef {{reason: string, message: string, limitedBy: string, shortfall: number}} Failure
+ * @typedef {{after: Shares, failure?: Failure, extras: Extras}} Answer
+ *     After a failure, what survives stays where it is.
+ * @typedef {Answer & {kind: string, name: string, policy: string, before: Shares, moves: Move[],
+ *     warnings: string[], other?: Answer & {reasons: string[]}}} Outcome
+ * @typedef {{name: string, region: string, provider: string, zones: string[], ready: boolean,
+ *     nodes: number, lost: boolean, before: Use, after: Use}} Cluster
+ * @typedef {{name: string, lost: Set<string>, decided: number, outcomes: Outcome[],
+ *     clusters: Cluster[]}} Scenario
+ */
+
+/** @type {PackedReport} */
+export const report = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const printableTexts = report.texts.map(printable);
+
+/** @param {number} id */
+export function text(id) {
+  return printableTexts[id];
+}
+
+/**
+ * @param {number[]} flat
+ * @param {number} size
+ */
+export function tuples(flat, size) {
+  const all = [];
+  for (let i = 0; i < flat.length; i += size) all.push(flat.slice(i, i + size));
+  return all;
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => number} measure
+ */
+export function sum(items, measure) {
+  return items.reduce((total, item) => total + measure(item), 0);
+}
+
+/**
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => string} keyOf
+ * @returns {[string, Item[]][]} In order of first appearance.
+ */
+export function groupBy(items, keyOf) {
+  /** @type {Map<string, Item[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups];
+}
+
+/** @param {PackedScenario} packed */
+export function failuresIn(packed) {
+  return sum(packed.outcomes, (outcome) => (outcome[3]?.failure ? 1 : 0));
+}
+
+/**
+ * @param {number[][]} rows Of two for one cluster, the later counts.
+ * @returns {(cluster: number) => Use}
+ */
+function unpackUse(rows) {
+  const byCluster = new Map(rows.map((row) => [row[0], row]));
+  return (cluster) =>
+    new Map(
+      tuples(byCluster.get(cluster)?.slice(1) ?? [], 3)
+        .filter(([, , allocatable]) => allocatable > 0)
+        .map(([resource, used, allocatable]) => [text(resource), { used, allocatable }]),
+    );
+}
+
+/**
+ * @param {Shares} before
+ * @param {Set<string>} lost
+ * @param {number[]} changes
+ * @param {Extras} extras
+ * @returns {Answer}
+ */
+function unpackAnswer(before, lost, changes, extras) {
+  const after = new Map(before);
+  for (const [cluster, replicas] of tuples(changes, 2)) {
+    if (replicas < 0) after.delete(text(cluster));
+    else after.set(text(cluster), replicas);
+  }
+  if (!extras.failure) return { after, extras };
+  for (const cluster of before.keys()) if (lost.has(cluster)) after.delete(cluster);
+  const [reason, message, limitedBy] = extras.failure.slice(0, 3).map(text);
+  return { after, extras, failure: { reason, message, limitedBy, shortfall: extras.failure[3] } };
+}
+
+/**
+ * @param {PackedScenario["outcomes"][number]} packed
+ * @param {Set<string>} lost
+ * @returns {Outcome}
+ */
+function unpackOutcome([binding, moves, changes, extras = {}], lost) {
+  const [kind, namespace, name, policy, ...shares] = report.bindings[binding];
+  const before = new Map(tuples(shares, 2).map(([cluster, replicas]) => [text(cluster), replicas]));
+  const { other } = extras;
+  return {
+    kind: text(kind),
+    name: namespace ? `${text(namespace)}/${text(name)}` : text(name),
+    policy: text(policy),
+    before,
+    moves: tuples(moves, 3).map((m) => ({ from: text(m[0]), to: text(m[1]), replicas: m[2] })),
+    warnings: extras.warnings?.map(text) ?? [],
+    other: other && {
+      ...unpackAnswer(before, lost, other[0], other[1] ?? {}),
+      reasons: other[2].map(text),
+    },
+    ...unpackAnswer(before, lost, changes, extras),
+  };
+}
+
+/**
+ * @param {PackedScenario} packed The main scenario, or one that follows it.
+ * @returns {Scenario}
+ */
+export function unpackScenario(packed) {
+  const lost = new Set([...report.main.lostClusters, ...packed.lostClusters].map(text));
+  const before = unpackUse(report.use);
+  const after = unpackUse([...report.use, ...report.main.use, ...packed.use]);
+  return {
+    name: text(packed.lost),
+    lost,
+    decided: Math.max(packed.decided, packed.outcomes.length),
+    outcomes: packed.outcomes.map((outcome) => unpackOutcome(outcome, lost)),
+    clusters: report.clusters.map(([name, region, provider, zones, ready, nodes]) => ({
+      name: text(name),
+      region: text(region),
+      provider: text(provider),
+      zones: zones.map(text),
+      ready,
+      nodes,
+      lost: lost.has(text(name)),
+      before: before(name),
+      after: after(name),
+    })),
+  };
+}

@@ -1,0 +1,107 @@
+// All that is known of one binding.
+import { text, tuples } from "./data.js";
+import { element, inPortions, span } from "./dom.js";
+import { framedTable } from "./table.js";
+import { compareNames, count, number, shorten } from "./words.js";
+
+/** @import {Extras, Move, Outcome, Shares} from "./data.js" */
+
+/** @param {Move} move */
+export function describeMove({ from, to, replicas }) {
+  const share = replicas > 0 ? ` ×${number(replicas)}` : "";
+  if (from && to) return `${from} → ${to}${share}`;
+  return to ? `add to ${to}${share}` : `remove from ${from}${share}`;
+}
+
+/**
+ * What a decision needs of one cluster.
+ * @param {Extras} extras
+ * @param {string} cluster
+ */
+function needsOf({ nodes, growth, victims, unplaced }, cluster) {
+  /** @type {<Row extends number[]>(rows?: Row[]) => Row[]} */
+  const here = (rows = []) => rows.filter((row) => text(row[0]) === cluster);
+  return [
+    ...here(nodes).map(([, total, ...first]) => {
+      const names = tuples(first, 2).map(
+        ([node, replicas]) => `${text(node)} ×${number(replicas)}`,
+      );
+      return `on ${shorten(names, names.length, total)}`;
+    }),
+    ...here(growth).map(([, group, added, replicas]) => {
+      const what = added > 0 ? `add ${count(added, "node")} to` : "use nodes planned for";
+      return `${what} ${text(group)}, for ${count(replicas, "replica")}`;
+    }),
+    ...here(victims).map(([, node, all]) => `preempt ${count(all, "victim")} on ${text(node)}`),
+    ...here(unplaced).map(([, replicas]) => `${count(replicas, "replica")} on no node`),
+  ].join("; ");
+}
+
+/**
+ * @param {Outcome} outcome
+ * @param {Set<string>} lost
+ */
+function sharesTable({ before, after, other, extras }, lost) {
+  /** @type {[string, Shares][]} */
+  const columns = [
+    ["Before", before],
+    ["After", after],
+  ];
+  if (other) columns.push(["Karmada", other.after]);
+  const clusters = [...new Set(columns.flatMap(([, shares]) => [...shares.keys()]))];
+  if (clusters.length === 0) return undefined;
+  /** @param {string} cluster */
+  const unchanged = (cluster) => Number(before.get(cluster) === after.get(cluster));
+  /** @param {number | undefined} replicas */
+  const cell = (replicas) =>
+    element("td", { class: "number" }, replicas === undefined ? "–" : number(replicas));
+
+  const body = element("tbody");
+  inPortions(
+    body,
+    clusters.toSorted((a, b) => unchanged(a) - unchanged(b) || compareNames(a, b)),
+    {
+      size: 20,
+      show: (cluster) =>
+        element(
+          "tr",
+          {},
+          element("td", {}, cluster, " ", lost.has(cluster) && span("tag bad", "Lost")),
+          ...columns.map(([, shares]) => cell(shares.get(cluster))),
+          element("td", { class: "remark" }, needsOf(extras, cluster)),
+        ),
+      hold: (more) =>
+        element("tr", {}, element("td", { colspan: String(columns.length + 2) }, more)),
+    },
+  );
+  const headings = [
+    element("th", { scope: "col" }, "Cluster"),
+    ...columns.map(([heading]) => element("th", { scope: "col", class: "number" }, heading)),
+    element("th", { scope: "col" }, "Added replicas"),
+  ];
+  return framedTable("Replicas by cluster", headings, body);
+}
+
+/**
+ * @param {Outcome} outcome
+ * @param {Set<string>} lost
+ */
+export function bindingDetails(outcome, lost) {
+  const { kind, policy, failure, moves, warnings, other, extras } = outcome;
+  /** @type {[string, (string | undefined)[]][]} */
+  const facts = [
+    ["Kind", [kind]],
+    ["Policy", [policy]],
+    ["Affinity group", [text(extras.affinity ?? 0)]],
+    ["Does not fit", [failure && `${failure.reason}: ${failure.message}`]],
+    ["Moves", [shorten(moves.map(describeMove), 20)]],
+    ["Warnings", warnings],
+    ["Karmada", [other?.failure?.message, ...(other?.reasons ?? [])]],
+  ];
+  const list = element("dl", { class: "facts" });
+  for (const [label, values] of facts) {
+    const lines = values.filter(Boolean).map((value) => element("dd", {}, value));
+    if (lines.length > 0) list.append(element("dt", {}, label), ...lines);
+  }
+  return element("div", { class: "binding" }, list, sharesTable(outcome, lost));
+}

@@ -1,0 +1,113 @@
+// Builds elements. Strings only ever become text nodes or attribute values, never markup.
+import { number } from "./words.js";
+
+/** @typedef {Node | string | false | undefined} Child What is false or undefined is left out. */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {...Child} children
+ */
+export function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  fill(node, children);
+  return node;
+}
+
+/**
+ * @param {Element} parent
+ * @param {Child[]} children
+ */
+export function fill(parent, children) {
+  parent.replaceChildren();
+  for (const child of children) if (child) parent.append(child);
+}
+
+/**
+ * @param {string} classes
+ * @param {...Child} children
+ */
+export function span(classes, ...children) {
+  return element("span", { class: classes }, ...children);
+}
+
+/**
+ * @param {Child} label
+ * @param {() => void} act
+ */
+export function button(label, act, classes = "") {
+  const node = element("button", { type: "button", class: classes }, label);
+  node.addEventListener("click", act);
+  return node;
+}
+
+/**
+ * A button that shows and hides something.
+ * @param {Child} label
+ * @param {(open: boolean) => void} show Also called at once, if it starts open.
+ */
+export function disclosure(label, show, open = false) {
+  const node = button(label, () => set(node.ariaExpanded !== "true"), "disclosure");
+  /** @param {boolean} value */
+  function set(value) {
+    node.ariaExpanded = String(value);
+    show(value);
+  }
+  node.ariaExpanded = "false";
+  if (open) set(true);
+  return node;
+}
+
+/**
+ * One of a group of radio buttons.
+ * @param {string} group
+ * @param {Child} label
+ * @param {boolean} checked
+ * @param {() => void} choose
+ */
+export function choice(group, label, checked, choose) {
+  const input = element("input", { type: "radio", name: group });
+  input.checked = checked;
+  input.addEventListener("change", choose);
+  return element("label", { class: "choice" }, input, label);
+}
+
+/**
+ * @param {string} id
+ * @param {string} heading
+ * @param {string} lead
+ * @param {...Child} children
+ */
+export function section(id, heading, lead, ...children) {
+  return element(
+    "section",
+    { id, "aria-labelledby": `${id}-heading` },
+    element("h2", { id: `${id}-heading` }, heading),
+    lead && element("p", { class: "lead" }, lead),
+    ...children,
+  );
+}
+
+/**
+ * Shows the first items in `parent`, and further ones each time that a button is pressed.
+ * @template Item
+ * @param {Element} parent
+ * @param {Item[]} items
+ * @param {{size: number, show: (item: Item) => Node, hold: (more: Node) => Element}} how
+ *     `hold` puts the button in something that may stand in `parent`.
+ */
+export function inPortions(parent, items, { size, show, hold }) {
+  let shown = 0;
+  const more = button("", next, "link");
+  const holder = parent.appendChild(hold(more));
+  function next() {
+    holder.before(...items.slice(shown, shown + size).map(show));
+    shown += size;
+    const left = items.length - shown;
+    more.textContent = `Show ${number(Math.min(left, size))} more of ${number(left)}`;
+    if (left <= 0) holder.remove();
+  }
+  next();
+}

@@ -1,0 +1,39 @@
+// Puts the page together.
+import { bindingsSection, comparisonSection, failuresSection } from "./bindings.js";
+import { report, text, unpackScenario } from "./data.js";
+import { element, fill } from "./dom.js";
+import { fleetSection } from "./fleet.js";
+import { flowSection } from "./flow.js";
+import { noticesSection } from "./notices.js";
+import { overallVerdict, scenarioChooser } from "./scenarios.js";
+import { figures, scenarioVerdict } from "./summary.js";
+
+/** @import {PackedScenario} from "./data.js" */
+
+function showReport() {
+  const several = report.each.length > 0;
+  const headline = element("div", { "aria-live": "polite" });
+  const sections = element("div");
+  /** @param {PackedScenario} packed */
+  function show(packed) {
+    const scenario = unpackScenario(packed);
+    fill(headline, [scenarioVerdict(scenario, several ? "h2" : "h1")]);
+    const parts = [
+      failuresSection,
+      comparisonSection,
+      fleetSection,
+      flowSection,
+      noticesSection,
+      bindingsSection,
+    ];
+    fill(sections, [figures(scenario), ...parts.map((part) => part(scenario))]);
+  }
+  if (!several) show(report.main);
+
+  document.title = text(report.title);
+  const title = element("p", { class: "title" }, element("b", {}, "placement"), text(report.title));
+  const overview = several ? [overallVerdict(), scenarioChooser(show)] : [];
+  document.body.append(element("main", {}, title, ...overview, headline, sections));
+}
+
+showReport();

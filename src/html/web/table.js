@@ -1,0 +1,148 @@
+// A table to search, sort and page through. Only the page in view has elements.
+import { button, disclosure, element, fill, span } from "./dom.js";
+import { compareNames, number } from "./words.js";
+
+/** @import {Child} from "./dom.js" */
+
+/**
+ * @template Row
+ * @typedef {object} Column
+ * @property {string} heading
+ * @property {(row: Row) => Child} cell
+ * @property {(row: Row) => string | number} [key] To sort by. Numbers go largest first.
+ * @property {string} [style] The class of its cells.
+ */
+
+/**
+ * @template Row
+ * @typedef {object} TableOptions
+ * @property {string} label
+ * @property {Row[]} rows
+ * @property {Column<Row>[]} columns
+ * @property {number} pageSize
+ * @property {number} [sortBy] The position of the column that is sorted at first.
+ * @property {(row: Row) => string} [words] What a search looks through.
+ * @property {(row: Row) => Node} [details] What the first cell opens.
+ */
+
+/**
+ * A frame in which a wide table scrolls sideways.
+ * @param {string} label
+ * @param {Child[]} headings
+ * @param {...Child} bodies
+ */
+export function framedTable(label, headings, ...bodies) {
+  const head = element("thead", {}, element("tr", {}, ...headings));
+  const table = element("table", { "aria-label": label }, head, ...bodies);
+  return element("div", { class: "frame" }, table);
+}
+
+/**
+ * @template Row
+ * @param {TableOptions<Row>} options
+ * @param {Row} row
+ */
+function tableRow({ columns, details }, row) {
+  const line = element("tr");
+  /** @type {Element | undefined} */
+  let opened;
+  /** @param {boolean} open */
+  function showDetails(open) {
+    opened?.remove();
+    if (!open) return;
+    const cell = element("td", { colspan: String(columns.length) }, details?.(row));
+    opened = element("tr", { class: "details" }, cell);
+    line.after(opened);
+  }
+  columns.forEach(({ cell, style = "" }, index) => {
+    const content = details && index === 0 ? disclosure(cell(row), showDetails) : cell(row);
+    line.append(element("td", { class: style }, content));
+  });
+  return line;
+}
+
+/**
+ * @template Row
+ * @param {TableOptions<Row>} options
+ */
+export function pagedTable(options) {
+  const { label, rows, columns, pageSize, words } = options;
+  let order = rows.map((_, index) => index);
+  let matches = order;
+  let page = 0;
+  /** @type {string[] | undefined} */
+  let searchable;
+
+  const body = element("tbody");
+  const status = element("span", { role: "status" });
+  const previous = button("Previous", () => turnTo(page - 1));
+  const next = button("Next", () => turnTo(page + 1));
+  const search = element("input", {
+    type: "search",
+    "aria-label": `Search ${label}`,
+    placeholder: "Search by workload, cluster, policy or reason",
+  });
+  search.addEventListener("input", filter);
+  const headings = columns.map(({ heading, key, style = "" }, index) =>
+    element(
+      "th",
+      { scope: "col", class: style },
+      key ? button(heading, () => sort(index), "sort") : heading,
+    ),
+  );
+
+  /** @param {number} wanted */
+  function turnTo(wanted) {
+    const last = Math.max(0, Math.ceil(matches.length / pageSize) - 1);
+    page = Math.max(0, Math.min(wanted, last));
+    const first = page * pageSize;
+    const shown = matches.slice(first, first + pageSize);
+    fill(
+      body,
+      shown.map((index) => tableRow(options, rows[index])),
+    );
+    status.textContent = shown.length
+      ? `${number(first + 1)}–${number(first + shown.length)} of ${number(matches.length)}`
+      : "Nothing matches";
+    // A button that was truly disabled would drop the keyboard's focus.
+    previous.ariaDisabled = String(page === 0);
+    next.ariaDisabled = String(page === last);
+  }
+
+  function filter() {
+    const terms = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    matches = order;
+    if (words && terms.length > 0) {
+      const haystacks = (searchable ??= rows.map((row) => words(row).toLowerCase()));
+      matches = order.filter((index) => terms.every((term) => haystacks[index].includes(term)));
+    }
+    turnTo(0);
+  }
+
+  /** @param {number} column */
+  function sort(column) {
+    const keys = rows.map((row) => columns[column].key?.(row) ?? 0);
+    const numeric = typeof keys[0] === "number";
+    const was = headings[column].ariaSort;
+    const sign = (was ? was === "ascending" : numeric) ? -1 : 1;
+    for (const heading of headings) heading.removeAttribute("aria-sort");
+    headings[column].ariaSort = sign > 0 ? "ascending" : "descending";
+    /** @type {(a: number, b: number) => number} */
+    const compare = numeric
+      ? (a, b) => Number(keys[a]) - Number(keys[b])
+      : (a, b) => compareNames(String(keys[a]), String(keys[b]));
+    order = order.toSorted((a, b) => sign * compare(a, b));
+    filter();
+  }
+
+  if (options.sortBy === undefined) filter();
+  else sort(options.sortBy);
+  const pages = rows.length > pageSize && span("buttons", previous, next);
+  return element(
+    "div",
+    {},
+    words && search,
+    framedTable(label, headings, body),
+    (words || pages) && element("div", { class: "pager" }, status, pages),
+  );
+}
