@@ -1,7 +1,9 @@
 find_package(CLI11 REQUIRED)
 
 # All but the parsing of arguments, so that the tests can link it.
-add_library(placement_commands STATIC place.cpp report.cpp table.cpp)
+file(GLOB command_sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER command_sources EXCLUDE REGEX "/main.cpp$")
+add_library(placement_commands STATIC ${command_sources})
 target_include_directories(placement_commands PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_commands PUBLIC placement::io PRIVATE placement::http fmt::fmt)
 
