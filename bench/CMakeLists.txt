@@ -1,10 +1,5 @@
 find_package(benchmark REQUIRED)
 
-add_library(placement_generator STATIC generator.cpp)
-add_library(placement::generator ALIAS placement_generator)
-target_include_directories(placement_generator PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(placement_generator PUBLIC placement::placement PRIVATE fmt::fmt)
-
 add_executable(placement_bench main.cpp suite.cpp
   cache_cases.cpp cluster_cases.cpp growth_cases.cpp node_cases.cpp scheduler_cases.cpp)
 target_link_libraries(placement_bench PRIVATE placement::generator benchmark::benchmark fmt::fmt)

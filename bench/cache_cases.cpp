@@ -5,8 +5,8 @@
 #include <variant>
 #include <vector>
 
-#include "bench/random.hpp"
 #include "bench/suite.hpp"
+#include "src/generator/random.hpp"
 
 namespace placement::bench {
 namespace {

@@ -6,8 +6,8 @@
 #include <memory>
 #include <string>
 
-#include "bench/random.hpp"
 #include "bench/suite.hpp"
+#include "src/generator/random.hpp"
 
 namespace placement::bench {
 namespace {

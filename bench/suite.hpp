@@ -6,11 +6,20 @@
 #include <string>
 #include <vector>
 
-#include "bench/generator.hpp"
 #include "placement/cache.hpp"
 #include "placement/engine.hpp"
+#include "src/generator/generator.hpp"
 
 namespace placement::bench {
+
+using generator::ClusterName;
+using generator::GenerateCluster;
+using generator::GenerateRequests;
+using generator::GeneratorOptions;
+using generator::kArchLabel;
+using generator::kHostnameLabel;
+using generator::kZoneLabel;
+using generator::Random;
 
 // Both throw std::runtime_error on failure, which fails the benchmark that called them.
 void Expect(bool condition, const std::string& what);

@@ -2,12 +2,12 @@
 
 #include <cstdint>
 
-#include "bench/random.hpp"
+#include "src/generator/random.hpp"
 #include "tests/support/catch.hpp"
 
 namespace placement::testing {
 
-using bench::Random;
+using generator::Random;
 
 // Calls `property(random)` once for each seed from 1 to `count`. A failure names its seed.
 template <typename Property>

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace placement::bench {
+namespace placement::generator {
 
 // Random numbers that depend on the seed alone, which the standard distributions do not promise.
 // The generator is SplitMix64. Draw once in a call's arguments: their order is up to the compiler.
@@ -53,4 +53,4 @@ class Random {
   std::uint64_t state_;
 };
 
-}  // namespace placement::bench
+}  // namespace placement::generator

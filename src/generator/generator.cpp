@@ -1,13 +1,11 @@
-#include "bench/generator.hpp"
+#include "src/generator/generator.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "bench/random.hpp"
-
-namespace placement::bench {
+namespace placement::generator {
 namespace {
 
 constexpr std::int64_t kPodsPerNode = 110;
@@ -37,7 +35,7 @@ Container ContainerOf(const Size& size) {
   return {.image = "app:1", .requests = ToResources({size.millicpu, size.mebibytes})};
 }
 
-// Stream 0 is the requests'. Each cluster has one of the others.
+// Each cluster has one of the positive streams.
 Random StreamOf(const GeneratorOptions& options, int stream) {
   return Random(Random(options.seed).Bits() + static_cast<std::uint64_t>(stream));
 }
@@ -56,7 +54,7 @@ Cluster MakeCluster(const GeneratorOptions& options, int index, Random& random) 
   cluster.labels["env"] = random.Percent(75) ? "prod" : "staging";
   cluster.labels["tier"] = random.OneOf({"core", "edge", "burst"});
   cluster.provider = random.OneOf({"aws", "gcp", "onprem"});
-  cluster.region = fmt::format("region{}", index % options.regions);
+  cluster.region = RegionName(index % options.regions);
   for (const char* zone : {"-a", "-b", "-c"}) cluster.zones.push_back(cluster.region + zone);
   return cluster;
 }
@@ -99,25 +97,26 @@ Pod MakePod(const Node& node, int index, const Size& size, Random& random) {
   return pod;
 }
 
-// Appends the cluster's nodes and pods to `changes`, and returns their sums.
-ResourceSummary AddMembers(const GeneratorOptions& options, const Cluster& cluster, Random& random,
-                           ChangeBatch& changes) {
+// Gives the cluster's nodes and pods to `sink`, and returns their sums unless it stops.
+std::optional<ResourceSummary> StreamMembers(const GeneratorOptions& options,
+                                             const Cluster& cluster, int nodes, Random& random,
+                                             const MemberSink& sink) {
   Size total;
   Size used;
-  for (int n = 0; n < options.nodes_per_cluster; ++n) {
+  for (int n = 0; n < nodes; ++n) {
     const Size size = NodeSize(random);
     const Node node = MakeNode(cluster, n, size, random);
     total += size;
-    changes.emplace_back(node);
+    if (!sink(node)) return std::nullopt;
     for (int p = 0; p < options.pods_per_node; ++p) {
       const Size need{
           10 * random.Between<std::int64_t>(10, size.millicpu / options.pods_per_node / 10),
           16 * random.Between<std::int64_t>(8, size.mebibytes / options.pods_per_node / 16), 1};
       used += need;
-      changes.emplace_back(MakePod(node, p, need, random));
+      if (!sink(MakePod(node, p, need, random))) return std::nullopt;
     }
   }
-  return {.allocatable = ToResources(total), .allocated = ToResources(used)};
+  return ResourceSummary{.allocatable = ToResources(total), .allocated = ToResources(used)};
 }
 
 Division PickDivision(const RequestMix& mix, Random& random) {
@@ -177,30 +176,54 @@ PodTemplate MakeTemplate(const std::string& app, const RequestMix& mix, Random& 
 
 std::string ClusterName(int index) { return fmt::format("member{}", index); }
 
+std::string RegionName(int index) { return fmt::format("region{}", index); }
+
 ChangeBatch GenerateCluster(const GeneratorOptions& options, int index) {
-  Random random = StreamOf(options, index + 1);
-  Cluster cluster = MakeCluster(options, index, random);
   ChangeBatch changes(1);  // The cluster goes first, once its summary is known.
-  changes.reserve(1 + static_cast<std::size_t>(options.nodes_per_cluster) *
+  changes.reserve(1 + static_cast<std::size_t>(options.NodesOf(index)) *
                           static_cast<std::size_t>(1 + options.pods_per_node));
-  cluster.summary = options.nodes_per_cluster > 0 ? AddMembers(options, cluster, random, changes)
-                                                  : InventSummary(cluster, random);
-  changes.front() = std::move(cluster);
+  std::optional<Cluster> cluster = StreamCluster(options, index, [&](Change&& member) {
+    changes.push_back(std::move(member));
+    return true;
+  });
+  if (cluster) changes.front() = *std::move(cluster);
   return changes;
 }
 
+std::optional<Cluster> StreamCluster(const GeneratorOptions& options, int index,
+                                     const MemberSink& sink) {
+  Random random = StreamOf(options, index + 1);
+  Cluster cluster = MakeCluster(options, index, random);
+  const int nodes = options.NodesOf(index);
+  cluster.summary = nodes > 0 ? StreamMembers(options, cluster, nodes, random, sink)
+                              : InventSummary(cluster, random);
+  if (!cluster.summary) return std::nullopt;
+  return cluster;
+}
+
+Random RequestDraws(const GeneratorOptions& options) { return StreamOf(options, 0); }
+
+Random BindingDraws(const GeneratorOptions& options) { return StreamOf(options, -1); }
+
+Request DrawRequest(const GeneratorOptions& options, Random& random, int index,
+                    std::string_view prefix) {
+  Request request;
+  request.workload = {"apps/v1", "Deployment", "default", fmt::format("{}{}", prefix, index)};
+  request.uid = fmt::format("{:016x}", random.Bits());
+  request.replicas = random.Between(options.mix.min_replicas, options.mix.max_replicas);
+  request.pod = MakeTemplate(request.workload.name, options.mix, random);
+  request.placement = MakePlacement(options, random);
+  return request;
+}
+
 std::vector<Request> GenerateRequests(const GeneratorOptions& options, int count) {
-  Random random = StreamOf(options, 0);
+  Random random = RequestDraws(options);
   std::vector<Request> requests;
+  requests.reserve(static_cast<std::size_t>(count));
   for (int index = 0; index < count; ++index) {
-    Request& request = requests.emplace_back();
-    request.workload = {"apps/v1", "Deployment", "default", fmt::format("app{}", index)};
-    request.uid = fmt::format("{:016x}", random.Bits());
-    request.replicas = random.Between(options.mix.min_replicas, options.mix.max_replicas);
-    request.pod = MakeTemplate(request.workload.name, options.mix, random);
-    request.placement = MakePlacement(options, random);
+    requests.push_back(DrawRequest(options, random, index));
   }
   return requests;
 }
 
-}  // namespace placement::bench
+}  // namespace placement::generator
