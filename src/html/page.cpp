@@ -3,186 +3,210 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <nlohmann/json.hpp>
 #include <span>
 #include <unordered_map>
 #include <utility>
 #include <vector>
 
 #include "src/html/shell.hpp"
+#include "src/io/encode/json_writer.hpp"
 
 namespace placement::html {
 namespace {
 
-using Json = nlohmann::json;
+using Row = std::vector<std::int64_t>;
+using Rows = std::vector<Row>;
 
 constexpr std::size_t kMostNodesNamed = 4;
 constexpr std::int32_t kGone = -1;
 
-template <typename... Values>
-void Append(Json& list, const Values&... values) {
-  (list.push_back(values), ...);
-}
-
 // Writes what web/data.js describes and reads. A binding recurs in many scenarios and a name in
 // many bindings, so each is stored once and referred to by its position.
-class Encoder {
+class Encoder : public io::JsonWriter<Encoder> {
  public:
-  Json Encode(std::string_view title, const Snapshot& before, const WhatIfResult& result) && {
+  using JsonWriter::Write;
+
+  void Write(const Row& row) {
+    Array([&] {
+      for (const std::int64_t number : row) Write(number);
+    });
+  }
+
+  void WriteReport(std::string_view title, const Snapshot& before, const WhatIfResult& result) {
     Text("");
-    Json page = {{"clusters", Json::array()}, {"each", Json::array()}};
     // Clusters are named most often, so they get the shortest numbers.
     for (const std::string& name : before.ClusterNames()) Text(name);
-    for (const ClusterInfo& cluster : before.Clusters()) {
-      const Cluster& object = cluster.object();
-      page["clusters"].push_back({Text(object.name), Text(object.region), Text(object.provider),
-                                  Texts(object.zones), object.ready, cluster.node_count()});
-    }
-    page["title"] = Text(title);
-    page["notes"] = Texts(result.notes);
-    page["use"] = Use(MeasureUse(before));
-    page["main"] = EncodeScenario(result.main, /*name_nodes=*/true);
-    for (const Scenario& scenario : result.each) {
-      page["each"].push_back(EncodeScenario(scenario, /*name_nodes=*/false));
-    }
-    page["texts"] = std::move(texts_);
-    page["bindings"] = std::move(bindings_);
-    return page;
+    Object([&] {
+      Key("title").Write(Text(title));
+      List("notes", Texts(result.notes));
+      List("clusters", Clusters(before));
+      List("use", Use(MeasureUse(before)));
+      Key("main").WriteScenario(result.main, /*name_nodes=*/true);
+      Key("each").Array([&] {
+        for (const Scenario& scenario : result.each) WriteScenario(scenario, /*name_nodes=*/false);
+      });
+      List("bindings", bindings_);
+      List("texts", texts_);
+    });
   }
 
  private:
-  std::size_t Text(std::string_view text) {
-    const auto [entry, added] = text_ids_.try_emplace(std::string(text), texts_.size());
-    if (added) texts_.push_back(text);
+  std::int64_t Text(std::string_view text) {
+    const auto [entry, added] = text_ids_.try_emplace(std::string(text), std::ssize(texts_));
+    if (added) texts_.emplace_back(entry->first);
     return entry->second;
   }
 
-  Json Texts(std::span<const std::string> texts) {
-    Json ids = Json::array();
-    for (const std::string& text : texts) ids.push_back(Text(text));
-    return ids;
+  // Appends them to `row`.
+  Row Texts(std::span<const std::string> texts, Row row = {}) {
+    for (const std::string& text : texts) row.push_back(Text(text));
+    return row;
   }
 
-  Json Use(std::span<const ClusterUse> clusters) {
-    Json rows = Json::array();
-    for (const ClusterUse& cluster : clusters) {
-      Json row = Json::array({Text(cluster.name)});
-      for (const auto& [resource, allocatable] : cluster.allocatable) {
-        const auto used = cluster.used.find(resource);
-        Append(row, Text(resource),
-               used == cluster.used.end() ? 0 : used->second.AmountOf(resource),
-               allocatable.AmountOf(resource));
-      }
-      rows.push_back(std::move(row));
+  Rows Clusters(const Snapshot& snapshot) {
+    Rows rows;
+    for (const ClusterInfo& info : snapshot.Clusters()) {
+      const Cluster& cluster = info.object();
+      rows.push_back(Texts(cluster.zones,
+                           {Text(cluster.name), Text(cluster.region), Text(cluster.provider),
+                            cluster.ready ? 1 : 0, static_cast<std::int64_t>(info.node_count())}));
     }
     return rows;
   }
 
-  std::size_t Binding(const BindingOutcome& outcome) {
-    const Decision& decision = outcome.decision;
-    std::vector<std::size_t> row = {Text(decision.request.kind),
-                                    Text(decision.request.namespace_name),
-                                    Text(decision.request.name), Text(decision.policy)};
-    for (const ClusterReplicas& share : outcome.before) {
-      row.insert(row.end(), {Text(share.name), static_cast<std::size_t>(share.replicas)});
+  Rows Use(std::span<const ClusterUse> clusters) {
+    Rows rows;
+    for (const ClusterUse& cluster : clusters) {
+      Row& row = rows.emplace_back(Row{Text(cluster.name)});
+      for (const auto& [resource, allocatable] : cluster.allocatable) {
+        const auto found = cluster.used.find(resource);
+        const Quantity used = found == cluster.used.end() ? Quantity() : found->second;
+        row.insert(row.end(),
+                   {Text(resource), used.AmountOf(resource), allocatable.AmountOf(resource)});
+      }
     }
-    const auto [entry, added] = binding_ids_.try_emplace(std::move(row), bindings_.size());
+    return rows;
+  }
+
+  std::int64_t Binding(const BindingOutcome& outcome) {
+    const ObjectRef& workload = outcome.decision.request;
+    Row row = {Text(workload.kind), Text(workload.namespace_name), Text(workload.name),
+               Text(outcome.decision.policy)};
+    for (const ClusterReplicas& share : outcome.before) {
+      row.insert(row.end(), {Text(share.name), share.replicas});
+    }
+    const auto [entry, added] = binding_ids_.try_emplace(std::move(row), std::ssize(bindings_));
     if (added) bindings_.push_back(entry->first);
     return entry->second;
   }
 
+  Row Moves(std::span<const Move> moves) {
+    Row row;
+    for (const Move& move : moves) {
+      row.insert(row.end(), {Text(move.from), Text(move.to), move.replicas});
+    }
+    return row;
+  }
+
   // The clusters whose share differs from `before`.
-  Json Changes(std::span<const ClusterReplicas> before, const Decision& decision) {
-    Json changes = Json::array();
-    if (decision.failure) return changes;
+  Row Changes(std::span<const ClusterReplicas> before, const Decision& decision) {
+    Row row;
+    if (decision.failure) return row;
     std::map<std::string_view, std::int32_t> left;
     for (const ClusterReplicas& share : before) left[share.name] = share.replicas;
     for (const ClusterDecision& cluster : decision.clusters) {
       const auto had = left.extract(cluster.name);
       if (!had || had.mapped() != cluster.replicas) {
-        Append(changes, Text(cluster.name), cluster.replicas);
+        row.insert(row.end(), {Text(cluster.name), cluster.replicas});
       }
     }
-    for (const auto& [name, replicas] : left) Append(changes, Text(name), kGone);
-    return changes;
-  }
-
-  void AddCluster(const ClusterDecision& cluster, bool name_nodes, Json& extras) {
-    const std::size_t name = Text(cluster.name);
-    if (name_nodes && !cluster.nodes.empty()) {
-      Json row = Json::array({name, cluster.nodes.size()});
-      for (std::size_t i = 0; i < cluster.nodes.size() && i < kMostNodesNamed; ++i) {
-        Append(row, Text(cluster.nodes[i].name), cluster.nodes[i].replicas);
-      }
-      extras["nodes"].push_back(std::move(row));
-    }
-    for (const ScaleUp& plan : cluster.scale_up) {
-      extras["growth"].push_back({name, Text(plan.node_group), plan.nodes, plan.replicas});
-    }
-    for (const Preemption& preemption : cluster.preempt) {
-      extras["victims"].push_back(
-          {name, Text(preemption.node), preemption.victims.size() + preemption.waiting.size()});
-    }
-    if (cluster.unplaced > 0) extras["unplaced"].push_back({name, cluster.unplaced});
-  }
-
-  // What most decisions lack. Null if this one has none of it.
-  Json Extras(const Decision& decision, bool name_nodes) {
-    Json extras;
-    if (const auto& failure = decision.failure) {
-      extras["failure"] = {Text(ToString(failure->reason)), Text(failure->message),
-                           Text(failure->limited_by), failure->shortfall};
-    }
-    if (!decision.affinity_name.empty()) extras["affinity"] = Text(decision.affinity_name);
-    if (!decision.warnings.empty()) extras["warnings"] = Texts(decision.warnings);
-    for (const ClusterDecision& cluster : decision.clusters) {
-      AddCluster(cluster, name_nodes, extras);
-    }
-    return extras;
-  }
-
-  Json Outcome(const BindingOutcome& outcome, bool name_nodes) {
-    Json moves = Json::array();
-    for (const Move& move : outcome.moves) {
-      Append(moves, Text(move.from), Text(move.to), move.replicas);
-    }
-    Json row = Json::array(
-        {Binding(outcome), std::move(moves), Changes(outcome.before, outcome.decision)});
-    Json extras = Extras(outcome.decision, name_nodes);
-    if (const auto& other = outcome.comparison) {
-      extras["other"] =
-          Json::array({Changes(outcome.before, other->decision),
-                       Extras(other->decision, /*name_nodes=*/false), Texts(other->reasons)});
-    }
-    if (!extras.is_null()) row.push_back(std::move(extras));
+    for (const auto& [name, replicas] : left) row.insert(row.end(), {Text(name), kGone});
     return row;
   }
 
-  Json EncodeScenario(const Scenario& scenario, bool name_nodes) {
-    Json outcomes = Json::array();
-    for (const BindingOutcome& outcome : scenario.bindings) {
-      outcomes.push_back(Outcome(outcome, name_nodes));
+  Rows Nodes(const Decision& decision) {
+    Rows rows;
+    for (const ClusterDecision& cluster : decision.clusters) {
+      if (cluster.nodes.empty()) continue;
+      Row& row = rows.emplace_back(Row{Text(cluster.name), std::ssize(cluster.nodes)});
+      for (std::size_t i = 0; i < cluster.nodes.size() && i < kMostNodesNamed; ++i) {
+        row.insert(row.end(), {Text(cluster.nodes[i].name), cluster.nodes[i].replicas});
+      }
     }
-    return {{"lost", Text(scenario.lost)},
-            {"lostClusters", Texts(scenario.lost_clusters)},
-            {"decided", scenario.decided},
-            {"use", Use(scenario.use)},
-            {"outcomes", std::move(outcomes)}};
+    return rows;
   }
 
-  Json texts_ = Json::array();
-  Json bindings_ = Json::array();
-  std::unordered_map<std::string, std::size_t> text_ids_;
-  std::map<std::vector<std::size_t>, std::size_t> binding_ids_;
+  // The members that most decisions lack.
+  void WriteExtras(const Decision& decision) {
+    if (const auto& failure = decision.failure) {
+      List("failure", Row{Text(ToString(failure->reason)), Text(failure->message),
+                          Text(failure->limited_by), failure->shortfall});
+    }
+    Optional("affinity", Text(decision.affinity_name));
+    Optional("warnings", Texts(decision.warnings));
+    Rows growth;
+    Rows victims;
+    Rows unplaced;
+    for (const ClusterDecision& cluster : decision.clusters) {
+      for (const ScaleUp& plan : cluster.scale_up) {
+        growth.push_back({Text(cluster.name), Text(plan.node_group), plan.nodes, plan.replicas});
+      }
+      for (const Preemption& each : cluster.preempt) {
+        victims.push_back({Text(cluster.name), Text(each.node),
+                           std::ssize(each.victims) + std::ssize(each.waiting)});
+      }
+      if (cluster.unplaced > 0) unplaced.push_back({Text(cluster.name), cluster.unplaced});
+    }
+    Optional("growth", growth);
+    Optional("victims", victims);
+    Optional("unplaced", unplaced);
+  }
+
+  void WriteComparison(std::span<const ClusterReplicas> before, const Comparison& comparison) {
+    Array([&] {
+      Write(Changes(before, comparison.decision));
+      Object([&] { WriteExtras(comparison.decision); });
+      Write(Texts(comparison.reasons));
+    });
+  }
+
+  void WriteOutcome(const BindingOutcome& outcome, bool name_nodes) {
+    Array([&] {
+      Write(Binding(outcome));
+      Write(Moves(outcome.moves));
+      Write(Changes(outcome.before, outcome.decision));
+      Object([&] {
+        WriteExtras(outcome.decision);
+        if (name_nodes) Optional("nodes", Nodes(outcome.decision));
+        if (outcome.comparison) Key("other").WriteComparison(outcome.before, *outcome.comparison);
+      });
+    });
+  }
+
+  void WriteScenario(const Scenario& scenario, bool name_nodes) {
+    Object([&] {
+      Key("lost").Write(Text(scenario.lost));
+      List("lostClusters", Texts(scenario.lost_clusters));
+      Key("decided").Write(static_cast<std::int64_t>(scenario.decided));
+      List("use", Use(scenario.use));
+      Key("outcomes").Array([&] {
+        for (const BindingOutcome& outcome : scenario.bindings) WriteOutcome(outcome, name_nodes);
+      });
+    });
+  }
+
+  std::unordered_map<std::string, std::int64_t> text_ids_;
+  std::vector<std::string_view> texts_;  // The keys of text_ids_.
+  std::map<Row, std::int64_t> binding_ids_;
+  Rows bindings_;
 };
 
 }  // namespace
 
 std::string Page(std::string_view title, const Snapshot& before, const WhatIfResult& result) {
-  const std::string data =
-      Encoder()
-          .Encode(title, before, result)
-          .dump(-1, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+  Encoder encoder;
+  encoder.WriteReport(title, before, result);
+  const std::string data = std::move(encoder).Finish();
   std::string page(kBeforeData);
   for (const char c : data) {
     // Only a '<' can end a script element, and JSON has one only inside a string.

@@ -7,8 +7,8 @@ import { printable } from "./words.js";
  * @property {string[]} texts
  * @property {number} title
  * @property {number[]} notes
- * @property {[name: number, region: number, provider: number, zones: number[], ready: boolean,
- *     nodes: number][]} clusters
+ * @property {[name: number, region: number, provider: number, ready: 0 | 1, nodes: number,
+ *     ...zones: number[]][]} clusters
  * @property {number[][]} use A cluster, then each resource with its used and allocatable amounts.
  * @property {number[][]} bindings Kind, namespace, name and policy, then clusters with replicas.
  * @property {PackedScenario} main
@@ -19,7 +19,7 @@ import { printable } from "./words.js";
  * @property {number[]} lostClusters
  * @property {number} decided
  * @property {number[][]} use Of the clusters where it changed.
- * @property {[binding: number, moves: number[], changes: number[], extras?: Extras][]} outcomes
+ * @property {[binding: number, moves: number[], changes: number[], extras: Extras][]} outcomes
  *     A move is from, to and replicas. A change is a cluster and its new replicas, or -1 for none.
  *
  * @typedef {object} Extras
@@ -30,7 +30,7 @@ import { printable } from "./words.js";
  * @property {[cluster: number, group: number, nodes: number, replicas: number][]} [growth]
  * @property {[cluster: number, node: number, victims: number][]} [victims]
  * @property {[cluster: number, replicas: number][]} [unplaced]
- * @property {[changes: number[], extras: Extras | null, reasons: number[]]} [other]
+ * @property {[changes: number[], extras: Extras, reasons: number[]]} [other]
  */
 
 /**
@@ -94,7 +94,7 @@ export function groupBy(items, keyOf) {
 
 /** @param {PackedScenario} packed */
 export function failuresIn(packed) {
-  return sum(packed.outcomes, (outcome) => (outcome[3]?.failure ? 1 : 0));
+  return sum(packed.outcomes, (outcome) => (outcome[3].failure ? 1 : 0));
 }
 
 /**
@@ -135,7 +135,7 @@ function unpackAnswer(before, lost, changes, extras) {
  * @param {Set<string>} lost
  * @returns {Outcome}
  */
-function unpackOutcome([binding, moves, changes, extras = {}], lost) {
+function unpackOutcome([binding, moves, changes, extras], lost) {
   const [kind, namespace, name, policy, ...shares] = report.bindings[binding];
   const before = new Map(tuples(shares, 2).map(([cluster, replicas]) => [text(cluster), replicas]));
   const { other } = extras;
@@ -147,7 +147,7 @@ function unpackOutcome([binding, moves, changes, extras = {}], lost) {
     moves: tuples(moves, 3).map((m) => ({ from: text(m[0]), to: text(m[1]), replicas: m[2] })),
     warnings: extras.warnings?.map(text) ?? [],
     other: other && {
-      ...unpackAnswer(before, lost, other[0], other[1] ?? {}),
+      ...unpackAnswer(before, lost, other[0], other[1]),
       reasons: other[2].map(text),
     },
     ...unpackAnswer(before, lost, changes, extras),
@@ -167,12 +167,12 @@ export function unpackScenario(packed) {
     lost,
     decided: Math.max(packed.decided, packed.outcomes.length),
     outcomes: packed.outcomes.map((outcome) => unpackOutcome(outcome, lost)),
-    clusters: report.clusters.map(([name, region, provider, zones, ready, nodes]) => ({
+    clusters: report.clusters.map(([name, region, provider, ready, nodes, ...zones]) => ({
       name: text(name),
       region: text(region),
       provider: text(provider),
       zones: zones.map(text),
-      ready,
+      ready: ready === 1,
       nodes,
       lost: lost.has(text(name)),
       before: before(name),

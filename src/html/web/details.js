@@ -56,6 +56,7 @@ function sharesTable({ before, after, other, extras }, lost) {
   const cell = (replicas) =>
     element("td", { class: "number" }, replicas === undefined ? "–" : number(replicas));
 
+  const anyNeeds = clusters.some((cluster) => needsOf(extras, cluster));
   const body = element("tbody");
   inPortions(
     body,
@@ -68,16 +69,16 @@ function sharesTable({ before, after, other, extras }, lost) {
           {},
           element("td", {}, cluster, " ", lost.has(cluster) && span("tag bad", "Lost")),
           ...columns.map(([, shares]) => cell(shares.get(cluster))),
-          element("td", { class: "remark" }, needsOf(extras, cluster)),
+          anyNeeds && element("td", { class: "remark" }, needsOf(extras, cluster)),
         ),
       hold: (more) =>
-        element("tr", {}, element("td", { colspan: String(columns.length + 2) }, more)),
+        element("tr", {}, element("td", { colspan: String(columns.length + 1) }, more)),
     },
   );
   const headings = [
     element("th", { scope: "col" }, "Cluster"),
     ...columns.map(([heading]) => element("th", { scope: "col", class: "number" }, heading)),
-    element("th", { scope: "col" }, "Added replicas"),
+    anyNeeds && element("th", { scope: "col" }, "Added replicas"),
   ];
   return framedTable("Replicas by cluster", headings, body);
 }

@@ -1,5 +1,5 @@
 // A scenario's verdict, and the figures behind it.
-import { sum } from "./data.js";
+import { groupBy, sum } from "./data.js";
 import { element, span } from "./dom.js";
 import { count, number, shorten } from "./words.js";
 
@@ -32,10 +32,27 @@ export function verdict(tag, fits, sentence) {
 }
 
 /**
+ * What is lost, by region if it is whole regions and that is shorter.
+ * @param {Scenario} scenario
+ */
+function describeLoss({ lost, clusters }) {
+  const hit = groupBy(clusters, (cluster) => cluster.region).filter(([, own]) =>
+    own.some((cluster) => cluster.lost),
+  );
+  const whole = hit.every(([region, own]) => region && own.every((cluster) => cluster.lost));
+  const byRegion = whole && hit.length < lost.size;
+  const names = byRegion ? hit.map(([region]) => region) : [...lost];
+  return names.length > 2
+    ? count(names.length, byRegion ? "region" : "cluster")
+    : names.join(" and ");
+}
+
+/**
  * @param {Scenario} scenario
  * @param {"h1" | "h2"} tag
  */
-export function scenarioVerdict({ name, lost, decided, outcomes }, tag) {
+export function scenarioVerdict(scenario, tag) {
+  const { name, decided, outcomes } = scenario;
   const failed = outcomes.filter((outcome) => outcome.failure).length;
   const differing = outcomes.filter((outcome) => outcome.other).length;
   let sentence = "everything fits";
@@ -44,7 +61,7 @@ export function scenarioVerdict({ name, lost, decided, outcomes }, tag) {
     sentence = `${number(failed)} of ${count(decided, "workload")} ${verb} not fit`;
   }
   if (differing > 0) sentence += `, and Karmada differs on ${count(differing, "workload")}`;
-  const gone = name || (lost.size > 2 ? count(lost.size, "cluster") : [...lost].join(" and "));
+  const gone = name || describeLoss(scenario);
   sentence = gone ? `Without ${gone}, ${sentence}` : sentence[0].toUpperCase() + sentence.slice(1);
   return verdict(tag, failed === 0, sentence);
 }

@@ -70,8 +70,8 @@ export function pagedTable(options) {
   let order = rows.map((_, index) => index);
   let matches = order;
   let page = 0;
-  /** @type {string[] | undefined} */
-  let searchable;
+  /** @type {string[]} Made at the first search. */
+  let haystacks = [];
 
   const body = element("tbody");
   const status = element("span", { role: "status" });
@@ -113,7 +113,7 @@ export function pagedTable(options) {
     const terms = search.value.toLowerCase().split(/\s+/).filter(Boolean);
     matches = order;
     if (words && terms.length > 0) {
-      const haystacks = (searchable ??= rows.map((row) => words(row).toLowerCase()));
+      if (haystacks.length === 0) haystacks = rows.map((row) => words(row).toLowerCase());
       matches = order.filter((index) => terms.every((term) => haystacks[index].includes(term)));
     }
     turnTo(0);
