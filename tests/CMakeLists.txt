@@ -36,8 +36,16 @@ file(GLOB_RECURSE thread_sources CONFIGURE_DEPENDS
   cache/*threads_test.cpp scheduler/*threads_test.cpp)
 add_test_binary(placement_thread_tests ${thread_sources})
 
+file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.cpp)
+add_test_binary(placement_generator_tests ${generator_sources} io/helpers.cpp)
+target_link_libraries(placement_generator_tests PRIVATE placement_commands fmt::fmt)
+add_dependencies(placement_generator_tests placement_cli)
+target_compile_definitions(placement_generator_tests PRIVATE
+  PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>")
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM test_sources ${thread_sources})
+list(REMOVE_ITEM test_sources ${generator_sources})
 add_test_binary(placement_tests ${test_sources})
 target_include_directories(placement_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 target_link_libraries(placement_tests PRIVATE

@@ -6,6 +6,7 @@ list(FILTER command_sources EXCLUDE REGEX "/main.cpp$")
 add_library(placement_commands STATIC ${command_sources})
 target_include_directories(placement_commands PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_commands PUBLIC placement::io PRIVATE placement::http fmt::fmt)
+target_link_libraries(placement_commands PUBLIC placement::generator)
 
 add_executable(placement_cli main.cpp)
 set_target_properties(placement_cli PROPERTIES OUTPUT_NAME placement)
