@@ -1,7 +1,8 @@
 find_package(benchmark REQUIRED)
 
 add_executable(placement_bench main.cpp suite.cpp
-  cache_cases.cpp cluster_cases.cpp growth_cases.cpp node_cases.cpp scheduler_cases.cpp)
+  cache_cases.cpp cluster_cases.cpp growth_cases.cpp node_cases.cpp scheduler_cases.cpp
+  whatif_cases.cpp)
 target_link_libraries(placement_bench PRIVATE placement::generator benchmark::benchmark fmt::fmt)
 # The time that counts is spent in the library.
 target_compile_options(placement_bench PRIVATE -O1)

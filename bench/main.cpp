@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   AddGrowthCases(suite);
   AddNodeCases(suite);
   AddSchedulerCases(suite);
+  AddWhatIfCases(suite);
   const bool ran_any = benchmark::RunSpecifiedBenchmarks() > 0;
   benchmark::Shutdown();
   return ran_any && !suite.failed() ? 0 : 1;

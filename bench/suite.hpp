@@ -73,5 +73,6 @@ void AddClusterCases(Suite& suite);
 void AddGrowthCases(Suite& suite);
 void AddNodeCases(Suite& suite);
 void AddSchedulerCases(Suite& suite);
+void AddWhatIfCases(Suite& suite);
 
 }  // namespace placement::bench

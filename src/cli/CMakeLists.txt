@@ -5,8 +5,9 @@ file(GLOB command_sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER command_sources EXCLUDE REGEX "/main.cpp$")
 add_library(placement_commands STATIC ${command_sources})
 target_include_directories(placement_commands PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(placement_commands PUBLIC placement::io PRIVATE placement::http fmt::fmt)
-target_link_libraries(placement_commands PUBLIC placement::generator)
+target_link_libraries(placement_commands
+  PUBLIC placement::io placement::generator
+  PRIVATE placement::http placement_html fmt::fmt)
 
 add_executable(placement_cli main.cpp)
 set_target_properties(placement_cli PROPERTIES OUTPUT_NAME placement)

@@ -7,6 +7,7 @@
 #include "src/cli/command.hpp"
 #include "src/cli/generate.hpp"
 #include "src/cli/place.hpp"
+#include "src/cli/whatif.hpp"
 
 namespace placement::cli {
 namespace {
@@ -26,6 +27,23 @@ Examples:
   # Would this chart fit on a live cluster?
   kubectl get nodes,pods -A -o json > prod.json
   helm template ./chart | placement place --fleet prod=prod.json -f - -o json)";
+
+constexpr const char* kWhatIfFooter =
+    R"(With none of --lose, -f, --rebalance and --each, every binding is decided again as it stands.
+Exit status: 0 if everything fits, 1 if something does not, 2 for bad usage or input.
+
+Examples:
+  # What moves if a region goes, and what no longer fits?
+  placement whatif --fleet samples/outage/fleet --lose region=us -o html > outage.html
+
+  # Fail a pipeline unless the fleet can do without any one cluster.
+  placement whatif --fleet samples/outage/fleet --each cluster
+
+  # Would this policy help?
+  placement whatif --fleet samples/outage/fleet --lose region=us -f samples/outage/checkout.yaml
+
+  # Before switching: where would Karmada answer differently?
+  placement whatif --fleet samples/outage/fleet --lose region=us --compare-profile karmada)";
 
 // Returns the options, which live as long as the command. Once they are parsed, `run` sets
 // `status`.
@@ -101,6 +119,11 @@ void AddGenerateCommand(CLI::App& app, int& status) {
   AddThreadsOption(generate, options.threads);
 }
 
+void AddOutputOption(CLI::App& command, std::string& output) {
+  AddChoice(command, "-o,--output", output, {"table", "json", "html"},
+            "json prints one decision a line, and html one page");
+}
+
 void AddPlaceCommand(CLI::App& app, int& status) {
   CLI::App& place =
       *app.add_subcommand("place", "Decide which clusters and nodes get the replicas");
@@ -112,8 +135,7 @@ void AddPlaceCommand(CLI::App& app, int& status) {
                   "What to place: requests, manifests, policies")
       ->type_name("PATH")
       ->required();
-  AddChoice(place, "-o,--output", options.output, {"table", "json"},
-            "json prints one decision a line");
+  AddOutputOption(place, options.output);
   place.add_flag("--explain", options.run.decide.explain, "Say how every cluster and node fared");
   place.add_option("--top", options.run.decide.top, "List the next K clusters and nodes")
       ->type_name("K")
@@ -126,6 +148,31 @@ void AddPlaceCommand(CLI::App& app, int& status) {
   place.add_flag("--stats", options.stats, "End standard error with times and memory");
 }
 
+void AddWhatIfCommand(CLI::App& app, int& status) {
+  CLI::App& command = *app.add_subcommand(
+      "whatif", "Lose a region, change a policy or rebalance, and see what moves");
+  WhatIfArguments& options = RunWith(command, AskWhatIf, status);
+  command.footer(kWhatIfFooter);
+  AddFleetOptions(command, options.source);
+  command.add_option("-f,--filename", options.source.requests, "Changed policies and workloads")
+      ->type_name("PATH");
+  command.add_option("--lose", options.lose, "A cluster, or a region, zone or provider")
+      ->type_name("CLUSTER|FIELD=VALUE");
+  AddChoice(command, "--each", options.each, {"cluster", "region", "zone", "provider"},
+            "Lose each by itself");
+  CLI::Option* rebalance = command.add_flag("--rebalance", options.rebalance,
+                                            "Bring placements back toward their policies");
+  command.add_option("--max-moves", options.max_moves, "Rebalance at most N replicas")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT32_MAX).description(""))
+      ->needs(rebalance);
+  AddChoice(command, "--compare-profile", options.compare_profile, {"karmada"},
+            "List where Karmada would answer differently");
+  AddOutputOption(command, options.output);
+  AddEngineOptions(command, options.source);
+  command.add_flag("--stats", options.stats, "End standard error with times and memory");
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("Places workloads on the clusters and nodes of a Kubernetes fleet.", "placement");
   app.set_version_flag("--version", "placement " PLACEMENT_VERSION);
@@ -134,6 +181,7 @@ int Main(int argc, char** argv) {
   app.footer("Example:\n  placement place --fleet samples/fleet -f samples/karmada");
   int status = kBadInput;
   AddPlaceCommand(app, status);
+  AddWhatIfCommand(app, status);
   AddGenerateCommand(app, status);
   try {
     app.parse(argc, argv);

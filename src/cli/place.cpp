@@ -5,8 +5,24 @@
 
 #include "src/cli/command.hpp"
 #include "src/cli/report.hpp"
+#include "src/html/page.hpp"
 
 namespace placement::cli {
+namespace {
+
+// The page shows a run as the moves that it makes.
+WhatIfResult AsWhatIf(const std::vector<Request>& requests, const RunResult& run) {
+  WhatIfResult result{.main = {.decided = requests.size(), .use = MeasureUse(run.after)},
+                      .after = run.after};
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    result.main.bindings.push_back({.decision = run.decisions[i],
+                                    .before = requests[i].previous,
+                                    .moves = MovesOf(requests[i].previous, run.decisions[i])});
+  }
+  return result;
+}
+
+}  // namespace
 
 int Place(const PlaceOptions& options) {
   const Result<Workspace> workspace = OpenWorkspace(options.source);
@@ -20,6 +36,8 @@ int Place(const PlaceOptions& options) {
 
   if (options.output == "json") {
     for (const Decision& decision : result.decisions) Print(ToJson(decision) + '\n');
+  } else if (options.output == "html") {
+    Print(html::Page("Placement", workspace->snapshot, AsWhatIf(*requests, result)));
   } else {
     Print(Report(result.decisions));
   }

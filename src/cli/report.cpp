@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "src/cli/phrases.hpp"
 #include "src/cli/table.hpp"
 #include "src/io/decode/object.hpp"
 #include "src/io/wording.hpp"
@@ -29,27 +30,10 @@ constexpr std::size_t kMostClusterGroups = 10;  // Of the scored, and again of t
 constexpr std::size_t kMostNodeGroups = 5;
 constexpr std::size_t kMostClustersWithNodes = 5;
 
-// "a, b and 7 more".
-template <typename T, typename Name>
-std::string Shorten(const std::vector<T>& items, std::size_t most, const Name& name) {
-  std::string text;
-  for (std::size_t i = 0; i < std::min(items.size(), most); ++i) {
-    text.append(i == 0 ? "" : ", ").append(name(items[i]));
-  }
-  return items.size() > most ? fmt::format("{} and {} more", text, items.size() - most) : text;
-}
-
 std::string DescribeAlternatives(const std::vector<Alternative>& alternatives) {
   return Shorten(alternatives, kMostAlternatives, [](const Alternative& each) {
     return fmt::format("{} (score {})", each.name, each.score);
   });
-}
-
-// With two decimals, or up to four if it has them.
-std::string DescribePrice(double price) {
-  std::string text = fmt::format("{:.4f}", price);
-  for (int spare = 2; spare > 0 && text.ends_with('0'); --spare) text.pop_back();
-  return text;
 }
 
 // "6 on new nodes", or nothing.
@@ -57,19 +41,6 @@ std::string DescribeNewNodes(const ClusterDecision& cluster) {
   std::int64_t replicas = 0;
   for (const ScaleUp& plan : cluster.scale_up) replicas += plan.nodes > 0 ? plan.replicas : 0;
   return replicas == 0 ? "" : fmt::format("{} on new nodes", replicas);
-}
-
-std::string DescribeScaleUp(const ScaleUp& plan) {
-  if (plan.nodes == 0) {
-    return fmt::format("needs {} at size {}, as planned earlier", plan.node_group,
-                       plan.target_size);
-  }
-  std::string text = fmt::format(
-      "add {} to {}", Count(static_cast<std::size_t>(plan.nodes), "node"), plan.node_group);
-  if (!plan.machine_type.empty()) text += fmt::format(" (a new group of {})", plan.machine_type);
-  text += " for " + Count(static_cast<std::size_t>(plan.replicas), "replica");
-  if (plan.hourly_price) text += fmt::format(", at {} an hour", DescribePrice(*plan.hourly_price));
-  return text;
 }
 
 void AddScaleUps(const std::vector<ScaleUp>& all, std::size_t indent, Table& table) {
@@ -110,12 +81,6 @@ std::string DescribeNodes(const ClusterDecision& cluster) {
   if (!added.empty()) text.append(text.empty() ? "" : "; ").append(added);
   if (cluster.unplaced == 0) return text;
   return fmt::format("{}{}{} on no node", text, text.empty() ? "" : "; ", cluster.unplaced);
-}
-
-std::string DescribePolicy(const Decision& decision) {
-  if (decision.affinity_name.empty()) return decision.policy;
-  return fmt::format("{}{}({})", decision.policy, decision.policy.empty() ? "" : " ",
-                     decision.affinity_name);
 }
 
 std::string DescribePreemption(const Preemption& preemption) {

@@ -60,6 +60,13 @@ void Attempt::GatherCandidates(std::span<const RowMask> passed) {
     ShuffleTies(job_.request.workload, job_.fleet, candidates_);
 }
 
+void Attempt::Survey(bool with_room) {
+  GatherCandidates(filters_.Run());
+  if (!with_room || candidates_.empty()) return;
+  job_.pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
+  if (may_grow_) AddUpcomingRoom();
+}
+
 std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
   if (job_.is_set) return candidate.current() ? 0 : 1;
   return std::max(0, candidate.replicas - candidate.held);

@@ -33,6 +33,8 @@ class Attempt final : public Cycle {
   std::optional<Failure> Run(const Terms& terms);
   // In place of Run: whether an earlier decision still holds, and if so what it adds.
   bool Recheck(const Decision& decision, std::vector<detail::Addition>& additions);
+  // In place of Run: only finds the candidates and, if asked, their room.
+  void Survey(bool with_room);
 
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] const ClusterFilters& filters() const { return filters_; }

@@ -86,33 +86,56 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
   }
 
   void Write(const Decision& decision) {
+    Object([&] { Decided(decision); });
+  }
+
+  void Write(const Move& move) {
     Object([&] {
-      Key("request").Object([&] {
-        Key("kind").Write(decision.request.kind);
-        Optional("namespace", decision.request.namespace_name);
-        Key("name").Write(decision.request.name);
+      Optional("from", move.from);
+      Optional("to", move.to);
+      Key("replicas").Write(move.replicas);
+    });
+  }
+
+  void Write(const BindingOutcome& outcome, std::string_view lost) {
+    Object([&] {
+      Decided(outcome.decision);
+      List("moves", outcome.moves);
+      Optional("lost", lost);
+      if (!outcome.comparison) return;
+      Key("comparison").Object([&] {
+        Key("decision").Write(outcome.comparison->decision);
+        List("reasons", outcome.comparison->reasons);
       });
-      Key("snapshot").Write(static_cast<std::int64_t>(decision.snapshot));
-      Key("status").Write(decision.scheduled() ? "Scheduled" : "Unschedulable");
-      if (decision.failure) {
-        Key("reason").Write(ToString(decision.failure->reason));
-        Key("message").Write(decision.failure->message);
-        Optional("limitedBy", decision.failure->limited_by);
-        Optional("shortfall", decision.failure->shortfall);
-      }
-      Optional("policy", decision.policy);
-      Optional("affinityName", decision.affinity_name);
-      if (decision.scheduled()) List("clusters", decision.clusters);
-      Price("hourlyCost", decision.hourly_cost);
-      Optional("alternatives", decision.alternatives);
-      if (decision.explanation) {
-        Key("explain").Object([&] { List("clusters", decision.explanation->clusters); });
-      }
-      Optional("warnings", decision.warnings);
     });
   }
 
  private:
+  void Decided(const Decision& decision) {
+    Key("request").Object([&] {
+      Key("kind").Write(decision.request.kind);
+      Optional("namespace", decision.request.namespace_name);
+      Key("name").Write(decision.request.name);
+    });
+    Key("snapshot").Write(static_cast<std::int64_t>(decision.snapshot));
+    Key("status").Write(decision.scheduled() ? "Scheduled" : "Unschedulable");
+    if (decision.failure) {
+      Key("reason").Write(ToString(decision.failure->reason));
+      Key("message").Write(decision.failure->message);
+      Optional("limitedBy", decision.failure->limited_by);
+      Optional("shortfall", decision.failure->shortfall);
+    }
+    Optional("policy", decision.policy);
+    Optional("affinityName", decision.affinity_name);
+    if (decision.scheduled()) List("clusters", decision.clusters);
+    Price("hourlyCost", decision.hourly_cost);
+    Optional("alternatives", decision.alternatives);
+    if (decision.explanation) {
+      Key("explain").Object([&] { List("clusters", decision.explanation->clusters); });
+    }
+    Optional("warnings", decision.warnings);
+  }
+
   template <typename T>
   void Ranked(const T& entry) {
     Key("name").Write(entry.name);
@@ -138,6 +161,12 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
 std::string ToJson(const Decision& decision) {
   DecisionWriter writer;
   writer.Write(decision);
+  return std::move(writer).Finish();
+}
+
+std::string ToJson(const BindingOutcome& outcome, std::string_view lost) {
+  DecisionWriter writer;
+  writer.Write(outcome, lost);
   return std::move(writer).Finish();
 }
 

@@ -49,8 +49,8 @@ struct Fleet {
   CloudObjects clouds;
   Tally tally;
 
-  // Members that name no owner wait here until all Cluster objects have been seen. So do pods that
-  // need a PriorityClass.
+  // Members that name no owner wait here until all Cluster objects have been seen. So do bindings,
+  // and pods that need a PriorityClass.
   Spool ownerless;
   bool clusters_known = false;
   PriorityClasses known_classes;  // Once clusters_known.
@@ -122,10 +122,7 @@ class FleetSink final : public Sink {
       changes_.emplace_back(DecodeCluster(object));
       Define(Identify({"Cluster", cluster_objects_.emplace_back(object.Name())}), position);
     } else if (IsBinding(object)) {
-      changes_.emplace_back(DecodeBinding(object).request);
-      const ObjectRef& workload = std::get<Request>(changes_.back()).workload;
-      Define(Identify({"Binding", workload.kind, workload.namespace_name, workload.name}),
-             position);
+      AddBinding(object, position);
     } else if (IsPriorityClass(object)) {
       const std::string_view owner = NamedOwner(object, position);
       const PriorityClass& added = priority_classes_.emplace_back(DecodePriorityClass(object));
@@ -188,14 +185,24 @@ class FleetSink final : public Sink {
     if (!priority) ++tally_.pods_of_unknown_class;
   }
 
+  void PutOff(const Object& object, Position position) {
+    ownerless_.file = position.file;
+    ownerless_.items.push_back({.line = position.line, .begin = object.CopyTo(ownerless_.trees)});
+  }
+
+  void AddBinding(const Object& object, Position position) {
+    if (!fleet_.clusters_known) return PutOff(object, position);
+    DraftRequest draft = DecodeBinding(object);
+    ResolvePriority(fleet_.known_classes, draft);
+    const ObjectRef& workload =
+        std::get<Request>(changes_.emplace_back(std::move(draft.request))).workload;
+    Define(Identify({"Binding", workload.kind, workload.namespace_name, workload.name}), position);
+  }
+
   void AddMember(const MemberKind& kind, const Object& object, Position position) {
     std::string_view owner = NamedOwner(object, position);
     const bool needs_class = NeedsPriorityClass(object);
-    if ((owner.empty() || needs_class) && !fleet_.clusters_known) {
-      ownerless_.file = position.file;
-      ownerless_.items.push_back({.line = position.line, .begin = object.CopyTo(ownerless_.trees)});
-      return;
-    }
+    if ((owner.empty() || needs_class) && !fleet_.clusters_known) return PutOff(object, position);
     if (owner.empty()) owner = fleet_.OnlyCluster(object);
     kind.decode(object, owner, changes_);
     if (needs_class) SetPriority(std::get<Pod>(changes_.back()).spec);

@@ -6,6 +6,7 @@
 
 #include "placement/io.hpp"
 #include "placement/model/policy.hpp"
+#include "src/io/amend.hpp"
 #include "src/io/decode/fleet.hpp"
 #include "src/io/decode/placement.hpp"
 #include "src/io/decode/request.hpp"
@@ -87,14 +88,12 @@ class RequestSink final : public Sink {
 };
 
 // A manifest says what is wanted; its binding says how things stand.
-void ContinueFromBinding(const Snapshot& fleet, Request& request) {
-  const Request* binding = fleet.FindBinding(request.workload);
-  if (binding == nullptr) return;
-  request.previous = binding->previous;
-  request.applied_on = binding->applied_on;
-  request.observed_affinity = binding->observed_affinity;
-  request.evicting_from = binding->evicting_from;
-  if (request.uid.empty()) request.uid = binding->uid;
+void ContinueFromBinding(const Request& binding, Request& request) {
+  request.previous = binding.previous;
+  request.applied_on = binding.applied_on;
+  request.observed_affinity = binding.observed_affinity;
+  request.evicting_from = binding.evicting_from;
+  if (request.uid.empty()) request.uid = binding.uid;
 }
 
 LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& options) {
@@ -114,9 +113,14 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
   for (std::size_t i = 0; i < contents.drafts.size(); ++i) {
     DraftRequest& draft = contents.drafts[i];
     Request& request = draft.request;
+    const Request* binding =
+        draft.is_manifest ? options.fleet.FindBinding(request.workload) : nullptr;
+    const bool amends = options.amend_bindings && binding != nullptr;
     if (draft.is_manifest) {
       if (const PropagationPolicy* policy = MatchPolicy(contents.policies, request)) {
         ApplyPolicy(*policy, request);
+      } else if (amends) {
+        KeepPlacement(*binding, request);
       } else if (request.IsWorkload()) {
         request.lacks_policy = !contents.policies.empty();
       } else {
@@ -125,13 +129,15 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
         if (!IsPodGroup(ref)) skipped.Add(ref.api_version, ref.kind);
         continue;
       }
-      ContinueFromBinding(options.fleet, request);
+      if (binding != nullptr) ContinueFromBinding(*binding, request);
     }
     ResolvePriority(classes, draft);
+    if (amends && request.priority == 0) request.priority = binding->priority;
     ThrowIfError(JoinPodGroup(groups, request).In(contents.origins[i]));
     loaded.requests.push_back(std::move(request));
     loaded.origins.push_back(std::move(contents.origins[i]));
   }
+  if (options.amend_bindings) AmendBindings(options.fleet, contents.policies, loaded);
   if (skipped.total() > 0) {
     loaded.notes.push_back(fmt::format("skipped {} that no policy selects: {}",
                                        Count(skipped.total(), "object"), skipped.ToString()));

@@ -2,32 +2,13 @@
 
 #include <algorithm>
 
+#include "cache/own_pods.hpp"
 #include "src/engine/cycle.hpp"
 #include "src/engine/job.hpp"
 #include "src/engine/node_assigner.hpp"
 
 namespace placement {
 namespace {
-
-std::int64_t CountPods(const detail::ClusterData& cluster, const detail::Origin& origin,
-                       SymbolId space) {
-  std::vector<Slot> nodes;
-  cluster.pods().ForEachClass(origin.selector.value_or(Selector()),
-                              [&](const PodClass& pods, std::span<const Slot> on) {
-                                if (pods.namespace_name == space)
-                                  nodes.insert(nodes.end(), on.begin(), on.end());
-                              });
-  std::ranges::sort(nodes);
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-  std::int64_t count = 0;
-  for (const Slot node : nodes) {
-    count += std::ranges::count_if(cluster.row(node).residents, [&](const auto& pod) {
-      return pod->is_pod && !pod->pod_class->terminating &&
-             pod->pod_class->namespace_name == space && origin.Owns(*pod);
-    });
-  }
-  return count;
-}
 
 void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addition>& additions) {
   const ClusterReplicas& placed = job.request.previous[static_cast<std::size_t>(current.position)];
@@ -38,7 +19,7 @@ void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addit
     const std::int32_t wanted = job.is_set ? replica.count : placed.replicas;
     std::int64_t there = std::ranges::count(job.request.applied_on, placed.name) > 0 ? wanted : 0;
     if (origin.knows_pods() && cluster.node_count() > 0)
-      there = CountPods(cluster, origin, replica.pod_class->namespace_name);
+      there = std::ssize(detail::OwnPods(cluster, origin, replica.pod_class->namespace_name));
     if (there >= wanted) continue;
     const auto below = static_cast<std::int32_t>(there);
     detail::Addition& added =

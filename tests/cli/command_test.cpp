@@ -1,11 +1,10 @@
 #include <fmt/format.h>
-#include <sys/wait.h>
 
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
 
+#include "tests/cli/process.hpp"
 #include "tests/http/loopback_server.hpp"
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
@@ -15,14 +14,8 @@ namespace {
 
 using Catch::Matchers::ContainsSubstring;
 
-struct Outcome {
-  int status = 0;
-  std::string out;
-  std::string err;
-};
-
 // Runs the binary beside nodes.yaml, which has room for one pod, and with pods.yaml as its input.
-Outcome Run(const std::string& arguments) {
+Exit Run(const std::string& arguments) {
   const TempFolder folder;
   const std::string node =
       "{apiVersion: v1, kind: Node, metadata: {name: n}, status: {allocatable: {pods: 1}}}";
@@ -35,11 +28,7 @@ Outcome Run(const std::string& arguments) {
   folder.Write("spread.yaml",
                "{apiVersion: placement/v1, kind: PlacementRequest, metadata: {name: web},"
                " spec: {placement: {spreadConstraints: [{spreadByField: region}]}}}");
-  const int status = std::system(fmt::format("cd '{}' && '{}' <pods.yaml >out 2>err {}",
-                                             folder.path(), PLACEMENT_BINARY, arguments)
-                                     .c_str());
-  REQUIRE(WIFEXITED(status));
-  return {WEXITSTATUS(status), folder.Read("out"), folder.Read("err")};
+  return RunIn(folder, "<pods.yaml " + arguments);
 }
 
 TEST_CASE("The command's exit status and streams follow the outcome", "[cli]") {
@@ -68,7 +57,7 @@ TEST_CASE("The command's exit status and streams follow the outcome", "[cli]") {
       {"place --fleet nodes.yaml -f - >/dev/full", 2, "", "cannot write the decisions"},
   }));
   CAPTURE(row.arguments);
-  const Outcome outcome = Run(row.arguments);
+  const Exit outcome = Run(row.arguments);
   CHECK(outcome.status == row.status);
   CHECK(outcome.out.empty() == row.out.empty());
   CHECK(outcome.err.empty() == row.err.empty());
@@ -91,7 +80,7 @@ TEST_CASE("The output is the same at any thread count", "[cli]") {
       "place --fleet '{0}/fleet' -f '{0}/karmada' '{0}/requests/training.json' -o json --explain "
       "--top 2 --threads ",
       PLACEMENT_SOURCE_DIR "/samples");
-  const Outcome alone = Run(arguments + "1");
+  const Exit alone = Run(arguments + "1");
   CHECK(alone.status == 0);
   CHECK(Run(arguments + "4").out == alone.out);
 }
@@ -100,7 +89,7 @@ TEST_CASE("Victims are proposed only with --preempt", "[cli]") {
   const std::string arguments = fmt::format(
       "place --fleet '{0}/fleet' -f '{0}/requests/urgent.yaml'", PLACEMENT_SOURCE_DIR "/samples");
   CHECK(Run(arguments).status == 1);
-  const Outcome table = Run(arguments + " --preempt");
+  const Exit table = Run(arguments + " --preempt");
   CHECK(table.status == 0);
   CHECK_THAT(table.out, ContainsSubstring("on us-gpu, evict ml/ranker\n"));
   CHECK_THAT(Run(arguments + " --preempt -o json").out,
@@ -112,7 +101,7 @@ TEST_CASE("A PodGroup is placed whole or not at all", "[cli]") {
                                             PLACEMENT_SOURCE_DIR "/samples");
   CHECK_THAT(Run(arguments).out, ContainsSubstring("Placed 2 of 2"));
   // This one goes first and takes the GPUs. The launcher, which needs none, falls with its workers.
-  const Outcome crowded =
+  const Exit crowded =
       Run(arguments + " '" PLACEMENT_SOURCE_DIR "/samples/requests/urgent.yaml' --preempt");
   CHECK_THAT(crowded.out, ContainsSubstring("Placed 1 of 3"));
 }
@@ -144,7 +133,7 @@ TEST_CASE("The extenders of a configuration are called", "[cli]") {
           "{{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, "
           "extenders: [{{urlPrefix: '{}', filterVerb: filter, nodeCacheCapable: true, {}}}]}}",
           row.down ? ClosedUrl() : server.url(), row.fields));
-  const Outcome outcome =
+  const Exit outcome =
       Run("place --fleet nodes.yaml -f - --independent --explain --config '" + config + "'");
   CHECK(outcome.status == row.status);
   CHECK_THAT(outcome.out, ContainsSubstring(row.out));

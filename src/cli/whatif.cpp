@@ -1,0 +1,98 @@
+#include "src/cli/whatif.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+
+#include "src/cli/command.hpp"
+#include "src/cli/progress.hpp"
+#include "src/cli/whatif_report.hpp"
+#include "src/html/page.hpp"
+
+namespace placement::cli {
+namespace {
+
+// All that can be checked before the fleet is loaded.
+Result<WhatIfOptions> OptionsOf(const WhatIfArguments& arguments) {
+  WhatIfOptions options{.rebalance = arguments.rebalance, .max_moves = arguments.max_moves};
+  for (const std::string& text : arguments.lose) {
+    const Result<Loss> loss = ParseLoss(text);
+    if (!loss.ok()) return loss.status().In("--lose");
+    options.lose.push_back(*loss);
+  }
+  if (!arguments.each.empty()) options.each = *ParseLossField(arguments.each);
+  if (arguments.compare_profile.empty()) return options;
+  if (arguments.compare_profile == arguments.source.profile)
+    return Status::Invalid("--compare-profile",
+                           "it is the profile that decides; leave out --profile");
+  const Result<Engine> other =
+      Engine::Create({.profile = KarmadaProfile(), .threads = arguments.source.threads});
+  if (!other.ok()) return other.status();
+  options.compare_with = *other;
+  return options;
+}
+
+// "What if: lose region=eu, rebalance"
+std::string TitleOf(const WhatIfArguments& arguments) {
+  std::vector<std::string> steps;
+  if (!arguments.lose.empty())
+    steps.push_back(fmt::format("lose {}", fmt::join(arguments.lose, " and ")));
+  if (!arguments.source.requests.empty()) steps.emplace_back("apply changes");
+  if (arguments.rebalance) steps.emplace_back("rebalance");
+  if (!arguments.each.empty()) steps.push_back("lose each " + arguments.each);
+  if (steps.empty()) steps.emplace_back("decide every binding again");
+  if (!arguments.compare_profile.empty()) steps.emplace_back("compare with Karmada");
+  return fmt::format("What if: {}", fmt::join(steps, ", "));
+}
+
+void PrintResult(const WhatIfArguments& arguments, const Snapshot& before,
+                 const WhatIfResult& result) {
+  if (arguments.output == "json") {
+    const auto print = [](const Scenario& scenario) {
+      for (const BindingOutcome& each : scenario.bindings)
+        Print(ToJson(each, scenario.lost) + '\n');
+    };
+    print(result.main);
+    for (const Scenario& scenario : result.each) print(scenario);
+  } else if (arguments.output == "html") {
+    Print(html::Page(TitleOf(arguments), before, result));
+  } else {
+    Print(Report(result, {.each = arguments.each, .compares = !arguments.compare_profile.empty()}));
+  }
+  FlushOutput();
+}
+
+}  // namespace
+
+int AskWhatIf(const WhatIfArguments& arguments) {
+  Result<WhatIfOptions> options = OptionsOf(arguments);
+  if (!options.ok()) return Refuse(options.status());
+  Result<Workspace> workspace = OpenWorkspace(arguments.source);
+  if (!workspace.ok()) return Refuse(workspace.status());
+  if (!arguments.source.requests.empty()) {
+    workspace->request_options.amend_bindings = true;
+    Result<std::vector<Request>> changes = ReadValidRequests(arguments.source, *workspace);
+    if (!changes.ok()) return Refuse(changes.status());
+    options->changes = *std::move(changes);
+  }
+
+  const auto start = std::chrono::steady_clock::now();
+  const Result<WhatIfResult> result = [&] {
+    Progress progress("bindings decided");
+    options->progress = std::bind_front(&Progress::Update, &progress);
+    return WhatIf(workspace->engine, workspace->snapshot, *options);
+  }();
+  const auto decide_time = std::chrono::steady_clock::now() - start;
+  if (!result.ok()) return Refuse(result.status());
+
+  TellAll("note", result->notes);
+  PrintResult(arguments, workspace->snapshot, *result);
+  if (arguments.stats) {
+    std::size_t decided = result->main.decided;
+    for (const Scenario& scenario : result->each) decided += scenario.decided;
+    PrintStats(*workspace, decided, decide_time);
+  }
+  return result->fits() ? kAllPlaced : kNotAllPlaced;
+}
+
+}  // namespace placement::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "src/whatif/replay.hpp"
+
+namespace placement::whatif {
+
+// Moves bindings toward where a fresh decision would put them, the most useful first, and each at
+// most once in the replay. Returns notes on what it left undone.
+std::vector<std::string> Rebalance(Replay& replay, std::optional<std::int64_t> max_moves);
+
+}  // namespace placement::whatif

@@ -1,0 +1,70 @@
+#include "src/whatif/use.hpp"
+
+#include <algorithm>
+
+#include "cache/fleet_data.hpp"
+
+namespace placement {
+namespace {
+
+using detail::Access;
+
+void AddUse(const detail::ResourceTable& table, const RowMask& rows, SymbolId resource,
+            ClusterUse& use) {
+  const ResourceColumns columns = table.Find(resource);
+  const auto quantity = resource.text() == kCpu ? Quantity::FromMillis : Quantity::FromUnits;
+  Quantity allocatable;
+  Quantity free;
+  rows.ForEach([&](std::size_t row) {
+    allocatable += quantity(columns.allocatable[row]);
+    free += quantity(columns.free[row]);
+  });
+  if (allocatable == Quantity()) return;
+  use.allocatable[resource.text()] += allocatable;
+  use.used[resource.text()] += allocatable - free;
+}
+
+ClusterUse UseOf(const detail::FleetData& fleet, Slot slot) {
+  const detail::ClusterData& cluster = fleet.clusters[slot];
+  ClusterUse use{.name = cluster.name.text()};
+  if (cluster.node_count() == 0) {
+    RowMask own;
+    own.Set(RowOf(slot));
+    for (const PodClass::Amount& each : cluster.record->allocatable)
+      AddUse(fleet.clusters.block(BlockOf(slot)).resources, own, each.resource, use);
+    if (!use.allocatable.empty()) return use;
+  }
+  for (std::size_t index = 0; index < cluster.block_count(); ++index) {
+    const detail::NodeBlockData& block = cluster.block(index);
+    std::vector<SymbolId> resources;
+    block.present.ForEach([&](std::size_t row) {
+      for (const PodClass::Amount& each : block.rows[row]->node->allocatable) {
+        const SymbolId resource = each.resource;
+        if (std::ranges::count(resources, resource) == 0) resources.push_back(resource);
+      }
+    });
+    for (const SymbolId resource : resources) AddUse(block.resources, block.present, resource, use);
+  }
+  return use;
+}
+
+}  // namespace
+
+std::vector<ClusterUse> MeasureUse(const Snapshot& snapshot) {
+  const detail::FleetData& fleet = Access::Data(snapshot);
+  std::vector<ClusterUse> all;
+  for (const auto& cluster : fleet.clusters.by_name()) all.push_back(UseOf(fleet, cluster.slot));
+  return all;
+}
+
+std::vector<ClusterUse> whatif::ChangedUse(const Snapshot& before, const Snapshot& after) {
+  const detail::FleetData& was = Access::Data(before);
+  const detail::FleetData& is = Access::Data(after);
+  std::vector<ClusterUse> changed;
+  for (const auto& [name, slot] : is.clusters.by_name()) {
+    if (&was.clusters[slot] != &is.clusters[slot]) changed.push_back(UseOf(is, slot));
+  }
+  return changed;
+}
+
+}  // namespace placement
