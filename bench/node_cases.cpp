@@ -60,7 +60,7 @@ void KeepApart(PodSpec& spec, const LabelSelector& own) {
       {.topology_key = std::string(kHostnameLabel), .selector = own});
 }
 
-Requests MixedRequests(const GeneratorOptions& fleet, const World& /*world*/) {
+Requests HundredMixedRequests(const GeneratorOptions& fleet, const World& /*world*/) {
   return GenerateRequests(fleet, 100);
 }
 
@@ -91,7 +91,7 @@ void AddNodeCases(Suite& suite) {
              .scales = one_cluster,
              .profile = unfiltered,
              .requests = PodsWith(PreferNodes)});
-  suite.Add({.name = "DecideOnNodes", .scales = fleets, .requests = MixedRequests});
+  suite.Add({.name = "DecideOnNodes", .scales = fleets, .requests = HundredMixedRequests});
   suite.Add(
       {.name = "PlacePlainPods", .scales = one_cluster, .requests = PlainPods, .cumulative = true});
   suite.Add({.name = "PlaceSpreadPods",

@@ -28,7 +28,7 @@ Failure TooFew(std::string_view field, std::size_t wanted, std::size_t found) {
                                   Count(static_cast<std::int64_t>(wanted), field), found));
 }
 
-void SortFirst(Clusters& clusters, std::size_t count) {
+void SortBestFirst(Clusters& clusters, std::size_t count) {
   const auto end = clusters.begin() + static_cast<std::ptrdiff_t>(std::min(count, clusters.size()));
   std::partial_sort(clusters.begin(), end, clusters.end(),
                     [](auto* a, auto* b) { return Ranks(a, b); });
@@ -62,7 +62,7 @@ std::optional<Failure> SelectByCluster(const Cycle& cycle, const Bounds& bounds,
     return Unmet("cluster", "Karmada selects no cluster without maxGroups; set it");
   const std::size_t taken = std::min(bounds.most, clusters.size());
   chosen.ordered = taken < clusters.size();
-  if (chosen.ordered) SortFirst(clusters, taken);
+  if (chosen.ordered) SortBestFirst(clusters, taken);
 
   const std::int64_t need = KarmadaCountsSets(request) ? 1 : request.replicas;
   std::int64_t missing = request.placement.division == Division::kDuplicated ? 0 : need;
@@ -158,7 +158,7 @@ std::optional<Failure> SelectByRegion(const Cycle& cycle, const SpreadConstraint
   }
   const std::size_t more =
       std::min(rest.size(), by_cluster.most - std::min(by_cluster.most, chosen.clusters.size()));
-  SortFirst(rest, more);
+  SortBestFirst(rest, more);
   chosen.clusters.insert(chosen.clusters.end(), rest.begin(),
                          rest.begin() + static_cast<std::ptrdiff_t>(more));
   return std::nullopt;

@@ -11,14 +11,14 @@
 namespace placement {
 namespace {
 
-constexpr int kExactBits = 48;  // Three such amounts add up to what SmallToDouble takes.
+constexpr int kExactAmountBits = 48;  // Three such amounts add up to what SmallToDouble takes.
 
 struct Balanced {
   ResourceColumns columns;
   std::int64_t request = 0;
 
   [[nodiscard]] bool small() const {
-    return columns.bits <= kExactBits && request >> kExactBits == 0;
+    return columns.bits <= kExactAmountBits && request >> kExactAmountBits == 0;
   }
 };
 

@@ -144,7 +144,7 @@ bool MovePod(NodeCycle& cycle, const PodClass& pod, Slot node, int change) {
 }
 
 // Not an integer division: 29 of 100 gives 28, as it does in kube-scheduler.
-PLACEMENT_VECTORIZED void Stretch(ScoreRange range, const RowMask& rows, RowValues& scores) {
+PLACEMENT_VECTORIZED void StretchScores(ScoreRange range, const RowMask& rows, RowValues& scores) {
   const double least = range.least;
   const double width = range.most - least;
   ForEachLane(rows, [&](std::size_t row) {
@@ -274,7 +274,7 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
   void NormalizeScore(const ScoreRange& range, const RowMask& rows,
                       RowValues& scores) const override {
     if (range.most <= range.least) return scores.fill(0);
-    Stretch(range, rows, scores);
+    StretchScores(range, rows, scores);
   }
 
   Reach UpdateScores(NodeCycle& cycle, Slot node) const override {

@@ -84,7 +84,7 @@ void Apply(const Document& document, const std::string& place, Settings& setting
   }
 }
 
-Configuration Read(const std::vector<Input>& inputs, const ConfigurationOptions& options) {
+Configuration ReadOrThrow(const std::vector<Input>& inputs, const ConfigurationOptions& options) {
   const std::vector<File> files = ListFiles(inputs);
   std::vector<Document> documents;
   ReadObjects(files, 1, [&] { return std::make_unique<DocumentSink>(documents); });
@@ -115,7 +115,7 @@ Configuration Read(const std::vector<Input>& inputs, const ConfigurationOptions&
 
 Result<Configuration> ReadConfiguration(const std::vector<Input>& inputs,
                                         const ConfigurationOptions& options) {
-  return io::CatchInputError([&] { return io::Read(inputs, options); });
+  return io::CatchInputError([&] { return io::ReadOrThrow(inputs, options); });
 }
 
 }  // namespace placement

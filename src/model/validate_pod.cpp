@@ -68,7 +68,7 @@ Status CheckNodeAffinity(const PodSpec& spec) {
               });
 }
 
-Status CheckSpread(const TopologySpreadConstraint& constraint) {
+Status CheckTopologySpread(const TopologySpreadConstraint& constraint) {
   PLACEMENT_RETURN_IF_ERROR(checks::Named("topologyKey", constraint.topology_key));
   PLACEMENT_RETURN_IF_ERROR(InRange("maxSkew", constraint.max_skew, 1, kMaxSkew));
   PLACEMENT_RETURN_IF_ERROR(InRange("minDomains", constraint.min_domains, 1, INT32_MAX));
@@ -92,7 +92,7 @@ Status Validate(const PodSpec& spec) {
       CheckPodAffinity(spec.pod_anti_affinity).Under("affinity.podAntiAffinity"));
   PLACEMENT_RETURN_IF_ERROR(
       checks::AtMost("topologySpreadConstraints", spec.topology_spread.size(), kMaxConstraints));
-  return Each("topologySpreadConstraints", spec.topology_spread, CheckSpread);
+  return Each("topologySpreadConstraints", spec.topology_spread, CheckTopologySpread);
 }
 
 }  // namespace placement

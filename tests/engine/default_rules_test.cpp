@@ -8,11 +8,10 @@
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/keys.hpp"
 
 namespace placement::testing {
 namespace {
-
-constexpr const char* kHost = "kubernetes.io/hostname";
 
 struct Row {
   std::string name;

@@ -12,7 +12,7 @@ namespace {
 
 using Expander = GrowthOptions::Expander;
 
-const std::string kZone = "topology.kubernetes.io/zone";
+const std::string kZoneLabel = "topology.kubernetes.io/zone";
 
 // On a fleet that has the cluster "c" besides `objects`.
 Decision Plan(ChangeBatch objects, const Request& request, const GrowthOptions& growth = {}) {
@@ -26,7 +26,7 @@ bool Costs(const std::optional<double>& cost, double expected) {
   return cost && std::abs(*cost - expected) < 1e-9;
 }
 
-ScalingInfo Limit(const std::string& name, std::int64_t most) {
+ScalingInfo CloudLimit(const std::string& name, std::int64_t most) {
   return {.cluster = "c", .maximums = {{name, most}}, .gpu_label = "accelerator"};
 }
 
@@ -69,13 +69,13 @@ TEST_CASE("New nodes must pass the node filters", "[growth]") {
 
 TEST_CASE("A zone spread opens nodes in each zone's group", "[growth]") {
   const Request request = TestRequest(6).PodLabel("app", "web").With([](Request& each) {
-    each.pod->spec.topology_spread = {{.topology_key = kZone,
+    each.pod->spec.topology_spread = {{.topology_key = kZoneLabel,
                                        .selector = LabelSelector{.match_labels = {{"app", "web"}}},
                                        .min_domains = 3}};
   });
   ChangeBatch fleet;
   for (const char* zone : {"x", "y", "z"})
-    fleet.emplace_back(TestGroup("c", zone).Label(kZone, zone));
+    fleet.emplace_back(TestGroup("c", zone).Label(kZoneLabel, zone));
   CHECK(NewNodes(Plan(fleet, request)) == "x:1 y:1 z:1");
 }
 
@@ -115,30 +115,30 @@ TEST_CASE("The priority expander keeps the groups of the highest pattern", "[gro
 
 TEST_CASE("Limits count present nodes and capacity", "[growth]") {
   const Node busy = TestNode("c", "busy").Allocatable({{"cpu", "90"}, {"pods", "0"}});
-  const ChangeBatch cores = {busy, TestGroup("c", "g"), Limit("cpu", 100)};
+  const ChangeBatch cores = {busy, TestGroup("c", "g"), CloudLimit("cpu", 100)};
   CHECK(NewNodes(Plan(cores, TestRequest(8))) == "g:2");
   CHECK(NewNodes(Plan(cores, TestRequest(20))) == "Unschedulable");
 
   const auto larger = TestGroup("c", "g").With([](NodeGroupInfo& group) {
     group.fresh.node.capacity = Resources({{"cpu", "6"}});
   });
-  CHECK(NewNodes(Plan({busy, larger, Limit("cpu", 100)}, TestRequest(5))) == "Unschedulable");
+  CHECK(NewNodes(Plan({busy, larger, CloudLimit("cpu", 100)}, TestRequest(5))) == "Unschedulable");
 
-  const ChangeBatch nodes = {busy, TestGroup("c", "g"), Limit("nodes", 2)};
+  const ChangeBatch nodes = {busy, TestGroup("c", "g"), CloudLimit("nodes", 2)};
   CHECK(NewNodes(Plan(nodes, TestRequest(4))) == "g:1");
   CHECK(NewNodes(Plan(nodes, TestRequest(5))) == "Unschedulable");
 
   const auto gpus =
       TestGroup("c", "g").Label("accelerator", "t4").Allocatable({{"nvidia.com/gpu", "2"}});
-  CHECK(NewNodes(Plan({gpus, Limit("t4", 5)}, TestRequest(8))) == "g:2");
-  CHECK(NewNodes(Plan({gpus, Limit("t4", 5)}, TestRequest(9))) == "Unschedulable");
-  CHECK(NewNodes(Plan({gpus, Limit("t4", 0)}, TestRequest(1))) == "Unschedulable");
+  CHECK(NewNodes(Plan({gpus, CloudLimit("t4", 5)}, TestRequest(8))) == "g:2");
+  CHECK(NewNodes(Plan({gpus, CloudLimit("t4", 5)}, TestRequest(9))) == "Unschedulable");
+  CHECK(NewNodes(Plan({gpus, CloudLimit("t4", 0)}, TestRequest(1))) == "Unschedulable");
 }
 
 TEST_CASE("Balancing gives each new node to the smallest like group", "[growth]") {
   ChangeBatch fleet;
   for (const auto& [name, size] : std::map<std::string, int>{{"x", 1}, {"y", 3}, {"z", 6}}) {
-    fleet.emplace_back(TestGroup("c", name).Label(kZone, name).Target(size));
+    fleet.emplace_back(TestGroup("c", name).Label(kZoneLabel, name).Target(size));
     AddFullNodes(fleet, "c", name, size);
   }
   const Request request = TestRequest(24);
@@ -208,7 +208,8 @@ TEST_CASE("A cluster known by its summary grows too", "[growth]") {
 
 TEST_CASE("Maximum sizes, limits and quotas hold under a burst", "[growth]") {
   const Change bound = GENERATE(
-      Change(TestGroup("c", "g").Max(2)), Change(Limit("cpu", 11)), Change(Limit("nodes", 2)),
+      Change(TestGroup("c", "g").Max(2)), Change(CloudLimit("cpu", 11)),
+      Change(CloudLimit("nodes", 2)),
       Change(ResourceQuota{.cluster = "c", .name = "q", .hard = Resources({{"cpu", "8"}})}));
   const ChangeBatch objects = {TestCluster("c"), TestGroup("c", "g"), bound};
   const std::vector<Request> burst = {TestRequest(3).Named("a"), TestRequest(3).Named("b"),

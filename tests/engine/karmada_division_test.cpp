@@ -13,20 +13,20 @@ namespace {
 using enum Division;
 using enum SpreadField;
 
-struct Row {
+struct SharesRow {
   std::string name;
   Request request;
   std::string shares;
 };
 
-ChangeBatch Fleet() {
+ChangeBatch ThreeClusters() {
   return {TestCluster("a").Region("eu").Room(2), TestCluster("b").Region("eu").Room(6),
           TestCluster("c").Region("us").Room(12)};
 }
 
-void CheckShares(const std::vector<Row>& rows) {
-  const Fixture fleet(KarmadaProfile(), Fleet());
-  for (const Row& row : rows) {
+void CheckShares(const std::vector<SharesRow>& rows) {
+  const Fixture fleet(KarmadaProfile(), ThreeClusters());
+  for (const SharesRow& row : rows) {
     CAPTURE(row.name);
     CHECK(Shares(fleet.Decide(row.request)) == row.shares);
   }
@@ -108,7 +108,7 @@ TEST_CASE("Karmada's selection", "[karmada]") {
 
 TEST_CASE("Clusters are ranked by locality, then holding", "[karmada]") {
   const Decision decision =
-      Fixture(KarmadaProfile(), Fleet()).Decide(Duplicated(1).Previous({{"a", 1}}));
+      Fixture(KarmadaProfile(), ThreeClusters()).Decide(Duplicated(1).Previous({{"a", 1}}));
   REQUIRE(RankedShares(decision) == "a:1 c:1 b:1");
   CHECK(decision.clusters[0].score == 100);
   CHECK(decision.clusters[1].score == 0);
@@ -138,7 +138,7 @@ TEST_CASE("Affinity groups are tried in order", "[karmada]") {
                         .Group({"large", Names({"c"})});
   request.observed_affinity = row.observed;
   request.fresh = row.fresh;
-  const Decision decision = Fixture(KarmadaProfile(), Fleet()).Decide(request);
+  const Decision decision = Fixture(KarmadaProfile(), ThreeClusters()).Decide(request);
   CHECK(Shares(decision) == row.shares);
   if (decision.scheduled()) CHECK(decision.affinity_name == row.group);
 }

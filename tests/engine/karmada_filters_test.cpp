@@ -23,10 +23,10 @@ TestCluster Eu() {
       .Room(10);
 }
 
-TestRequest Web() { return TestRequest(1).Divide(Division::kDuplicated); }
+TestRequest OneCopy() { return TestRequest(1).Divide(Division::kDuplicated); }
 
 TestRequest InGroups(const std::string& name, const std::string& with, const std::string& against) {
-  return Web().Named(name).With([&](Request& request) {
+  return OneCopy().Named(name).With([&](Request& request) {
     request.affinity_group = with;
     request.anti_affinity_group = against;
   });
@@ -58,14 +58,17 @@ TEST_CASE("Each Karmada filter refuses, and some exempt current clusters", "[kar
   };
   const auto evicting = [](Request& request) { request.evicting_from = {"b", "a"}; };
   const std::vector<Row> rows = {
-      {"APIEnablement", {Eu().With([](Cluster& c) { c.apis[0].kind = "DaemonSet"; })}, Web(), true},
-      {"TaintToleration", {Eu().Tainted({"maintenance"})}, Web(), true},
-      {"ClusterAffinity", {Eu()}, Web().Affinity(Names({"b"})), false},
+      {"APIEnablement",
+       {Eu().With([](Cluster& c) { c.apis[0].kind = "DaemonSet"; })},
+       OneCopy(),
+       true},
+      {"TaintToleration", {Eu().Tainted({"maintenance"})}, OneCopy(), true},
+      {"ClusterAffinity", {Eu()}, OneCopy().Affinity(Names({"b"})), false},
       {"SpreadConstraint",
        {Eu().Region("")},
-       Web().Spread(kRegion, 1, 1).Spread(kCluster, 1, 1),
+       OneCopy().Spread(kRegion, 1, 1).Spread(kCluster, 1, 1),
        false},
-      {"ClusterEviction", {Eu()}, Web().With(evicting), false},
+      {"ClusterEviction", {Eu()}, OneCopy().With(evicting), false},
       {"WorkloadAffinity",
        {Eu(), InGroups("db", "g", "").Previous({{"b", 1}})},
        InGroups("web", "g", ""),
@@ -94,25 +97,28 @@ TEST_CASE("Karmada's filters look at just what they are defined on", "[karmada]"
   const Request together = InGroups("web", "g", "");
   const Request apart = InGroups("web", "", "g");
   const std::vector<Row> rows = {
-      {"readiness is not looked at", {Eu().NotReady()}, Web(), ""},
-      {"a cluster that lists no API serves none", {no_apis}, Web(), "APIEnablement"},
+      {"readiness is not looked at", {Eu().NotReady()}, OneCopy(), ""},
+      {"a cluster that lists no API serves none", {no_apis}, OneCopy(), "APIEnablement"},
       {"another version is another API",
        {Eu().With([](Cluster& c) { c.apis[0].api_version = "apps/v2"; })},
-       Web(),
+       OneCopy(),
        "APIEnablement"},
       {"a request without an API needs none",
        {no_apis},
-       Web().With([](Request& r) { r.workload.api_version = ""; }),
+       OneCopy().With([](Request& r) { r.workload.api_version = ""; }),
        ""},
       {"spread by provider needs one",
        {Eu().Provider("")},
-       Web().Spread(kProvider, 1, 1).Spread(kCluster, 1, 1),
+       OneCopy().Spread(kProvider, 1, 1).Spread(kCluster, 1, 1),
        "SpreadConstraint"},
       {"spread by zone needs one",
        {Eu().Zones({})},
-       Web().Spread(kZone, 1, 1).Spread(kCluster, 1, 1),
+       OneCopy().Spread(kZone, 1, 1).Spread(kCluster, 1, 1),
        "SpreadConstraint"},
-      {"too few zones do not matter", {Eu()}, Web().Spread(kZone, 5, 5).Spread(kCluster, 1, 1), ""},
+      {"too few zones do not matter",
+       {Eu()},
+       OneCopy().Spread(kZone, 5, 5).Spread(kCluster, 1, 1),
+       ""},
       {"the first of a group goes anywhere", {Eu()}, together, ""},
       {"an unplaced partner does not count", {Eu(), InGroups("db", "g", "")}, together, ""},
       {"a partner is there",
@@ -166,7 +172,8 @@ TEST_CASE("Cluster taints are tolerated by Kubernetes' rules", "[karmada]") {
   }));
   CAPTURE(row.name);
   CHECK(Rejection({Eu().Tainted({"gpu", "a100", row.effect})},
-                  Web().ToleratesCluster(row.toleration)) == (row.passes ? "" : "TaintToleration"));
+                  OneCopy().ToleratesCluster(row.toleration)) ==
+        (row.passes ? "" : "TaintToleration"));
 }
 
 TEST_CASE("A cluster affinity holds when all of its parts do", "[karmada]") {
@@ -193,13 +200,13 @@ TEST_CASE("A cluster affinity holds when all of its parts do", "[karmada]") {
   }));
   CAPTURE(row.name);
   const Fixture fleet(KarmadaProfile(), {Eu(), TestCluster("bare")});
-  CHECK(Shares(fleet.Decide(Web().Affinity(row.affinity))) == row.shares);
+  CHECK(Shares(fleet.Decide(OneCopy().Affinity(row.affinity))) == row.shares);
 }
 
 TEST_CASE("A cluster that is being deleted is left out, even if current", "[karmada]") {
   const Fixture fleet(KarmadaProfile(),
                       {Eu().With([](Cluster& c) { c.deleting = true; }), TestCluster("b")});
-  CHECK(Shares(fleet.Decide(Web().Previous({{"a", 1}}))) == "b:1");
+  CHECK(Shares(fleet.Decide(OneCopy().Previous({{"a", 1}}))) == "b:1");
 }
 
 }  // namespace

@@ -49,8 +49,8 @@ void AddHistory(Random& random, const PlainFleet& fleet, TestRequest& request) {
   if (random.Percent(25)) request.Fresh();
 }
 
-void AddSpread(Random& random, SpreadField field, int most_min, int most_extra,
-               TestRequest& request) {
+void AddSpreadBy(Random& random, SpreadField field, int most_min, int most_extra,
+                 TestRequest& request) {
   const int min_groups = random.Between(1, most_min);
   request.Spread(field, min_groups, min_groups + random.Between(0, most_extra));
 }
@@ -137,7 +137,7 @@ TEST_CASE("Selection by cluster swaps for room as defined", "[karmada][property]
       TestRequest request =
           AnyRequest(random, 30, random.OneOf({kDuplicated, kDynamicWeight, kAggregated}));
       AddHistory(random, fleet, request);
-      AddSpread(random, kCluster, 3, 3, request);
+      AddSpreadBy(random, kCluster, 3, 3, request);
       return request;
     });
   });
@@ -152,8 +152,8 @@ TEST_CASE("Selection by region finds what listing every candidate would", "[karm
     RequireAgreement(fleet, kRequestsPerFleet, [&] {
       TestRequest request = AnyRequest(random, division == kDuplicated ? 8 : 20, division);
       AddHistory(random, fleet, request);
-      AddSpread(random, kRegion, std::min(regions, 4), 4, request);
-      AddSpread(random, kCluster, std::min(clusters, 10), 8, request);
+      AddSpreadBy(random, kRegion, std::min(regions, 4), 4, request);
+      AddSpreadBy(random, kCluster, std::min(clusters, 10), 8, request);
       return request;
     });
   });

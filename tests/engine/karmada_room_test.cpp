@@ -10,15 +10,15 @@
 namespace placement::testing {
 namespace {
 
-struct Row {
+struct RoomRow {
   std::string name;
   ChangeBatch fleet;
   Request request;
   std::int64_t room;
 };
 
-void CheckRooms(const std::vector<Row>& rows) {
-  for (const Row& row : rows) {
+void CheckRooms(const std::vector<RoomRow>& rows) {
+  for (const RoomRow& row : rows) {
     CAPTURE(row.name);
     CHECK(RoomOf(Fixture(KarmadaProfile(), row.fleet).Explain(row.request), "a") == row.room);
   }

@@ -20,7 +20,8 @@ class Auditor final : public Permitter, public Binder {
   Verdict Permit(const Binding& /*binding*/) const override { return Verdict::Allow(); }
 };
 
-Result<Configuration> Read(const std::string& fields, const ConfigurationOptions& options = {}) {
+Result<Configuration> ReadFields(const std::string& fields,
+                                 const ConfigurationOptions& options = {}) {
   return ReadConfiguration(
       Text("{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, " +
            fields + "}"),
@@ -59,19 +60,19 @@ TEST_CASE("The points of the binding cycle fill the profile's lists", "[io]") {
   };
   for (const Row& row : rows) {
     CAPTURE(row.plugins);
-    const auto read = Read("profiles: [{plugins: {" + row.plugins + "}}]", options);
+    const auto read = ReadFields("profiles: [{plugins: {" + row.plugins + "}}]", options);
     REQUIRE(ErrorOf(read) == "ok");
     CHECK(read->profile.reservers == row.reservers);
     CHECK(read->profile.permitters == row.permitters);
     CHECK(read->profile.binders == row.binders);
     CHECK(read->warnings.size() == row.warnings);
   }
-  CHECK_THAT(ErrorOf(Read("profiles: [{plugins: {permit: {enabled: [{name: NodeName}]}}}]")),
+  CHECK_THAT(ErrorOf(ReadFields("profiles: [{plugins: {permit: {enabled: [{name: NodeName}]}}}]")),
              ContainsSubstring("NodeName is not a permit plugin"));
 }
 
 TEST_CASE("Coscheduling gets its arguments", "[io]") {
-  const auto read = Read(R"(profiles: [{pluginConfig: [{name: Coscheduling, args:
+  const auto read = ReadFields(R"(profiles: [{pluginConfig: [{name: Coscheduling, args:
     {permitWaitingTimeSeconds: 9, podGroupRejectPercentage: 0, podGroupBackoffSeconds: 3}}]}])");
   REQUIRE(ErrorOf(read) == "ok");
   const auto args = std::any_cast<CoschedulingArgs>(read->profile.args.at("Coscheduling"));
@@ -82,11 +83,11 @@ TEST_CASE("Coscheduling gets its arguments", "[io]") {
 
 Result<HttpExtenderOptions> ReadExtender(const std::string& fields) {
   HttpExtenderOptions seen;
-  const auto read = Read("extenders: [{urlPrefix: '" + ClosedUrl() + "', " + fields + "}]",
-                         {.make_extender = [&](const HttpExtenderOptions& options) {
-                           seen = options;
-                           return MakeHttpExtender(options);
-                         }});
+  const auto read = ReadFields("extenders: [{urlPrefix: '" + ClosedUrl() + "', " + fields + "}]",
+                               {.make_extender = [&](const HttpExtenderOptions& options) {
+                                 seen = options;
+                                 return MakeHttpExtender(options);
+                               }});
   if (!read.ok()) return read.status();
   CHECK(read->profile.extenders.size() == 1);
   CHECK(read->warnings.empty());
@@ -151,8 +152,8 @@ TEST_CASE("A bad extender is refused with its field", "[io]") {
 }
 
 TEST_CASE("enableHTTPS on a plain URL is a warning", "[io]") {
-  const auto read = Read("extenders: [{urlPrefix: '" + ClosedUrl() + "', enableHTTPS: true}]",
-                         {.make_extender = MakeHttpExtender});
+  const auto read = ReadFields("extenders: [{urlPrefix: '" + ClosedUrl() + "', enableHTTPS: true}]",
+                               {.make_extender = MakeHttpExtender});
   REQUIRE(ErrorOf(read) == "ok");
   CHECK_THAT(read->warnings.at(0), ContainsSubstring("extenders[0] has enableHTTPS but an http"));
 }

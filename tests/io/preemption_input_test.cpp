@@ -24,7 +24,7 @@ std::string Class(const std::string& name, const std::string& rest) {
   return Object("scheduling.k8s.io/v1", "PriorityClass", "name: " + name, rest);
 }
 
-std::string Group(const std::string& spec, const std::string& metadata = "name: ring") {
+std::string PodGroupYaml(const std::string& spec, const std::string& metadata = "name: ring") {
   return Object("scheduling.x-k8s.io/v1alpha1", "PodGroup", metadata, "spec: {" + spec + "}");
 }
 
@@ -93,8 +93,8 @@ TEST_CASE("A bad budget, time or group is refused with its field", "[io]") {
       {Budget("") + Budget(""), "PodDisruptionBudget default/keep of cluster default: is defined"},
       {FullNode("a", "", "startTime: noon"), "status.startTime: \"noon\" is not a time"},
       {Class("c", "preemptionPolicy: never"), "preemptionPolicy: "},
-      {Group("minMember: 0"), "PodGroup ring: spec.minMember: "},
-      {Group("minMembers: 2"), "did you mean \"minMember\"?"},
+      {PodGroupYaml("minMember: 0"), "PodGroup ring: spec.minMember: "},
+      {PodGroupYaml("minMembers: 2"), "did you mean \"minMember\"?"},
   }));
   Cache cache({});
   CHECK_THAT(ErrorOf(LoadFleet(Text(fleet), cache)), ContainsSubstring(error));
@@ -140,10 +140,12 @@ TEST_CASE("A request joins the PodGroup that its pods' label names", "[io]") {
       Object("batch/v1", "Job", "name: worker",
              "spec: {template: {metadata: {labels: {scheduling.x-k8s.io/pod-group: ring}}}}");
   Cache cache({});
-  const auto fleet = LoadFleet(
-      {{.path = "a.yaml", .cluster = "a", .text = Group("minMember: 5, scheduleTimeoutSeconds: 7")},
-       {.path = "b.yaml", .cluster = "b", .text = Group("minMember: 4")}},
-      cache);
+  const auto fleet =
+      LoadFleet({{.path = "a.yaml",
+                  .cluster = "a",
+                  .text = PodGroupYaml("minMember: 5, scheduleTimeoutSeconds: 7")},
+                 {.path = "b.yaml", .cluster = "b", .text = PodGroupYaml("minMember: 4")}},
+                cache);
   REQUIRE(ErrorOf(fleet) == "ok");
   CHECK(fleet->notes.empty());
   const RequestOptions options{.pod_groups = fleet->pod_groups};
@@ -153,14 +155,14 @@ TEST_CASE("A request joins the PodGroup that its pods' label names", "[io]") {
   CHECK(group.min_member == 5);
   CHECK(group.timeout_seconds == 7);
 
-  const auto own = ReadRequests(Text(member + Group("minMember: 2")), options);
+  const auto own = ReadRequests(Text(member + PodGroupYaml("minMember: 2")), options);
   REQUIRE(ErrorOf(own) == "ok");
   REQUIRE(own->requests.size() == 1);
   CHECK(own->requests[0].pod_group.value().min_member == 2);
   CHECK(own->notes.empty());
 
   CHECK_THAT(
-      ErrorOf(ReadRequests(Text(member + Group("", "name: ring, namespace: other")))),
+      ErrorOf(ReadRequests(Text(member + PodGroupYaml("", "name: ring, namespace: other")))),
       ContainsSubstring("in.yaml:2: Job worker: the label scheduling.x-k8s.io/pod-group "
                         "names the PodGroup \"ring\", which the namespace \"default\" lacks"));
 }

@@ -8,6 +8,7 @@
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/keys.hpp"
 
 namespace placement::testing {
 namespace {
@@ -15,10 +16,7 @@ namespace {
 using Catch::Matchers::ContainsSubstring;
 using Strategy = NodeResourcesFitArgs::Strategy;
 
-constexpr const char* kHost = "kubernetes.io/hostname";
-constexpr const char* kGpu = "nvidia.com/gpu";
-
-Profile With(const std::string& plugin, const std::any& args) {
+Profile WithArgs(const std::string& plugin, const std::any& args) {
   Profile profile = DefaultProfile();
   profile.args[plugin] = args;
   return profile;
@@ -104,12 +102,13 @@ TEST_CASE("Arguments change what the node plugins do", "[plugins]") {
   }));
   CAPTURE(row.name);
   CHECK(NodeShares(Fixture(DefaultProfile(), cluster).Decide(row.request)) == row.without);
-  CHECK(NodeShares(Fixture(With(row.plugin, row.args), cluster).Decide(row.request)) == row.with);
+  CHECK(NodeShares(Fixture(WithArgs(row.plugin, row.args), cluster).Decide(row.request)) ==
+        row.with);
 }
 
 TEST_CASE("Balance over three resources is their standard deviation", "[plugins]") {
   const std::string plugin = "NodeResourcesBalancedAllocation";
-  const Fixture fleet(With(plugin, BalancedAllocationArgs{{"cpu", "memory", kGpu}}),
+  const Fixture fleet(WithArgs(plugin, BalancedAllocationArgs{{"cpu", "memory", kGpu}}),
                       {TestCluster("a"), TestNode("a", "n").Allocatable({{kGpu, "1"}})});
   // The shares are 1/4, 1/4 and 1, which deviate by 0.354.
   CHECK(ScoreOf(
@@ -158,7 +157,7 @@ TEST_CASE("Bad plugin arguments are refused by name", "[plugins]") {
       {"PreferredClusterAffinity", PreferredClusterAffinityArgs{{{0, {}}}}, "terms[0].weight"},
       {"ClusterLabelValue", ClusterLabelValueArgs{}, "label"},
   }));
-  Profile profile = With(row.plugin, row.args);
+  Profile profile = WithArgs(row.plugin, row.args);
   profile.node_scorers.push_back({"GpuPacking"});
   if (BuiltInPlugins().cluster.contains(row.plugin))
     profile.cluster_scorers.push_back({row.plugin});

@@ -7,6 +7,7 @@
 #include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checker.hpp"
+#include "tests/support/keys.hpp"
 #include "tests/support/node_model.hpp"
 #include "tests/support/random.hpp"
 
@@ -14,9 +15,6 @@ namespace placement::testing {
 namespace {
 
 using Strategy = NodeResourcesFitArgs::Strategy;
-
-constexpr const char* kHost = "kubernetes.io/hostname";
-constexpr const char* kGpu = "nvidia.com/gpu";
 
 // Draws the objects of one cluster.
 class Draw {

@@ -9,6 +9,7 @@
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fake_handle.hpp"
 #include "placement/testing/scheduler_fixture.hpp"
+#include "tests/scheduler/room.hpp"
 #include "tests/support/catch.hpp"
 
 namespace placement::testing {
@@ -25,10 +26,6 @@ TestRequest Member(int index, std::int32_t min_member = 3, std::int32_t timeout_
   return TestRequest(1)
       .Named("m" + std::to_string(index))
       .InPodGroup({"job", min_member, timeout_seconds});
-}
-
-std::int64_t Room(const SchedulerFixture& fleet) {
-  return RoomOf(fleet->Decide(TestRequest(1).Named("probe"), {.explain = true}), "a");
 }
 
 // Makes the workload "slow" wait, and rejects "banned".

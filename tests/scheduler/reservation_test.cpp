@@ -9,6 +9,7 @@
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
 #include "placement/testing/scheduler_fixture.hpp"
+#include "tests/scheduler/room.hpp"
 #include "tests/support/catch.hpp"
 
 namespace placement::testing {
@@ -32,11 +33,6 @@ ResourceQuota CpuQuota(const std::string& cluster, const char* hard, const char*
           .name = "cpu",
           .hard = Resources({{"requests.cpu", hard}}),
           .used = Resources({{"requests.cpu", used}})};
-}
-
-// For another workload's replicas of 1 cpu.
-std::int64_t Room(const SchedulerFixture& fleet, const std::string& cluster = "a") {
-  return RoomOf(fleet->Decide(TestRequest(1).Named("probe"), {.explain = true}), cluster);
 }
 
 TEST_CASE("A reservation takes room until it is released", "[scheduler]") {
