@@ -18,6 +18,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+include(cmake/Batches.cmake)
 include(cmake/CompileOptions.cmake)
 
 find_package(Boost 1.74 REQUIRED)
