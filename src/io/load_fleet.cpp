@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <iterator>
 #include <limits>
 #include <memory>
 #include <set>
@@ -35,6 +37,21 @@ struct Tally {
   }
 };
 
+// What is kept beside the cache: by each worker for its batch, and then for the whole fleet.
+struct Gathered {
+  std::vector<PriorityClass> priority_classes;
+  std::vector<NamespacedPodGroup> pod_groups;
+  CloudObjects clouds;
+  Tally tally;
+
+  void Append(Gathered&& later) {
+    std::ranges::move(later.priority_classes, std::back_inserter(priority_classes));
+    std::ranges::move(later.pod_groups, std::back_inserter(pod_groups));
+    clouds.Append(std::move(later.clouds));
+    tally.Add(later.tally);
+  }
+};
+
 // All that has been committed.
 struct Fleet {
   Fleet(Cache& into, std::span<const File> from) : cache(into), files(from) {}
@@ -44,10 +61,7 @@ struct Fleet {
   Definitions definitions{files};
   std::set<std::string> cluster_objects;
   std::set<std::string> named_clusters;
-  std::vector<PriorityClass> priority_classes;
-  std::vector<NamespacedPodGroup> pod_groups;
-  CloudObjects clouds;
-  Tally tally;
+  Gathered gathered;
 
   // Members that name no owner wait here until all Cluster objects have been seen. So do bindings,
   // and pods that need a PriorityClass.
@@ -108,11 +122,8 @@ class FleetSink final : public Sink {
     defined_.clear();
     cluster_objects_.clear();
     owners_.clear();
-    priority_classes_.clear();
-    pod_groups_.clear();
-    clouds_ = {};
     ownerless_.Clear();
-    tally_ = {};
+    gathered_ = {};
   }
 
   void Decode(const Object& object, Position position) override {
@@ -125,15 +136,16 @@ class FleetSink final : public Sink {
       AddBinding(object, position);
     } else if (IsPriorityClass(object)) {
       const std::string_view owner = NamedOwner(object, position);
-      const PriorityClass& added = priority_classes_.emplace_back(DecodePriorityClass(object));
+      const PriorityClass& added =
+          gathered_.priority_classes.emplace_back(DecodePriorityClass(object));
       defined_.push_back({.identity = Identify({"PriorityClass", owner, added.name}),
                           .position = position,
-                          .index = priority_classes_.size() - 1,
+                          .index = gathered_.priority_classes.size() - 1,
                           .is_priority_class = true});
     } else if (IsPodGroup(object)) {
-      pod_groups_.push_back(DecodePodGroup(object));
-    } else if (!clouds_.Keep(object, position)) {
-      tally_.skipped.Add(object.api_version(), object.kind());
+      gathered_.pod_groups.push_back(DecodePodGroup(object));
+    } else if (!gathered_.clouds.Keep(object, position)) {
+      gathered_.tally.skipped.Add(object.api_version(), object.kind());
     }
   }
 
@@ -141,10 +153,10 @@ class FleetSink final : public Sink {
     for (const Defined& each : defined_) {
       const auto first = fleet_.definitions.Add(each.identity, each.position);
       if (!first) continue;
-      fleet_.definitions.FailTwice(each.is_priority_class
-                                       ? "PriorityClass " + priority_classes_[each.index].name
-                                       : DescribeChange(changes_[each.index]),
-                                   *first, each.position);
+      fleet_.definitions.FailTwice(
+          each.is_priority_class ? "PriorityClass " + gathered_.priority_classes[each.index].name
+                                 : DescribeChange(changes_[each.index]),
+          *first, each.position);
     }
     if (!changes_.empty()) {
       const File& file = fleet_.files[defined_.front().position.file];
@@ -153,18 +165,14 @@ class FleetSink final : public Sink {
     if (!ownerless_.items.empty()) fleet_.ownerless.Push(ownerless_);
     fleet_.cluster_objects.insert(cluster_objects_.begin(), cluster_objects_.end());
     fleet_.named_clusters.insert(owners_.begin(), owners_.end());
-    fleet_.priority_classes.insert(fleet_.priority_classes.end(), priority_classes_.begin(),
-                                   priority_classes_.end());
-    fleet_.pod_groups.insert(fleet_.pod_groups.end(), pod_groups_.begin(), pod_groups_.end());
-    fleet_.clouds.Append(std::move(clouds_));
-    fleet_.tally.Add(tally_);
+    fleet_.gathered.Append(std::move(gathered_));
   }
 
  private:
   struct Defined {
     Identity identity = Identity::kNone;
     Position position;
-    std::size_t index = 0;  // In changes_ or priority_classes_.
+    std::size_t index = 0;  // In changes_ or gathered_.priority_classes.
     bool is_priority_class = false;
   };
 
@@ -182,7 +190,7 @@ class FleetSink final : public Sink {
   void SetPriority(PodSpec& spec) {
     const auto priority = FindPriority(fleet_.known_classes, spec.priority_class_name);
     spec.priority = priority.value_or(std::numeric_limits<std::int32_t>::max());
-    if (!priority) ++tally_.pods_of_unknown_class;
+    if (!priority) ++gathered_.tally.pods_of_unknown_class;
   }
 
   void PutOff(const Object& object, Position position) {
@@ -212,8 +220,8 @@ class FleetSink final : public Sink {
     if (owners_.empty() || owners_.back() != owner) owners_.emplace_back(owner);
     const Node* node = std::get_if<Node>(&changes_.back());
     if (node == nullptr) return;
-    if (!node->allocatable.contains(kPods)) ++tally_.nodes_without_slots;
-    if (!node->annotations.empty()) clouds_.NoteMachine(*node);
+    if (!node->allocatable.contains(kPods)) ++gathered_.tally.nodes_without_slots;
+    if (!node->annotations.empty()) gathered_.clouds.NoteMachine(*node);
   }
 
   Fleet& fleet_;  // Decode only reads it, and only the parts that no Commit is changing.
@@ -221,11 +229,8 @@ class FleetSink final : public Sink {
   std::vector<Defined> defined_;
   std::vector<std::string> cluster_objects_;
   std::vector<std::string> owners_;
-  std::vector<PriorityClass> priority_classes_;
-  std::vector<NamespacedPodGroup> pod_groups_;
-  CloudObjects clouds_;
   Batch ownerless_;
-  Tally tally_;
+  Gathered gathered_;
 };
 
 std::vector<std::string> NotesOn(const Tally& tally) {
@@ -252,12 +257,12 @@ LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
   const SinkFactory make_sink = [&] { return std::make_unique<FleetSink>(fleet); };
   ReadObjects(files, threads, make_sink);
   fleet.clusters_known = true;
-  Override(fleet.priority_classes, fleet.known_classes);
+  Override(fleet.gathered.priority_classes, fleet.known_classes);
   ReadObjects([&](Batch& batch) { return fleet.ownerless.Pop(batch); }, files, threads, make_sink);
 
-  Clouds clouds = fleet.clouds.Decode(files, fleet.definitions,
-                                      [&](const Object& each) { return fleet.OnlyCluster(each); });
-  fleet.tally.skipped.Add(clouds.skipped);
+  Clouds clouds = fleet.gathered.clouds.Decode(
+      files, fleet.definitions, [&](const Object& each) { return fleet.OnlyCluster(each); });
+  fleet.gathered.tally.skipped.Add(clouds.skipped);
   for (const auto& entry : clouds.by_cluster) fleet.named_clusters.insert(entry.first);
   for (const Input& input : inputs) {
     if (!input.cluster.empty()) fleet.named_clusters.insert(input.cluster);
@@ -269,9 +274,9 @@ LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
   ThrowIfError(cache.Apply(implied));
 
   LoadedFleet loaded{.priority_classes = std::move(fleet.known_classes),
-                     .notes = NotesOn(fleet.tally)};
+                     .notes = NotesOn(fleet.gathered.tally)};
   Publish(std::move(clouds), cache, loaded.notes);
-  Override(fleet.pod_groups, loaded.pod_groups);
+  Override(fleet.gathered.pod_groups, loaded.pod_groups);
   return loaded;
 }
 
