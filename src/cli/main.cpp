@@ -86,7 +86,7 @@ constexpr const char* kGenerateFooter =
 Exit status: 0 if the folder was written; otherwise nothing is left of it.
 
 Examples:
-  # Half a million nodes and two million pods: 0.9 GB.
+  # Half a million nodes and two million pods: 0.8 GB.
   placement generate --nodes 500k -o big
 
   # A fleet with running workloads, for placement whatif.
