@@ -39,3 +39,17 @@ add_program_sample(embed "east/east-1: 2\neast/east-2: 1\nwest/west-1: 2")
 add_program_sample(plugin "3 replicas: lab-2 x1 lab-3 x2\n4 replicas: [^\n]*Licences")
 add_program_sample(permit
   "search: waiting\npreview: failed.*shop: bound\nsearch: failed: not before.*preview: bound")
+
+function(add_outage_sample name pattern)
+  add_sample("outage, ${name}" "${pattern}" placement_cli whatif --fleet outage/fleet ${ARGN})
+endfunction()
+
+add_outage_sample("the headroom check" "cannot do without 2 of 3 regions: eu, us" --each region)
+add_outage_sample("losing us" "checkout-deployment +6 .*ranker-deployment +2 .*short of 8 replicas"
+  --lose region=us)
+add_outage_sample("a wider policy" "2 from us-east to ap-east.*1 would not fit"
+  --lose region=us -f outage/checkout.yaml)
+add_outage_sample("Karmada's answer" "adds 2 replicas to eu-north, which has room for 1"
+  --lose region=us --compare-profile karmada)
+add_outage_sample(rebalancing "reports \\(primary\\) +6 from eu-west.*10 replicas moved"
+  --rebalance --max-moves 10)

@@ -2,9 +2,57 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
+#include <set>
 
 namespace placement {
 namespace whatif {
+namespace {
+
+// Takes `count` off the gaps, the widest first. REQUIRES: they add up to at least that.
+Totals Narrow(Totals gaps, std::int64_t count) {
+  const auto above = [&](std::int32_t level) {
+    std::int64_t sum = 0;
+    for (const ClusterReplicas& each : gaps) sum += std::max(each.replicas - level, 0);
+    return sum;
+  };
+  std::int32_t level = 0;
+  for (std::int32_t high = INT32_MAX; level < high;) {
+    const std::int32_t middle = std::midpoint(level, high);
+    above(middle) > count ? level = middle + 1 : high = middle;
+  }
+  std::int64_t spare = count - above(level);
+  for (ClusterReplicas& each : gaps) {
+    const std::int32_t extra = each.replicas >= level && spare > 0 ? 1 : 0;
+    spare -= extra;
+    each.replicas = std::max(each.replicas - level, 0) + extra;
+  }
+  return gaps;
+}
+
+}  // namespace
+
+Totals PartOfTheWay(const Totals& present, const Totals& target, std::int64_t count) {
+  std::set<std::string_view> names;
+  for (const Totals* side : {&present, &target}) {
+    for (const ClusterReplicas& each : *side) names.insert(each.name);
+  }
+  Totals surplus;
+  Totals lack;
+  for (const std::string_view name : names) {
+    const std::int32_t gap = ReplicasOn(target, name) - ReplicasOn(present, name);
+    if (gap != 0) (gap < 0 ? surplus : lack).push_back({std::string(name), std::abs(gap)});
+  }
+  surplus = Narrow(std::move(surplus), count);
+  lack = Narrow(std::move(lack), count);
+  Totals totals;
+  for (const std::string_view name : names) {
+    const std::int32_t total =
+        ReplicasOn(present, name) - ReplicasOn(surplus, name) + ReplicasOn(lack, name);
+    if (total > 0) totals.push_back({std::string(name), total});
+  }
+  return totals;
+}
 
 std::int64_t SumOf(std::span<const ClusterReplicas> totals) {
   std::int64_t sum = 0;

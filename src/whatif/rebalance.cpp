@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <queue>
 #include <set>
 
@@ -14,7 +13,7 @@
 namespace placement::whatif {
 namespace {
 
-using Totals = std::vector<ClusterReplicas>;
+constexpr std::int64_t kMostTries = 8;  // Of counts, for a step that goes part of the way.
 
 struct Usefulness {
   enum class Kind : std::uint8_t { kNone, kProportions, kHomecoming, kRepair };
@@ -26,10 +25,14 @@ struct Usefulness {
   auto operator<=>(const Usefulness&) const = default;
 };
 
-struct Plan {
-  Request fresh;
+struct Step {
+  Request asked;
   Decision decision;
   std::int64_t cost = 0;
+};
+
+// The whole way, which a fresh decision gives.
+struct Plan : Step {
   bool broken = false;  // The present placement breaks a rule.
   Usefulness usefulness;
 };
@@ -96,50 +99,6 @@ Usefulness Weigh(const Snapshot& snapshot, const Request& binding, const Plan& p
   return usefulness;
 }
 
-// Takes `count` off the gaps, the widest first. REQUIRES: they add up to at least that.
-Totals Narrow(Totals gaps, std::int64_t count) {
-  const auto above = [&](std::int32_t level) {
-    std::int64_t sum = 0;
-    for (const ClusterReplicas& each : gaps) sum += std::max(each.replicas - level, 0);
-    return sum;
-  };
-  std::int32_t level = 0;
-  for (std::int32_t high = INT32_MAX; level < high;) {
-    const std::int32_t middle = std::midpoint(level, high);
-    above(middle) > count ? level = middle + 1 : high = middle;
-  }
-  std::int64_t spare = count - above(level);
-  for (ClusterReplicas& each : gaps) {
-    const std::int32_t extra = each.replicas >= level && spare > 0 ? 1 : 0;
-    spare -= extra;
-    each.replicas = std::max(each.replicas - level, 0) + extra;
-  }
-  return gaps;
-}
-
-// The totals after `count` of the moves from `present` to `target`, which have the same sum.
-Totals PartOfTheWay(const Totals& present, const Totals& target, std::int64_t count) {
-  std::set<std::string_view> names;
-  for (const Totals* side : {&present, &target}) {
-    for (const ClusterReplicas& each : *side) names.insert(each.name);
-  }
-  Totals surplus;
-  Totals lack;
-  for (const std::string_view name : names) {
-    const std::int32_t gap = ReplicasOn(target, name) - ReplicasOn(present, name);
-    if (gap != 0) (gap < 0 ? surplus : lack).push_back({std::string(name), std::abs(gap)});
-  }
-  surplus = Narrow(std::move(surplus), count);
-  lack = Narrow(std::move(lack), count);
-  Totals totals;
-  for (const std::string_view name : names) {
-    const std::int32_t total =
-        ReplicasOn(present, name) - ReplicasOn(surplus, name) + ReplicasOn(lack, name);
-    if (total > 0) totals.push_back({std::string(name), total});
-  }
-  return totals;
-}
-
 class Rebalancer {
  public:
   Rebalancer(Replay& replay, std::optional<std::int64_t> max_moves)
@@ -148,14 +107,15 @@ class Rebalancer {
   std::vector<std::string> Run() && {
     FillQueue();
     while (!queue_.empty()) {
-      Entry entry = queue_.top();
+      const Entry entry = queue_.top();
       queue_.pop();
+      reserved_ -= entry.reserved;
       Visit(entry);
       replay_.meter().Step();
     }
     std::vector<std::string> notes;
     if (left_over_ > 0)
-      notes.push_back(fmt::format("the limit on moves left {} undone", left_over_));
+      notes.push_back(fmt::format("the limit leaves {} of the moves undone", left_over_));
     if (!beyond_repair_.empty()) {
       constexpr std::size_t kMostNamed = 5;
       const std::size_t count = beyond_repair_.size();
@@ -170,7 +130,8 @@ class Rebalancer {
  private:
   struct Entry {
     Usefulness usefulness;
-    std::size_t position = 0;  // In bindings_.
+    std::size_t position = 0;   // In bindings_.
+    std::int64_t reserved = 0;  // What its cheapest repair took at the start.
     int times_put_back = 0;
 
     bool operator<(const Entry& other) const {
@@ -178,21 +139,58 @@ class Rebalancer {
     }
   };
 
-  [[nodiscard]] Decision Decide(const Snapshot& snapshot, const Request& request) const {
-    return RunCycle(replay_.placer().pipeline, snapshot, request, {options_, WorkSplitter(nullptr)})
-        .decision;
+  [[nodiscard]] Step StepFor(const Snapshot& snapshot, const Request& binding,
+                             Request asked) const {
+    Decision decision =
+        RunCycle(replay_.placer().pipeline, snapshot, asked, {options_, WorkSplitter(nullptr)})
+            .decision;
+    const std::int64_t cost = CostOf(binding, decision);
+    return {std::move(asked), std::move(decision), cost};
   }
 
   [[nodiscard]] Plan PlanFor(const Snapshot& snapshot, const Request& binding) const {
-    Plan plan{.fresh = binding};
-    plan.fresh.fresh = true;
-    plan.decision = Decide(snapshot, plan.fresh);
-    plan.cost = CostOf(binding, plan.decision);
+    Request fresh = binding;
+    fresh.fresh = true;
+    Plan plan{StepFor(snapshot, binding, std::move(fresh))};
     plan.broken = !FaultsOf(replay_.placer().pipeline, snapshot, binding, binding.previous,
                             binding.observed_affinity)
                        .empty();
     plan.usefulness = Weigh(snapshot, binding, plan);
     return plan;
+  }
+
+  // Floors that add up to all replicas fix the totals, and the engine still checks every rule.
+  [[nodiscard]] std::optional<Step> PartOf(const Plan& plan, std::int64_t count,
+                                           const Snapshot& snapshot, const Request& binding) const {
+    const Totals target = TotalsOf(plan.decision);
+    const Division division = binding.placement.division;
+    if (count < 1 || count >= plan.cost || !binding.components.empty() ||
+        SumOf(binding.previous) != SumOf(target) || division == Division::kDuplicated ||
+        (division == Division::kAggregated &&
+         plan.usefulness.kind == Usefulness::Kind::kProportions)) {
+      return std::nullopt;
+    }
+    const Totals totals = PartOfTheWay(binding.previous, target, count);
+    Request pinned = plan.asked;
+    if (const AffinityGroup* group = GroupNamed(binding, plan.decision.affinity_name))
+      pinned.placement.cluster_affinities = {*group};
+    for (const ClusterReplicas& each : totals)
+      pinned.placement.replica_limits.push_back({{.cluster_names = {each.name}}, each.replicas});
+    Step step = StepFor(snapshot, binding, std::move(pinned));
+    if (!std::ranges::is_permutation(TotalsOf(step.decision), totals)) return std::nullopt;
+    return step;
+  }
+
+  // REQUIRES: the plan is for a broken placement, and has an answer.
+  [[nodiscard]] Step CheapestRepair(const Plan& plan, const Snapshot& snapshot,
+                                    const Request& binding) const {
+    Step best = StepFor(snapshot, binding, binding);
+    if (best.cost == 0 || best.cost > plan.cost) best = static_cast<const Step&>(plan);
+    for (std::int64_t count = 1; count < best.cost && count <= kMostTries; ++count) {
+      if (std::optional<Step> part = PartOf(plan, count, snapshot, binding))
+        return *std::move(part);
+    }
+    return best;
   }
 
   void FillQueue() {
@@ -203,20 +201,25 @@ class Rebalancer {
         });
     replay_.CountAllAsDecided();
     replay_.meter().Expect(bindings_.size());
-    std::vector<Usefulness> usefulness(bindings_.size());
-    std::vector<std::uint8_t> hopeless(bindings_.size());
+    std::vector<std::optional<Entry>> entries(bindings_.size());
     replay_.placer().parallelizer.For(bindings_.size(), [&](std::size_t i) {
       const Plan plan = PlanFor(start_, *bindings_[i]);
-      usefulness[i] = plan.usefulness;
-      hopeless[i] = plan.broken && !plan.decision.scheduled() ? 1 : 0;
+      // What cannot be repaired comes last, when others may have left room for it.
+      if (plan.broken || plan.usefulness.kind != Usefulness::Kind::kNone)
+        entries[i] = {plan.usefulness, i};
+      if (budget_ < INT64_MAX && plan.usefulness.kind == Usefulness::Kind::kRepair)
+        entries[i]->reserved = CheapestRepair(plan, start_, *bindings_[i]).cost;
       replay_.meter().Step();
     });
-    // The hopeless come last, when others may have left room for them.
-    for (std::size_t i = 0; i < bindings_.size(); ++i) {
-      if (usefulness[i].kind != Usefulness::Kind::kNone || hopeless[i] != 0)
-        queue_.push({usefulness[i], i});
+    for (const std::optional<Entry>& entry : entries) {
+      if (entry) Push(*entry);
     }
-    replay_.meter().Expect(queue_.size());
+  }
+
+  void Push(const Entry& entry) {
+    queue_.push(entry);
+    reserved_ += entry.reserved;
+    replay_.meter().Expect(1);
   }
 
   // Earlier moves change what is useful, so each plan is made again before it is carried out.
@@ -233,53 +236,25 @@ class Rebalancer {
     if (plan.usefulness.kind == Usefulness::Kind::kNone) return;
     if (budget_ > 0 && entry.times_put_back < kMostTimesPutBack && !queue_.empty() &&
         plan.usefulness < queue_.top().usefulness) {
-      queue_.push({plan.usefulness, entry.position, entry.times_put_back + 1});
-      return replay_.meter().Expect(1);
+      return Push({plan.usefulness, entry.position, entry.reserved, entry.times_put_back + 1});
     }
-    const std::int64_t before = budget_;
-    if (plan.cost <= budget_) {
-      replay_.Take(binding, plan.fresh, plan.decision, true);
-      budget_ -= plan.cost;
-      return;
-    }
-    if (budget_ > 0 && !(plan.broken && RepairOnly(binding))) GoPartOfTheWay(binding, plan);
-    left_over_ += plan.cost - (before - budget_);
+    const std::optional<Step> step = Afford(plan, binding);
+    const std::int64_t spent = step ? step->cost : 0;
+    if (step) replay_.Take(binding, step->asked, step->decision, spent == plan.cost);
+    budget_ -= spent;
+    left_over_ += plan.cost - spent;
   }
 
-  bool RepairOnly(const Request& binding) {
-    const Decision decision = Decide(replay_.now(), binding);
-    const std::int64_t cost = CostOf(binding, decision);
-    if (cost == 0 || cost > budget_) return false;
-    replay_.Take(binding, binding, decision, false);
-    budget_ -= cost;
-    return true;
-  }
-
-  // Floors that add up to all replicas fix the totals, and the engine still checks every rule.
-  void GoPartOfTheWay(const Request& binding, const Plan& plan) {
-    constexpr std::int64_t kMostTries = 8;
-    const Totals target = TotalsOf(plan.decision);
-    const Division division = binding.placement.division;
-    if (division == Division::kDuplicated || SumOf(binding.previous) != SumOf(target) ||
-        !binding.components.empty() ||
-        (division == Division::kAggregated &&
-         plan.usefulness.kind == Usefulness::Kind::kProportions)) {
-      return;
+  // As much of the plan as leaves enough for the repairs to come. A repair need not wait for those.
+  [[nodiscard]] std::optional<Step> Afford(const Plan& plan, const Request& binding) const {
+    const std::int64_t spare = std::max<std::int64_t>(budget_ - reserved_, 0);
+    if (plan.cost <= spare) return static_cast<const Step&>(plan);
+    for (std::int64_t count = spare; count > spare - kMostTries; --count) {
+      if (std::optional<Step> part = PartOf(plan, count, replay_.now(), binding)) return part;
     }
-    for (std::int64_t count = budget_; count > std::max<std::int64_t>(budget_ - kMostTries, 0);
-         --count) {
-      const Totals totals = PartOfTheWay(binding.previous, target, count);
-      Request pinned = plan.fresh;
-      if (const AffinityGroup* group = GroupNamed(binding, plan.decision.affinity_name))
-        pinned.placement.cluster_affinities = {*group};
-      for (const ClusterReplicas& each : totals)
-        pinned.placement.replica_limits.push_back({{.cluster_names = {each.name}}, each.replicas});
-      const Decision decision = Decide(replay_.now(), pinned);
-      if (!std::ranges::is_permutation(TotalsOf(decision), totals)) continue;
-      replay_.Take(binding, pinned, decision, false);
-      budget_ -= count;
-      return;
-    }
+    if (!plan.broken || budget_ == 0) return std::nullopt;
+    Step repair = CheapestRepair(plan, replay_.now(), binding);
+    return repair.cost <= budget_ ? std::optional(std::move(repair)) : std::nullopt;
   }
 
   Replay& replay_;
@@ -289,6 +264,7 @@ class Rebalancer {
   std::int64_t budget_;
   std::vector<const Request*> bindings_;
   std::priority_queue<Entry> queue_;
+  std::int64_t reserved_ = 0;  // Of the budget, by the entries in the queue.
   std::int64_t left_over_ = 0;
   std::vector<std::string> beyond_repair_;
 };

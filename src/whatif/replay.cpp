@@ -8,6 +8,7 @@
 #include "src/engine/cycle.hpp"
 #include "src/engine/job.hpp"
 #include "src/whatif/comparison.hpp"
+#include "src/whatif/faults.hpp"
 #include "src/whatif/moves.hpp"
 #include "src/whatif/use.hpp"
 
@@ -267,9 +268,12 @@ BindingOutcome Replay::OutcomeOf(const Request& request, Decision decision) cons
   BindingOutcome outcome{.decision = std::move(decision),
                          .before = original != nullptr ? original->previous : request.previous};
   outcome.moves = MovesOf(outcome.before, outcome.decision);
-  if (std::optional<Failure>& failure = outcome.decision.failure;
-      failure && failure->shortfall == 0)
-    failure->shortfall = ShortfallOf(request, outcome.before);
+  std::optional<Failure>& failure = outcome.decision.failure;
+  if (!failure) return outcome;
+  if (failure->shortfall == 0) failure->shortfall = ShortfallOf(request, outcome.before);
+  const AffinityGroup* in_force = GroupNamed(request, request.observed_affinity);
+  if (in_force != GroupNamed(request, "") && !request.fresh)
+    failure->message += "; only a reschedule tries the groups before " + in_force->name;
   return outcome;
 }
 

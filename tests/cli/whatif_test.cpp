@@ -44,12 +44,11 @@ TEST_CASE("The exit status and streams of whatif follow the outcome", "[cli]") {
       {"--lose region=us -o json", 1,
        R"("limitedBy":"nvidia.com/gpu","shortfall":2,"policy":"ranker","moves":[]})"},
       {"--each region -o json", 1,
-       R"("moves":[{"from":"ap-south","to":"us-west","replicas":4}],"lost":"ap"})"},
+       R"({"from":"ap-south","to":"us-west","replicas":3}],"lost":"ap"})"},
       {"--lose region=us -o html", 1, "<!doctype html>"},
       {"--lose region=us --compare-profile karmada -o json", 1,
        R"("comparison":{"decision":{"request")"},
-      {"--rebalance --max-moves 6", 0, "6 from eu-west to ap-south",
-       "note: the limit on moves left"},
+      {"--rebalance --max-moves 6", 0, "6 from eu-west to ap-south", "note: the limit leaves"},
       {"--lose us-east --stats", 1, "Without us-east", R"("decisions":4,)"},
       {"--lose region=mars", 2, "", R"(no region "mars" to lose; the fleet has ap, eu, us)"},
       {"--lose rack=1", 2, "", "--lose: \"rack\" cannot be lost"},
@@ -60,13 +59,14 @@ TEST_CASE("The exit status and streams of whatif follow the outcome", "[cli]") {
       {"-f in.yaml", 2, "", "-f changes nothing"},
 
       {"-f in.yaml", 0, "12 from eu-west to ap-east", "", PolicyFor("web", "name: web")},
-      {"-f in.yaml", 0, "12 from eu-west to ap-east", "", PolicyFor("web", by_label)},
+      {"-f in.yaml", 0, "12 from eu-west to ap-east", "not tried on 4 bindings",
+       PolicyFor("web", by_label)},
       {"-f in.yaml", 0, "Karmada keeps it with the policy \"web\"", "",
        PolicyFor("other", "name: web")},
       {"-f in.yaml", 2, "", "labelSelector was not tried on 5 bindings",
        PolicyFor("other", by_label)},
       // Without its binding's static weights, the new replicas would go where there is most room.
-      {"-f in.yaml", 0, "shop/search-deployment  search  add 2 to ap-south, add 1 to us-west", "",
+      {"-f in.yaml", 0, "shop/search-deployment  search  add 1 to ap-south, add 1 to eu-north", "",
        "{apiVersion: apps/v1, kind: Deployment, metadata: {namespace: shop, name: search}, spec: "
        "{replicas: 15, template: {spec: {containers: [{resources: {requests: {cpu: 4, memory: "
        "16Gi}}}]}}}}"},

@@ -220,7 +220,12 @@ TEST_CASE("Rebalancing makes the most useful moves first", "[whatif]") {
        {a, b, abroad, halves("far", 10, 0)},
        within(1),
        "far a>b:1"},
-      {"a broken rule before all", {a, b, abroad, huddled}, within(2), "huddled a>b:1; "},
+      {"a broken rule before all", {a, b, abroad, huddled}, within(2), "huddled a>b:2"},
+      {"every repair before any goes further",
+       {a, b, huddled,
+        TestRequest(9).Named("packed").Previous({{"a", 9}}).Spread(SpreadField::kCluster, 2, 2)},
+       within(3),
+       "packed a>b:2; huddled a>b:1"},
       {"nothing within 0", {a, b, abroad, huddled}, within(0), ""},
       {"what is in balance stays", {a, b, halves("even", 5, 5)}, {.rebalance = true}, ""},
       {"Aggregated does not chase room",
@@ -245,7 +250,7 @@ TEST_CASE("Rebalancing says what it left undone", "[whatif]") {
       {.rebalance = true, .max_moves = 2});
   CHECK(result.fits());
   CHECK(result.notes ==
-        std::vector<std::string>{"the limit on moves left 3 undone",
+        std::vector<std::string>{"the limit leaves 3 of the moves undone",
                                  "no move would mend the placement of default/stuck"});
 }
 
@@ -286,7 +291,7 @@ TEST_CASE("A comparison says what is wrong with the other answer", "[whatif]") {
        "it uses a, which ClusterReady rejects: not ready"},
       {{TestNode("a", "n").Allocatable({{"cpu", "12"}})},
        TestRequest(6).Divide(Division::kAggregated).OnePerNode("web"),
-       "it adds 6 replicas to a, which has room for 1"},
+       "5 of its replicas fit on no node of a"},
       {{TestNode("c", "n").Allocatable({{"cpu", "16"}})},
        TestRequest(11),
        "it keeps the rules too"},
