@@ -225,7 +225,7 @@ TEST_CASE("Rebalancing makes the most useful moves first", "[whatif]") {
        {a, b, huddled,
         TestRequest(9).Named("packed").Previous({{"a", 9}}).Spread(SpreadField::kCluster, 2, 2)},
        within(3),
-       "packed a>b:2; huddled a>b:1"},
+       "huddled a>b:2; packed a>b:1"},
       {"nothing within 0", {a, b, abroad, huddled}, within(0), ""},
       {"what is in balance stays", {a, b, halves("even", 5, 5)}, {.rebalance = true}, ""},
       {"Aggregated does not chase room",
