@@ -13,7 +13,7 @@ import { compareNames, count, number, shorten } from "./words.js";
 const WORKLOAD_COLUMN = {
   heading: "Workload",
   style: "workload",
-  cell: ({ name, kind }) => span("", name, " ", span("remark", kind)),
+  cell: ({ name, kind }) => span("", name, " ", !kind.endsWith("Binding") && span("remark", kind)),
   key: ({ name }) => name,
 };
 
@@ -38,7 +38,9 @@ function describeAnswer({ failure, after }) {
   if (failure) return span("bad", "Does not fit");
   const shares = [...after]
     .toSorted(([a], [b]) => compareNames(a, b))
-    .map(([cluster, replicas]) => (replicas > 0 ? `${cluster} ×${number(replicas)}` : cluster));
+    .map(([cluster, replicas]) =>
+      replicas > 0 ? `${cluster}\u00a0×${number(replicas)}` : cluster,
+    );
   return shorten(shares, 4) || "Nowhere";
 }
 

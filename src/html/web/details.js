@@ -8,7 +8,7 @@ import { compareNames, count, number, shorten } from "./words.js";
 
 /** @param {Move} move */
 export function describeMove({ from, to, replicas }) {
-  const share = replicas > 0 ? ` ×${number(replicas)}` : "";
+  const share = replicas > 0 ? `\u00a0×${number(replicas)}` : "";
   if (from && to) return `${from} → ${to}${share}`;
   return to ? `add to ${to}${share}` : `remove from ${from}${share}`;
 }

@@ -41,7 +41,7 @@ function describeLoss({ lost, clusters }) {
   );
   const whole = hit.every(([region, own]) => region && own.every((cluster) => cluster.lost));
   const byRegion = whole && hit.length < lost.size;
-  const names = byRegion ? hit.map(([region]) => region) : [...lost];
+  const names = byRegion ? hit.map(([region]) => `region ${region}`) : [...lost];
   return names.length > 2
     ? count(names.length, byRegion ? "region" : "cluster")
     : names.join(" and ");
@@ -84,6 +84,7 @@ function figure(label, value, remark, style = "") {
 export function figures({ lost, clusters, decided, outcomes }) {
   const { moved, added, removed } = tally(outcomes);
   const changed = outcomes.filter((outcome) => outcome.moves.length > 0).length;
+  const compares = outcomes.some((outcome) => outcome.other);
   const failures = outcomes.flatMap((outcome) => outcome.failure ?? []);
   const short = sum(failures, (failure) => failure.shortfall);
   const nodes = sum(clusters, (cluster) => cluster.nodes);
@@ -103,10 +104,18 @@ export function figures({ lost, clusters, decided, outcomes }) {
           `of ${number(clusters.length)}: ${shorten([...lost], 2)}`,
         )
       : figure("Clusters", clusters.length, nodes > 0 ? count(nodes, "node") : ""),
-    figure("Workloads decided", decided, count(changed, "changes", "change")),
+    figure(
+      "Workloads decided",
+      decided,
+      compares ? "only those that differ or fail are listed" : `${number(changed)} with changes`,
+    ),
     moved + removed === 0 && added > 0
       ? figure("Replicas added", added, "none moved")
-      : figure("Replicas moved", moved, others.filter(Boolean).join(", ")),
+      : figure(
+          "Replicas moved",
+          moved,
+          (compares ? ["by those listed"] : others).filter(Boolean).join(", "),
+        ),
     newNodes > 0 && figure("Nodes to add", newNodes, "from node groups"),
     figure(
       "Do not fit",

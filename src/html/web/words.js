@@ -30,14 +30,22 @@ export function percent(share) {
 }
 
 /**
+ * Tenths matter only in what is small.
+ * @param {number} value
+ */
+function rounded(value) {
+  return value < 100 ? Math.round(value * 10) / 10 : Math.round(value);
+}
+
+/**
  * @param {string} resource
  * @param {number} value In millicores for cpu, and otherwise in whole units.
  */
 export function amount(resource, value) {
-  if (resource === "cpu") return `${number(value / 1000)} cores`;
+  if (resource === "cpu") return count(rounded(value / 1000), "core");
   if (!/^(memory|ephemeral-storage|hugepages-.*)$/.test(resource)) return number(value);
   const power = Math.min(Math.floor(Math.log2(Math.max(value, 1)) / 10), BYTE_UNITS.length - 1);
-  return `${number(value / 1024 ** power)} ${BYTE_UNITS[power]}`;
+  return `${number(rounded(value / 1024 ** power))} ${BYTE_UNITS[power]}`;
 }
 
 /**
