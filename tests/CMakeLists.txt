@@ -64,3 +64,5 @@ endif()
 
 add_dependencies(placement_tests placement_cli)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>")
+
+add_subdirectory(html)
