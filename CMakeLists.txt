@@ -46,6 +46,7 @@ target_link_libraries(placement_core PRIVATE Boost::headers fmt::fmt TBB::tbb Th
 
 add_subdirectory(src/io)
 add_subdirectory(src/http)
+add_subdirectory(src/api)
 add_subdirectory(testing)
 if(PLACEMENT_BUILD_CLI OR PLACEMENT_BUILD_BENCH)
   add_subdirectory(src/generator)

@@ -40,6 +40,11 @@ class ResourceTable {
  public:
   [[nodiscard]] ResourceColumns Find(SymbolId resource) const;
 
+  template <typename Visit>
+  void ForEachResource(const Visit& visit) const {
+    for (const Entry& entry : entries_) visit(SymbolId(entry.resource));
+  }
+
   // Adds to what the row has, and so to what is free.
   void Provide(const Symbol& resource, std::size_t row, std::int64_t amount);
   // Takes from what is free. Negative amounts give back.

@@ -12,7 +12,7 @@ namespace placement::cli {
 namespace {
 
 [[noreturn]] void FailToWrite() {
-  throw std::system_error(errno, std::generic_category(), "cannot write the decisions");
+  throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
 }
 
 }  // namespace

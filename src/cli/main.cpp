@@ -156,17 +156,17 @@ void AddWhatIfCommand(CLI::App& app, int& status) {
   AddFleetOptions(command, options.source);
   command.add_option("-f,--filename", options.source.requests, "Changed policies and workloads")
       ->type_name("PATH");
-  command.add_option("--lose", options.lose, "A cluster, or a region, zone or provider")
+  command.add_option("--lose", options.call.lose, "A cluster, or a region, zone or provider")
       ->type_name("CLUSTER|FIELD=VALUE");
-  AddChoice(command, "--each", options.each, {"cluster", "region", "zone", "provider"},
+  AddChoice(command, "--each", options.call.each, {"cluster", "region", "zone", "provider"},
             "Lose each by itself");
-  CLI::Option* rebalance = command.add_flag("--rebalance", options.rebalance,
+  CLI::Option* rebalance = command.add_flag("--rebalance", options.call.rebalance,
                                             "Bring placements back toward their policies");
-  command.add_option("--max-moves", options.max_moves, "Rebalance at most N replicas")
+  command.add_option("--max-moves", options.call.max_moves, "Rebalance at most N replicas")
       ->type_name("N")
       ->check(CLI::Range(0, INT32_MAX).description(""))
       ->needs(rebalance);
-  AddChoice(command, "--compare-profile", options.compare_profile, {"karmada"},
+  AddChoice(command, "--compare-profile", options.call.compare_profile, {"karmada"},
             "List where Karmada would answer differently");
   AddOutputOption(command, options.output);
   AddEngineOptions(command, options.source);

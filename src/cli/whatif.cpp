@@ -12,36 +12,16 @@
 namespace placement::cli {
 namespace {
 
-// All that can be checked before the fleet is loaded.
-Result<WhatIfOptions> OptionsOf(const WhatIfArguments& arguments) {
-  WhatIfOptions options{.rebalance = arguments.rebalance, .max_moves = arguments.max_moves};
-  for (const std::string& text : arguments.lose) {
-    const Result<Loss> loss = ParseLoss(text);
-    if (!loss.ok()) return loss.status().In("--lose");
-    options.lose.push_back(*loss);
-  }
-  if (!arguments.each.empty()) options.each = *ParseLossField(arguments.each);
-  if (arguments.compare_profile.empty()) return options;
-  if (arguments.compare_profile == arguments.source.profile)
-    return Status::Invalid("--compare-profile",
-                           "it is the profile that decides; leave out --profile");
-  const Result<Engine> other =
-      Engine::Create({.profile = KarmadaProfile(), .threads = arguments.source.threads});
-  if (!other.ok()) return other.status();
-  options.compare_with = *other;
-  return options;
-}
-
 // "What if: lose region=eu, rebalance"
 std::string TitleOf(const WhatIfArguments& arguments) {
   std::vector<std::string> steps;
-  if (!arguments.lose.empty())
-    steps.push_back(fmt::format("lose {}", fmt::join(arguments.lose, " and ")));
+  if (!arguments.call.lose.empty())
+    steps.push_back(fmt::format("lose {}", fmt::join(arguments.call.lose, " and ")));
   if (!arguments.source.requests.empty()) steps.emplace_back("apply changes");
-  if (arguments.rebalance) steps.emplace_back("rebalance");
-  if (!arguments.each.empty()) steps.push_back("lose each " + arguments.each);
+  if (arguments.call.rebalance) steps.emplace_back("rebalance");
+  if (!arguments.call.each.empty()) steps.push_back("lose each " + arguments.call.each);
   if (steps.empty()) steps.emplace_back("decide every binding again");
-  if (!arguments.compare_profile.empty()) steps.emplace_back("compare with Karmada");
+  if (!arguments.call.compare_profile.empty()) steps.emplace_back("compare with Karmada");
   return fmt::format("What if: {}", fmt::join(steps, ", "));
 }
 
@@ -57,7 +37,8 @@ void PrintResult(const WhatIfArguments& arguments, const Snapshot& before,
   } else if (arguments.output == "html") {
     Print(html::Page(TitleOf(arguments), before, result));
   } else {
-    Print(Report(result, {.each = arguments.each, .compares = !arguments.compare_profile.empty()}));
+    Print(Report(result, {.each = arguments.call.each,
+                          .compares = !arguments.call.compare_profile.empty()}));
   }
   FlushOutput();
 }
@@ -65,7 +46,10 @@ void PrintResult(const WhatIfArguments& arguments, const Snapshot& before,
 }  // namespace
 
 int AskWhatIf(const WhatIfArguments& arguments) {
-  Result<WhatIfOptions> options = OptionsOf(arguments);
+  if (arguments.call.compare_profile == arguments.source.profile)
+    return Refuse(Status::Invalid("--compare-profile",
+                                  "it is the profile that decides; leave out --profile"));
+  Result<WhatIfOptions> options = api::OptionsOf(arguments.call, arguments.source.threads);
   if (!options.ok()) return Refuse(options.status());
   Result<Workspace> workspace = OpenWorkspace(arguments.source);
   if (!workspace.ok()) return Refuse(workspace.status());

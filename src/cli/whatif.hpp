@@ -1,21 +1,15 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <string>
-#include <vector>
 
+#include "src/api/session.hpp"
 #include "src/cli/workspace.hpp"
 
 namespace placement::cli {
 
 struct WhatIfArguments {
   SourceOptions source;
-  std::vector<std::string> lose;
-  std::string each;
-  bool rebalance = false;
-  std::optional<std::int64_t> max_moves;
-  std::string compare_profile;
+  api::WhatIfCall call;
   std::string output = "table";
   bool stats = false;
 };

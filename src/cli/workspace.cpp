@@ -8,6 +8,7 @@
 #include "placement/http_extender.hpp"
 #include "src/cli/command.hpp"
 #include "src/cli/progress.hpp"
+#include "src/io/check_requests.hpp"
 
 namespace placement::cli {
 namespace {
@@ -108,14 +109,8 @@ Result<std::vector<Request>> ReadValidRequests(const SourceOptions& options,
                 ? "-f changes nothing; give a workload, or a policy that selects a binding"
                 : "-f holds nothing to place; give a workload or a request");
   }
-  for (std::size_t i = 0; i < loaded->requests.size(); ++i) {
-    const Request& request = loaded->requests[i];
-    const Status status = workspace.engine.Validate(request);
-    if (status.ok()) continue;
-    // The field at fault may be the policy's.
-    const bool from_policy = !request.binding && !request.policy.empty();
-    return status.In(from_policy ? "with policy " + request.policy : "").In(loaded->origins[i]);
-  }
+  if (const Status status = io::CheckRequests(workspace.engine, *loaded); !status.ok())
+    return status;
   return std::move(loaded->requests);
 }
 

@@ -14,10 +14,12 @@
 #include "src/io/decode/request.hpp"
 #include "src/io/definitions.hpp"
 #include "src/io/input_error.hpp"
+#include "src/io/owners.hpp"
 #include "src/io/pod_groups.hpp"
 #include "src/io/priority_classes.hpp"
 #include "src/io/stream/pipeline.hpp"
 #include "src/io/stream/spool.hpp"
+#include "src/io/update_fleet.hpp"
 #include "src/io/wording.hpp"
 
 namespace placement {
@@ -26,11 +28,13 @@ namespace {
 
 // What the notes are made from.
 struct Tally {
+  std::size_t objects = 0;
   KindCounts skipped;
   std::size_t nodes_without_slots = 0;
   std::size_t pods_of_unknown_class = 0;
 
   void Add(const Tally& other) {
+    objects += other.objects;
     skipped.Add(other.skipped);
     nodes_without_slots += other.nodes_without_slots;
     pods_of_unknown_class += other.pods_of_unknown_class;
@@ -43,12 +47,14 @@ struct Gathered {
   std::vector<NamespacedPodGroup> pod_groups;
   CloudObjects clouds;
   Tally tally;
+  bool has_ownerless = false;  // Some object may need Fleet::OnlyCluster.
 
   void Append(Gathered&& later) {
     std::ranges::move(later.priority_classes, std::back_inserter(priority_classes));
     std::ranges::move(later.pod_groups, std::back_inserter(pod_groups));
     clouds.Append(std::move(later.clouds));
     tally.Add(later.tally);
+    has_ownerless = has_ownerless || later.has_ownerless;
   }
 };
 
@@ -69,14 +75,19 @@ struct Fleet {
   bool clusters_known = false;
   PriorityClasses known_classes;  // Once clusters_known.
 
+  // In an update, the changes wait here until all have been read.
+  std::optional<ChangeBatch> held_back;
+  Snapshot before;
+
   // The owner of a member that names none. REQUIRES: clusters_known, after which the set is fixed.
   [[nodiscard]] std::string_view OnlyCluster(const Object& object) const {
-    if (cluster_objects.empty()) return "default";
-    if (cluster_objects.size() == 1) return *cluster_objects.begin();
-    object.root().Fail(
-        fmt::format("could belong to any of {} clusters; pass its file as --fleet NAME=PATH, put "
-                    "it in a sub-folder named after its cluster, or annotate it with {}",
-                    cluster_objects.size(), kOwnerAnnotation));
+    return OnlyOwner(object, cluster_objects);
+  }
+
+  Status Apply(ChangeBatch& changes) {
+    if (!held_back) return cache.Apply(changes);
+    std::ranges::move(changes, std::back_inserter(*held_back));
+    return {};
   }
 };
 
@@ -127,6 +138,7 @@ class FleetSink final : public Sink {
   }
 
   void Decode(const Object& object, Position position) override {
+    if (!fleet_.clusters_known) ++gathered_.tally.objects;
     if (const MemberKind* kind = FindMemberKind(object)) {
       AddMember(*kind, object, position);
     } else if (IsCluster(object)) {
@@ -135,7 +147,7 @@ class FleetSink final : public Sink {
     } else if (IsBinding(object)) {
       AddBinding(object, position);
     } else if (IsPriorityClass(object)) {
-      const std::string_view owner = NamedOwner(object, position);
+      const std::string_view owner = NamedOwner(object, fleet_.files[position.file]);
       const PriorityClass& added =
           gathered_.priority_classes.emplace_back(DecodePriorityClass(object));
       defined_.push_back({.identity = Identify({"PriorityClass", owner, added.name}),
@@ -144,7 +156,9 @@ class FleetSink final : public Sink {
                           .is_priority_class = true});
     } else if (IsPodGroup(object)) {
       gathered_.pod_groups.push_back(DecodePodGroup(object));
-    } else if (!gathered_.clouds.Keep(object, position)) {
+    } else if (gathered_.clouds.Keep(object, position)) {
+      gathered_.has_ownerless = true;
+    } else {
       gathered_.tally.skipped.Add(object.api_version(), object.kind());
     }
   }
@@ -160,7 +174,7 @@ class FleetSink final : public Sink {
     }
     if (!changes_.empty()) {
       const File& file = fleet_.files[defined_.front().position.file];
-      ThrowIfError(fleet_.cache.Apply(changes_).In(file.Place(0)));
+      ThrowIfError(fleet_.Apply(changes_).In(file.Place(0)));
     }
     if (!ownerless_.items.empty()) fleet_.ownerless.Push(ownerless_);
     fleet_.cluster_objects.insert(cluster_objects_.begin(), cluster_objects_.end());
@@ -179,11 +193,6 @@ class FleetSink final : public Sink {
   // Of the latest change.
   void Define(Identity identity, Position position) {
     defined_.push_back({.identity = identity, .position = position, .index = changes_.size() - 1});
-  }
-
-  [[nodiscard]] std::string_view NamedOwner(const Object& object, Position position) const {
-    const std::string_view annotated = object.metadata()["annotations"][kOwnerAnnotation].Text();
-    return annotated.empty() ? fleet_.files[position.file].cluster : annotated;
   }
 
   // A guess that is too low could get the pod evicted, so an unknown class ranks above all.
@@ -208,9 +217,12 @@ class FleetSink final : public Sink {
   }
 
   void AddMember(const MemberKind& kind, const Object& object, Position position) {
-    std::string_view owner = NamedOwner(object, position);
+    std::string_view owner = NamedOwner(object, fleet_.files[position.file]);
     const bool needs_class = NeedsPriorityClass(object);
-    if ((owner.empty() || needs_class) && !fleet_.clusters_known) return PutOff(object, position);
+    if ((owner.empty() || needs_class) && !fleet_.clusters_known) {
+      gathered_.has_ownerless = gathered_.has_ownerless || owner.empty();
+      return PutOff(object, position);
+    }
     if (owner.empty()) owner = fleet_.OnlyCluster(object);
     kind.decode(object, owner, changes_);
     if (needs_class) SetPriority(std::get<Pod>(changes_.back()).spec);
@@ -251,11 +263,32 @@ std::vector<std::string> NotesOn(const Tally& tally) {
   return notes;
 }
 
-LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
+// A trial on an empty cache, so that a fault of the clouds shows before anything is changed.
+void CheckClouds(const Clouds& clouds) {
+  if (clouds.by_cluster.empty()) return;
+  Cache scratch({});
+  for (const auto& entry : clouds.by_cluster)
+    ThrowIfError(scratch.Apply(Cluster{.name = entry.first}));
+  std::vector<std::string> notes;
+  Publish(clouds, scratch, notes);
+}
+
+// `known` is null unless this is an update.
+FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
+                 const LoadedFleet* known) {
   const std::vector<File> files = ListFiles(inputs);
   Fleet fleet(cache, files);
+  if (known != nullptr) {
+    fleet.held_back.emplace();
+    fleet.before = cache.GetSnapshot();
+    fleet.known_classes = known->priority_classes;
+  }
   const SinkFactory make_sink = [&] { return std::make_unique<FleetSink>(fleet); };
   ReadObjects(files, threads, make_sink);
+  if (fleet.gathered.has_ownerless) {
+    for (std::string& name : fleet.before.ClusterNames())
+      fleet.cluster_objects.insert(std::move(name));
+  }
   fleet.clusters_known = true;
   Override(fleet.gathered.priority_classes, fleet.known_classes);
   ReadObjects([&](Batch& batch) { return fleet.ownerless.Pop(batch); }, files, threads, make_sink);
@@ -269,23 +302,37 @@ LoadedFleet Load(const std::vector<Input>& inputs, Cache& cache, int threads) {
   }
   ChangeBatch implied;
   for (const std::string& name : fleet.named_clusters) {
-    if (!fleet.cluster_objects.contains(name)) implied.emplace_back(Cluster{.name = name});
+    if (!fleet.cluster_objects.contains(name) && !fleet.before.FindCluster(name))
+      implied.emplace_back(Cluster{.name = name});
   }
-  ThrowIfError(cache.Apply(implied));
+  ThrowIfError(fleet.Apply(implied));
+  if (fleet.held_back) {
+    CheckClouds(clouds);
+    ThrowIfError(cache.Apply(*fleet.held_back));
+  }
 
   LoadedFleet loaded{.priority_classes = std::move(fleet.known_classes),
                      .notes = NotesOn(fleet.gathered.tally)};
   Publish(std::move(clouds), cache, loaded.notes);
+  if (known != nullptr) loaded.pod_groups = known->pod_groups;
   Override(fleet.gathered.pod_groups, loaded.pod_groups);
-  return loaded;
+  const Tally& tally = fleet.gathered.tally;
+  return {std::move(loaded), tally.objects - tally.skipped.total()};
 }
 
 }  // namespace
+
+Result<FleetUpdate> ApplyToFleet(const std::vector<Input>& inputs, Cache& cache,
+                                 const LoadedFleet& known) {
+  return CatchInputError([&] { return Load(inputs, cache, 1, &known); });
+}
+
 }  // namespace io
 
 Result<LoadedFleet> LoadFleet(const std::vector<Input>& inputs, Cache& cache,
                               const FleetOptions& options) {
-  return io::CatchInputError([&] { return io::Load(inputs, cache, options.threads); });
+  return io::CatchInputError(
+      [&] { return io::Load(inputs, cache, options.threads, nullptr).fleet; });
 }
 
 }  // namespace placement

@@ -1,7 +1,5 @@
 #include "src/whatif/use.hpp"
 
-#include <algorithm>
-
 #include "cache/fleet_data.hpp"
 
 namespace placement {
@@ -9,19 +7,20 @@ namespace {
 
 using detail::Access;
 
-void AddUse(const detail::ResourceTable& table, const RowMask& rows, SymbolId resource,
-            ClusterUse& use) {
-  const ResourceColumns columns = table.Find(resource);
-  const auto quantity = resource.text() == kCpu ? Quantity::FromMillis : Quantity::FromUnits;
-  Quantity allocatable;
-  Quantity free;
-  rows.ForEach([&](std::size_t row) {
-    allocatable += quantity(columns.allocatable[row]);
-    free += quantity(columns.free[row]);
+void AddUse(const detail::ResourceTable& table, const RowMask& rows, ClusterUse& use) {
+  table.ForEachResource([&](SymbolId resource) {
+    const ResourceColumns columns = table.Find(resource);
+    const auto quantity = resource.text() == kCpu ? Quantity::FromMillis : Quantity::FromUnits;
+    Quantity allocatable;
+    Quantity free;
+    rows.ForEach([&](std::size_t row) {
+      allocatable += quantity(columns.allocatable[row]);
+      free += quantity(columns.free[row]);
+    });
+    if (allocatable == Quantity()) return;
+    use.allocatable[resource.text()] += allocatable;
+    use.used[resource.text()] += allocatable - free;
   });
-  if (allocatable == Quantity()) return;
-  use.allocatable[resource.text()] += allocatable;
-  use.used[resource.text()] += allocatable - free;
 }
 
 ClusterUse UseOf(const detail::FleetData& fleet, Slot slot) {
@@ -30,21 +29,11 @@ ClusterUse UseOf(const detail::FleetData& fleet, Slot slot) {
   if (cluster.node_count() == 0) {
     RowMask own;
     own.Set(RowOf(slot));
-    for (const PodClass::Amount& each : cluster.record->allocatable)
-      AddUse(fleet.clusters.block(BlockOf(slot)).resources, own, each.resource, use);
+    AddUse(fleet.clusters.block(BlockOf(slot)).resources, own, use);
     if (!use.allocatable.empty()) return use;
   }
-  for (std::size_t index = 0; index < cluster.block_count(); ++index) {
-    const detail::NodeBlockData& block = cluster.block(index);
-    std::vector<SymbolId> resources;
-    block.present.ForEach([&](std::size_t row) {
-      for (const PodClass::Amount& each : block.rows[row]->node->allocatable) {
-        const SymbolId resource = each.resource;
-        if (std::ranges::count(resources, resource) == 0) resources.push_back(resource);
-      }
-    });
-    for (const SymbolId resource : resources) AddUse(block.resources, block.present, resource, use);
-  }
+  for (std::size_t index = 0; index < cluster.block_count(); ++index)
+    AddUse(cluster.block(index).resources, cluster.block(index).present, use);
   return use;
 }
 

@@ -54,7 +54,7 @@ TEST_CASE("The command's exit status and streams follow the outcome", "[cli]") {
       {"place --fleet nodes.yaml -f - --config pods.yaml", 2, "", "pods.yaml:1: Pod low: kind: "},
       {"place --fleet nodes.yaml -f spread.yaml --profile karmada", 2, "",
        "error: spread.yaml:1: PlacementRequest web: "},
-      {"place --fleet nodes.yaml -f - >/dev/full", 2, "", "cannot write the decisions"},
+      {"place --fleet nodes.yaml -f - >/dev/full", 2, "", "cannot write to standard output"},
   }));
   CAPTURE(row.arguments);
   const Exit outcome = Run(row.arguments);

@@ -51,7 +51,7 @@ TEST_CASE("The exit status and streams of whatif follow the outcome", "[cli]") {
       {"--rebalance --max-moves 6", 0, "6 from eu-west to ap-south", "note: the limit leaves"},
       {"--lose us-east --stats", 1, "Without us-east", R"("decisions":4,)"},
       {"--lose region=mars", 2, "", R"(no region "mars" to lose; the fleet has ap, eu, us)"},
-      {"--lose rack=1", 2, "", "--lose: \"rack\" cannot be lost"},
+      {"--lose rack=1", 2, "", "\"rack\" cannot be lost"},
       {"--each rack", 2, "", "see placement whatif --help"},
       {"--max-moves 3", 2, "", "--max-moves requires --rebalance"},
       {"--rebalance --max-moves -1", 2, "", "--max-moves"},
