@@ -37,7 +37,7 @@ int Place(const PlaceOptions& options) {
   if (options.output == "json") {
     for (const Decision& decision : result.decisions) Print(ToJson(decision) + '\n');
   } else if (options.output == "html") {
-    Print(html::Page("Placement", workspace->snapshot, AsWhatIf(*requests, result)));
+    Print(html::Page("Where the requests go", workspace->snapshot, AsWhatIf(*requests, result)));
   } else {
     Print(Report(result.decisions));
   }

@@ -165,6 +165,8 @@ Result<WhatIfResult> WhatIf(const Engine& engine, const Snapshot& snapshot,
   WhatIfResult result;
   if (detail::Access::Data(snapshot).bindings.empty() && options.changes.empty())
     result.notes.emplace_back("the fleet has no bindings, so there is nothing to decide again");
+  if (options.compare_with)
+    result.notes.emplace_back("bindings that fit, and on which both answers agree, are not listed");
   whatif::NoteWhatLossesMiss(snapshot, options, result.notes);
   const auto& impl = detail::Access::ImplOf(engine);
   whatif::Shared shared{impl.pipeline, impl.parallelizer, options, whatif::RunningPods(snapshot),

@@ -47,7 +47,7 @@ TEST_CASE("The exit status and streams of whatif follow the outcome", "[cli]") {
        R"({"from":"ap-south","to":"us-west","replicas":3}],"lost":"ap"})"},
       {"--lose region=us -o html", 1, "<!doctype html>"},
       {"--lose region=us --compare-profile karmada -o json", 1,
-       R"("comparison":{"decision":{"request")"},
+       R"("comparison":{"decision":{"request")", "both answers agree"},
       {"--rebalance --max-moves 6", 0, "6 from eu-west to ap-south", "note: the limit leaves"},
       {"--lose us-east --stats", 1, "Without us-east", R"("decisions":4,)"},
       {"--lose region=mars", 2, "", R"(no region "mars" to lose; the fleet has ap, eu, us)"},
