@@ -13,3 +13,8 @@ if(PLACEMENT_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${PLACEMENT_SANITIZE})
 endif()
+
+# One set of objects serves static and shared libraries, and a host's own shared library. Nothing is
+# meant to be interposed, so calls within a library stay direct.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+add_compile_options(-fno-semantic-interposition)
