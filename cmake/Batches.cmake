@@ -1,10 +1,24 @@
 # In a unity build, the sources that a target has in one folder are compiled as one file, since most
 # of a source's time goes to the same headers. scripts/lint uses the same batches.
 
+# A default here, unlike one in a preset, lets a build directory remember that it was turned off.
+if(PROJECT_IS_TOP_LEVEL)
+  option(CMAKE_UNITY_BUILD "Compile the sources of a folder together" ON)
+endif()
+
 function(placement_batch_target target)
   get_target_property(sources ${target} SOURCES)
   get_target_property(target_dir ${target} SOURCE_DIR)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  list(LENGTH sources count)
+  if(count LESS 2)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+    return()
+  endif()
+
+  # GCC lets inlining grow a large file by only 40%, which costs a batch a tenth more instructions.
+  target_compile_options(${target} PRIVATE
+    $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:--param=inline-unit-growth=200>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${target_dir} NORMALIZE)

@@ -10,7 +10,7 @@
 namespace placement::testing {
 namespace {
 
-using Amounts = NodeModel::Amounts;
+using PlainAmounts = NodeModel::Amounts;
 
 constexpr std::int64_t kPlenty = INT32_MAX;
 
@@ -46,8 +46,8 @@ bool Matches(const ClusterAffinity& affinity, const Cluster& cluster) {
 }
 
 // What one replica, or one set, asks for, pod slots included.
-Amounts UnitOf(const Request& request) {
-  Amounts unit;
+PlainAmounts UnitOf(const Request& request) {
+  PlainAmounts unit;
   const auto add = [&](const PodTemplate& pod, std::int64_t count) {
     unit["pods"] += count;
     for (const auto& [name, amount] : NodeModel::RequestsOf(pod.spec)) {
@@ -64,7 +64,7 @@ std::int64_t AmountIn(const ResourceList& list, const std::string& key,
   return list.contains(key) ? list.at(key).AmountOf(resource) : 0;
 }
 
-std::int64_t RoomInSummary(const ResourceSummary& summary, const Amounts& unit) {
+std::int64_t RoomInSummary(const ResourceSummary& summary, const PlainAmounts& unit) {
   std::int64_t room = kPlenty;
   for (const auto& [name, amount] : unit) {
     const std::int64_t free = AmountIn(summary.allocatable, name, name) -
@@ -75,7 +75,7 @@ std::int64_t RoomInSummary(const ResourceSummary& summary, const Amounts& unit) 
   return room;
 }
 
-std::optional<std::int64_t> RoomInModels(const ResourceSummary& summary, const Amounts& unit) {
+std::optional<std::int64_t> RoomInModels(const ResourceSummary& summary, const PlainAmounts& unit) {
   if (summary.grades.empty()) return std::nullopt;
   std::int64_t room = 0;
   for (const ResourceGrade& grade : summary.grades) {
@@ -90,7 +90,8 @@ std::optional<std::int64_t> RoomInModels(const ResourceSummary& summary, const A
   return std::min(room, RoomInSummary(summary, {{"pods", 1}}));
 }
 
-std::int64_t RoomInQuotas(const Member& member, const std::string& space, const Amounts& unit) {
+std::int64_t RoomInQuotas(const Member& member, const std::string& space,
+                          const PlainAmounts& unit) {
   std::int64_t room = kPlenty;
   for (const ResourceQuota& quota : member.quotas) {
     if (quota.namespace_name != space) continue;
@@ -164,7 +165,7 @@ Checker::Entry Checker::Examine(const Member& member) const {
   for (const SpreadConstraint& each : request_.placement.spread_constraints) {
     entry.groups.push_back(ValuesOf(member.cluster, each.field, each.label));
   }
-  Amounts unit = UnitOf(request_);
+  PlainAmounts unit = UnitOf(request_);
   const std::optional<ResourceSummary>& summary = member.cluster.summary;
   std::int64_t room = GoesByRoom(request_) ? 0 : kPlenty;
   if (!member.nodes.empty()) {

@@ -10,7 +10,7 @@
 namespace placement::testing {
 namespace {
 
-using Amounts = NodeModel::Amounts;
+using PlainAmounts = NodeModel::Amounts;
 using Host = NodeModel::Host;
 using Resident = NodeModel::Resident;
 using Domain = std::pair<std::string, std::string>;  // A label's key and value.
@@ -31,7 +31,7 @@ std::optional<std::int64_t> Integer(const std::string& text) {
   return value;
 }
 
-Amounts SumRequests(const PodSpec& spec, bool padded) {
+PlainAmounts SumRequests(const PodSpec& spec, bool padded) {
   const auto of = [&](const Container& container) {
     ResourceList own = container.requests;
     own.insert(container.limits.begin(), container.limits.end());
@@ -52,7 +52,7 @@ Amounts SumRequests(const PodSpec& spec, bool padded) {
   }
   for (const Container& container : spec.containers) running = add(running, of(container));
   for (const auto& [name, amount] : startup) running[name] = std::max(running[name], amount);
-  Amounts amounts;
+  PlainAmounts amounts;
   for (const auto& [name, amount] : add(running, spec.overhead))
     amounts[name] = amount.AmountOf(name);
   return amounts;
@@ -142,7 +142,7 @@ bool PortsClash(const PodSpec& spec, const Host& host) {
   return false;
 }
 
-std::vector<std::string> Shortages(const Amounts& requests, const Host& host) {
+std::vector<std::string> Shortages(const PlainAmounts& requests, const Host& host) {
   std::vector<std::string> reasons;
   if (std::ssize(host.residents) >= Allocatable(host, "pods"))
     reasons.emplace_back("Too many pods");
@@ -536,7 +536,7 @@ std::vector<NodeDecision> NodeModel::Place(const std::string& namespace_name,
   return picks;
 }
 
-Amounts NodeModel::RequestsOf(const PodSpec& spec) { return SumRequests(spec, false); }
+PlainAmounts NodeModel::RequestsOf(const PodSpec& spec) { return SumRequests(spec, false); }
 
 bool NodeModel::Matches(const Requirement& requirement, const Labels& labels) {
   const auto label = labels.find(requirement.key);
