@@ -66,3 +66,4 @@ add_dependencies(placement_tests placement_cli)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>")
 
 add_subdirectory(html)
+add_subdirectory(schemas)

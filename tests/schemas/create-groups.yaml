@@ -1,0 +1,3 @@
+apiVersion: placement/v1
+kind: EngineConfiguration
+growth: {createGroups: true}

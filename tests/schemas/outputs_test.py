@@ -1,0 +1,83 @@
+"""What `place` and `whatif` print is what the schemas describe, no more and no less."""
+
+import json
+import unittest
+
+from support import Replies, read_yaml, run
+
+CLUSTER = "decision.schema.json#/$defs/cluster/properties/"
+# The command line has no permits to wait for. service_test.py sees it.
+UNSEEN = {CLUSTER + "preempt/items/properties/waiting"}
+
+# A machine type to create a group from, and a group whose nodes are on their way.
+CLOUD = read_yaml("""
+- apiVersion: placement/v1
+  kind: MachineType
+  metadata: {name: large}
+  spec: {template: {status: {allocatable: {cpu: 64, memory: 256Gi, nvidia.com/gpu: 8}}}}
+- apiVersion: placement/v1
+  kind: NodeGroup
+  metadata: {name: ordered}
+  spec: {maxSize: 1, targetSize: 1, template: {status: {allocatable: {cpu: 2, memory: 8Gi}}}}
+""")[0]
+
+COMPONENTS = read_yaml("""
+apiVersion: work.karmada.io/v1alpha2
+kind: ResourceBinding
+metadata: {namespace: ml, name: flink}
+spec:
+  resource: {apiVersion: apps/v1, kind: Deployment, name: flink}
+  schedulerName: another
+  components: [{name: manager, replicas: 1, replicaRequirements: {resourceRequest: {cpu: 1}}},
+               {name: worker, replicas: 2, replicaRequirements: {resourceRequest: {cpu: 1}}}]
+  placement:
+    clusterAffinity: {clusterNames: [eu-west]}
+    spreadConstraints: [{spreadByField: cluster, minGroups: 1, maxGroups: 1}]
+""")[0]
+
+TOO_LARGE = read_yaml("""
+apiVersion: placement/v1
+kind: PlacementRequest
+metadata: {name: large}
+spec:
+  replicas: 500
+  template: {spec: {containers: [{resources: {requests: {cpu: 2}}}]}}
+  placement: {clusterAffinity: {clusterNames: [eu-west]}}
+""")[0]
+
+RUNS = (
+    ("place --fleet fleet -f karmada --explain --top 2", None),
+    ("place --fleet fleet -f karmada --profile karmada --explain", None),
+    ("place --fleet fleet -f requests --preempt --explain --top 2", None),
+    ("place --fleet fleet -f requests/urgent.yaml --preempt", None),
+    ("place --fleet fleet -f -", COMPONENTS),
+    ("place --fleet fleet -f -", TOO_LARGE),
+    ("place --fleet fleet -f - --profile karmada", TOO_LARGE),
+    ("place --fleet burst/fleet -f burst/requests.yaml --explain", None),
+    ("place --fleet - -f burst/requests.yaml --config ../tests/schemas/create-groups.yaml", CLOUD),
+    ("whatif --fleet outage/fleet --each region", None),
+    ("whatif --fleet outage/fleet --lose region=us --compare-profile karmada", None),
+    ("whatif --fleet outage/fleet --lose region=us -f outage/checkout.yaml", None),
+    ("whatif --fleet outage/fleet --rebalance --max-moves 10", None),
+)
+
+
+class Output(unittest.TestCase):
+    def test_every_member_is_documented_and_every_documented_member_occurs(self):
+        replies = Replies()
+        for command, given in RUNS:
+            schema = "what-if" if command.startswith("whatif") else "decision"
+            with self.subTest(command):
+                result = run(*command.split(), "-o", "json", given=given)
+                self.assertTrue(result.stdout, result.stderr)
+                for line in result.stdout.splitlines():
+                    self.assertEqual(replies.faults(json.loads(line), f"{schema}.schema.json#"), [])
+        self.assertEqual(replies.unseen("decision.", "what-if."), UNSEEN)
+
+    def test_what_is_new_passes_the_schema_and_fails_this_suite(self):
+        failed = {"request": {"kind": "Pod", "name": "web"}, "snapshot": 1,
+                  "status": "Unschedulable", "reason": "NoPolicy", "message": "none selects it"}
+        self.assertEqual(Replies().faults(failed, "decision.schema.json#"), [])
+        for news in ({"novelty": 1}, {"reason": "Novelty"}):
+            (fault,) = Replies().faults({**failed, **news}, "decision.schema.json#")
+            self.assertIn("is not documented", fault)
