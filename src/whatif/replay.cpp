@@ -48,6 +48,12 @@ bool NeedsRoomAnew(const Request& running, const Request& request) {
                              [&](const auto& each) { return each.second > had[each.first]; });
 }
 
+// A manifest can tell the pods of its binding.
+Request WithSelectorOf(const Request& request, Request running) {
+  if (!running.selector) running.selector = request.selector;
+  return running;
+}
+
 std::int32_t HeldIn(const detail::Hold* hold, Slot cluster) {
   std::int32_t count = 0;
   if (hold == nullptr) return count;
@@ -74,11 +80,23 @@ void Meter::Step() {
   if (stopped_) throw Stopped();
 }
 
-Replay::Replay(Shared& shared, const Snapshot& base, const Parallelizer& parallelizer)
+Replay::Replay(Shared& shared, const Snapshot& base, const Parallelizer& parallelizer,
+               bool keeps_bindings)
     : shared_(shared),
       base_(base),
       fork_(base),
-      placer_{shared.pipeline, parallelizer, shared.options.decide} {}
+      placer_{shared.pipeline, parallelizer, shared.options.decide},
+      keeps_bindings_(keeps_bindings) {}
+
+bool Replay::Keeps(const Request& binding) const {
+  return keeps_bindings_ || !binding.affinity_group.empty() || !binding.anti_affinity_group.empty();
+}
+
+void Replay::ForgetLost(Request& request) const {
+  std::erase_if(request.previous, [&](const ClusterReplicas& cluster) {
+    return std::ranges::binary_search(lost_, cluster.name);
+  });
+}
 
 void Replay::Lose(std::span<const std::string> clusters, std::span<const Request* const> affected) {
   FleetData& fleet = Access::Data(fork_);
@@ -86,25 +104,20 @@ void Replay::Lose(std::span<const std::string> clusters, std::span<const Request
   for (const std::string& name : clusters) detail::DropCluster(fleet, *fleet.clusters.Find(name));
   // All leave at once, so that no workload is kept waiting for its group in a lost cluster.
   for (const Request* each : affected) {
+    if (!Keeps(*each)) continue;
     Request binding = *each;
-    std::erase_if(binding.previous, [&](const ClusterReplicas& cluster) {
-      return std::ranges::binary_search(clusters, cluster.name);
-    });
+    ForgetLost(binding);
     Store(fleet, std::move(binding));
   }
 }
 
 void Replay::DecideAll(std::vector<Request> requests) {
   for (Request& request : requests) {
-    const Request* running = now().FindBinding(request.workload);
-    if (running == nullptr) {
-      std::erase_if(request.previous, [&](const ClusterReplicas& cluster) {
-        return std::ranges::binary_search(lost_, cluster.name);
-      });
-      continue;
+    if (const Request* running = base_.FindBinding(request.workload)) {
+      request.previous = running->previous;
+      if (!request.binding) request.binding = running->binding;
     }
-    request.previous = running->previous;
-    if (!request.binding) request.binding = running->binding;
+    ForgetLost(request);
   }
   decided_ += requests.size();
 
@@ -156,7 +169,8 @@ Replay::Turn Replay::TakeTurn(std::span<const Request> requests, const Unit& uni
 
 Decision Replay::Decide(const Request& request) {
   const Cow<Request> running = Access::Data(fork_).bindings.Find(request.workload);
-  if (running && running->IsWorkload() && NeedsRoomAnew(*running, request))
+  if (!shared_.options.changes.empty() && running && running->IsWorkload() &&
+      NeedsRoomAnew(*running, request))
     return Replace(request, *running);
   Decision decision = placer_.Place(fork_, request);
   Settle(request, decision);
@@ -168,9 +182,7 @@ Decision Replay::Replace(const Request& request, const Request& running) {
   Fork trial = fork_;
   std::vector<std::string> warnings = {"its pods change, so every replica needs room anew"};
   const std::size_t vacated = vacated_;
-  Request known = running;
-  if (!known.selector) known.selector = request.selector;
-  Vacate(trial, known, {}, warnings);
+  Vacate(trial, WithSelectorOf(request, running), {}, warnings);
 
   Request anew = request;
   for (ClusterReplicas& each : anew.previous) each.replicas = 0;
@@ -197,21 +209,20 @@ Decision Replay::Replace(const Request& request, const Request& running) {
 void Replay::Settle(const Request& request, Decision& decision) {
   if (!decision.scheduled()) return;
   FleetData& fleet = Access::Data(fork_);
-  Request binding = request;
-  binding.previous = TotalsOf(decision);
-  binding.observed_affinity = decision.affinity_name;
-  binding.fresh = false;
+  Totals totals = TotalsOf(decision);
   const Cow<Request> stored = fleet.bindings.Find(request.workload);
   const Request& running = stored ? *stored : request;
   const bool leaves = std::ranges::any_of(running.previous, [&](const ClusterReplicas& each) {
-    const ClusterReplicas* kept = FindTotal(binding.previous, each.name);
-    return kept == nullptr || kept->replicas < each.replicas;
+    const ClusterReplicas* kept = FindTotal(totals, each.name);
+    return (kept == nullptr || kept->replicas < each.replicas) && fleet.clusters.Find(each.name);
   });
-  if (leaves && running.IsWorkload()) {
-    Request known = running;
-    if (!known.selector) known.selector = request.selector;
-    Vacate(fork_, known, binding.previous, decision.warnings);
-  }
+  if (leaves && running.IsWorkload())
+    Vacate(fork_, WithSelectorOf(request, running), totals, decision.warnings);
+  if (!Keeps(request)) return;
+  Request binding = request;
+  binding.previous = std::move(totals);
+  binding.observed_affinity = decision.affinity_name;
+  binding.fresh = false;
   Store(fleet, std::move(binding));
 }
 

@@ -45,7 +45,10 @@ struct Shared {
 // One scenario: a fork whose bindings are kept in step with its room.
 class Replay {
  public:
-  Replay(Shared& shared, const Snapshot& base, const Parallelizer& parallelizer);
+  // Without `keeps_bindings`, only those of affinity groups, which others go by, are kept in step.
+  // That will do if each is decided once and the fork is then dropped.
+  Replay(Shared& shared, const Snapshot& base, const Parallelizer& parallelizer,
+         bool keeps_bindings);
 
   // Changes with the replay.
   [[nodiscard]] Snapshot now() const { return detail::Access::Peek(fork_); }
@@ -76,6 +79,8 @@ class Replay {
     std::vector<BindingOutcome> outcomes;
   };
 
+  [[nodiscard]] bool Keeps(const Request& binding) const;
+  void ForgetLost(Request& request) const;
   Turn TakeTurn(std::span<const Request> requests, const Unit& unit, std::span<Decision> decisions);
   Decision Decide(const Request& request);
   Decision Replace(const Request& request, const Request& running);
@@ -91,6 +96,7 @@ class Replay {
   Snapshot base_;
   Fork fork_;
   Placer placer_;
+  bool keeps_bindings_;
   std::vector<std::string> lost_;
   std::vector<BindingOutcome> outcomes_;
   std::size_t decided_ = 0;

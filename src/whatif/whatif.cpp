@@ -101,7 +101,7 @@ void NoteWhatLossesMiss(const Snapshot& snapshot, const WhatIfOptions& options,
 void RunMain(Shared& shared, const Snapshot& snapshot, const std::vector<std::string>& lost,
              WhatIfResult& result) {
   const WhatIfOptions& options = shared.options;
-  Replay replay(shared, snapshot, shared.parallelizer);
+  Replay replay(shared, snapshot, shared.parallelizer, /*keeps_bindings=*/true);
   Bindings bindings;
   if (!lost.empty()) {
     bindings = BindingsByCluster(snapshot).On(lost);
@@ -135,7 +135,7 @@ Status RunEach(Shared& shared, Loss::Field field, WhatIfResult& result) {
   const Parallelizer alone(1);
   const bool plenty = std::ssize(groups) >= 2 * all.threads();
   all.For(groups.size(), [&](std::size_t i) {
-    Replay replay(shared, result.after, plenty ? alone : all);
+    Replay replay(shared, result.after, plenty ? alone : all, /*keeps_bindings=*/false);
     replay.Lose(result.each[i].lost_clusters, affected[i]);
     replay.DecideAll(WithChanges(affected[i], {}));
     Scenario scenario = std::move(replay).Finish();
