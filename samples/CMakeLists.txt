@@ -40,6 +40,11 @@ add_program_sample(plugin "3 replicas: lab-2 x1 lab-3 x2\n4 replicas: [^\n]*Lice
 add_program_sample(permit
   "search: waiting\npreview: failed.*shop: bound\nsearch: failed: not before.*preview: bound")
 
+add_executable(sample_embed_c embed.c)
+set_target_properties(sample_embed_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_link_libraries(sample_embed_c PRIVATE placement::c)
+add_sample(embed.c "reserve: .*east-1.*east-2.*Reserved.*confirm: .*Confirmed" sample_embed_c)
+
 function(add_outage_sample name pattern)
   add_sample("outage, ${name}" "${pattern}" placement_cli whatif --fleet outage/fleet ${ARGN})
 endfunction()

@@ -1,0 +1,150 @@
+/* The C API: a cache of the fleet, decisions and reservations. Link placement_c.
+ *
+ * - Text goes in as a pointer and a length in bytes. It needs no terminating NUL, is not kept, and
+ *   may be NULL if the length is 0.
+ * - `input` is JSON or YAML, as in the command line's files.
+ * - `options` is one JSON object, or empty. An unknown member is PLACEMENT_INVALID.
+ * - Unless `reply` is NULL, every call sets *reply, which the caller frees. It holds one JSON
+ *   object, which is {"error": {"code": "Invalid", "message": "..."}} if the call did not succeed.
+ *   *reply is NULL only when memory has run out. Replies may gain members in later versions.
+ * - A call that is refused changes nothing. A request that does not fit is PLACEMENT_OK, with a
+ *   decision that says why.
+ * - Any thread may make any call at any time, except for placement_close. No call throws.
+ */
+#ifndef PLACEMENT_PLACEMENT_H
+#define PLACEMENT_PLACEMENT_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming) */
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PLACEMENT_VERSION_MAJOR 0
+#define PLACEMENT_VERSION_MINOR 1
+#define PLACEMENT_VERSION_PATCH 0
+#define PLACEMENT_VERSION_NUMBER \
+  (PLACEMENT_VERSION_MAJOR * 1000000L + PLACEMENT_VERSION_MINOR * 1000L + PLACEMENT_VERSION_PATCH)
+
+/* Of the library that is loaded, which should be no older than the header. */
+long placement_version_number(void);
+const char* placement_version(void); /* "0.1.0". Do not free it. */
+
+/* Later versions may add codes. */
+typedef int placement_code_t;
+enum {
+  PLACEMENT_OK = 0,
+  PLACEMENT_INVALID = 1,   /* Bad input, options or arguments. */
+  PLACEMENT_NOT_FOUND = 2, /* There is no such reservation. */
+  PLACEMENT_CONFLICT = 3,  /* The reservation's phase, or a key's earlier use, rules it out. */
+  PLACEMENT_TOO_LARGE = 4, /* The batch is over "maxBatch". */
+  PLACEMENT_CANCELLED = 5,
+  PLACEMENT_INTERNAL = 6 /* No memory, or a bug. The call may have taken effect. */
+};
+
+typedef struct placement_scheduler placement_scheduler_t;
+typedef struct placement_reply placement_reply_t;
+
+/* UTF-8 with a terminating NUL, valid until the reply is freed; "" for a NULL reply. Sets *length,
+ * without the NUL, unless `length` is NULL. */
+const char* placement_reply_json(const placement_reply_t* reply, size_t* length);
+void placement_reply_free(placement_reply_t* reply); /* Accepts NULL. */
+
+/* Sets *scheduler, to NULL on an error. The reply is {"warnings": [...], "notes": [...]}: settings
+ * that are not honoured, and what was skipped of the fleet. Show them to the user. Options:
+ *   "profile"              "default" or "karmada"
+ *   "configuration"        the text of what --config reads; extenders are refused
+ *   "fleet"                [{"path": file or folder, "cluster": optional owner}], to load first
+ *   "threads"              the most that one call uses; 0, the default, for all cores
+ *   "reservedForSeconds"   how long a reservation lasts unless it is confirmed; 30
+ *   "confirmedForSeconds"  and once confirmed, if its pods never show; 300
+ *   "maxBatch"             the most requests in one call; 10000 */
+placement_code_t placement_open(const char* options, size_t options_length,
+                                placement_scheduler_t** scheduler, placement_reply_t** reply);
+/* No other call on it may be running, or follow. Replies outlive it. Accepts NULL. */
+void placement_close(placement_scheduler_t* scheduler);
+
+/* The fleet */
+
+/* Add or replace, and remove, the objects of `input`: all or none. Deleting needs only their type
+ * and metadata, and passes over unknown ones. The option "cluster" owns those that name no owner.
+ * The reply is {"snapshot": 17, "objects": 3, "notes": [...]}. */
+placement_code_t placement_apply(placement_scheduler_t* scheduler, const char* input,
+                                 size_t input_length, const char* options, size_t options_length,
+                                 placement_reply_t** reply);
+placement_code_t placement_delete(placement_scheduler_t* scheduler, const char* input,
+                                  size_t input_length, const char* options, size_t options_length,
+                                  placement_reply_t** reply);
+/* {"snapshot": 17, "clusters": 3, "nodes": 40}. It has no options yet. */
+placement_code_t placement_describe(placement_scheduler_t* scheduler, const char* options,
+                                    size_t options_length, placement_reply_t** reply);
+
+/* Deciding */
+
+/* Replies with the decision on the one request in `input`, and takes no room.
+ * Options: "explain", "top" and "preempt", as the command line's flags. */
+placement_code_t placement_decide(placement_scheduler_t* scheduler, const char* input,
+                                  size_t input_length, const char* options, size_t options_length,
+                                  placement_reply_t** reply);
+/* {"decisions": [...], "notes": [...]}, in input order. Each sees the room that those before it
+ * would take, unless the option "independent" is true. */
+placement_code_t placement_decide_batch(placement_scheduler_t* scheduler, const char* input,
+                                        size_t input_length, const char* options,
+                                        size_t options_length, placement_reply_t** reply);
+
+/* Decides the fleet's bindings again: {"fits": false, "bindings": [...], "notes": [...]}. `input`
+ * holds changed policies or workloads, or is empty. Options, as the flags of `placement whatif`:
+ * "lose" (a list), "each", "rebalance", "maxMoves" and "compareProfile".
+ * Unless it is NULL, go_on(context) is asked now and then, and 0 ends the call with
+ * PLACEMENT_CANCELLED. It may be called on any thread, and must return. */
+placement_code_t placement_whatif(placement_scheduler_t* scheduler, const char* input,
+                                  size_t input_length, const char* options, size_t options_length,
+                                  int (*go_on)(void* context), void* context,
+                                  placement_reply_t** reply);
+
+/* Reservations */
+
+/* As placement_decide, but takes the room, in place of any that the workload had reserved. The
+ * decision has a "phase": Reserved, Waiting, Nominated or Failed. A call that repeats the option
+ * "idempotencyKey" and the input of a recent one gets its reply, and reserves nothing. */
+placement_code_t placement_reserve(placement_scheduler_t* scheduler, const char* input,
+                                   size_t input_length, const char* options, size_t options_length,
+                                   placement_reply_t** reply);
+/* Replies as placement_decide_batch. With the option "gang", it reserves all or none. */
+placement_code_t placement_reserve_batch(placement_scheduler_t* scheduler, const char* input,
+                                         size_t input_length, const char* options,
+                                         size_t options_length, placement_reply_t** reply);
+
+/* In the next five, `decision` is JSON with a member "request": {"kind", "namespace", "name"}, so a
+ * decision will do as it came. All but placement_release reply with the decision and its present
+ * "phase", which may also be Confirmed or Ended, and "expiresInSeconds" while it holds room. */
+placement_code_t placement_find(placement_scheduler_t* scheduler, const char* decision,
+                                size_t decision_length, const char* options, size_t options_length,
+                                placement_reply_t** reply);
+/* Says that the decision has been written. The room is held until its pods show. */
+placement_code_t placement_confirm(placement_scheduler_t* scheduler, const char* decision,
+                                   size_t decision_length, const char* options,
+                                   size_t options_length, placement_reply_t** reply);
+/* Gives the room back: {"released": true}, or false if none was held. */
+placement_code_t placement_release(placement_scheduler_t* scheduler, const char* decision,
+                                   size_t decision_length, const char* options,
+                                   size_t options_length, placement_reply_t** reply);
+/* Ends a wait for the option "plugin" or, without it, for all. */
+placement_code_t placement_allow(placement_scheduler_t* scheduler, const char* decision,
+                                 size_t decision_length, const char* options, size_t options_length,
+                                 placement_reply_t** reply);
+/* Fails a waiting placement, with the option "message" as the reason. */
+placement_code_t placement_reject(placement_scheduler_t* scheduler, const char* decision,
+                                  size_t decision_length, const char* options,
+                                  size_t options_length, placement_reply_t** reply);
+/* {"decisions": [...]}, each with its "pendingPlugins". It has no options yet. */
+placement_code_t placement_waiting(placement_scheduler_t* scheduler, const char* options,
+                                   size_t options_length, placement_reply_t** reply);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif

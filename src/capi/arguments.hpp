@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/api/session.hpp"
+
+// What a C caller passes, made into what a Session takes. All of these throw io::InputError.
+namespace placement::capi {
+
+struct Bytes {
+  const char* data = nullptr;
+  std::size_t length = 0;
+
+  // `name` is the parameter's, for the error if the pointer is null and the length is not 0.
+  [[nodiscard]] std::string_view View(const char* name) const;
+};
+
+struct OpenOptions {
+  api::SessionOptions session;
+  std::vector<Input> fleet;
+};
+
+OpenOptions ReadOpenOptions(Bytes options);
+api::CallOptions ReadDecideOptions(Bytes options, bool batch);
+api::CallOptions ReadReserveOptions(Bytes options, bool batch);
+api::WhatIfCall ReadWhatIfOptions(Bytes options);
+// For a call whose one option, `name`, is text.
+std::string ReadTextOption(Bytes options, std::string_view name);
+void CheckNoOptions(Bytes options);
+
+// The member "request" of a decision.
+ObjectRef ReadRequestOf(Bytes decision);
+
+}  // namespace placement::capi
