@@ -1,0 +1,34 @@
+package placement
+
+// DecideOptions are for Decide, and part of the options of every call that decides.
+type DecideOptions struct {
+	// Explain fills in Decision.Explain.
+	Explain bool `json:"explain,omitempty"`
+	// Top is how many alternative clusters and nodes to list.
+	Top int `json:"top,omitempty"`
+	// Preempt lets a replica that fits nowhere name pods of lower priority to evict.
+	Preempt bool `json:"preempt,omitempty"`
+}
+
+// DecideBatchOptions are for DecideBatch.
+type DecideBatchOptions struct {
+	DecideOptions
+	// Independent keeps each request from seeing the room that others would take.
+	Independent bool `json:"independent,omitempty"`
+}
+
+// A DecisionBatch has a Decision for each request, in input order.
+type DecisionBatch struct {
+	Decisions []Decision `json:"decisions"`
+	Notes     []string   `json:"notes,omitempty"` // What was skipped, and the like.
+}
+
+// Decide places one PlacementRequest, binding, or workload with its policy. It takes no room.
+func (s *Scheduler) Decide(request any, options *DecideOptions) (*Decision, error) {
+	return call[Decision](s, opDecide, request, options)
+}
+
+// DecideBatch places any number of requests, highest priority first. It takes no room.
+func (s *Scheduler) DecideBatch(requests any, options *DecideBatchOptions) (*DecisionBatch, error) {
+	return call[DecisionBatch](s, opDecideBatch, requests, options)
+}

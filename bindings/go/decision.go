@@ -1,0 +1,134 @@
+package placement
+
+// A Ref names a request, and so its reservation.
+type Ref struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+// String returns "Deployment shop/web", or "Kind name" without a namespace.
+func (r Ref) String() string {
+	if r.Namespace == "" {
+		return r.Kind + " " + r.Name
+	}
+	return r.Kind + " " + r.Namespace + "/" + r.Name
+}
+
+// A Status says whether a request was placed.
+type Status string
+
+// The statuses.
+const (
+	StatusScheduled     Status = "Scheduled"
+	StatusUnschedulable Status = "Unschedulable"
+)
+
+// A Reason says why a request was not placed. Later versions may add more.
+type Reason string
+
+// The reasons.
+const (
+	ReasonNoPolicy             Reason = "NoPolicy"             // No policy selects the workload.
+	ReasonNoClusterFit         Reason = "NoClusterFit"         // The cluster filters left nothing.
+	ReasonUnschedulable        Reason = "Unschedulable"        // Too little room, or a rule cannot be kept.
+	ReasonSchedulerError       Reason = "SchedulerError"       // Karmada's name for a failed selection.
+	ReasonWouldMoveReplicas    Reason = "WouldMoveReplicas"    // It fits only by moving running replicas.
+	ReasonSearchLimit          Reason = "SearchLimit"          // The search gave up; an answer may exist.
+	ReasonNoSharedArchitecture Reason = "NoSharedArchitecture" // The pod's images have none in common.
+	ReasonInvalidRequest       Reason = "InvalidRequest"       // The engine cannot take the request.
+	ReasonPluginError          Reason = "PluginError"          // A plugin broke its contract.
+)
+
+// A Decision says where a request's replicas go, or why they cannot.
+type Decision struct {
+	Request  Ref    `json:"request"`
+	Snapshot uint64 `json:"snapshot"` // The version of the fleet that it was decided on.
+	Status   Status `json:"status"`
+
+	// These are set if it is unschedulable.
+	Reason    Reason `json:"reason,omitempty"`
+	Message   string `json:"message,omitempty"`   // One line, for people.
+	LimitedBy string `json:"limitedBy,omitempty"` // The resource or rule that stood in the way.
+	Shortfall int64  `json:"shortfall,omitempty"` // The replicas that found no room.
+
+	Policy       string            `json:"policy,omitempty"`
+	AffinityName string            `json:"affinityName,omitempty"`
+	Clusters     []ClusterDecision `json:"clusters,omitempty"`     // In rank order.
+	HourlyCost   *float64          `json:"hourlyCost,omitempty"`   // Nil unless each cluster has one.
+	Alternatives []Alternative     `json:"alternatives,omitempty"` // The next clusters, with Top.
+	Explain      *Explanation      `json:"explain,omitempty"`
+	Warnings     []string          `json:"warnings,omitempty"`
+}
+
+// Scheduled reports whether the request was placed.
+func (d *Decision) Scheduled() bool { return d.Status == StatusScheduled }
+
+// A ClusterDecision is one cluster's share.
+type ClusterDecision struct {
+	Name     string `json:"name"`
+	Score    int64  `json:"score"`
+	Replicas int32  `json:"replicas"` // The new total.
+	// Basis is what its room was worked out from: "nodes", "models", "summary" or "unknown".
+	Basis        string         `json:"basis"`
+	Nodes        []NodeDecision `json:"nodes,omitempty"`    // Where the added replicas fit.
+	Unplaced     int32          `json:"unplaced,omitempty"` // Those that fit no node (karmada profile).
+	ScaleUp      []ScaleUp      `json:"scaleUp,omitempty"`  // Replicas on new nodes are not in Nodes.
+	HourlyCost   *float64       `json:"hourlyCost,omitempty"`
+	Preempt      []Preemption   `json:"preempt,omitempty"`
+	Alternatives []Alternative  `json:"alternatives,omitempty"` // The next nodes, with Top.
+}
+
+// A NodeDecision is the replicas that a decision adds to one node.
+type NodeDecision struct {
+	Name      string `json:"name"`
+	Score     int64  `json:"score"`
+	Replicas  int32  `json:"replicas"`
+	Component string `json:"component,omitempty"`
+	Upcoming  bool   `json:"upcoming,omitempty"` // The node is on order, and Name is a stand-in.
+}
+
+// A ScaleUp is the nodes that a group must add.
+type ScaleUp struct {
+	NodeGroup   string   `json:"nodeGroup"`
+	Nodes       int32    `json:"nodes"`
+	Replicas    int32    `json:"replicas"`              // On those nodes.
+	HourlyPrice *float64 `json:"hourlyPrice,omitempty"` // Of those nodes together.
+	TargetSize  int32    `json:"targetSize,omitempty"`  // What the group must reach.
+	MachineType string   `json:"machineType,omitempty"` // Set if the group must be created first.
+}
+
+// A Preemption is what must leave a node first. The engine evicts nothing.
+type Preemption struct {
+	Node    string   `json:"node"`
+	Victims []string `json:"victims"`           // Pods, as namespace/name.
+	Waiting []string `json:"waiting,omitempty"` // Workloads whose waiting placements must give way.
+}
+
+// An Alternative is a cluster or node that came next in rank.
+type Alternative struct {
+	Name  string `json:"name"`
+	Score int64  `json:"score"`
+}
+
+// An Explanation says how each cluster fared: in rank order, then the rejected by name.
+type Explanation struct {
+	Clusters []ClusterExplanation `json:"clusters"`
+}
+
+// An Assessment is of a cluster or node: rejected if RejectedBy is set, and scored otherwise.
+type Assessment struct {
+	Name       string           `json:"name"`
+	RejectedBy string           `json:"rejectedBy,omitempty"` // The first plugin that refused it.
+	Reasons    []string         `json:"reasons,omitempty"`
+	Score      int64            `json:"score,omitempty"`
+	Scores     map[string]int64 `json:"scores,omitempty"` // Weighted, by plugin.
+}
+
+// A ClusterExplanation adds a cluster's room and nodes to its Assessment.
+type ClusterExplanation struct {
+	Assessment
+	Available *int64       `json:"available,omitempty"` // Nil if it is rejected or has no limit.
+	LimitedBy string       `json:"limitedBy,omitempty"`
+	Nodes     []Assessment `json:"nodes,omitempty"` // As the first replica saw them.
+}

@@ -1,0 +1,36 @@
+package placement
+
+// UpdateOptions are for Apply and Delete.
+type UpdateOptions struct {
+	// Cluster owns the nodes, pods and other member objects that name no owner.
+	Cluster string `json:"cluster,omitempty"`
+}
+
+// An Update is what Apply or Delete did.
+type Update struct {
+	Snapshot uint64   `json:"snapshot"`        // The fleet's version afterwards.
+	Objects  int      `json:"objects"`         // Those that were not skipped.
+	Notes    []string `json:"notes,omitempty"` // What was skipped, and the like.
+}
+
+// A Fleet is the size of what a Scheduler knows.
+type Fleet struct {
+	Snapshot uint64 `json:"snapshot"`
+	Clusters int    `json:"clusters"`
+	Nodes    int    `json:"nodes"`
+}
+
+// Apply adds or replaces Clusters, Nodes, Pods, bindings and the like: all or, on an error, none.
+func (s *Scheduler) Apply(objects any, options *UpdateOptions) (*Update, error) {
+	return call[Update](s, opApply, objects, options)
+}
+
+// Delete removes objects. It needs only their type and metadata, and passes over unknown ones.
+func (s *Scheduler) Delete(objects any, options *UpdateOptions) (*Update, error) {
+	return call[Update](s, opDelete, objects, options)
+}
+
+// Describe counts what the Scheduler knows.
+func (s *Scheduler) Describe() (*Fleet, error) {
+	return call[Fleet](s, opDescribe, nil, nil)
+}

@@ -1,0 +1,3 @@
+module placement
+
+go 1.19
