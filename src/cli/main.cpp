@@ -7,6 +7,7 @@
 #include "src/cli/command.hpp"
 #include "src/cli/generate.hpp"
 #include "src/cli/place.hpp"
+#include "src/cli/serve.hpp"
 #include "src/cli/whatif.hpp"
 
 namespace placement::cli {
@@ -61,8 +62,9 @@ CLI::Option* AddChoice(CLI::App& command, const std::string& name, std::string& 
       ->check(CLI::IsMember(choices).description(""));
 }
 
-void AddFleetOptions(CLI::App& command, SourceOptions& source) {
-  command.add_option("--fleet", source.fleet, "What exists: clusters, nodes, pods, bindings")
+CLI::Option* AddFleetOptions(CLI::App& command, SourceOptions& source) {
+  return command
+      .add_option("--fleet", source.fleet, "What exists: clusters, nodes, pods, bindings")
       ->type_name("[NAME=]PATH")
       ->required();
 }
@@ -173,6 +175,83 @@ void AddWhatIfCommand(CLI::App& app, int& status) {
   command.add_flag("--stats", options.stats, "End standard error with times and memory");
 }
 
+#ifdef PLACEMENT_WITH_SERVICE
+constexpr const char* kServeFooter =
+    R"(Write a TIME as 45s, 5m or 1h, and a SIZE as 512KiB or 64MiB.
+SIGTERM lets the calls in flight finish. Exit status: 0 after that, 2 for bad usage or input.
+
+Examples:
+  # Serve a fleet on loopback, and ask where a workload would go.
+  placement serve --fleet samples/fleet &
+  curl --data-binary @samples/requests/web.json localhost:8471/v1/decide
+
+  # Start with nothing, and send the fleet as it changes.
+  placement serve &
+  kubectl get nodes,pods -A -o json |
+    curl --data-binary @- 'localhost:8471/v1/fleet/apply?cluster=prod'
+
+  # Serve other machines.
+  placement serve --listen 0.0.0.0:8471 --tls-cert tls.crt --tls-key tls.key --token-file token)";
+
+void AddServeCommand(CLI::App& app, int& status) {
+  CLI::App& command = *app.add_subcommand("serve", "Decide and reserve over HTTP");
+  ServeOptions& options = RunWith(command, Serve, status);
+  service::ServiceOptions& http = options.service;
+  command.footer(kServeFooter);
+  AddFleetOptions(command, options.source)->required(false);
+  AddEngineOptions(command, options.source);
+
+  const auto with_default = [](const char* description, const std::string& value) {
+    return std::string(description) + " (default: " + value + ")";
+  };
+  command.add_option("--listen", http.listen, with_default("Port 0 picks one", http.listen))
+      ->type_name("IP:PORT");
+  // An empty path, as from a variable that is not set, must not turn a protection off.
+  const auto add_file = [&](const char* name, std::string& path, const char* description) {
+    command.add_option(name, path, description)
+        ->type_name("FILE")
+        ->check(CLI::Validator(CLI::ExistingFile).description(""));
+  };
+  add_file("--tls-cert", http.tls.certificate, "Serve HTTPS with this certificate and chain");
+  add_file("--tls-key", http.tls.key, "The certificate's key");
+  add_file("--token-file", http.token_file, "Admit callers with this bearer token");
+  add_file("--client-ca", http.tls.client_ca, "Admit callers whose certificate this CA signed");
+
+  const auto add_time = [&](const char* name, std::chrono::seconds& time, const char* description) {
+    const std::map<std::string, int> units = {{"s", 1}, {"m", 60}, {"h", 3600}};
+    command
+        .add_option_function<int>(
+            name, [&time](int seconds) { time = std::chrono::seconds(seconds); },
+            with_default(description, std::to_string(time.count()) + "s"))
+        ->type_name("TIME")
+        ->transform(CLI::AsNumberWithUnit(units).description(""))
+        ->check(CLI::Range(1, 7 * 24 * 3600).description(""));
+  };
+  add_time("--reserved-for", options.reserved_for, "Hold room until it is confirmed");
+  add_time("--confirmed-for", options.confirmed_for, "Then hold it until its pods show");
+  add_time("--client-timeout", http.client_timeout, "To send a request, or take a reply");
+  add_time("--drain-timeout", http.drain_timeout, "After SIGTERM, cancel what remains");
+
+  command
+      .add_option("--max-body", http.max_body,
+                  with_default("Of one call", std::to_string(http.max_body >> 20) + "MiB"))
+      ->type_name("SIZE")
+      ->transform(CLI::AsSizeValue(true).description(""))
+      ->check(CLI::Range(1, INT32_MAX).description(""));
+  const auto add_limit = [&](const char* name, std::size_t& limit, const char* description) {
+    command.add_option(name, limit, with_default(description, std::to_string(limit)))
+        ->type_name("N")
+        ->check(CLI::Range(1, 1'000'000).description(""));
+  };
+  add_limit("--max-batch", options.max_batch, "Requests in one call");
+  add_limit("--max-calls", http.max_calls, "Calls at once");
+  add_limit("--max-heavy-calls", http.max_heavy_calls, "What-ifs and explanations at once");
+  add_limit("--max-connections", http.max_connections, "Beyond it, the idlest is closed");
+  AddChoice(command, "--log-level", options.log_level, {"debug", "info", "warning", "error"},
+            "debug logs every call (default: info)");
+}
+#endif
+
 int Main(int argc, char** argv) {
   CLI::App app("Places workloads on the clusters and nodes of a Kubernetes fleet.", "placement");
   app.set_version_flag("--version", "placement " PLACEMENT_VERSION);
@@ -182,6 +261,9 @@ int Main(int argc, char** argv) {
   int status = kBadInput;
   AddPlaceCommand(app, status);
   AddWhatIfCommand(app, status);
+#ifdef PLACEMENT_WITH_SERVICE
+  AddServeCommand(app, status);
+#endif
   AddGenerateCommand(app, status);
   try {
     app.parse(argc, argv);

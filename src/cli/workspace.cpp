@@ -44,7 +44,7 @@ std::int64_t PeakRssBytes() {
 
 }  // namespace
 
-Result<Configuration> Configure(const SourceOptions& options) {
+Result<Configuration> Configure(const SourceOptions& options, const Teller& tell) {
   if (std::ranges::count(ToFleetInputs(options.fleet), "-", &Input::path) +
           std::ranges::count(options.requests, "-") + std::ranges::count(options.config, "-") >
       1) {
@@ -54,11 +54,11 @@ Result<Configuration> Configure(const SourceOptions& options) {
       ToInputs(options.config),
       {.profile = options.profile == "karmada" ? KarmadaProfile() : DefaultProfile(),
        .make_extender = MakeHttpExtender});
-  if (config.ok()) TellAll("warning", config->warnings);
+  if (config.ok()) tell("warning", config->warnings);
   return config;
 }
 
-Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache) {
+Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache, const Teller& tell) {
   Result<LoadedFleet> fleet = [&] {
     Progress progress("objects loaded", Progress::OnInterrupt::kExit);
     const std::shared_ptr<void> subscription =
@@ -67,7 +67,7 @@ Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache) {
         });
     return LoadFleet(ToFleetInputs(options.fleet), cache, {.threads = options.threads});
   }();
-  if (fleet.ok()) TellAll("note", fleet->notes);
+  if (fleet.ok()) tell("note", fleet->notes);
   return fleet;
 }
 

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "placement/engine.hpp"
 #include "placement/io.hpp"
+#include "src/cli/command.hpp"
 
 // Reading what a command works on.
 namespace placement::cli {
@@ -26,11 +28,14 @@ struct Workspace {
   std::chrono::duration<double> load_time;
 };
 
+using Teller = std::function<decltype(TellAll)>;
+
 // Reads `config` over the named profile, and tells its warnings.
-Result<Configuration> Configure(const SourceOptions& options);
+Result<Configuration> Configure(const SourceOptions& options, const Teller& tell = TellAll);
 
 // Reads `fleet` into the cache, and tells its notes.
-Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache);
+Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache,
+                              const Teller& tell = TellAll);
 
 // Makes the engine and loads the fleet. Call it once: the fleet is never freed.
 Result<Workspace> OpenWorkspace(const SourceOptions& options);

@@ -1,0 +1,114 @@
+#include "src/cli/serve.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <memory>
+#include <thread>
+
+#include "src/cli/command.hpp"
+#include "src/service/access.hpp"
+#include "src/service/service.hpp"
+
+namespace placement::cli {
+namespace {
+
+using service::Log;
+
+// The exit status that the service is to end with. The first one given stands.
+class Ending {
+ public:
+  void Request(int status) {
+    int expected = kNone;
+    status_.compare_exchange_strong(expected, status);
+    status_.notify_all();
+  }
+
+  [[nodiscard]] int Await() const {
+    status_.wait(kNone);
+    return status_;
+  }
+
+  std::atomic<bool> can_drain = false;
+
+ private:
+  static constexpr int kNone = -1;
+  std::atomic<int> status_ = kNone;
+};
+
+// The first SIGTERM or SIGINT asks for a drain, and the next ends the process. Call it before any
+// other thread starts, since they must inherit the mask.
+void WatchSignals(const std::shared_ptr<Ending>& ending) {
+  std::signal(SIGPIPE, SIG_IGN);
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  std::thread([ending, signals] {
+    int received = 0;
+    sigwait(&signals, &received);
+    if (ending->can_drain) {
+      ending->Request(EXIT_SUCCESS);
+      sigwait(&signals, &received);
+    }
+    std::_Exit(kInterrupted);
+  }).detach();
+}
+
+Teller TellerOf(const Log& log) {
+  return [&log](std::string_view label, const std::vector<std::string>& texts) {
+    for (const std::string& text : texts)
+      log.Write(label == "warning" ? Log::Level::kWarning : Log::Level::kInfo, text);
+  };
+}
+
+Status LoadInto(api::Session& session, const SourceOptions& source, const Log& log) try {
+  if (source.fleet.empty()) return {};
+  Result<LoadedFleet> fleet = FillCache(source, session.scheduler().cache(), TellerOf(log));
+  if (fleet.ok()) session.Adopt(*std::move(fleet));
+  return fleet.status();
+} catch (const std::exception& error) {
+  return Status::Of(Status::Code::kFailed, error.what());
+}
+
+}  // namespace
+
+int Serve(const ServeOptions& options) {
+  if (const auto address = service::CheckOptions(options.service); !address.ok())
+    return Refuse(address.status());
+  const auto ending = std::make_shared<Ending>();
+  WatchSignals(ending);
+  const Log log(options.log_level);
+  const Result<Configuration> config = Configure(options.source, TellerOf(log));
+  if (!config.ok()) return Refuse(config.status());
+  const auto session = api::Session::Create({.configuration = *config,
+                                             .threads = options.source.threads,
+                                             .reserved_for = options.reserved_for,
+                                             .confirmed_for = options.confirmed_for,
+                                             .max_batch = options.max_batch});
+  if (!session.ok()) return Refuse(session.status());
+
+  std::atomic<bool> ready = options.source.fleet.empty();
+  ending->can_drain = true;
+  const auto running =
+      service::Service::Start(options.service, **session, log, [&] { return ready.load(); });
+  if (!running.ok()) return Refuse(running.status());
+  std::thread loader([&] {
+    if (const Status status = LoadInto(**session, options.source, log); !status.ok()) {
+      log.Write(Log::Level::kError, "cannot load the fleet", {{"error", status.ToString()}});
+      ending->Request(kBadInput);
+      return;
+    }
+    ready = true;
+    log.Write(Log::Level::kInfo, "ready");
+  });
+
+  const int status = ending->Await();
+  (*running)->Drain();
+  log.Write(Log::Level::kInfo, "stopped");
+  // Loading cannot be interrupted, and freeing a large fleet would only delay the end.
+  std::_Exit(status);
+}
+
+}  // namespace placement::cli

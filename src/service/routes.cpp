@@ -1,0 +1,126 @@
+#include "src/service/routes.hpp"
+
+#include <fmt/format.h>
+#include <simdjson.h>
+
+#include "src/service/http/exchange.hpp"
+
+namespace placement::service {
+namespace {
+
+using api::Reply;
+
+api::CallOptions OptionsOf(const Call& call, bool batch) {
+  const Query& query = call.query;
+  return {.batch = batch,
+          .decide = {.explain = query.Flag("explain"),
+                     .top = query.Count("top").value_or(0),
+                     .preempt = query.Flag("preempt")},
+          .independent = query.Flag("independent"),
+          .gang = query.Flag("gang"),
+          .idempotency_key = std::string(call.idempotency_key)};
+}
+
+ObjectRef RequestIn(const std::string& body) {
+  const auto refuse = [](std::string_view problem) {
+    return HttpError(400,
+                     fmt::format(R"({}; send a decision, or {{"request": {{"kind": "Deployment", )"
+                                 R"("namespace": "shop", "name": "web"}}}})",
+                                 problem));
+  };
+  simdjson::dom::parser parser;
+  simdjson::dom::element root;
+  if (parser.parse(body).get(root) != simdjson::SUCCESS) throw refuse("the body is not JSON");
+  const auto member = [&](const char* name, bool required) {
+    std::string_view text;
+    const simdjson::error_code error = root["request"][name].get(text);
+    if (required ? text.empty() : error == simdjson::INCORRECT_TYPE)
+      throw refuse(fmt::format("request.{} is missing or not a string", name));
+    return std::string(text);
+  };
+  return {.kind = member("kind", true),
+          .namespace_name = member("namespace", false),
+          .name = member("name", true)};
+}
+
+Reply Describe(Call& call) { return call.session.DescribeFleet(); }
+
+Reply Apply(Call& call) {
+  return call.session.Apply(std::move(call.body), call.query.Text("cluster").value_or(""));
+}
+
+Reply Delete(Call& call) {
+  return call.session.Delete(std::move(call.body), call.query.Text("cluster").value_or(""));
+}
+
+template <bool kBatch>
+Reply Decide(Call& call) {
+  return call.session.Decide(std::move(call.body), OptionsOf(call, kBatch));
+}
+
+template <bool kBatch>
+Reply Reserve(Call& call) {
+  return call.session.Reserve(std::move(call.body), OptionsOf(call, kBatch));
+}
+
+Reply Find(Call& call) {
+  const ObjectRef request{.kind = call.query.Text("kind").value_or(""),
+                          .namespace_name = call.query.Text("namespace").value_or(""),
+                          .name = call.query.Text("name").value_or("")};
+  if (request.kind.empty() || request.name.empty())
+    throw HttpError(400, "name the request, as in ?kind=Deployment&namespace=shop&name=web");
+  return call.session.Find(request);
+}
+
+Reply Confirm(Call& call) { return call.session.Confirm(RequestIn(call.body)); }
+
+Reply Release(Call& call) { return call.session.Release(RequestIn(call.body)); }
+
+Reply Allow(Call& call) {
+  return call.session.Allow(RequestIn(call.body), call.query.Text("plugin").value_or(""));
+}
+
+Reply Reject(Call& call) {
+  return call.session.Reject(RequestIn(call.body), call.query.Text("message").value_or(""));
+}
+
+Reply ListWaiting(Call& call) { return call.session.ListWaiting(); }
+
+Reply AskWhatIf(Call& call) {
+  const Query& query = call.query;
+  const api::WhatIfCall what{.lose = query.All("lose"),
+                             .each = query.Text("each").value_or(""),
+                             .rebalance = query.Flag("rebalance"),
+                             .max_moves = query.Count("maxMoves"),
+                             .compare_profile = query.Text("compareProfile").value_or("")};
+  if (what.max_moves && !what.rebalance) throw HttpError(400, "maxMoves: it needs rebalance");
+  return call.session.WhatIf(std::move(call.body), what, call.go_on);
+}
+
+}  // namespace
+
+std::span<const Route> Routes() {
+  static const std::vector<Route> kRoutes = {
+      {"POST", "/v1/decide", {"explain", "top", "preempt"}, Decide<false>},
+      {"POST", "/v1/decide/batch", {"explain", "top", "preempt", "independent"}, Decide<true>},
+      {"POST", "/v1/reserve", {"explain", "top", "preempt"}, Reserve<false>},
+      {"POST", "/v1/reserve/batch", {"explain", "top", "preempt", "gang"}, Reserve<true>},
+      {"GET", "/v1/reservation", {"kind", "namespace", "name"}, Find},
+      {"POST", "/v1/confirm", {}, Confirm},
+      {"POST", "/v1/release", {}, Release},
+      {"POST", "/v1/allow", {"plugin"}, Allow},
+      {"POST", "/v1/reject", {"message"}, Reject},
+      {"GET", "/v1/waiting", {}, ListWaiting},
+      {"GET", "/v1/fleet", {}, Describe},
+      {"POST", "/v1/fleet/apply", {"cluster"}, Apply},
+      {"POST", "/v1/fleet/delete", {"cluster"}, Delete},
+      {"POST",
+       "/v1/whatif",
+       {"lose", "each", "rebalance", "maxMoves", "compareProfile"},
+       AskWhatIf,
+       true},
+  };
+  return kRoutes;
+}
+
+}  // namespace placement::service

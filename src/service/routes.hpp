@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "src/api/session.hpp"
+#include "src/service/query.hpp"
+
+namespace placement::service {
+
+struct Call {
+  api::Session& session;
+  const Query& query;
+  std::string body;
+  std::string_view idempotency_key;
+  std::function<bool()> go_on;
+};
+
+struct Route {
+  std::string_view method;
+  std::string_view path;
+  std::vector<std::string_view> parameters;
+  api::Reply (*answer)(Call&);  // It may throw HttpError.
+  bool heavy = false;           // As any route is with `explain`.
+};
+
+// Those under /v1.
+[[nodiscard]] std::span<const Route> Routes();
+
+}  // namespace placement::service
