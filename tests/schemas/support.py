@@ -14,6 +14,9 @@ BINARY = os.environ.get("PLACEMENT_BINARY", str(ROOT / "build/placement"))
 Validator = jsonschema.Draft202012Validator
 
 DOCUMENTS = {path.name: json.loads(path.read_text("utf-8")) for path in ROOT.glob("schemas/*.json")}
+FOLDER = (ROOT / "schemas").as_uri() + "/"
+RESOLVER = jsonschema.RefResolver(
+    FOLDER, {}, store={FOLDER + name: document for name, document in DOCUMENTS.items()})
 
 
 def objects_in(value, address):
@@ -39,10 +42,7 @@ def target(address):
 
 def faults(value, address):
     """What the schema at `address` has against `value`."""
-    folder = (ROOT / "schemas").as_uri() + "/"
-    store = {folder + name: document for name, document in DOCUMENTS.items()}
-    resolver = jsonschema.RefResolver(folder, {}, store=store)
-    errors = Validator({"$ref": address}, resolver=resolver).iter_errors(value)
+    errors = Validator({"$ref": address}, resolver=RESOLVER).iter_errors(value)
     return [f"{error.json_path}: {error.message}" for error in errors]
 
 
