@@ -66,6 +66,9 @@ endif()
 add_dependencies(placement_tests placement_cli)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>")
 
+add_test(NAME "completion in bash, --help and --version" COMMAND
+  ${CMAKE_CURRENT_SOURCE_DIR}/cli/completion_test.sh $<TARGET_FILE:placement_cli> ${PROJECT_VERSION})
+
 add_subdirectory(capi)
 add_subdirectory(html)
 add_subdirectory(schemas)

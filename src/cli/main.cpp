@@ -5,6 +5,7 @@
 #include <string>
 
 #include "src/cli/command.hpp"
+#include "src/cli/completion.hpp"
 #include "src/cli/generate.hpp"
 #include "src/cli/place.hpp"
 #include "src/cli/serve.hpp"
@@ -252,6 +253,40 @@ void AddServeCommand(CLI::App& app, int& status) {
 }
 #endif
 
+constexpr const char* kCompletionFooter = R"(Examples:
+  source <(placement completion bash)    # in ~/.bashrc
+  source <(placement completion zsh)     # in ~/.zshrc, after compinit
+  placement completion fish | source     # in ~/.config/fish/config.fish)";
+
+CommandSyntax SyntaxOf(const CLI::App& command) {
+  CommandSyntax syntax{.name = command.get_name(), .description = command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    OptionSyntax& added = syntax.options.emplace_back();
+    for (const std::string& name : option->get_snames()) added.flags.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) added.flags.push_back("--" + name);
+    if (option->get_items_expected_max() > 0) added.value = option->get_type_name();
+    added.description = option->get_description();
+    added.repeats = option->get_expected_max() > 1;
+  }
+  return syntax;
+}
+
+void AddCompletionCommand(CLI::App& app, int& status) {
+  CLI::App& command = *app.add_subcommand("completion", "Print a shell's completion script");
+  command.footer(kCompletionFooter);
+  const auto shell = std::make_shared<std::string>();
+  AddChoice(command, "shell", *shell, {"bash", "zsh", "fish"}, "The shell")->required();
+  command.callback([shell, &app, &status] {
+    CommandSyntax program = SyntaxOf(app);
+    for (const CLI::App* each : app.get_subcommands({})) {
+      program.commands.push_back(SyntaxOf(*each));
+    }
+    Print(CompletionScript(*shell, program));
+    FlushOutput();
+    status = 0;
+  });
+}
+
 int Main(int argc, char** argv) {
   CLI::App app("Places workloads on the clusters and nodes of a Kubernetes fleet.", "placement");
   app.set_version_flag("--version", "placement " PLACEMENT_VERSION);
@@ -265,6 +300,7 @@ int Main(int argc, char** argv) {
   AddServeCommand(app, status);
 #endif
   AddGenerateCommand(app, status);
+  AddCompletionCommand(app, status);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {
