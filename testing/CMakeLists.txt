@@ -1,7 +1,7 @@
 # Builders, fixtures and fakes for testing a plugin. It works with any test framework.
 add_library(placement_testing builders.cpp fake_handle.cpp fake_host.cpp fake_nominator.cpp
   fake_waiting_placement.cpp fixture.cpp scheduler_fixture.cpp)
-add_library(placement::testing ALIAS placement_testing)
+placement_public_library(placement_testing testing)
 target_link_libraries(placement_testing PUBLIC placement::placement)
 
 # Optimising it would cost more time than it saves.

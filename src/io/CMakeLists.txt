@@ -1,13 +1,12 @@
-find_package(nlohmann_json 3.11 REQUIRED)
-find_package(simdjson REQUIRED)
-find_path(YAML_INCLUDE_DIR yaml.h REQUIRED)
-find_library(YAML_LIBRARY yaml REQUIRED)
+placement_find_or_return(io nlohmann_json 3.11)
+placement_find_or_return(io simdjson)
+placement_find_or_return(io LibYAML)
 
 file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS *.cpp)
 add_library(placement_io ${io_sources})
-add_library(placement::io ALIAS placement_io)
+placement_public_library(placement_io io)
 target_include_directories(placement_io PRIVATE ${PROJECT_SOURCE_DIR})
-target_include_directories(placement_io SYSTEM PRIVATE ${YAML_INCLUDE_DIR})
 target_link_libraries(placement_io
   PUBLIC placement::placement
-  PRIVATE Boost::headers fmt::fmt nlohmann_json::nlohmann_json simdjson::simdjson ${YAML_LIBRARY})
+  PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+          simdjson::simdjson LibYAML::LibYAML)
