@@ -67,6 +67,9 @@ Result<std::unique_ptr<Session>> Session::Create(const SessionOptions& options) 
       .confirmed_for = options.confirmed_for,
       .on_verdict = std::bind_front(&TicketBook::Update, &impl->tickets),
       .wake = std::bind_front(&Ticker::Wake, &impl->ticker)};
+  const Result<Engine> what_if_engine = Engine::Create(made.engine);
+  if (!what_if_engine.ok()) return what_if_engine.status();
+  impl->what_if_engine = *what_if_engine;
   made.engine.registry.node[Approval::kName] = FactoryOf<Approval>();
   made.engine.profile.permitters.emplace_back(Approval::kName);
   Result<std::unique_ptr<Scheduler>> scheduler = Scheduler::Create(std::move(made));
@@ -204,8 +207,7 @@ Reply Session::WhatIf(std::string changes, const WhatIfCall& call,
   }
   if (go_on)
     options->progress = [&](std::size_t /*done*/, std::size_t /*total*/) { return go_on(); };
-  const Result<WhatIfResult> result =
-      placement::WhatIf(impl_->scheduler->engine(), snapshot, *options);
+  const Result<WhatIfResult> result = placement::WhatIf(*impl_->what_if_engine, snapshot, *options);
   if (!result.ok()) return Refusal(result.status());
   notes.insert(notes.end(), result->notes.begin(), result->notes.end());
   return {.json = JsonObject([&](ReplyWriter& out) {

@@ -40,6 +40,9 @@ struct Session::Impl {
   mutable std::mutex known_mutex;
   std::shared_ptr<const LoadedFleet> known = std::make_shared<const LoadedFleet>();
 
+  // Like the scheduler's, but with threads of its own: a what-if keeps them for long, and a
+  // decision would wait for one.
+  std::optional<Engine> what_if_engine;
   std::unique_ptr<Scheduler> scheduler;
   Ticker ticker;  // Last, so that it stops first.
 };
