@@ -123,4 +123,9 @@ std::span<const Route> Routes() {
   return kRoutes;
 }
 
+bool IsHeavy(const Route& route, const Query& query) {
+  constexpr int kFewAlternatives = 100;
+  return route.heavy || query.Flag("explain") || query.Count("top") > kFewAlternatives;
+}
+
 }  // namespace placement::service

@@ -24,10 +24,13 @@ struct Route {
   std::string_view path;
   std::vector<std::string_view> parameters;
   api::Reply (*answer)(Call&);  // It may throw HttpError.
-  bool heavy = false;           // As any route is with `explain`.
+  bool heavy = false;
 };
 
 // Those under /v1.
 [[nodiscard]] std::span<const Route> Routes();
+
+// Whether the work or the reply grows with the whole fleet.
+[[nodiscard]] bool IsHeavy(const Route& route, const Query& query);
 
 }  // namespace placement::service

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <optional>
+#include <tuple>
 
 #include "src/service/access.hpp"
 #include "src/service/gate.hpp"
@@ -98,6 +99,21 @@ Response ErrorResponse(int status, std::string_view message, const Target& targe
   return response;
 }
 
+// `curl -d @file` drops line breaks, which JSON survives. YAML does not, and after a comment it
+// would read as an empty document.
+std::string ReadIntactBody(Exchange& exchange) {
+  std::string body = exchange.ReadBody();
+  const std::size_t start = body.find_first_not_of(" \t\xEF\xBB\xBF");
+  if (exchange.Header("Content-Type") == "application/x-www-form-urlencoded" &&
+      start != std::string::npos && body[start] != '{' && body[start] != '[' &&
+      body.find('\n') == std::string::npos) {
+    throw HttpError(400,
+                    "the body is one line and not JSON; curl -d drops the line breaks of YAML, so "
+                    "use --data-binary @FILE");
+  }
+  return body;
+}
+
 Level LevelOf(int status, const Target& target) {
   if (status == 500) return Level::kError;
   if (status == 200 || target.probe()) return Level::kDebug;
@@ -131,8 +147,8 @@ class Service::Impl {
     gate_.Close();
     log_.Write(Level::kInfo, "draining", {{"calls", static_cast<std::int64_t>(gate_.in_flight())}});
     if (!gate_.AwaitEmpty(options_.drain_timeout)) {
-      log_.Write(Level::kWarning, "cancelling the calls that remain");
       cancelled_ = true;
+      log_.Write(Level::kWarning, "cancelling the calls that remain");
       gate_.AwaitEmpty(2s);  // For them to say so.
     }
     listener_.Stop();
@@ -143,6 +159,7 @@ class Service::Impl {
     try {
       if (!connection.Handshake(Connection::In(options_.client_timeout))) {
         const std::string error = TakeTlsError();
+        if (error.empty()) return;  // It only hung up, as a TCP probe does.
         log_.Write(Level::kInfo, "TLS handshake failed",
                    {{"peer", connection.peer().ToString()}, {"error", error}});
         return;
@@ -172,6 +189,7 @@ class Service::Impl {
     } catch (const std::exception& error) {
       const auto* const refusal = dynamic_cast<const HttpError*>(&error);
       problem = error.what();
+      target = TargetOf(exchange.path());  // A head that was refused may have got that far.
       response = ErrorResponse(refusal != nullptr ? refusal->status() : 500, problem, target);
     }
 
@@ -203,11 +221,11 @@ class Service::Impl {
     const Route& route = *target.route;
     const Query query(exchange.query(), route.parameters);
     RequireFleet();
-    pass.emplace(gate_, route.heavy || query.Flag("explain"));
+    pass.emplace(gate_, IsHeavy(route, query));
     if (!connection.Claim()) throw HttpError(503, "there are too many connections");
     Call call{.session = session_,
               .query = query,
-              .body = exchange.ReadBody(),
+              .body = ReadIntactBody(exchange),
               .idempotency_key = exchange.Header("Idempotency-Key"),
               .go_on = [&] { return !cancelled_ && !connection.abandoned(); }};
     api::Reply reply = route.answer(call);

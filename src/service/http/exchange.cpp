@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <utility>
 
 namespace placement::service {
 namespace {
@@ -50,7 +52,10 @@ void Exchange::Parse(bool whole) {
     // The parser's own limit covers neither a head that comes in pieces nor the lines of chunks.
     if (error == http::error::header_limit ||
         head_size + (hungry ? bytes.size() - used : 0) > kMaxHead)
-      throw HttpError(431, fmt::format("the URL and headers are over {} bytes", kMaxHead));
+      throw HttpError(
+          431, fmt::format("{} over {} bytes",
+                           whole ? "a chunk's header or the trailer is" : "the URL and headers are",
+                           kMaxHead));
     if (error == http::error::body_limit) throw BodyTooLarge(max_body_);
     if (error && !hungry) throw HttpError(400, "this is not HTTP/1.1: " + error.message());
     if (hungry && !connection_.Receive(deadline_)) {

@@ -22,6 +22,7 @@ Result<TlsContext> MakeTlsContext(const TlsFiles& files) {
   SSL_CTX* const tls = context.get();
   if (tls == nullptr) throw std::bad_alloc();
   SSL_CTX_set_min_proto_version(tls, TLS1_2_VERSION);
+  SSL_CTX_set_options(tls, SSL_OP_IGNORE_UNEXPECTED_EOF);  // HTTP notices what is cut short.
   // Without resumption, every connection shows its certificate.
   SSL_CTX_set_options(tls, SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET);
   SSL_CTX_set_session_cache_mode(tls, SSL_SESS_CACHE_OFF);
