@@ -11,3 +11,10 @@ if(PLACEMENT_BUILD_TESTS)
   add_test(NAME "The small benchmarks get the answers that they expect"
            COMMAND placement_bench --benchmark_filter=/small/ --benchmark_min_time=0.001)
 endif()
+
+if(TARGET placement_service)
+  find_package(simdjson REQUIRED)
+  add_executable(placement_load service_load.cpp)
+  target_link_libraries(placement_load PRIVATE placement_service fmt::fmt simdjson::simdjson)
+  target_compile_options(placement_load PRIVATE -O1)
+endif()
