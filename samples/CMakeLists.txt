@@ -58,3 +58,8 @@ add_outage_sample("Karmada's answer" "adds 2 replicas to eu-north, which has roo
   --lose region=us --compare-profile karmada)
 add_outage_sample(rebalancing "reports \\(primary\\) +6 from eu-west.*10 replicas moved"
   --rebalance --max-moves 10)
+
+if(PLACEMENT_BUILD_SERVICE)
+  add_sample(serve/tour.sh "Scheduled.*Reserved.*Confirmed.*\"released\":true.*has drained"
+    ${CMAKE_CURRENT_SOURCE_DIR}/serve/tour.sh $<TARGET_FILE:placement_cli>)
+endif()

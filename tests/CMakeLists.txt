@@ -72,3 +72,6 @@ add_test(NAME "completion in bash, --help and --version" COMMAND
 add_subdirectory(capi)
 add_subdirectory(html)
 add_subdirectory(schemas)
+if(PLACEMENT_BUILD_SERVICE)
+  add_subdirectory(service)
+endif()
