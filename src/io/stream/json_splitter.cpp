@@ -15,6 +15,8 @@
 namespace placement::io {
 namespace {
 
+// Clearing a whole chunk would cost a small request nearly as much as deciding it.
+constexpr std::size_t kFirstChunkBytes = std::size_t{4} << 10;
 constexpr std::size_t kChunkBytes = std::size_t{256} << 10;
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
@@ -87,9 +89,11 @@ class JsonSplitter final : public Splitter {
   // Reads on, keeping what has not been taken. False at the end of the input.
   bool Refill() {
     const std::size_t kept = rest_.size();
+    const bool was_full =
+        !buffer_.empty() && rest_.data() + kept == buffer_.data() + buffer_.size();
     std::char_traits<char>::move(buffer_.data(), rest_.data(), kept);
     // Doubling keeps it linear to measure a large object again after every refill.
-    buffer_.resize(std::max({buffer_.size(), kChunkBytes, 2 * kept}));
+    buffer_.resize(std::max({buffer_.size(), was_full ? kChunkBytes : kFirstChunkBytes, 2 * kept}));
     rest_ = {buffer_.data(), kept + read_(buffer_.data() + kept, buffer_.size() - kept)};
     return rest_.size() > kept;
   }
