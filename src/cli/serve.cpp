@@ -66,8 +66,9 @@ Teller TellerOf(const Log& log) {
 Status LoadInto(api::Session& session, const SourceOptions& source, const Log& log) try {
   if (source.fleet.empty()) return {};
   Result<LoadedFleet> fleet = FillCache(source, session.scheduler().cache(), TellerOf(log));
-  if (fleet.ok()) session.Adopt(*std::move(fleet));
-  return fleet.status();
+  if (!fleet.ok()) return fleet.status();
+  session.Adopt(*std::move(fleet));
+  return {};
 } catch (const std::exception& error) {
   return Status::Of(Status::Code::kFailed, error.what());
 }
