@@ -114,6 +114,7 @@ void ClusterTable::RefreshFlags(Slot slot) {
   set(&ClusterBlock::Flags::has_models, object.summary && !object.summary->grades.empty());
   set(&ClusterBlock::Flags::has_nodes, cluster.node_count() > 0);
   set(&ClusterBlock::Flags::has_groups, cluster.has_groups());
+  set(&ClusterBlock::Flags::has_warning, !object.warning.empty());
   set(&ClusterBlock::Flags::has_quotas, !cluster.quotas.empty());
 }
 

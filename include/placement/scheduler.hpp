@@ -32,6 +32,7 @@ struct SchedulerOptions {
   std::shared_ptr<const Clock> clock;  // Null for the system's steady clock.
   std::shared_ptr<Client> client;      // Null if the host binds and evicts by itself.
   std::shared_ptr<EventRecorder> events;
+  std::shared_ptr<const kube::Client> kube_client;  // Only handed on to plugins.
 
   // How long a reservation lasts without Confirm, and with it if its pods never show.
   Clock::Duration reserved_for = std::chrono::seconds(30);

@@ -170,6 +170,7 @@ void TryGroups(Job& job, const CycleOptions& options, bool preempt, Outcome& out
                repairer.Call(&PlacementRepairer::PinsReplicas, attempt, attempt.candidates());
     }
     if (preempt) continue;  // The failure without victims says more.
+    WarnOfCandidates(attempt, decision);
     if (!decision.failure || Outweighs(*failure, *decision.failure)) {
       decision.failure = ReportFailure(attempt, *std::move(failure));
     }

@@ -146,7 +146,29 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
   }
 }
 
+// `clusters` holds candidates, or pointers to them.
+void RepeatWarningsOf(const FleetView& fleet, const auto& clusters, Decision& decision) {
+  constexpr std::size_t kMostRepeated = 3;
+  std::vector<const Cluster*> doubted;
+  for (const auto& each : clusters) {
+    const Slot slot = std::invoke(&Candidate::slot, each);
+    const detail::ClusterTable& table = detail::Access::Data(fleet).clusters;
+    if (table.block(BlockOf(slot)).flags.has_warning.Test(RowOf(slot)))
+      doubted.push_back(&table[slot].record->object);
+  }
+  std::ranges::sort(doubted, {}, &Cluster::name);
+  for (std::size_t i = 0; i < std::min(doubted.size(), kMostRepeated); ++i)
+    AddWarning(decision, fmt::format("cluster {}: {}", doubted[i]->name, doubted[i]->warning));
+  if (doubted.size() > kMostRepeated)
+    AddWarning(decision, fmt::format("{} more of the clusters have a warning",
+                                     doubted.size() - kMostRepeated));
+}
+
 }  // namespace
+
+void WarnOfCandidates(const Attempt& attempt, Decision& decision) {
+  RepeatWarningsOf(attempt.fleet(), attempt.candidates(), decision);
+}
 
 void ReportPlacement(const Attempt& attempt, Decision& decision,
                      std::vector<detail::Addition>* additions) {
@@ -177,6 +199,7 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     decision.hourly_cost = total;
   }
   WarnOfBlindSpots(attempt, decision);
+  RepeatWarningsOf(attempt.fleet(), attempt.chosen(), decision);
 }
 
 Failure ReportFailure(const Attempt& attempt, Failure failure) {

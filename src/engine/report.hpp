@@ -21,4 +21,7 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
 // Warns of what the request asks for that no profile checks.
 void WarnOfUnchecked(const Request& request, Decision& decision);
 
+// Repeats the warnings of the clusters that could have been used.
+void WarnOfCandidates(const Attempt& attempt, Decision& decision);
+
 }  // namespace placement

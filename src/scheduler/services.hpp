@@ -45,6 +45,9 @@ class Services final : public Handle, public Nominator {
   [[nodiscard]] std::span<const std::shared_ptr<const Extender>> extenders() const override;
   [[nodiscard]] const Clock& clock() const override { return *options.clock; }
   [[nodiscard]] Client* client() const override { return options.client.get(); }
+  [[nodiscard]] const kube::Client* kube_client() const override {
+    return options.kube_client.get();
+  }
   void Record(const Event& event) const override;
   void Subscribe(Cache::Listener listener) override;
 

@@ -249,5 +249,17 @@ TEST_CASE("Workload groups see what was placed before", "[default]") {
   CHECK(Shares(fleet.engine().Place(fork, requests[1])) == "a:1");
 }
 
+TEST_CASE("A cluster's warning is repeated where the cluster counted", "[default]") {
+  const Fixture fleet(
+      DefaultProfile(),
+      {TestCluster("a").Room(9),
+       TestCluster("b").Room(1).With([](Cluster& cluster) { cluster.warning = "stale"; })});
+  const std::vector<std::string> said = {"cluster b: stale"};
+  CHECK(fleet.Decide(TestRequest(1)).warnings.empty());
+  CHECK(fleet.Decide(TestRequest(10)).warnings == said);
+  CHECK(fleet.Decide(TestRequest(11)).warnings == said);
+  CHECK(fleet.Decide(TestRequest(11).Affinity(Names({"a"}))).warnings.empty());
+}
+
 }  // namespace
 }  // namespace placement::testing

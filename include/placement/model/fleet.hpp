@@ -43,6 +43,8 @@ struct Cluster {
   bool deleting = false;
   std::vector<ApiResource> apis;  // Empty if the cluster does not say.
   std::optional<ResourceSummary> summary;
+  // A doubt about what is known of it. Decisions that use it, or fail beside it, repeat this.
+  std::string warning;
 };
 
 struct NodeImage {

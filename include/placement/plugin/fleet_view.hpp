@@ -23,8 +23,8 @@ class ClusterBlock {
  public:
   struct Flags {
     RowMask present, ready, deleting;
-    RowMask lists_apis, has_summary, has_models, has_nodes, has_quotas,
-        has_groups;  // has_nodes is of real ones.
+    RowMask lists_apis, has_summary, has_models, has_quotas, has_groups, has_warning;
+    RowMask has_nodes;  // Real ones.
   };
 
   [[nodiscard]] std::size_t index() const { return index_; }

@@ -15,6 +15,10 @@
 
 namespace placement {
 
+namespace kube {
+class Client;
+}  // namespace kube
+
 // A placement that keeps its reservation until every permit plugin that asked to wait allows it.
 // The first verdict is final. Allow and Reject never block: the Scheduler acts on the verdict at
 // the end of the call that it is in, or in its next Tick.
@@ -77,6 +81,8 @@ class Handle {
   [[nodiscard]] virtual std::span<const std::shared_ptr<const Extender>> extenders() const = 0;
   [[nodiscard]] virtual const Clock& clock() const = 0;
   [[nodiscard]] virtual Client* client() const = 0;  // Null if the host gave none.
+  // Of the control plane, with its configuration: see placement/kube/client.hpp. Null without one.
+  [[nodiscard]] virtual const kube::Client* kube_client() const { return nullptr; }
   virtual void Record(const Event& event) const = 0;
   // As Cache::Subscribe, for as long as the Scheduler lives.
   virtual void Subscribe(Cache::Listener listener) = 0;

@@ -158,7 +158,8 @@ Cluster DecodeCluster(const Object& object) {
                   .taints = spec["taints"].List(DecodeTaint),
                   .ready = IsReady(status["conditions"]),
                   .deleting = object.metadata()["deletionTimestamp"].present(),
-                  .apis = DecodeApis(status["apiEnablements"])};
+                  .apis = DecodeApis(status["apiEnablements"]),
+                  .warning = object.metadata()["annotations"][kWarningAnnotation].String()};
   if (cluster.zones.empty() && !spec["zone"].empty()) cluster.zones = {spec["zone"].String()};
   if (const Value summary = status["resourceSummary"]; summary.present()) {
     cluster.summary = {

@@ -13,6 +13,8 @@ namespace placement::io {
 
 // karmada-search writes the owner of a member here.
 inline constexpr std::string_view kOwnerAnnotation = "resource.karmada.io/cached-from-cluster";
+// Holds Cluster::warning.
+inline constexpr std::string_view kWarningAnnotation = "placement/warning";
 
 [[nodiscard]] Cluster DecodeCluster(const Object& object);
 // A node without its name and cluster, and so not validated.

@@ -1,4 +1,5 @@
 #include "src/io/encode/objects.hpp"
+#include "src/io/decode/fleet.hpp"
 
 #include <cctype>
 #include <utility>
@@ -195,10 +196,13 @@ void WriteRequestSpec(Writer& out, const Request& request) {
 }  // namespace
 
 std::string Encode(const Cluster& cluster) {
+  Labels annotations;
+  if (!cluster.warning.empty()) annotations.emplace(kWarningAnnotation, cluster.warning);
   const Header header{.api_version = "cluster.karmada.io/v1alpha1",
                       .kind = "Cluster",
                       .name = cluster.name,
                       .labels = &cluster.labels,
+                      .annotations = &annotations,
                       .deleting = cluster.deleting};
   return EncodeObject(header, [&](Writer& out) {
     out.Key("spec").Object([&] {

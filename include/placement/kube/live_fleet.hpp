@@ -1,0 +1,67 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <map>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "placement/cache.hpp"
+#include "placement/io.hpp"
+#include "placement/kube/client.hpp"
+
+namespace placement::kube {
+
+// A binding that was added, changed or deleted, or whose workload has changed. Valid during the
+// call.
+struct BindingUpdate {
+  ObjectRef binding;
+  std::string_view json;  // The whole object; empty if it was deleted.
+  // With its workload's whole pod template or, if that cannot be read, a warning. Null if it was
+  // deleted, or if `error` says why it cannot be read.
+  const Request* request = nullptr;
+  Status error;
+};
+
+struct LiveFleetOptions {
+  std::shared_ptr<const Client> control_plane;
+  // By cluster. Those without an entry are read through the control plane's proxy.
+  std::map<std::string, std::shared_ptr<const Client>> members;
+  bool summaries_only = false;  // No member is read.
+  // A member that has been out of reach for this long is judged by its summary until it is back.
+  std::chrono::milliseconds stale_after = std::chrono::seconds(60);
+
+  // Both are called from the fleet's own threads, and must not block for long. `on_binding` follows
+  // the change to the cache, and its calls for one binding are in order.
+  std::function<void(const BindingUpdate&)> on_binding;
+  std::function<void(std::string_view message)> on_warning;
+};
+
+// Keeps a cache current from a Karmada control plane and its members, for as long as it lives.
+class LiveFleet {
+ public:
+  // `cache` must outlive it.
+  static Result<std::unique_ptr<LiveFleet>> Start(Cache& cache, LiveFleetOptions options);
+  LiveFleet(const LiveFleet&) = delete;
+  LiveFleet& operator=(const LiveFleet&) = delete;
+  ~LiveFleet();
+
+  // Waits until the control plane has been read, and each member has been read or given up on.
+  // Fails with the control plane's error once that has lasted for `patience`, or with kCancelled.
+  Status AwaitSync(std::chrono::milliseconds patience, const std::stop_token& stop = {});
+  // Whether that has happened, and the control plane has not gone stale since.
+  [[nodiscard]] bool current() const;
+
+  // The PriorityClasses and PodGroups, for ReadRequests.
+  [[nodiscard]] LoadedFleet known() const;
+
+ private:
+  class Impl;
+  explicit LiveFleet(std::unique_ptr<Impl> impl);
+
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace placement::kube
