@@ -18,3 +18,10 @@ endif()
 # meant to be interposed, so calls within a library stay direct.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
+
+# For targets whose time is spent in the engine or in waiting: -O1 compiles in half the time.
+function(placement_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  endforeach()
+endfunction()

@@ -8,3 +8,4 @@ add_custom_command(OUTPUT shell.cpp
 add_library(placement_html STATIC page.cpp ${CMAKE_CURRENT_BINARY_DIR}/shell.cpp)
 target_include_directories(placement_html PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_html PUBLIC placement::placement PRIVATE placement::io fmt::fmt)
+placement_optimise_lightly(placement_html)
