@@ -51,6 +51,7 @@ target_link_libraries(placement_core
 
 add_subdirectory(src/io)
 add_subdirectory(src/http)
+add_subdirectory(src/kube)
 if(TARGET placement::io)
   add_subdirectory(src/api)
   add_subdirectory(src/capi)

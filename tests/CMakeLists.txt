@@ -46,7 +46,7 @@ target_compile_definitions(placement_generator_tests PRIVATE
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM test_sources ${thread_sources})
 list(REMOVE_ITEM test_sources ${generator_sources})
-list(FILTER test_sources EXCLUDE REGEX "/tests/(capi|install)/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(capi|install|kube|live)/[^/]*$")
 add_test_binary(placement_tests ${test_sources})
 target_include_directories(placement_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 target_link_libraries(placement_tests PRIVATE
@@ -71,6 +71,7 @@ add_test(NAME "completion in bash, --help and --version" COMMAND
 
 add_subdirectory(capi)
 add_subdirectory(html)
+add_subdirectory(live)
 add_subdirectory(schemas)
 if(PLACEMENT_BUILD_SERVICE)
   add_subdirectory(service)

@@ -5,70 +5,13 @@
 
 #include <array>
 #include <fstream>
-#include <initializer_list>
 #include <new>
 #include <utility>
 
+#include "src/http/curl.hpp"
+
 namespace placement::http {
 namespace {
-
-using Url = std::unique_ptr<CURLU, decltype(&curl_url_cleanup)>;
-using Lines = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
-
-std::string Adopt(char* text) {
-  const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
-  return text == nullptr ? "" : text;
-}
-
-std::string PartOf(const Url& url, CURLUPart part) {
-  char* text = nullptr;
-  return curl_url_get(url.get(), part, &text, 0) == CURLUE_OK ? Adopt(text) : "";
-}
-
-std::string PrefixOf(const Url& url) {
-  std::string text = PartOf(url, CURLUPART_URL);
-  text.erase(text.find_last_not_of('/') + 1);
-  return text;
-}
-
-// Those of `lines` that are not empty.
-Lines MakeLines(std::initializer_list<std::string> lines) {
-  Lines list(nullptr, curl_slist_free_all);
-  for (const std::string& line : lines) {
-    if (line.empty()) continue;
-    curl_slist* head = curl_slist_append(list.get(), line.c_str());
-    if (head == nullptr) throw std::bad_alloc();
-    if (list == nullptr) list.reset(head);
-  }
-  return list;
-}
-
-// Keeps the first failure, so that no call goes out with a setting missing.
-class Settings {
- public:
-  explicit Settings(CURL* session) : session_(session) {}
-
-  template <typename T>
-  void Set(CURLoption option, T value) {
-    if (code_ == CURLE_OK) code_ = curl_easy_setopt(session_, option, value);
-  }
-
-  void SetPem(CURLoption data_option, std::string data, CURLoption file_option,
-              const std::string& file) {
-    if (!data.empty()) {
-      curl_blob blob{.data = data.data(), .len = data.size(), .flags = CURL_BLOB_COPY};
-      Set(data_option, &blob);
-    } else if (!file.empty()) {
-      Set(file_option, file.c_str());
-    }
-  }
-
-  [[nodiscard]] CURLcode code() const { return code_; }
-
- private:
-  CURL* session_;
-  CURLcode code_ = CURLE_OK;
-};
 
 struct Reply {
   std::size_t limit = 0;
@@ -119,43 +62,13 @@ Status Failed(std::string message) { return Status::Invalid("", std::move(messag
 void Client::Closer::operator()(void* session) const { curl_easy_cleanup(session); }
 
 Result<std::unique_ptr<Client>> Client::Create(const HttpExtenderOptions& options) {
-  static const CURLcode kStarted = curl_global_init(CURL_GLOBAL_DEFAULT);
-  if (kStarted != CURLE_OK) return Failed(curl_easy_strerror(kStarted));
+  if (StartCurl() != CURLE_OK) return Failed(curl_easy_strerror(StartCurl()));
   if (options.timeout.count() <= 0) return Status::Invalid("httpTimeout", "must be positive");
   if (const Status status = CheckTls(options.tls); !status.ok()) return status.Under("tlsConfig");
-  std::unique_ptr<Client> client(new Client(options));
-  if (const Status status = client->Locate(); !status.ok()) return status;
-  return client;
-}
-
-Status Client::Locate() {
-  const Url url(curl_url(), curl_url_cleanup);
-  const auto set = [&](CURLUPart part, const char* text) {
-    return curl_url_set(url.get(), part, text, 0) == CURLUE_OK;
-  };
-  const bool parsed = set(CURLUPART_URL, options_.url_prefix.c_str());
-  const std::string scheme = PartOf(url, CURLUPART_SCHEME);
-  if (!parsed || (scheme != "http" && scheme != "https")) {
-    return Status::Invalid("urlPrefix",
-                           "is not an http or https URL; write it as https://host:8443/scheduler");
-  }
-  const std::string host = PartOf(url, CURLUPART_HOST);
-  // libcurl checks a certificate against the URL's host, so the server name takes its place there.
-  if (scheme == "https" && !options_.tls.server_name.empty()) {
-    const std::string port = PartOf(url, CURLUPART_PORT);
-    connect_to_ = fmt::format("::{}:", host);
-    host_header_ = fmt::format("Host: {}{}{}", host, port.empty() ? "" : ":", port);
-    if (!set(CURLUPART_HOST, options_.tls.server_name.c_str())) {
-      return Status::Invalid("tlsConfig.serverName",
-                             fmt::format("{:?} is not a host name", options_.tls.server_name));
-    }
-  }
-  prefix_ = PrefixOf(url);
-  set(CURLUPART_HOST, host.c_str());
-  set(CURLUPART_USER, nullptr);
-  set(CURLUPART_PASSWORD, nullptr);
-  name_ = PrefixOf(url);
-  return {};
+  Result<Address> address = Locate(options.url_prefix, "urlPrefix", "https://host:8443/scheduler",
+                                   options.tls.server_name, "tlsConfig.serverName");
+  if (!address.ok()) return address.status();
+  return std::unique_ptr<Client>(new Client(options, *std::move(address)));
 }
 
 Result<Client::Session> Client::Open() const {
@@ -171,11 +84,7 @@ Result<Client::Session> Client::Open() const {
   const HttpExtenderOptions::Tls& tls = options_.tls;
   settings.Set(CURLOPT_SSL_VERIFYPEER, tls.insecure ? 0L : 1L);
   settings.Set(CURLOPT_SSL_VERIFYHOST, tls.insecure ? 0L : 2L);
-  if (!tls.ca_data.empty() || !tls.ca_file.empty()) {
-    settings.Set(CURLOPT_CAINFO, static_cast<const char*>(nullptr));
-    settings.Set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-  }
-  settings.SetPem(CURLOPT_CAINFO_BLOB, tls.ca_data, CURLOPT_CAINFO, tls.ca_file);
+  settings.Trust(tls.ca_data, tls.ca_file);
   settings.SetPem(CURLOPT_SSLCERT_BLOB, tls.cert_data, CURLOPT_SSLCERT, tls.cert_file);
   settings.SetPem(CURLOPT_SSLKEY_BLOB, tls.key_data, CURLOPT_SSLKEY, tls.key_file);
   if (settings.code() != CURLE_OK) return Failed(curl_easy_strerror(settings.code()));
@@ -199,11 +108,11 @@ Result<std::string> Client::Post(std::string_view verb, std::string_view cluster
   if (!borrowed.ok()) return borrowed.status();
   CURL* session = borrowed->get();
 
-  const std::string url = fmt::format("{}/{}", prefix_, verb);
-  const Lines route = MakeLines({connect_to_});
+  const std::string url = fmt::format("{}/{}", address_.prefix, verb);
+  const Lines route = MakeLines({address_.connect_to});
   // The empty Expect saves a round trip before a large body.
   const Lines headers = MakeLines(
-      {"Content-Type: application/json", "Expect:", host_header_,
+      {"Content-Type: application/json", "Expect:", address_.host_header,
        "Placement-Cluster: " + Adopt(curl_easy_escape(session, std::string(cluster).c_str(), 0))});
   Reply reply{.limit = options_.max_reply_bytes};
   std::array<char, CURL_ERROR_SIZE> detail{};

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "placement/http_extender.hpp"
+#include "src/http/address.hpp"
 
 namespace placement::http {
 
@@ -17,7 +18,7 @@ class Client {
   static Result<std::unique_ptr<Client>> Create(const HttpExtenderOptions& options);
 
   // The prefix without a password or trailing slashes, fit for messages.
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const { return address_.name; }
 
   // The body of a reply with status 200. `cluster` goes into a header.
   Result<std::string> Post(std::string_view verb, std::string_view cluster,
@@ -30,18 +31,14 @@ class Client {
   // libcurl's easy handle, which serves one call at a time and keeps its connection afterwards.
   using Session = std::unique_ptr<void, Closer>;
 
-  explicit Client(HttpExtenderOptions options) : options_(std::move(options)) {}
+  Client(HttpExtenderOptions options, Address address)
+      : options_(std::move(options)), address_(std::move(address)) {}
 
-  Status Locate();
   Result<Session> Open() const;
   Result<Session> Borrow() const;
 
   HttpExtenderOptions options_;
-  std::string name_;
-  std::string prefix_;
-  // With a server name, which stands in `prefix_`, these lead to the host that was configured.
-  std::string connect_to_;
-  std::string host_header_;
+  Address address_;
 
   mutable std::mutex mutex_;
   mutable std::vector<Session> idle_;

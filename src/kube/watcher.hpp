@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <cstddef>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -16,6 +18,7 @@ struct Collection {
   std::string path;  // "/api/v1/pods"
   std::string label_selector;
   std::string field_selector;
+  int page_size = 500;
 };
 
 // One object as the server sent it. Valid during the call.
@@ -46,23 +49,43 @@ class WatchSink {
   virtual void Trouble(const Status& why) = 0;
 };
 
+struct WatcherOptions {
+  int threads = 2;  // That parse and call the sinks.
+  // Lists under way at once. One Client gets a quarter of them, and those that have failed before
+  // get half, so that servers that hang cannot hold up the others for long.
+  std::size_t max_lists = 16;
+  std::size_t max_event_bytes = std::size_t{16} << 20;
+
+  // The server is asked to end each watch after one to one and a half times this.
+  std::chrono::seconds watch_timeout{120};
+  // A server is silent if it takes this long to begin a watch, or to end one whose time is up.
+  std::chrono::milliseconds patience = std::chrono::seconds(15);
+  std::chrono::milliseconds page_timeout = std::chrono::seconds(60);
+  // The wait after a failure doubles from the first to the last. Up to half is taken off at random.
+  std::chrono::milliseconds first_backoff{250};
+  std::chrono::milliseconds last_backoff = std::chrono::seconds(15);
+  // Between looks for a collection that the server does not have.
+  std::chrono::milliseconds absent_interval = std::chrono::seconds(30);
+};
+
+struct WatchServices;
+
 // Runs many watches on a few threads.
 class Watcher {
  public:
-  Watcher();
+  explicit Watcher(const WatcherOptions& options = {});
   Watcher(const Watcher&) = delete;
   Watcher& operator=(const Watcher&) = delete;
   ~Watcher();
 
   // Lists, then watches, until the result is dropped, which must be before the Watcher ends.
   // Dropping it waits for a call to the sink that is under way, unless it is dropped from that very
-  // call. Any sink may start and drop watches.
+  // call. Any sink may start and drop watches, as long as no two drop each other's.
   [[nodiscard]] std::shared_ptr<void> Watch(std::shared_ptr<const Client> client,
                                             Collection collection, std::shared_ptr<WatchSink> sink);
 
  private:
-  class Impl;
-  std::unique_ptr<Impl> impl_;
+  std::unique_ptr<WatchServices> services_;
 };
 
 }  // namespace placement::kube

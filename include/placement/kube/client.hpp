@@ -20,7 +20,9 @@ struct ExecPlugin {
   std::vector<std::string> arguments;
   std::vector<std::pair<std::string, std::string>> environment;
   bool provide_cluster_info = false;
+  std::string cluster_config;  // JSON that goes with that information, if any.
   std::string install_hint;
+  std::chrono::milliseconds timeout = std::chrono::seconds(60);
 };
 
 struct Config {
@@ -35,14 +37,15 @@ struct Config {
   std::string client_key;
 
   std::string token;
-  std::string token_file;  // Read again as it changes.
-  std::optional<ExecPlugin> exec;
+  std::string token_file;          // Read again as it changes.
+  std::optional<ExecPlugin> exec;  // Used only if there is no other credential.
 };
 
 struct ConfigSource {
   // If empty: the files of $KUBECONFIG, else the pod's service account, else ~/.kube/config.
   std::string kubeconfig;
   std::string context;  // If empty, the current one.
+  std::string service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
 };
 
 Result<Config> LoadConfig(const ConfigSource& source = {});
@@ -53,6 +56,7 @@ struct Call {
   std::vector<std::pair<std::string, std::string>> query;
   std::string body;
   std::string content_type = "application/json";
+  // For all tries together. An exec plugin has its own.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
   int retries = 3;  // Of a reply that has Retry-After.
 };
@@ -67,6 +71,8 @@ struct Response {
   // "403 Forbidden: " and the message of its Status object.
   [[nodiscard]] std::string Problem() const;
 };
+
+class Endpoint;
 
 // Safe to call from any thread. Connections are kept and reused.
 class Client {
@@ -87,10 +93,10 @@ class Client {
 
  private:
   friend class Watcher;
-  struct Impl;
-  explicit Client(std::unique_ptr<Impl> impl);
+  Client(std::shared_ptr<Endpoint> endpoint, std::string prefix);
 
-  std::unique_ptr<Impl> impl_;
+  std::shared_ptr<Endpoint> endpoint_;
+  std::string prefix_;
 };
 
 }  // namespace placement::kube

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/archive/iterators/binary_from_base64.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 #include <charconv>
 #include <chrono>
 #include <utility>
 
+#include "src/io/config/base64.hpp"
 #include "src/io/config/settings.hpp"
 #include "src/io/wording.hpp"
 
@@ -42,26 +41,6 @@ std::chrono::milliseconds DecodeDuration(Value value) {
   }
   if (total > std::chrono::hours(24)) value.Fail("is too long; write at most 24h");
   return std::chrono::ceil<std::chrono::milliseconds>(total);
-}
-
-// The text may be a private key, so no message repeats it.
-std::string DecodeBase64(Value value) {
-  namespace iterators = boost::archive::iterators;
-  using Bytes =
-      iterators::transform_width<iterators::binary_from_base64<std::string::const_iterator>, 8, 6>;
-  std::string text = value.String();
-  std::erase_if(text, [](char c) { return c == '\n' || c == '\r'; });
-  const std::size_t digits = text.find_last_not_of('=') + 1;
-  try {
-    if (text.size() % 4 == 0 && text.size() - digits <= 2 && text.find('=') >= digits) {
-      std::string bytes(Bytes(text.cbegin()), Bytes(text.cend()));
-      bytes.resize(digits * 6 / 8);
-      return bytes;
-    }
-  } catch (const iterators::dataflow_exception&) {
-    // A character outside the alphabet, which the message below covers too.
-  }
-  value.Fail("is not base64; encode the PEM text, or name a file instead");
 }
 
 HttpExtenderOptions::Tls DecodeTls(Value tls) {

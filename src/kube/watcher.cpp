@@ -1,0 +1,22 @@
+#include "src/kube/watcher.hpp"
+
+#include "src/kube/reflector.hpp"
+
+namespace placement::kube {
+
+Watcher::Watcher(const WatcherOptions& options)
+    : services_(std::make_unique<WatchServices>(options)) {}
+
+Watcher::~Watcher() = default;
+
+std::shared_ptr<void> Watcher::Watch(std::shared_ptr<const Client> client, Collection collection,
+                                     std::shared_ptr<WatchSink> sink) {
+  const Client& target = *client;
+  const auto reflector =
+      std::make_shared<Reflector>(*services_, target.endpoint_, target.prefix_, std::move(client),
+                                  std::move(collection), std::move(sink));
+  reflector->Wake();
+  return {reflector.get(), [reflector](void* /*same*/) { reflector->Drop(); }};
+}
+
+}  // namespace placement::kube
