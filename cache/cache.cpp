@@ -80,6 +80,7 @@ Status Cache::Impl::Apply(std::span<const Change> changes) {
       throw;
     }
   }
+  if (finish_batch) finish_batch(changes, before, next);
   Publish(Access::Peek(next));
   std::erase_if(listeners_, [](const auto& each) { return each.expired(); });
   const std::vector<std::weak_ptr<Listener>> listeners = listeners_;

@@ -25,6 +25,10 @@ class Cache::Impl {
   void Transact(std::span<const std::string> workloads,
                 const std::function<Fork(const Snapshot&)>& edit);
 
+  // Has the last word on each batch, before it is published. It may move what holds have taken
+  // within a cluster, and must not throw. Set it before the cache is in use.
+  std::function<void(std::span<const Change>, const Snapshot& before, Fork& next)> finish_batch;
+
  private:
   // The old version is freed outside the lock that readers take.
   void Publish(Snapshot next);

@@ -59,9 +59,11 @@ Origin Origin::Of(const Request& request, const Replica& replica, const Interner
 void Charge(FleetData& fleet, Hold::Share& share) {
   if (share.count == 0) return;
   ClusterData& cluster = fleet.clusters.Write(share.cluster);
-  // Where no real node is known, those on nodes are on upcoming ones, which no summary has yet.
-  const std::int32_t count =
-      share.count - (cluster.node_count() > 0 ? 0 : static_cast<std::int32_t>(share.nodes.size()));
+  // Where no real node is known, those on upcoming ones are beside the summary, not within it.
+  std::int32_t count = share.count;
+  if (cluster.node_count() == 0) {
+    for (const Slot node : share.nodes) count -= cluster.row(node).node->upcoming ? 1 : 0;
+  }
   if (count > 0 && cluster.record->object.summary) ChargeSummary(fleet, share, count);
   if (count > 0 && !cluster.record->grades.empty()) {
     ModelUse& use = cluster.model_use.Write();

@@ -6,6 +6,7 @@
 #include "cache/nominations.hpp"
 #include "src/engine/job.hpp"
 #include "src/engine/placer.hpp"
+#include "src/scheduler/seating.hpp"
 
 namespace placement {
 namespace {
@@ -48,7 +49,9 @@ Services::Services(SchedulerOptions given, Engine made)
       pipeline(Access::ImplOf(engine).pipeline),
       parallelizer(Access::ImplOf(engine).parallelizer),
       cache(engine.cache_options()),
-      waiting(std::make_shared<WaitingRoom>(options.clock, options.wake)) {}
+      waiting(std::make_shared<WaitingRoom>(options.clock, options.wake)) {
+  Access::ImplOf(cache).finish_batch = std::bind_front(SeatReservations, std::cref(pipeline));
+}
 
 void Services::Transact(std::span<const std::string> keys,
                         const std::function<Fork(const Snapshot&)>& edit) {
