@@ -5,6 +5,7 @@
 #include <limits>
 #include <memory>
 #include <set>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 
@@ -21,6 +22,7 @@
 #include "src/io/stream/spool.hpp"
 #include "src/io/update_fleet.hpp"
 #include "src/io/wording.hpp"
+#include "src/io/workloads.hpp"
 
 namespace placement {
 namespace io {
@@ -46,14 +48,20 @@ struct Gathered {
   std::vector<PriorityClass> priority_classes;
   std::vector<NamespacedPodGroup> pod_groups;
   CloudObjects clouds;
+  std::unordered_map<Identity, Workload> workloads;  // Those of the control plane.
+  KindCounts workload_kinds;                         // Of those that are not Pods.
   Tally tally;
+  bool has_bindings = false;
   bool has_ownerless = false;  // Some object may need Fleet::OnlyCluster.
 
   void Append(Gathered&& later) {
     std::ranges::move(later.priority_classes, std::back_inserter(priority_classes));
     std::ranges::move(later.pod_groups, std::back_inserter(pod_groups));
     clouds.Append(std::move(later.clouds));
+    workloads.merge(later.workloads);
+    workload_kinds.Add(later.workload_kinds);
     tally.Add(later.tally);
+    has_bindings = has_bindings || later.has_bindings;
     has_ownerless = has_ownerless || later.has_ownerless;
   }
 };
@@ -69,11 +77,17 @@ struct Fleet {
   std::set<std::string> named_clusters;
   Gathered gathered;
 
-  // Members that name no owner wait here until all Cluster objects have been seen. So do bindings,
-  // and pods that need a PriorityClass.
+  // Members that name no owner wait here until all Cluster objects have been seen. So do pods that
+  // need a PriorityClass.
   Spool ownerless;
+  Spool workloads;  // Read only if there are bindings.
+  Spool bindings;   // Read last.
   bool clusters_known = false;
-  PriorityClasses known_classes;  // Once clusters_known.
+  // These three are set once clusters_known.
+  PriorityClasses known_classes;
+  bool has_bindings = false;
+  bool has_workloads = false;  // A Pod does not tell: it may be a member's that waits for a node.
+  std::unordered_map<Identity, Workload> bindable;  // Once the bindings' turn has come.
 
   // In an update, the changes wait here until all have been read.
   std::optional<ChangeBatch> held_back;
@@ -124,6 +138,10 @@ std::string DescribeChange(const Change& change) {
   return "Cluster " + std::get<Cluster>(change).name;
 }
 
+Identity IdentifyWorkload(std::string_view kind, std::string_view space, std::string_view name) {
+  return Identify({"Workload", kind, space, name});
+}
+
 class FleetSink final : public Sink {
  public:
   explicit FleetSink(Fleet& fleet) : fleet_(fleet) {}
@@ -131,9 +149,12 @@ class FleetSink final : public Sink {
   void Clear() override {
     changes_.clear();
     defined_.clear();
+    aside_.clear();
     cluster_objects_.clear();
     owners_.clear();
     ownerless_.Clear();
+    workloads_.Clear();
+    bindings_.Clear();
     gathered_ = {};
   }
 
@@ -150,14 +171,15 @@ class FleetSink final : public Sink {
       const std::string_view owner = NamedOwner(object, fleet_.files[position.file]);
       const PriorityClass& added =
           gathered_.priority_classes.emplace_back(DecodePriorityClass(object));
-      defined_.push_back({.identity = Identify({"PriorityClass", owner, added.name}),
-                          .position = position,
-                          .index = gathered_.priority_classes.size() - 1,
-                          .is_priority_class = true});
+      DefineAside(Identify({"PriorityClass", owner, added.name}), position,
+                  "PriorityClass " + added.name);
     } else if (IsPodGroup(object)) {
       gathered_.pod_groups.push_back(DecodePodGroup(object));
     } else if (gathered_.clouds.Keep(object, position)) {
       gathered_.has_ownerless = true;
+    } else if (IsControlPlaneWorkload(object) &&
+               NamedOwner(object, fleet_.files[position.file]).empty()) {
+      AddWorkload(object, position);
     } else {
       gathered_.tally.skipped.Add(object.api_version(), object.kind());
     }
@@ -168,15 +190,16 @@ class FleetSink final : public Sink {
       const auto first = fleet_.definitions.Add(each.identity, each.position);
       if (!first) continue;
       fleet_.definitions.FailTwice(
-          each.is_priority_class ? "PriorityClass " + gathered_.priority_classes[each.index].name
-                                 : DescribeChange(changes_[each.index]),
-          *first, each.position);
+          each.is_aside ? aside_[each.index] : DescribeChange(changes_[each.index]), *first,
+          each.position);
     }
     if (!changes_.empty()) {
       const File& file = fleet_.files[defined_.front().position.file];
       ThrowIfError(fleet_.Apply(changes_).In(file.Place(0)));
     }
     if (!ownerless_.items.empty()) fleet_.ownerless.Push(ownerless_);
+    if (!workloads_.items.empty()) fleet_.workloads.Push(workloads_);
+    if (!bindings_.items.empty()) fleet_.bindings.Push(bindings_);
     fleet_.cluster_objects.insert(cluster_objects_.begin(), cluster_objects_.end());
     fleet_.named_clusters.insert(owners_.begin(), owners_.end());
     fleet_.gathered.Append(std::move(gathered_));
@@ -186,13 +209,19 @@ class FleetSink final : public Sink {
   struct Defined {
     Identity identity = Identity::kNone;
     Position position;
-    std::size_t index = 0;  // In changes_ or gathered_.priority_classes.
-    bool is_priority_class = false;
+    std::size_t index = 0;  // In changes_ or aside_.
+    bool is_aside = false;
   };
 
   // Of the latest change.
   void Define(Identity identity, Position position) {
     defined_.push_back({.identity = identity, .position = position, .index = changes_.size() - 1});
+  }
+
+  // Of an object that the cache does not store.
+  void DefineAside(Identity identity, Position position, std::string description) {
+    defined_.push_back({identity, position, aside_.size(), /*is_aside=*/true});
+    aside_.push_back(std::move(description));
   }
 
   // A guess that is too low could get the pod evicted, so an unknown class ranks above all.
@@ -202,14 +231,39 @@ class FleetSink final : public Sink {
     if (!priority) ++gathered_.tally.pods_of_unknown_class;
   }
 
-  void PutOff(const Object& object, Position position) {
-    ownerless_.file = position.file;
-    ownerless_.items.push_back({.line = position.line, .begin = object.CopyTo(ownerless_.trees)});
+  static void PutOff(const Object& object, Position position, Batch& later) {
+    later.file = position.file;
+    later.items.push_back({.line = position.line, .begin = object.CopyTo(later.trees)});
+  }
+
+  void AddWorkload(const Object& object, Position position) {
+    if (!fleet_.clusters_known) {
+      gathered_.workload_kinds.Add(object.api_version(), object.kind());
+      return PutOff(object, position, workloads_);
+    }
+    const Identity identity = IdentifyWorkload(object.kind(), object.Namespace(), object.Name());
+    gathered_.workloads.emplace(identity, DecodeWorkload(object));
+    DefineAside(identity, position, Describe(object));
+  }
+
+  // A fleet without any workloads is taken not to mean that they are missing.
+  void Join(DraftRequest& binding) const {
+    const auto& workloads = fleet_.bindable;
+    if (workloads.empty()) return;
+    const ObjectRef& ref = binding.request.workload;
+    const auto found = workloads.find(IdentifyWorkload(ref.kind, ref.namespace_name, ref.name));
+    if (found != workloads.end()) {
+      JoinWorkload(found->second, binding);
+    } else if (fleet_.has_workloads) {
+      JoinWorkload(Workload::Missing(), binding);
+    }
   }
 
   void AddBinding(const Object& object, Position position) {
-    if (!fleet_.clusters_known) return PutOff(object, position);
+    gathered_.has_bindings = true;
+    if (!fleet_.clusters_known) return PutOff(object, position, bindings_);
     DraftRequest draft = DecodeBinding(object);
+    Join(draft);
     ResolvePriority(fleet_.known_classes, draft);
     const ObjectRef& workload =
         std::get<Request>(changes_.emplace_back(std::move(draft.request))).workload;
@@ -221,8 +275,10 @@ class FleetSink final : public Sink {
     const bool needs_class = NeedsPriorityClass(object);
     if ((owner.empty() || needs_class) && !fleet_.clusters_known) {
       gathered_.has_ownerless = gathered_.has_ownerless || owner.empty();
-      return PutOff(object, position);
+      return PutOff(object, position, ownerless_);
     }
+    if (owner.empty() && fleet_.has_bindings && IsControlPlaneWorkload(object))
+      return AddWorkload(object, position);
     if (owner.empty()) owner = fleet_.OnlyCluster(object);
     kind.decode(object, owner, changes_);
     if (needs_class) SetPriority(std::get<Pod>(changes_.back()).spec);
@@ -239,9 +295,12 @@ class FleetSink final : public Sink {
   Fleet& fleet_;  // Decode only reads it, and only the parts that no Commit is changing.
   ChangeBatch changes_;
   std::vector<Defined> defined_;
+  std::vector<std::string> aside_;
   std::vector<std::string> cluster_objects_;
   std::vector<std::string> owners_;
   Batch ownerless_;
+  Batch workloads_;
+  Batch bindings_;
   Gathered gathered_;
 };
 
@@ -291,7 +350,19 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
   }
   fleet.clusters_known = true;
   Override(fleet.gathered.priority_classes, fleet.known_classes);
-  ReadObjects([&](Batch& batch) { return fleet.ownerless.Pop(batch); }, files, threads, make_sink);
+  fleet.has_bindings = fleet.gathered.has_bindings;
+  fleet.has_workloads = fleet.gathered.workload_kinds.total() > 0;
+  const auto read = [&](Spool& spool) {
+    ReadObjects([&](Batch& batch) { return spool.Pop(batch); }, files, threads, make_sink);
+  };
+  read(fleet.ownerless);
+  if (fleet.has_bindings) {
+    if (fleet.has_workloads) read(fleet.workloads);
+    fleet.bindable.swap(fleet.gathered.workloads);
+    read(fleet.bindings);
+  } else {
+    fleet.gathered.tally.skipped.Add(fleet.gathered.workload_kinds);
+  }
 
   Clouds clouds = fleet.gathered.clouds.Decode(
       files, fleet.definitions, [&](const Object& each) { return fleet.OnlyCluster(each); });

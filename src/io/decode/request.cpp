@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "placement/model/policy.hpp"
+#include "src/io/decode/fleet.hpp"
 #include "src/io/decode/placement.hpp"
 #include "src/io/decode/pod.hpp"
 #include "src/io/decode/values.hpp"
@@ -221,6 +222,8 @@ DraftRequest DecodeBinding(const Object& object) {
   if (request.policy.empty()) {
     request.policy = annotations["clusterpropagationpolicy.karmada.io/name"].Text();
   }
+  if (const Value warning = annotations[kWarningAnnotation]; !warning.empty())
+    request.warnings.push_back(warning.String());
   if (spec["suspension"]["scheduling"].Bool()) {
     request.warnings.emplace_back("scheduling is suspended, so Karmada would leave this unchanged");
   }

@@ -1,0 +1,100 @@
+#include "src/io/workloads.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "src/io/input_error.hpp"
+#include "src/io/wording.hpp"
+
+namespace placement::io {
+namespace {
+
+constexpr std::string_view kUnreadWorkload =
+    "its workload was not read, so only the binding's replicaRequirements count: ";
+
+// Each member's API server makes these anew from the uid of its own copy.
+void DropGeneratedSelector(Workload& job) {
+  job.selector.reset();
+  job.pod.labels.erase("controller-uid");
+  job.pod.labels.erase("batch.kubernetes.io/controller-uid");
+}
+
+void WarnOfWorkload(std::string_view problem, Request& binding) {
+  // An exported binding remembers the real cause.
+  const auto is_alike = [](const std::string& each) { return each.starts_with(kUnreadWorkload); };
+  if (binding.IsWorkload() && std::ranges::none_of(binding.warnings, is_alike))
+    binding.warnings.push_back(fmt::format("{}{}", kUnreadWorkload, problem));
+}
+
+}  // namespace
+
+const WorkloadKind* FindWorkloadKind(std::string_view api_version, std::string_view kind) {
+  static constexpr std::array<WorkloadKind, 5> kKinds = {{
+      {"apps/v1", "Deployment", "deployments"},
+      {"apps/v1", "StatefulSet", "statefulsets"},
+      {"apps/v1", "ReplicaSet", "replicasets"},
+      {"batch/v1", "Job", "jobs"},
+      {"v1", "Pod", "pods"},
+  }};
+  for (const WorkloadKind& each : kKinds) {
+    if (each.kind == kind && (api_version.empty() || each.api_version == api_version)) return &each;
+  }
+  return nullptr;
+}
+
+bool IsControlPlaneWorkload(const Object& object) {
+  if (FindWorkloadKind(object.api_version(), object.kind()) == nullptr) return false;
+  const Value metadata = object.metadata();
+  if (metadata["name"].empty() || metadata["annotations"]["work.karmada.io/name"].present())
+    return false;
+  return object.kind() != "Pod" || object.spec()["nodeName"].empty() ||
+         metadata["labels"]["propagationpolicy.karmada.io/permanent-id"].present() ||
+         metadata["labels"]["clusterpropagationpolicy.karmada.io/permanent-id"].present();
+}
+
+Workload DecodeWorkload(const Object& object) try {
+  DraftRequest draft = DecodeRequest(object, "");
+  Workload workload{.pod = std::move(draft.request.pod).value_or(PodTemplate()),
+                    .selector = std::move(draft.request.selector),
+                    .labels = std::move(draft.request.labels),
+                    .pod_has_priority = draft.pod_has_priority};
+  if (object.kind() == "Job" && !object.spec()["manualSelector"].Bool())
+    DropGeneratedSelector(workload);
+  ThrowIfError(Validate(Request{
+      .workload = draft.request.workload, .pod = workload.pod, .selector = workload.selector}));
+  return workload;
+} catch (const InputError& error) {
+  return {.problem = error.status().ToString()};
+}
+
+void JoinWorkload(const Workload& workload, DraftRequest& binding) {
+  Request& request = binding.request;
+  const ObjectRef& ref = request.workload;
+  if (FindWorkloadKind(ref.api_version, ref.kind) == nullptr) {
+    return WarnOfWorkload(
+        fmt::format("the pods of a {} of {} are not known", ref.kind, Quote(ref.api_version)),
+        request);
+  }
+  if (!workload.problem.empty()) return WarnOfWorkload(workload.problem, request);
+  if (request.components.size() > 1)
+    return WarnOfWorkload("the binding has several components", request);
+
+  if (request.components.empty()) {
+    request.pod = workload.pod;
+  } else {
+    request.components.front().pod = workload.pod;
+  }
+  request.selector = workload.selector;
+  request.labels = workload.labels;
+  binding.pod_has_priority = workload.pod_has_priority;
+  if (const auto group = workload.pod.labels.find(PodGroup::kLabel);
+      group != workload.pod.labels.end()) {
+    request.warnings.push_back(
+        fmt::format("it is decided apart from the rest of its PodGroup {}", Quote(group->second)));
+  }
+}
+
+}  // namespace placement::io
