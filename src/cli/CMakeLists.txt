@@ -6,7 +6,7 @@ list(FILTER command_sources EXCLUDE REGEX "/(main|serve).cpp$")
 add_library(placement_commands STATIC ${command_sources})
 target_include_directories(placement_commands PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_commands
-  PUBLIC placement_api placement::generator
+  PUBLIC placement_api placement::generator placement::kube
   PRIVATE placement::http placement_html fmt::fmt)
 
 add_executable(placement_cli main.cpp)

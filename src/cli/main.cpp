@@ -6,6 +6,7 @@
 
 #include "src/cli/command.hpp"
 #include "src/cli/completion.hpp"
+#include "src/cli/export.hpp"
 #include "src/cli/generate.hpp"
 #include "src/cli/place.hpp"
 #include "src/cli/serve.hpp"
@@ -25,6 +26,9 @@ Examples:
 
   # See how every cluster and node fared, and what came next.
   placement place --fleet samples/fleet -f samples/requests/web.json --explain --top 3
+
+  # Ask a running Karmada and its members.
+  placement place --kubeconfig karmada.config -f samples/karmada
 
   # Would this chart fit on a live cluster?
   kubectl get nodes,pods -A -o json > prod.json
@@ -63,11 +67,51 @@ CLI::Option* AddChoice(CLI::App& command, const std::string& name, std::string& 
       ->check(CLI::IsMember(choices).description(""));
 }
 
-CLI::Option* AddFleetOptions(CLI::App& command, SourceOptions& source) {
+CLI::Option* AddTimeOption(CLI::App& command, const char* name, std::chrono::seconds& time,
+                           const std::string& description) {
+  const std::map<std::string, int> units = {{"s", 1}, {"m", 60}, {"h", 3600}};
   return command
-      .add_option("--fleet", source.fleet, "What exists: clusters, nodes, pods, bindings")
-      ->type_name("[NAME=]PATH")
-      ->required();
+      .add_option_function<int>(
+          name, [&time](int seconds) { time = std::chrono::seconds(seconds); },
+          description + " (default: " + std::to_string(time.count()) + "s)")
+      ->type_name("TIME")
+      ->transform(CLI::AsNumberWithUnit(units).description(""))
+      ->check(CLI::Range(1, 7 * 24 * 3600).description(""));
+}
+
+// Returns the options that it adds.
+std::vector<CLI::Option*> AddLiveOptions(CLI::App& command, LiveSource& live) {
+  // An empty path, as from a variable that is not set, must not stand for the default one.
+  CLI::Option* kubeconfig =
+      command.add_option("--kubeconfig", live.control_plane.kubeconfig, "Karmada's control plane")
+          ->type_name("FILE")
+          ->check(CLI::Validator(CLI::ExistingFile).description(""));
+  CLI::Option* context =
+      command
+          .add_option("--context", live.control_plane.context, "Its context, if not the current")
+          ->type_name("NAME");
+  CLI::Option* member =
+      command.add_option("--member", live.members, "Read a member directly, not through the proxy")
+          ->type_name("NAME=[FILE][:CONTEXT]");
+  return {
+      kubeconfig, context, member,
+      command.add_flag("--summaries-only", live.summaries_only, "Read no member")->excludes(member),
+      AddTimeOption(command, "--stale-after", live.stale_after,
+                    "Bear with a server that is out of reach")};
+}
+
+void AddFleetOptions(CLI::App& command, SourceOptions& source) {
+  CLI::Option* fleet =
+      command.add_option("--fleet", source.fleet, "What exists: clusters, nodes, pods, bindings")
+          ->type_name("[NAME=]PATH");
+  const std::vector<CLI::Option*> live = AddLiveOptions(command, source.live);
+  command.parse_complete_callback([fleet, live, &source] {
+    for (const CLI::Option* each : live) {
+      if (each->count() == 0) continue;
+      if (fleet->count() > 0) throw CLI::ExcludesError("--fleet", each->get_name());
+      if (!source.live.given()) throw CLI::RequiresError(each->get_name(), "--kubeconfig");
+    }
+  });
 }
 
 void AddThreadsOption(CLI::App& command, int& threads) {
@@ -176,6 +220,25 @@ void AddWhatIfCommand(CLI::App& app, int& status) {
   command.add_flag("--stats", options.stats, "End standard error with times and memory");
 }
 
+constexpr const char* kExportFooter =
+    R"(It saves only what scheduling reads: no environment, commands or secrets.
+Without --kubeconfig, it tries $KUBECONFIG, the pod's service account and ~/.kube/config.
+Exit status: 0 if the folder was written; otherwise nothing is left of it.
+
+Example:
+  placement export --kubeconfig karmada.config -o today
+  placement whatif --fleet today --each region)";
+
+void AddExportCommand(CLI::App& app, int& status) {
+  CLI::App& command = *app.add_subcommand("export", "Save a live fleet as a folder for --fleet");
+  ExportOptions& options = RunWith(command, Export, status);
+  command.footer(kExportFooter);
+  command.add_option("-o,--output", options.folder, "A new or empty folder")
+      ->type_name("DIR")
+      ->required();
+  AddLiveOptions(command, options.live);
+}
+
 #ifdef PLACEMENT_WITH_SERVICE
 constexpr const char* kServeFooter =
     R"(Write a TIME as 45s, 5m or 1h, and a SIZE as 512KiB or 64MiB.
@@ -199,7 +262,7 @@ void AddServeCommand(CLI::App& app, int& status) {
   ServeOptions& options = RunWith(command, Serve, status);
   service::ServiceOptions& http = options.service;
   command.footer(kServeFooter);
-  AddFleetOptions(command, options.source)->required(false);
+  AddFleetOptions(command, options.source);
   AddEngineOptions(command, options.source);
 
   const auto with_default = [](const char* description, const std::string& value) {
@@ -218,20 +281,13 @@ void AddServeCommand(CLI::App& app, int& status) {
   add_file("--token-file", http.token_file, "Admit callers with this bearer token");
   add_file("--client-ca", http.tls.client_ca, "Admit callers whose certificate this CA signed");
 
-  const auto add_time = [&](const char* name, std::chrono::seconds& time, const char* description) {
-    const std::map<std::string, int> units = {{"s", 1}, {"m", 60}, {"h", 3600}};
-    command
-        .add_option_function<int>(
-            name, [&time](int seconds) { time = std::chrono::seconds(seconds); },
-            with_default(description, std::to_string(time.count()) + "s"))
-        ->type_name("TIME")
-        ->transform(CLI::AsNumberWithUnit(units).description(""))
-        ->check(CLI::Range(1, 7 * 24 * 3600).description(""));
-  };
-  add_time("--reserved-for", options.reserved_for, "Hold room until it is confirmed");
-  add_time("--confirmed-for", options.confirmed_for, "Then hold it until its pods show");
-  add_time("--client-timeout", http.client_timeout, "To send a request, or take a reply");
-  add_time("--drain-timeout", http.drain_timeout, "After SIGTERM, cancel what remains");
+  AddTimeOption(command, "--reserved-for", options.reserved_for, "Hold room until it is confirmed");
+  AddTimeOption(command, "--confirmed-for", options.confirmed_for,
+                "Then hold it until its pods show");
+  AddTimeOption(command, "--client-timeout", http.client_timeout,
+                "To send a request, or take a reply");
+  AddTimeOption(command, "--drain-timeout", http.drain_timeout,
+                "After SIGTERM, cancel what remains");
 
   command
       .add_option("--max-body", http.max_body,
@@ -299,6 +355,7 @@ int Main(int argc, char** argv) {
 #ifdef PLACEMENT_WITH_SERVICE
   AddServeCommand(app, status);
 #endif
+  AddExportCommand(app, status);
   AddGenerateCommand(app, status);
   AddCompletionCommand(app, status);
   try {

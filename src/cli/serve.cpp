@@ -73,6 +73,23 @@ Status LoadInto(api::Session& session, const SourceOptions& source, const Log& l
   return Status::Of(Status::Code::kFailed, error.what());
 }
 
+// Null unless the fleet is a live one.
+Result<std::unique_ptr<kube::LiveFleet>> Follow(const LiveSource& source, api::Session& session,
+                                                const Log& log) {
+  if (!source.given()) return std::unique_ptr<kube::LiveFleet>();
+  Result<kube::LiveFleetOptions> options = ToFleetOptions(source);
+  if (!options.ok()) return options.status();
+  options->on_warning = [&log](std::string_view text) { log.Write(Log::Level::kWarning, text); };
+  options->on_known = [&session](const LoadedFleet& known) { session.Adopt(known); };
+  return kube::LiveFleet::Start(session.scheduler().cache(), *std::move(options));
+}
+
+// It waits for a control plane that is down, since ending would not bring that back.
+Status CatchUp(kube::LiveFleet& fleet, api::Session& session) {
+  const Status status = fleet.AwaitSync(std::chrono::milliseconds::max());
+  return status.ok() ? session.scheduler().RebuildReservations() : status;
+}
+
 }  // namespace
 
 int Serve(const ServeOptions& options) {
@@ -90,13 +107,20 @@ int Serve(const ServeOptions& options) {
                                              .max_batch = options.max_batch});
   if (!session.ok()) return Refuse(session.status());
 
-  std::atomic<bool> ready = options.source.fleet.empty();
+  const auto followed = Follow(options.source.live, **session, log);
+  if (!followed.ok()) return Refuse(followed.status());
+  kube::LiveFleet* const live = followed->get();
+
+  std::atomic<bool> ready = options.source.fleet.empty() && live == nullptr;
   ending->can_drain = true;
-  const auto running =
-      service::Service::Start(options.service, **session, log, [&] { return ready.load(); });
+  const auto running = service::Service::Start(options.service, **session, log, [&] {
+    return ready && (live == nullptr || live->current());
+  });
   if (!running.ok()) return Refuse(running.status());
   std::thread loader([&] {
-    if (const Status status = LoadInto(**session, options.source, log); !status.ok()) {
+    const Status status =
+        live != nullptr ? CatchUp(*live, **session) : LoadInto(**session, options.source, log);
+    if (!status.ok()) {
       log.Write(Log::Level::kError, "cannot load the fleet", {{"error", status.ToString()}});
       ending->Request(kBadInput);
       return;

@@ -32,6 +32,16 @@ std::vector<Input> ToFleetInputs(const std::vector<std::string>& arguments) {
   return inputs;
 }
 
+Result<LoadedFleet> ReadLiveFleet(const LiveSource& source, Cache& cache, const Teller& tell) {
+  Result<kube::LiveFleetOptions> options = ToFleetOptions(source);
+  if (!options.ok()) return options.status();
+  options->on_warning = [&](std::string_view text) { tell("warning", {std::string(text)}); };
+  const auto fleet = kube::LiveFleet::Start(cache, *std::move(options));
+  if (!fleet.ok()) return fleet.status();
+  if (const Status status = (*fleet)->AwaitSync(kLivePatience); !status.ok()) return status;
+  return (*fleet)->known();
+}
+
 // getrusage would not do: its figure can be the parent's, inherited across exec.
 std::int64_t PeakRssBytes() {
   std::ifstream status("/proc/self/status");
@@ -59,6 +69,7 @@ Result<Configuration> Configure(const SourceOptions& options, const Teller& tell
 }
 
 Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache, const Teller& tell) {
+  if (options.live.given()) return ReadLiveFleet(options.live, cache, tell);
   Result<LoadedFleet> fleet = [&] {
     Progress progress("objects loaded", Progress::OnInterrupt::kExit);
     const std::shared_ptr<void> subscription =
@@ -72,6 +83,8 @@ Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache, const 
 }
 
 Result<Workspace> OpenWorkspace(const SourceOptions& options) {
+  if (options.fleet.empty() && !options.live.given())
+    return Status::Invalid("", "--fleet is required, or --kubeconfig for a live fleet");
   const Result<Configuration> config = Configure(options);
   if (!config.ok()) return config.status();
   const Result<Engine> engine =

@@ -9,12 +9,14 @@
 #include "placement/engine.hpp"
 #include "placement/io.hpp"
 #include "src/cli/command.hpp"
+#include "src/cli/live_source.hpp"
 
 // Reading what a command works on.
 namespace placement::cli {
 
 struct SourceOptions {
   std::vector<std::string> fleet;  // Each PATH or NAME=PATH.
+  LiveSource live;                 // In place of `fleet`, if given.
   std::vector<std::string> requests;
   std::vector<std::string> config;
   std::string profile = "default";
@@ -33,7 +35,7 @@ using Teller = std::function<decltype(TellAll)>;
 // Reads `config` over the named profile, and tells its warnings.
 Result<Configuration> Configure(const SourceOptions& options, const Teller& tell = TellAll);
 
-// Reads `fleet` into the cache, and tells its notes.
+// Reads `fleet`, or `live` as it is now, into the cache, and tells its notes.
 Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache,
                               const Teller& tell = TellAll);
 

@@ -227,7 +227,7 @@ bool CloudObjects::Keep(const Object& object, Position position) {
 }
 
 void CloudObjects::NoteMachine(const Node& node) {
-  const auto owner = node.annotations.find(std::string_view("cluster.x-k8s.io/owner-name"));
+  const auto owner = node.annotations.find(kMachineOwnerAnnotation);
   if (owner == node.annotations.end()) return;
   Machines& machines = machines_[{node.cluster, owner->second}];
   machines.names.push_back(node.name);

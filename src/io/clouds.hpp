@@ -17,6 +17,9 @@
 // From a fleet's objects to a simulated cloud for each cluster that can grow or has prices.
 namespace placement::io {
 
+// On a node: the MachineSet or MachinePool that made it.
+inline constexpr std::string_view kMachineOwnerAnnotation = "cluster.x-k8s.io/owner-name";
+
 struct Clouds {
   std::map<std::string, SimulatedCloud, std::less<>> by_cluster;
   KindCounts skipped;  // What turned out to bear on no group.

@@ -33,10 +33,11 @@ struct LiveFleetOptions {
   // A member that has been out of reach for this long is judged by its summary until it is back.
   std::chrono::milliseconds stale_after = std::chrono::seconds(60);
 
-  // Both are called from the fleet's own threads, and must not block for long. `on_binding` follows
-  // the change to the cache, and its calls for one binding are in order.
+  // These are called from the fleet's own threads, and must not block for long. `on_binding`
+  // follows the change to the cache, and its calls for one binding are in order.
   std::function<void(const BindingUpdate&)> on_binding;
   std::function<void(std::string_view message)> on_warning;
+  std::function<void(const LoadedFleet&)> on_known;  // Hears each new value of LiveFleet::known.
 };
 
 // Keeps a cache current from a Karmada control plane and its members, for as long as it lives.

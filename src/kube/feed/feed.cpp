@@ -1,0 +1,198 @@
+#include "src/kube/feed/feed.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include "src/io/priority_classes.hpp"
+
+namespace placement::kube {
+namespace {
+
+template <typename T>
+std::vector<T> ValuesOf(const std::map<ObjectKey, T>& objects) {
+  std::vector<T> values;
+  values.reserve(objects.size());
+  for (const auto& entry : objects) values.push_back(entry.second);
+  return values;
+}
+
+}  // namespace
+
+Feed::Feed(Cache& cache, LiveFleetOptions options, bool saves)
+    : cache_(cache), context_{.options = std::move(options), .saves = saves} {
+  const auto decode_cluster = [this](const Item& item, const ObjectKey& /*key*/) {
+    return TaskLoop::Task([this, cluster = io::DecodeCluster(item.object)]() mutable {
+      PutCluster(std::move(cluster));
+    });
+  };
+  Watch(needed_, "cluster.karmada.io/v1alpha1", "clusters",
+        {decode_cluster, [this](const ObjectKey& key) { RemoveCluster(key.second); }});
+  Watch(needed_, "work.karmada.io/v1alpha2", "resourcebindings", bindings_.Handle());
+  Watch(needed_, "work.karmada.io/v1alpha2", "clusterresourcebindings", bindings_.Handle());
+  Watch(wanted_, "scheduling.k8s.io/v1", "priorityclasses",
+        KeepIn(priority_classes_, io::DecodePriorityClass));
+  Watch(wanted_, "scheduling.x-k8s.io/v1alpha1", "podgroups",
+        KeepIn(pod_groups_, io::DecodePodGroup));
+  group_sources_.emplace(context_, groups_, context_.options.control_plane, "",
+                         [this] { Review(); });
+  context_.loop.Start([this] { EndRound(); });
+}
+
+Feed::~Feed() { context_.loop.Stop(); }
+
+Status Feed::AwaitSync(std::chrono::milliseconds patience, const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (!standing_.synced) {
+    if (stop.stop_requested()) return Status::Of(Status::Code::kCancelled, "interrupted");
+    const bool troubled = !standing_.trouble.ok();
+    const auto waited = std::chrono::duration_cast<std::chrono::milliseconds>(
+        std::chrono::steady_clock::now() - standing_.troubled_since);
+    if (troubled && waited >= patience) return standing_.trouble;
+    const auto changed = [&] { return standing_.synced || standing_.trouble.ok() == troubled; };
+    const std::chrono::milliseconds longest = std::chrono::hours(1);
+    standing_changed_.wait_for(lock, stop,
+                               troubled ? std::min(patience - waited, longest) : longest, changed);
+  }
+  return {};
+}
+
+bool Feed::current() const {
+  const std::scoped_lock lock(mutex_);
+  return standing_.synced && !standing_.stale;
+}
+
+LoadedFleet Feed::known() const {
+  const std::scoped_lock lock(mutex_);
+  return known_;
+}
+
+void Feed::Save(const SaveLine& save) {
+  context_.loop.Stop();
+  for (const auto& entry : members_) entry.second.Save(save);
+  for (const Source& source : wanted_) source.Save("", save);
+  bindings_.Save(save);
+  groups_.Save(save);
+}
+
+void Feed::Watch(std::deque<Source>& sources, std::string_view api_version,
+                 std::string_view resource, Source::Handlers handlers) {
+  handlers.health_changed = [this] { Review(); };
+  sources.emplace_back(context_, context_.options.control_plane, "the control plane",
+                       Collection{.path = CollectionPath(api_version, resource)},
+                       std::move(handlers));
+}
+
+template <typename T>
+Source::Handlers Feed::KeepIn(std::map<ObjectKey, T>& objects, T (*decode)(const io::Object&)) {
+  const auto put = [this, &objects, decode](const Item& item, const ObjectKey& key) {
+    return TaskLoop::Task([this, &objects, key, object = decode(item.object)] {
+      objects[key] = object;
+      known_changed_ = true;
+    });
+  };
+  const auto remove = [this, &objects](const ObjectKey& key) {
+    objects.erase(key);
+    known_changed_ = true;
+  };
+  return {put, remove};
+}
+
+void Feed::PutCluster(Cluster cluster) {
+  const std::string name = cluster.name;
+  if (const auto found = members_.find(name); found != members_.end())
+    return found->second.Update(std::move(cluster));
+  members_.try_emplace(name, context_, groups_, std::move(cluster));
+}
+
+void Feed::RemoveCluster(const std::string& name) {
+  members_.erase(name);
+  context_.changes.emplace_back(Deletion{.cluster = name});
+  Commit();  // The groups of a new cluster of this name must follow the deletion.
+}
+
+void Feed::EndRound() {
+  UpdateKnown();
+  // A binding's priority may come from a class.
+  if (wanted_.front().health() != Source::Health::kLoading)
+    bindings_.Settle(known_.priority_classes);
+  Commit();
+  bindings_.Announce();
+  Publish();
+}
+
+void Feed::UpdateKnown() {
+  if (!std::exchange(known_changed_, false)) return;
+  LoadedFleet next;
+  io::Override(ValuesOf(priority_classes_), next.priority_classes);
+  io::Override(ValuesOf(pod_groups_), next.pod_groups);
+  const PriorityClasses& was = known_.priority_classes;
+  const PriorityClasses& is = next.priority_classes;
+  if (was.values != is.values || was.global_default != is.global_default ||
+      was.never_preempting != is.never_preempting) {
+    bindings_.JoinAllAgain();
+  }
+  if (context_.options.on_known) context_.options.on_known(next);
+  const std::scoped_lock lock(mutex_);
+  known_ = std::move(next);
+}
+
+void Feed::Commit() {
+  // Groups go first, so that a new node is known for one of theirs, and takes over its plans.
+  ChangeBatch changes = std::exchange(context_.changes, {});
+  ChangeBatch groups = groups_.TakeChanges();
+  changes.insert(changes.begin(), std::make_move_iterator(groups.begin()),
+                 std::make_move_iterator(groups.end()));
+  if (!changes.empty()) Apply(changes);
+}
+
+// The cache refuses a batch whole, as when a pod's amounts overflow its node's. Halving finds it.
+void Feed::Apply(const ChangeBatch& changes) {
+  const Status status = cache_.Apply(changes);
+  if (status.ok()) return;
+  if (changes.size() == 1) return context_.Warn("passed over " + status.ToString());
+  const auto middle = changes.begin() + std::ssize(changes) / 2;
+  Apply({changes.begin(), middle});
+  Apply({middle, changes.end()});
+}
+
+void Feed::Review() {
+  const auto tell = [&](const Source& source, bool unreadable) {
+    if (source.health() == Source::Health::kWhole) warned_.erase(source.resource());
+    if (unreadable && warned_.insert(source.resource()).second)
+      context_.Warn("the control plane: " + source.problem());
+  };
+  for (const Source& source : needed_) tell(source, source.failed());
+  if (needed_.front().health() != Source::Health::kWhole) return;
+  for (const Source& source : wanted_) tell(source, source.health() == Source::Health::kLost);
+  if (group_sources_) group_sources_->WarnOfProblems();
+}
+
+void Feed::Publish() {
+  Standing next{.synced = standing_.synced};
+  for (const Source& source : needed_) {
+    next.stale = next.stale || source.failed();
+    if (source.problem().empty() || !next.trouble.ok()) continue;
+    next.troubled_since = source.troubled_since();
+    next.trouble = Status::Of(
+        Status::Code::kFailed,
+        fmt::format("the control plane: {}{}", source.problem(),
+                    source.health() == Source::Health::kAbsent ? "; is it Karmada's?" : ""));
+  }
+  if (!next.synced && next.trouble.ok() && context_.loading == 0 && !bindings_.waits()) {
+    next.synced = true;
+    for (const auto& entry : context_.options.members) {
+      if (members_.contains(entry.first)) continue;
+      context_.Warn(fmt::format("the control plane has no Cluster {:?}, so its client is not used",
+                                entry.first));
+    }
+  }
+  const std::scoped_lock lock(mutex_);
+  standing_ = std::move(next);
+  standing_changed_.notify_all();
+}
+
+}  // namespace placement::kube

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "src/kube/feed/group_sources.hpp"
+#include "src/kube/feed/source.hpp"
+
+namespace placement::kube {
+
+// One cluster of the fleet. The cache has its nodes only while nodes and pods are both whole, and
+// otherwise goes by its summary. Its pods stay in the cache all along: without nodes they count for
+// nothing, and when they are listed again they are not taken for new ones.
+class Member {
+ public:
+  Member(FeedContext& context, GroupBook& groups, Cluster cluster);
+  Member(const Member&) = delete;
+  Member& operator=(const Member&) = delete;
+  ~Member();
+
+  void Update(Cluster cluster);
+  void Save(const SaveLine& save) const;
+
+ private:
+  [[nodiscard]] Source::Handlers Handle(Deletion::Kind kind);
+  void WatchNodes();
+  void Take(Change change);
+  void TakeNode(Node node);
+  void DropNode(const std::string& name);
+  void ReleasePods();
+
+  void Review();
+  void StartCounting();
+  void StopCounting();
+  [[nodiscard]] std::string Doubt() const;
+  [[nodiscard]] Cluster WithDoubt() const;
+
+  FeedContext& context_;
+  GroupBook& groups_;
+  Cluster cluster_;
+  const std::string place_;
+  std::shared_ptr<const Client> client_;  // Null if only the summary is wanted.
+
+  bool counts_ = false;  // The cache has its nodes.
+  bool has_counted_ = false;
+  std::string doubt_;
+  std::set<std::string> counted_nodes_;
+  std::map<std::string, Node> waiting_nodes_;
+  ChangeBatch waiting_pods_;
+
+  std::optional<Source> nodes_;
+  std::optional<Source> pods_;
+  std::deque<Source> rules_;  // Namespaces, quotas and budgets.
+  std::optional<GroupSources> group_sources_;
+};
+
+}  // namespace placement::kube

@@ -1,0 +1,333 @@
+// A LiveFleet, and the commands that use one, against a control plane and a member.
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+#include <set>
+
+#include "placement/testing/builders.hpp"
+#include "tests/live/feed_world.hpp"
+#include "tests/support/catch.hpp"
+
+namespace placement::testing {
+namespace {
+
+using Catch::Contains;
+
+std::string WarningsIn(const std::vector<std::string>& warnings) {
+  return fmt::format("{}", fmt::join(warnings, "\n"));
+}
+
+std::shared_ptr<kube::Client> ClientAt(const std::string& kubeconfig) {
+  return *kube::Client::Create(*kube::LoadConfig({.kubeconfig = kubeconfig}));
+}
+
+void LetRead(FeedWorld& world, ApiServer& server, const std::string& user,
+             const std::string& resources) {
+  const std::string rbac = "/apis/rbac.authorization.k8s.io/v1/";
+  world.Add(server, rbac + "clusterroles",
+            fmt::format(R"(
+metadata: {{name: {}}}
+rules: [{{apiGroups: ["*"], resources: [{}], verbs: [get, list, watch]}}])",
+                        user, resources));
+  world.Add(server, rbac + "clusterrolebindings",
+            fmt::format(R"(
+metadata: {{name: {0}}}
+roleRef: {{apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {0}}}
+subjects: [{{kind: User, name: {0}}}])",
+                        user));
+}
+
+struct CommandResult {
+  int status = 0;
+  std::string output;
+
+  // Without the snapshot's number, which counts the changes that were heard.
+  [[nodiscard]] std::string Decisions() const {
+    std::string decisions;
+    for (std::size_t at = 0; (at = output.find("{\"request\"", at)) != std::string::npos;) {
+      const std::size_t end = output.find('\n', at) + 1;
+      std::string line = output.substr(at, end - at);
+      const std::size_t number = line.find("\"snapshot\"");
+      decisions += line.erase(number, line.find(',', number) - number);
+      at = end;
+    }
+    return decisions;
+  }
+};
+
+CommandResult RunCommand(std::vector<std::string> words, const std::vector<std::string>& more) {
+  const TempFolder home;
+  words.insert(words.begin(), PLACEMENT_BINARY);
+  words.insert(words.end(), more.begin(), more.end());
+  Process process(words, home.path() + "/output", {"HOME=" + home.path(), "KUBECONFIG=/dev/null"});
+  const int status = process.Wait();
+  return {status, process.output()};
+}
+
+TEST_CASE("A live fleet follows a member behind the control plane's proxy", "[feed]") {
+  FeedWorld world;
+  const auto port = [](const ApiServer& server) {
+    const std::string& url = server.client()->config().server;
+    return url.substr(url.rfind(':') + 1);
+  };
+  const TempFolder folder;
+  const Process proxy(
+      {"python3", PLACEMENT_SOURCE_DIR "/tests/live/feed_proxy.py", port(world.control),
+       world.control.folder().path(), port(world.member), world.member.folder().path()},
+      folder.path() + "/port");
+  REQUIRE(Await([&] { return proxy.output().ends_with('\n'); }));
+  const std::string url = fmt::format("http://127.0.0.1:{}", std::stoi(proxy.output()));
+  const Follower live({.control_plane = *kube::Client::Create({.server = url})});
+  CHECK(live.fleet().current());
+  CHECK(live.Room() == 7);
+  CHECK(live.Warnings().empty());
+
+  world.AddNode("n3");
+  world.AddPod("new", "n3", "old");
+  CHECK(Await([&] { return live.Room() == 10; }));
+  world.member.Patch("/api/v1/namespaces/default/pods/old/status",
+                     R"({"status": {"phase": "Succeeded"}})");
+  CHECK(Await([&] { return live.Room() == 11; }));
+  world.member.Delete("/api/v1/nodes/n2");
+  CHECK(Await([&] { return live.Room() == 7; }));
+  const std::string quota =
+      world.Add(world.member, "/api/v1/namespaces/default/resourcequotas",
+                R"({"metadata": {"name": "few"}, "spec": {"hard": {"pods": "3"}}})");
+  CHECK(Await([&] { return live.Room() == 3; }));
+  world.member.Delete(quota);
+  CHECK(Await([&] { return live.Room() == 7; }));
+
+  // One that cannot be decoded stops nothing else.
+  world.Add(world.control, FeedWorld::kClusters,
+            "apiVersion: cluster.karmada.io/v1alpha1\nkind: Cluster\n"
+            "metadata: {name: broken}\nspec: {taints: 3}");
+  world.control.Delete(std::string(FeedWorld::kClusters) + "/m1");
+  CHECK(Await([&] { return live->cache().GetSnapshot().cluster_count() == 0; }));
+  CHECK_THAT(live.Warnings(), Contains("passed over Cluster broken: spec.taints"));
+  world.AddCluster("m1");
+  CHECK(Await([&] { return live.Room() == 7; }));
+}
+
+TEST_CASE("A member that stops is judged by its summary, and keeps its reservations", "[feed]") {
+  FeedWorld world;
+  world.AddPod("web-1", "n2", "web");
+  const Follower live(world);
+  const auto held = [&](const Request& request) {
+    return live->FindReservation(request.workload).value().held.at(0).replicas;
+  };
+  const Request web = TestRequest(3).PodLabel("app", "web").Previous({{"m1", 1}});
+  REQUIRE(live->Schedule(web).phase == Ticket::Phase::kReserved);
+  CHECK(live.Room() == 4);
+
+  world.member.Stop();
+  CHECK(Await([&] { return live.Nodes() == 0; }));
+  CHECK(live.fleet().current());
+  CHECK(live.Room() == 18);
+  const Request late = TestRequest(3).Named("late").PodLabel("app", "late");
+  CHECK_THAT(WarningsIn(live->Schedule(late).decision.warnings),
+             Contains("cluster m1: judged by its summary: cannot read"));
+  world.control.Patch(std::string(FeedWorld::kClusters) + "/m1/status",
+                      R"({"status": {"resourceSummary": {"allocatable": {"cpu": "30"}}}})");
+  CHECK(Await([&] { return live.Room() == 25; }));
+
+  // The restart makes the pods be listed again, and web-1 must not pass for a new one.
+  world.member.Start();
+  REQUIRE(Await([&] { return live.Nodes() == 2 && live.Doubt().empty(); }));
+  CHECK(held(web) == 2);
+  CHECK(held(late) == 3);
+  CHECK(live.Room() == 1);
+  world.AddPod("web-2", "n1", "web");
+  CHECK(Await([&] { return held(web) == 1; }));
+  CHECK_THAT(live.Warnings(), Contains("cluster m1: judged by its nodes again"));
+}
+
+TEST_CASE("What may not be read is said, and counts once it may", "[feed]") {
+  FeedWorld world;
+  world.AddDeployment("web");
+  world.AddBinding("web", 3);
+  LetRead(world, world.control, "feed-control",
+          "clusters, resourcebindings, clusterresourcebindings");
+  LetRead(world, world.member, "feed-nodes", "nodes, namespaces, poddisruptionbudgets");
+  const Follower live({.control_plane = ClientAt(world.control.KubeconfigFor("feed-control")),
+                       .members = {{"m1", ClientAt(world.member.KubeconfigFor("feed-nodes"))}}});
+  CHECK(live.Room() == 20);
+  CHECK_THAT(live.Doubt(), Contains("judged by its summary") && Contains("403"));
+  CHECK_THAT(live.Warnings(), Contains("cannot read priorityclasses"));
+  CHECK_THAT(WarningsIn(live.ToldOf("web").at(0).request.value().warnings),
+             Contains("its workload was not read") && Contains("403"));
+
+  world.member.Patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/feed-nodes",
+                     R"({"rules": [{"apiGroups": ["*"], "verbs": ["list", "watch"],
+          "resources": ["nodes", "pods", "namespaces", "poddisruptionbudgets"]}]})");
+  CHECK(Await([&] { return live.Room() == 7; }));
+  CHECK(Await([&] { return live.Doubt().starts_with("its resourcequotas cannot be read"); }));
+
+  CHECK_THROWS_WITH(Follower({.control_plane = ClientAt(world.control.KubeconfigFor("nobody"))}),
+                    Contains("the control plane: cannot read") && Contains("403"));
+}
+
+TEST_CASE("A binding is decided on its workload's whole template", "[feed]") {
+  FeedWorld world;
+  world.AddBinding("orphan", 3);
+  const Follower live(world);
+  const auto await = [&](const std::string& name, std::size_t count) {
+    REQUIRE(Await([&] { return live.ToldOf(name).size() >= count; }));
+    return live.ToldOf(name)[count - 1];
+  };
+  const Request orphan = live.ToldOf("orphan").at(0).request.value();
+  CHECK(live->Decide(orphan).scheduled());
+  CHECK_THAT(WarningsIn(orphan.warnings), Contains("it was not found"));
+
+  // Two nodes cannot keep three replicas apart.
+  world.AddDeployment("orphan");
+  const Request joined = await("orphan", 2).request.value();
+  CHECK(joined.replicas == 3);
+  CHECK(joined.labels.at("team") == "shop");
+  CHECK(joined.warnings.empty());
+  CHECK_FALSE(live->Decide(joined).scheduled());
+  CHECK(live->cache().GetSnapshot().FindBinding(joined.workload)->selector.has_value());
+
+  // A change of status is no news, and one of the template is.
+  const std::string deployment = std::string(FeedWorld::kDeployments) + "/orphan";
+  world.control.Patch(deployment + "/status", R"({"status": {"replicas": 1}})");
+  world.control.Patch(deployment, R"({"spec": {"template": {"spec": {"affinity": null}}}})");
+  CHECK(live->Decide(await("orphan", 3).request.value()).scheduled());
+
+  for (int i = 0; i < 20; ++i) {
+    const std::string name = fmt::format("web-{}", i);
+    world.AddDeployment(name);
+    world.AddBinding(name, 2);
+    CHECK(await(name, 1).request.value().warnings.empty());
+  }
+  world.AddBinding("late", 2);
+  CHECK_THAT(WarningsIn(await("late", 1).request.value().warnings), Contains("it was not found"));
+  world.AddBinding("broken", -1);
+  CHECK_THAT(await("broken", 1).error, Catch::StartsWith("spec.replicas"));
+
+  world.control.Delete(std::string(FeedWorld::kBindings) + "/orphan");
+  CHECK(await("orphan", 4).deleted);
+  CHECK(live->cache().GetSnapshot().FindBinding(joined.workload) == nullptr);
+}
+
+TEST_CASE("Cluster API's groups give room for as long as they exist", "[feed]") {
+  FeedWorld world;
+  world.AddGroup(world.control, "MachineDeployment", "foreign", "elsewhere", "64");
+  world.AddGroup(world.control, "MachineDeployment", "broken", "m1", "many");
+  const std::string pool = world.AddGroup(world.control, "MachinePool", "pool", "m1", "2");
+  const Follower live(world);
+  CHECK(live.Room() == 7 + 4);
+  CHECK_THAT(live.Warnings(), Contains("passed over MachineDeployment default/broken"));
+
+  // The member manages itself, under the name that its nodes give.
+  const std::string own = world.AddGroup(world.member, "MachineDeployment", "big", "self", "8");
+  world.AddNode("n3", "{cluster.x-k8s.io/cluster-name: self}");
+  CHECK(Await([&] { return live.Room() == 11 + 4 + 16; }));
+  world.Add(world.member, "/apis/apps/v1/namespaces/default/daemonsets", R"(
+metadata: {name: agent}
+spec:
+  selector: {matchLabels: {app: agent}}
+  template:
+    metadata: {labels: {app: agent}}
+    spec: {containers: [{name: a, image: a, resources: {requests: {cpu: "1"}}}]})");
+  CHECK(Await([&] { return live.Room() == 11 + 2 + 14; }));
+
+  // A machine that has arrived is no longer one to come.
+  world.member.Patch(own, R"({"spec": {"replicas": 1}})");
+  world.AddNode("n4", "{cluster.x-k8s.io/owner-name: big-x7k2p}");
+  CHECK(Await([&] { return live.Room() == 15 + 2 + 7; }));
+  world.member.Delete(own);
+  world.control.Delete(pool);
+  CHECK(Await([&] { return live.Room() == 15; }));
+}
+
+TEST_CASE("An export holds no secrets, and gives the live fleet's decisions", "[feed]") {
+  FeedWorld world;
+  world.AddCluster("clusters.jsonl");  // No folder can have this name.
+  world.AddCluster("dark");
+  world.AddGroup(world.control, "MachineDeployment", "big", "m1", "8");
+  world.AddDeployment("web");
+  world.AddBinding("web", 3, "clusters: [{name: dark, replicas: 3}]");
+  world.AddBinding("orphan", 2, "clusters: [{name: dark, replicas: 2}]");
+  const std::vector<std::string> source = {
+      "--kubeconfig", world.control.kubeconfig(),
+      "--member",     "m1=" + world.member.kubeconfig(),
+      "--member",     "clusters.jsonl=" + world.member.kubeconfig() + ":test"};
+  const TempFolder folder;
+  const std::string saved = folder.path() + "/saved";
+  const CommandResult exported = RunCommand({"export", "-o", saved}, source);
+  CAPTURE(exported.output);
+  REQUIRE(exported.status == 0);
+  CHECK_THAT(exported.output, Contains("warning: cluster dark: judged by its summary"));
+
+  std::set<std::string> files;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(saved)) {
+    if (!entry.is_regular_file()) continue;
+    const std::string name = *files.insert(entry.path().lexically_relative(saved).string()).first;
+    CHECK_THAT(folder.Read("saved/" + name), !Contains("canary") && !Contains("managedFields"));
+  }
+  for (const char* name : {"clusters.jsonl", "bindings.jsonl", "workloads.jsonl", "m1/pods.jsonl",
+                           "m1/nodegroups.jsonl", "cluster_1/nodes.jsonl"}) {
+    CHECK(files.contains(name));
+  }
+
+  const std::string request = folder.Write("request.yaml", R"(
+apiVersion: placement/v1
+kind: PlacementRequest
+metadata: {name: wide}
+spec: {replicas: 40, template: {spec: {containers: [{resources: {requests: {cpu: 1}}}]}}})");
+  const auto decide = [&](const std::vector<std::string>& command) {
+    const std::string decisions = RunCommand(command, source).Decisions();
+    CHECK(decisions == RunCommand(command, {"--fleet", saved}).Decisions());
+    return decisions;
+  };
+  CHECK_THAT(decide({"place", "-f", request, "--explain", "-o", "json"}),
+             Contains(R"("nodeGroup":"big")") && Contains("cluster dark: judged by its summary"));
+  // With one replica a node, web needs a third.
+  CHECK_THAT(decide({"whatif", "--lose", "dark", "--lose", "clusters.jsonl", "-o", "json"}),
+             Contains(R"("nodeGroup":"big")") && Contains("(csi)") && Contains("not found"));
+
+  const CommandResult refused = RunCommand({"export", "-o", saved}, source);
+  CHECK(refused.status == 2);
+  CHECK_THAT(refused.output, Contains("is not an empty folder"));
+}
+
+TEST_CASE("A service starts from the bindings' reservations, and stays current", "[feed]") {
+  FeedWorld world;
+  world.AddDeployment("web");
+  world.AddBinding("web", 2, "clusters: [{name: m1, replicas: 2}]");
+  const TempFolder home;
+  Process service({PLACEMENT_BINARY, "serve", "--listen", "127.0.0.1:0", "--kubeconfig",
+                   world.control.kubeconfig(), "--member", "m1=" + world.member.kubeconfig()},
+                  home.path() + "/log", {"HOME=" + home.path(), "KUBECONFIG=/dev/null"});
+  REQUIRE(Await([&] { return service.output().find("\"ready\"") != std::string::npos; }));
+  const std::string log = service.output();
+  const int port = std::stoi(log.substr(log.find("127.0.0.1:") + std::strlen("127.0.0.1:")));
+  const auto client = *kube::Client::Create({.server = fmt::format("http://127.0.0.1:{}", port)});
+  const auto decide = [&](int replicas) {
+    return client
+        ->Send({.method = "POST",
+                .path = "/v1/decide",
+                .body = fmt::format(R"(
+{{"apiVersion": "placement/v1", "kind": "PlacementRequest", "metadata": {{"name": "probe"}},
+ "spec": {{"replicas": {}, "template": {{"spec": {{"priorityClassName": "feed-high",
+   "containers": [{{"resources": {{"requests": {{"cpu": "1"}}}}}}]}}}}}}}})",
+                                    replicas)})
+        ->body;
+  };
+  CHECK(FieldOf(decide(5), "status") == "Scheduled");
+  CHECK(FieldOf(decide(6), "status") == "Unschedulable");
+  CHECK_THAT(decide(5), Contains("feed-high"));
+  world.AddNode("n3");
+  CHECK(Await([&] { return FieldOf(decide(9), "status") == "Scheduled"; }));
+  world.Add(world.control, "/apis/scheduling.k8s.io/v1/priorityclasses",
+            "metadata: {name: feed-high}\nvalue: 9");
+  CHECK(Await([&] { return decide(5).find("feed-high") == std::string::npos; }));
+  service.Signal(SIGTERM);
+  CHECK(service.Wait() == 0);
+}
+
+}  // namespace
+}  // namespace placement::testing
