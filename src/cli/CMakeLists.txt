@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 # All but the parsing of arguments, so that the tests can link it.
 file(GLOB command_sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER command_sources EXCLUDE REGEX "/(main|serve).cpp$")
+list(FILTER command_sources EXCLUDE REGEX "/(controller|daemon|main|serve).cpp$")
 add_library(placement_commands STATIC ${command_sources})
 target_include_directories(placement_commands PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_commands
@@ -15,8 +15,8 @@ target_compile_definitions(placement_cli PRIVATE PLACEMENT_VERSION="${PROJECT_VE
 target_link_libraries(placement_cli PRIVATE placement_commands CLI11::CLI11)
 
 if(PLACEMENT_BUILD_SERVICE)
-  target_sources(placement_commands PRIVATE serve.cpp)
-  target_link_libraries(placement_commands PRIVATE placement_service)
+  target_sources(placement_commands PRIVATE controller.cpp daemon.cpp serve.cpp)
+  target_link_libraries(placement_commands PRIVATE placement_controller placement_service)
   target_compile_definitions(placement_cli PRIVATE PLACEMENT_WITH_SERVICE)
 endif()
 placement_optimise_lightly(placement_commands placement_cli)

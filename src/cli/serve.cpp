@@ -1,12 +1,12 @@
 #include "src/cli/serve.hpp"
 
 #include <atomic>
-#include <csignal>
 #include <cstdlib>
 #include <memory>
 #include <thread>
 
 #include "src/cli/command.hpp"
+#include "src/cli/daemon.hpp"
 #include "src/service/access.hpp"
 #include "src/service/service.hpp"
 
@@ -35,33 +35,6 @@ class Ending {
   static constexpr int kNone = -1;
   std::atomic<int> status_ = kNone;
 };
-
-// The first SIGTERM or SIGINT asks for a drain, and the next ends the process. Call it before any
-// other thread starts, since they must inherit the mask.
-void WatchSignals(const std::shared_ptr<Ending>& ending) {
-  std::signal(SIGPIPE, SIG_IGN);
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGINT);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::thread([ending, signals] {
-    int received = 0;
-    sigwait(&signals, &received);
-    if (ending->can_drain) {
-      ending->Request(EXIT_SUCCESS);
-      sigwait(&signals, &received);
-    }
-    std::_Exit(kInterrupted);
-  }).detach();
-}
-
-Teller TellerOf(const Log& log) {
-  return [&log](std::string_view label, const std::vector<std::string>& texts) {
-    for (const std::string& text : texts)
-      log.Write(label == "warning" ? Log::Level::kWarning : Log::Level::kInfo, text);
-  };
-}
 
 Status LoadInto(api::Session& session, const SourceOptions& source, const Log& log) try {
   if (source.fleet.empty()) return {};
@@ -96,7 +69,11 @@ int Serve(const ServeOptions& options) {
   if (const auto address = service::CheckOptions(options.service); !address.ok())
     return Refuse(address.status());
   const auto ending = std::make_shared<Ending>();
-  WatchSignals(ending);
+  WatchSignals([ending] {
+    if (!ending->can_drain) return false;
+    ending->Request(EXIT_SUCCESS);
+    return true;
+  });
   const Log log(options.log_level);
   const Result<Configuration> config = Configure(options.source, TellerOf(log));
   if (!config.ok()) return Refuse(config.status());

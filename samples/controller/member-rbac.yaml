@@ -1,0 +1,25 @@
+# Apply this to each member cluster. Karmada's proxy calls a member as the user who called it.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: placement-member}
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods, namespaces, resourcequotas]
+    verbs: [list, watch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
+  # Node groups, and the pods that a new node starts with.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments, machinepools, machinesets]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [daemonsets]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: placement-member}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: placement-member}
+subjects:
+  - {kind: ServiceAccount, namespace: karmada-system, name: placement}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "placement/scheduler.hpp"
+#include "src/controller/binding.hpp"
+#include "src/controller/controller.hpp"
+#include "src/controller/mailbox.hpp"
+#include "src/controller/probes.hpp"
+
+namespace placement::controller {
+
+// What a candidate and a shadow both run on. One thread serves the mailbox and does their work.
+struct Host {
+  // Starts the fleet, whose bindings reach `observe` through the mailbox, and waits until it has
+  // been read. Drop the result before what `observe` refers to.
+  Result<std::unique_ptr<kube::LiveFleet>> Watch(std::function<void(Sighting)> observe);
+
+  const ControllerOptions& options;
+  const Surroundings& around;
+  Vitals vitals;
+  Mailbox mailbox;
+  std::function<void(const Ticket&)> on_verdict;  // Called through the mailbox.
+  std::unique_ptr<Scheduler> scheduler;
+};
+
+}  // namespace placement::controller

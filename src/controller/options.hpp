@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "placement/host.hpp"
+
+namespace placement::controller {
+
+using Time = Clock::Time;
+using Duration = Clock::Duration;
+
+struct LeaseOptions {
+  std::string namespace_name = "karmada-system";
+  std::string name;  // Empty for "placement-" and the scheduler's name.
+  std::chrono::seconds duration{15};
+};
+
+struct ControllerOptions {
+  std::string scheduler_name;  // Empty for "placement" or, in a shadow, for every scheduler.
+  bool shadow = false;
+
+  int writers = 16;
+  int write_rate = 1000;  // Calls a second.
+  // How long replicas that a member has accepted keep their room if they never show.
+  std::chrono::seconds hold_for{300};
+
+  LeaseOptions lease;
+  std::string listen;  // For probes and metrics. Empty for none.
+};
+
+}  // namespace placement::controller

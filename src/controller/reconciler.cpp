@@ -1,0 +1,334 @@
+#include "src/controller/reconciler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "src/engine/cycle.hpp"
+
+namespace placement::controller {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t kBurst = 128;
+// Deciding far ahead of the writers would give away room that a later, higher priority should get.
+constexpr std::size_t kMostWriting = 256;
+constexpr Duration kWakeEvery = 250ms;
+constexpr Duration kRetryAllEvery = 1min;  // For causes outside the fleet, such as an extender.
+constexpr Duration kRewordEvery = 1min;
+constexpr Duration kLongestAwait = 1min;  // Versions go back when etcd is restored.
+
+Duration Backoff(int setbacks) { return 500ms * (1 << std::min(setbacks, 8)); }
+
+std::string GangOf(const Sighting& seen) {
+  if (!seen.request || !seen.request->pod_group) return "";
+  return seen.request->workload.namespace_name + "/" + seen.request->pod_group->name;
+}
+
+bool TellsOfFullCluster(const std::string& warning) {
+  return warning.starts_with("left out for lack of room");
+}
+
+}  // namespace
+
+Reconciler::Reconciler(Scheduler& scheduler, const ControllerOptions& options,
+                       std::function<void()> wake)
+    : scheduler_(scheduler),
+      name_(options.scheduler_name),
+      holds_(scheduler, options.hold_for),
+      news_(scheduler.cache(), std::move(wake)) {}
+
+void Reconciler::Observe(Sighting sighting) {
+  const std::string key = KeyOf(sighting.binding);
+  const BindingState* const state = sighting.state.get();
+  if (const auto old = entries_.find(key); old != entries_.end()) {
+    const BindingState& was = *old->second.seen.state;
+    if (state == nullptr || state->uid != was.uid || state->workload != was.workload) Forget(key);
+  }
+  if (state == nullptr) return;
+
+  const auto [found, is_new] = entries_.try_emplace(key);
+  Entry& entry = found->second;
+  const std::int64_t priority = sighting.request ? sighting.request->priority : 0;
+  const Rank rank{-priority, is_new ? ++last_id_ : std::get<1>(entry.rank), key};
+  queue_.erase(entry.rank);
+  if (waiting_.erase(entry.rank) > 0) waiting_.insert(rank);
+  entry.rank = rank;
+  if (!is_new) {
+    const BindingState& was = *entry.seen.state;
+    // The same version is told again when its workload has changed.
+    const bool edited = state->rules != was.rules || state->version == was.version ||
+                        (state->placement_changed && !was.placement_changed) ||
+                        sighting.error != entry.seen.error;
+    entry.again = entry.again || edited;
+    if (edited || state->generation != was.generation)
+      entry.retry_at = entry.reword_at = Time::min();
+  }
+  // The members that came before it may only have lacked this one.
+  if (is_new && !GangOf(sighting).empty()) ++epoch_;
+  entry.seen = std::move(sighting);
+  dirty_.insert(key);
+}
+
+void Reconciler::Forget(const std::string& key) {
+  const auto node = entries_.extract(key);
+  const Entry& entry = node.mapped();
+  holds_.Drop(entry.seen.state->workload, key);
+  queue_.erase(entry.rank);
+  waiting_.erase(entry.rank);
+  dirty_.erase(key);
+  if (entry.write != 0) --counts_.writing;
+}
+
+void Reconciler::Finish(const Write& write, const Written& written, Time now) {
+  using enum Written::Fate;
+  const auto found = entries_.find(KeyOf(write.binding->ref));
+  if (found == entries_.end() || found->second.write != write.id) return;
+  Entry& entry = found->second;
+  dirty_.insert(found->first);
+  if (written.fate == kDone) entry.setbacks = 0;
+  if (written.fate == kFailed || written.fate == kUnknown)
+    entry.retry_at = now + Backoff(entry.setbacks++);
+  if (written.fate == kUnknown) {
+    entry.retry_at = std::min<Time>(entry.retry_at, now + 4s);  // It holds room meanwhile.
+    entry.unsent = write;
+    return;
+  }
+  entry.write = 0;
+  --counts_.writing;
+  entry.awaited_version = written.version;
+  entry.await_until = now + kLongestAwait;
+  if (written.placed) {
+    holds_.Confirm(write.binding->workload);
+    entry.decided_generation = written.generation;
+  }
+  if (written.fate != kDone && write.condition && write.condition->holds) entry.again = true;
+  if (written.fate == kDone && entry.failure) entry.reword_at = now + kRewordEvery;
+}
+
+void Reconciler::Verdict(const Ticket& ticket) {
+  const auto found = entries_.find(KeyOf(ticket.decision.request));
+  if (found == entries_.end() || !found->second.permit_for) return;
+  Entry& entry = found->second;
+  Conclude(entry, *std::exchange(entry.permit_for, std::nullopt), ticket);
+  if (!ticket.decision.scheduled()) entry.decided_epoch = ++epoch_;
+}
+
+Reconciler::Plan Reconciler::Step(Time now) {
+  const Time start = Time::clock::now();
+  for (; !timers_.empty() && timers_.begin()->first <= now; timers_.erase(timers_.begin())) {
+    if (entries_.contains(timers_.begin()->second)) dirty_.insert(timers_.begin()->second);
+  }
+  ExamineDirty(now);
+  HearOfFleet(now);
+  const bool wakes_all = woken_epoch_ != epoch_ && now >= wake_at_;
+  if (wakes_all) {
+    woken_epoch_ = epoch_;
+    WakeAbove(std::numeric_limits<std::int64_t>::min());
+    if (news_.TakeClusterChange()) {
+      for (auto& [key, entry] : entries_) {
+        entry.again = true;
+        dirty_.insert(key);
+      }
+    }
+  } else if (!queue_.empty() && counts_.writing < kMostWriting) {
+    WakeAbove(-std::get<0>(*queue_.rbegin()));  // They have the first claim on what came free.
+  }
+  ExamineDirty(now);
+
+  Plan plan;
+  while (!queue_.empty() && counts_.writing < kMostWriting) {
+    plan.status = holds_.Refresh(now);
+    if (!plan.status.ok()) break;
+    DecideBurst();
+    ExamineDirty(now);
+  }
+  HearOfFleet(now);
+  // However much the fleet changes, trying again takes at most a tenth of the time.
+  if (wakes_all) wake_at_ = now + std::max(kWakeEvery, 10 * (Time::clock::now() - start));
+
+  plan.writes = std::exchange(started_, {});
+  plan.next = woken_epoch_ != epoch_ ? wake_at_ : retry_all_at_;
+  if (!timers_.empty()) plan.next = std::min(plan.next, timers_.begin()->first);
+  return plan;
+}
+
+void Reconciler::HearOfFleet(Time now) {
+  const bool freed = holds_.TakeFreed();
+  if (!news_.TakeAnyChange() && !freed && now < retry_all_at_) return;
+  ++epoch_;
+  retry_all_at_ = now + kRetryAllEvery;
+}
+
+void Reconciler::WakeAbove(std::int64_t priority) {
+  for (const auto& [lateness, order, key] : waiting_) {
+    if (-lateness <= priority) break;
+    Entry& entry = entries_.at(key);
+    if (entry.decided_epoch == epoch_ && GangOf(entry.seen).empty()) continue;
+    entry.again = true;
+    dirty_.insert(key);
+  }
+}
+
+void Reconciler::ExamineDirty(Time now) {
+  for (const std::string& key : std::exchange(dirty_, {})) Examine(key, entries_.at(key), now);
+}
+
+void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
+  const auto not_before = [&](Time time) {
+    if (now < time) timers_.emplace(time, key);
+    return now < time;
+  };
+  if (entry.unsent && !not_before(entry.retry_at))
+    started_.push_back(*std::exchange(entry.unsent, std::nullopt));
+  if (entry.write != 0 || entry.permit_for) return;
+  const BindingState& state = *entry.seen.state;
+  if (state.version < entry.awaited_version && not_before(entry.await_until)) return;
+
+  const Request* const request = entry.seen.request.get();
+  const bool named = state.scheduler_name == name_;
+  std::string error = entry.seen.error;
+  if (const std::string& holder = holds_.Claim(state.workload, key); request && holder != key) {
+    error = fmt::format("the binding {} is for the same workload; delete one of the two", holder);
+  } else if (request != nullptr) {
+    if (const std::optional<Time> next = holds_.Follow(*request, named, now)) not_before(*next);
+  }
+
+  if (!named || !state.schedulable) {
+    waiting_.erase(entry.rank);
+    entry.again = true;
+    return;
+  }
+  if (not_before(entry.retry_at)) return;
+  if (!error.empty()) {
+    entry.failure = Failed("SchedulerError", error);
+    entry.again = true;
+    if (request != nullptr) waiting_.insert(entry.rank);
+  } else if (entry.again || entry.decided_generation != state.generation) {
+    waiting_.erase(entry.rank);
+    const auto is_going = [&](const ClusterReplicas& each) { return news_.IsGoing(each.name); };
+    if (AsksForDecision(state, *request) || FollowsClusters(*request) ||
+        std::ranges::any_of(request->previous, is_going)) {
+      queue_.insert(entry.rank);
+      return;
+    }
+    queue_.erase(entry.rank);
+    entry.again = false;
+    entry.decided_generation = state.generation;
+    entry.failure.reset();
+  }
+  ExamineStatus(entry, now);
+}
+
+// Writes what the status lacks of the last decision, which may have been another process's.
+void Reconciler::ExamineStatus(Entry& entry, Time now) {
+  const BindingState& state = *entry.seen.state;
+  Write write{.binding = entry.seen.state};
+  if (entry.failure) {
+    if (state.scheduled == entry.failure) return;
+    if (state.scheduled && state.scheduled->reason == entry.failure->reason &&
+        now < entry.reword_at) {
+      timers_.emplace(entry.reword_at, std::get<2>(entry.rank));
+      return;
+    }
+    write.condition = entry.failure;
+  } else if (!state.succeeded() || state.group != state.observed_group) {
+    write.condition = Success({});
+    write.clusters = entry.seen.request->previous;
+    write.group = state.group;
+  } else if (state.observed_generation == state.generation) {
+    return;
+  }
+  Start(entry, std::move(write));
+}
+
+// A PodGroup's members only fit together, so those that are further back in the queue come too.
+std::vector<Reconciler::Entry*> Reconciler::TakeBurst() {
+  std::vector<Entry*> burst;
+  std::set<std::string> gangs;
+  for (auto next = queue_.begin();
+       next != queue_.end() && (burst.size() < kBurst || !gangs.empty());) {
+    Entry& entry = entries_.at(std::get<2>(*next));
+    const std::string gang = GangOf(entry.seen);
+    if (burst.size() >= kBurst && !gangs.contains(gang)) {
+      ++next;
+      continue;
+    }
+    if (!gang.empty()) gangs.insert(gang);
+    burst.push_back(&entry);
+    next = queue_.erase(next);
+  }
+  return burst;
+}
+
+void Reconciler::DecideBurst() {
+  const std::vector<Entry*> burst = TakeBurst();
+  std::vector<Request> requests;
+  requests.reserve(burst.size());
+  for (const Entry* entry : burst) requests.push_back(*entry->seen.request);
+  const std::vector<Ticket> tickets = scheduler_.ScheduleAll(requests);
+  for (std::size_t i = 0; i < burst.size(); ++i) {
+    Entry& entry = *burst[i];
+    entry.again = false;
+    entry.decided_generation = entry.seen.state->generation;
+    entry.decided_epoch = epoch_;
+    if (tickets[i].phase == Ticket::Phase::kWaiting) {
+      entry.permit_for = entry.seen;
+    } else {
+      Conclude(entry, entry.seen, tickets[i]);
+    }
+  }
+}
+
+void Reconciler::Conclude(Entry& entry, const Sighting& decided, const Ticket& ticket) {
+  const Decision& decision = ticket.decision;
+  const BindingState& state = *decided.state;
+  const Request& request = *decided.request;
+  dirty_.insert(KeyOf(state.ref));
+  if (!decision.scheduled()) {
+    ++counts_.failed;
+    entry.failure = ConditionOf(decision);
+    waiting_.insert(entry.rank);
+    return;
+  }
+  ++counts_.scheduled;
+  entry.failure.reset();
+  if (FollowsClusters(request) && std::ranges::any_of(decision.warnings, TellsOfFullCluster))
+    waiting_.insert(entry.rank);
+
+  Write write{.binding = decided.state,
+              .condition = ConditionOf(decision),
+              .clusters = TotalsOf(decision),
+              .group = decision.affinity_name};
+  std::ranges::sort(write.clusters, {}, &ClusterReplicas::name);
+  holds_.Reserved(request.workload, write.clusters);
+  write.changes_clusters = !SameTotals(write.clusters, request.previous);
+  write.patches_spec = write.changes_clusters || !state.annotations_current;
+  if (write.patches_spec || request.fresh || !state.succeeded() ||
+      write.group != state.observed_group)
+    Start(entry, std::move(write));
+}
+
+void Reconciler::Start(Entry& entry, Write write) {
+  entry.write = write.id = ++last_id_;
+  write.priority = static_cast<std::int32_t>(-std::get<0>(entry.rank));
+  ++counts_.writing;
+  started_.push_back(std::move(write));
+}
+
+bool Reconciler::HasSeen(const std::string& key, std::int64_t version) const {
+  const auto found = entries_.find(key);
+  return found != entries_.end() && found->second.seen.state->version >= version;
+}
+
+Reconciler::Counts Reconciler::counts() const {
+  Counts counts = counts_;
+  counts.queued = queue_.size();
+  counts.waiting = waiting_.size();
+  return counts;
+}
+
+}  // namespace placement::controller
