@@ -68,6 +68,9 @@ placement_install_library(placement_io "JSON and YAML for the placement engine"
 placement_install_library(placement_http "HTTP extenders for the placement engine"
   USES placement
   PACKAGES CURL PKG_CONFIG libcurl DEBIAN "libcurl4-openssl-dev | libcurl-dev")
+placement_install_library(placement_kube "A Kubernetes client that feeds the placement engine"
+  USES placement io
+  PACKAGES CURL PKG_CONFIG libcurl DEBIAN "libcurl4-openssl-dev | libcurl-dev")
 placement_install_library(placement_testing "Fixtures for testing plugins of the placement engine"
   USES placement)
 placement_install_library(placement_c "The C API of the placement engine")
@@ -127,6 +130,7 @@ libraries and their headers.")
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  list(REMOVE_DUPLICATES debian_packages)
   list(JOIN debian_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
   include(CPack)
 endif()

@@ -43,6 +43,10 @@ add_dependencies(placement_generator_tests placement_cli)
 target_compile_definitions(placement_generator_tests PRIVATE
   PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>")
 
+file(GLOB kube_sources CONFIGURE_DEPENDS kube/*.cpp)
+add_test_binary(placement_kube_tests ${kube_sources} io/helpers.cpp)
+target_link_libraries(placement_kube_tests PRIVATE placement::kube fmt::fmt)
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM test_sources ${thread_sources})
 list(REMOVE_ITEM test_sources ${generator_sources})

@@ -107,8 +107,8 @@ ExecPlugin ReadExecSection(const Section& user) {
   exec.Check(CheckExecPlugin(plugin));
   if (plugin.command.find('/') != std::string::npos) plugin.command = user.Resolve(plugin.command);
   for (const io::Value entry : AsSequence(exec["env"]).Items()) {
-    plugin.environment.emplace_back(AsMapping(entry)["name"].Required().Text(),
-                                    entry["value"].Text());
+    const std::string_view name = AsMapping(entry)["name"].Required().Text();
+    plugin.environment.emplace_back(name, entry["value"].Text());
   }
   return plugin;
 }

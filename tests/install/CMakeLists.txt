@@ -10,8 +10,8 @@ function(expect_not_found)
 endfunction()
 
 expect_not_found(COMPONENTS no-such-thing)
-find_package(placement REQUIRED COMPONENTS io http testing OPTIONAL_COMPONENTS no-such-thing)
+find_package(placement REQUIRED COMPONENTS io http kube testing OPTIONAL_COMPONENTS no-such-thing)
 expect_not_found(0.0)
 
 add_executable(components components.cpp)
-target_link_libraries(components PRIVATE placement::io placement::http placement::testing)
+target_link_libraries(components PRIVATE placement::io placement::http placement::kube placement::testing)
