@@ -40,6 +40,10 @@ add_program_sample(plugin "3 replicas: lab-2 x1 lab-3 x2\n4 replicas: [^\n]*Lice
 add_program_sample(permit
   "search: waiting\npreview: failed.*shop: bound\nsearch: failed: not before.*preview: bound")
 
+# It needs an API server, so tests/live runs it.
+add_executable(sample_watch watch.cpp)
+target_link_libraries(sample_watch PRIVATE placement::kube)
+
 add_executable(sample_embed_c embed.c)
 set_target_properties(sample_embed_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 target_link_libraries(sample_embed_c PRIVATE placement::c)

@@ -5,6 +5,14 @@
 
 namespace placement::kube {
 
+void Credential::Mask(std::string& text) const {
+  constexpr std::string_view kMask = "[token]";
+  if (token.empty()) return;
+  for (std::size_t at = 0; (at = text.find(token, at)) != std::string::npos; at += kMask.size()) {
+    text.replace(at, token.size(), kMask);
+  }
+}
+
 Result<std::string> ReadTokenFile(const std::string& path) {
   const Result<std::string> text = ReadSmallFile(path);
   return text.ok() ? CleanToken(*text) : text;

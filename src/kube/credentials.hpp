@@ -17,6 +17,9 @@ struct Credential {
   std::string certificate;
   std::string key;
   std::optional<std::chrono::sys_seconds> expiry;
+
+  // Hides the token in a server's error: those end up in logs, and a gateway may echo headers.
+  void Mask(std::string& text) const;
 };
 
 using SharedCredential = std::shared_ptr<const Credential>;

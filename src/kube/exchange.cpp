@@ -158,14 +158,7 @@ Status Exchange::Finish(CURLcode code) {
   response_.status = StatusSoFar();
   if (response_.ok()) return {};
 
-  // Errors end up in logs, and a gateway may echo the request's headers in them.
-  if (const std::string& token = credential_->token; !token.empty()) {
-    constexpr std::string_view kMask = "[token]";
-    std::string& body = response_.body;
-    for (std::size_t at = 0; (at = body.find(token, at)) != std::string::npos; at += kMask.size()) {
-      body.replace(at, token.size(), kMask);
-    }
-  }
+  credential_->Mask(response_.body);
   curl_header* header = nullptr;
   if ((response_.status == 429 || response_.status >= 500) &&
       curl_easy_header(handle(), "Retry-After", 0, CURLH_HEADER, -1, &header) == CURLHE_OK) {

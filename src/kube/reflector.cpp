@@ -169,7 +169,7 @@ void Reflector::OnAbsent(const Transfer::News& news, WatchSink& sink) {
 
 void Reflector::OnStream(const Transfer::News& news, WatchSink& sink) {
   const Clock::time_point now = Clock::now();
-  if (news.sent && !stream_->sent) {
+  if (news.sent_with != nullptr && !stream_->sent) {
     stream_->sent = now;
     WakeAt(now + services_.options.patience);
   }
@@ -177,8 +177,7 @@ void Reflector::OnStream(const Transfer::News& news, WatchSink& sink) {
     stream_->opened = now;
     WakeAt(now + kSettling);
   }
-  stream_->lines.Append(news.bytes);
-  if (!ApplyEvents(sink)) return;
+  if (!ApplyEvents(news, sink)) return;
 
   const bool settled = stream_->opened && now >= *stream_->opened + kSettling;
   if (settled) failures_ = 0;
@@ -197,7 +196,8 @@ void Reflector::OnStream(const Transfer::News& news, WatchSink& sink) {
   }
 }
 
-bool Reflector::ApplyEvents(WatchSink& sink) {
+bool Reflector::ApplyEvents(const Transfer::News& news, WatchSink& sink) {
+  stream_->lines.Append(news.bytes);
   std::optional<std::string_view> event = stream_->lines.Next();
   std::optional<Response> refusal;
   Status fault;
@@ -221,6 +221,7 @@ bool Reflector::ApplyEvents(WatchSink& sink) {
   // Resuming would meet the same event again, unless the server was merely busy.
   must_list_ = !refusal || refusal->status != 429;
   if (refusal) {
+    news.sent_with->Mask(refusal->body);
     OnRefusal({.response = *std::move(refusal)}, sink);
   } else {
     Fail(fault, sink);

@@ -55,7 +55,7 @@ class Reflector : public std::enable_shared_from_this<Reflector> {
   void OnAbsent(const Transfer::News& news, WatchSink& sink);
   void OnStream(const Transfer::News& news, WatchSink& sink);
   // False if the stream cannot go on.
-  bool ApplyEvents(WatchSink& sink);
+  bool ApplyEvents(const Transfer::News& news, WatchSink& sink);
   void OnRefusal(const Transfer::News& news, WatchSink& sink);
   void Fail(const Status& why, WatchSink& sink, std::chrono::seconds at_least = {});
   void BackOff(std::chrono::seconds at_least = {});

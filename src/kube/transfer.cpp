@@ -42,7 +42,7 @@ class Transfer::State : public std::enable_shared_from_this<State> {
 
   News Take() {
     const std::scoped_lock lock(mutex_);
-    News news{.sent = exchange_ != nullptr,
+    News news{.sent_with = exchange_ == nullptr ? nullptr : exchange_->credential(),
               .open = open_,
               .bytes = std::exchange(bytes_, {}),
               .outcome = outcome_};
@@ -50,7 +50,7 @@ class Transfer::State : public std::enable_shared_from_this<State> {
     if (!outcome_ || !outcome_->ok()) return news;
     news.response = std::move(exchange_->response());
     news.retry_after = exchange_->retry_after();
-    news.renewed = news.response.status == 401 && credentials().Reject(exchange_->credential());
+    news.renewed = news.response.status == 401 && credentials().Reject(news.sent_with);
     return news;
   }
 

@@ -23,9 +23,9 @@ class Transfer {
   };
 
   struct News {
-    bool sent = false;  // It no longer waits for a credential.
-    bool open = false;  // A stream's headers have come.
-    std::string bytes;  // Of a stream, since the last Take.
+    SharedCredential sent_with;  // Null while it waits for one.
+    bool open = false;           // A stream's headers have come.
+    std::string bytes;           // Of a stream, since the last Take.
     // Set once it has ended. If it is ok, the rest is the reply.
     std::optional<Status> outcome;
     Response response;

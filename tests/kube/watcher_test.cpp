@@ -85,15 +85,15 @@ TEST_CASE("A watch tells events, and resumes from the last whole one or bookmark
 }
 
 TEST_CASE("A watch that cannot resume lists again, and tells only the differences", "[kube]") {
-  WatchRig rig({.max_event_bytes = 200});
+  WatchRig rig({.max_event_bytes = 200}, {.token = "CANARY"});
   const auto visit = rig.NextWatch(2);
   std::string trouble;
   SECTION("410 as a status") { visit->Reply(410); }
   SECTION("410 as an event") { visit->Stream("{\"type\":\"ERROR\",\"object\":{\"code\":410}}\n"); }
   SECTION("a version from the future") { visit->Reply(504, "ResourceVersionTooLarge"); }
   SECTION("another error") {
-    visit->Stream("{\"object\":{\"code\":500,\"message\":\"oh\"},\"type\":\"ERROR\"}\n");
-    trouble = "/pods: 500 Internal Error: oh";
+    visit->Stream("{\"object\":{\"code\":500,\"message\":\"CANARY\"},\"type\":\"ERROR\"}\n");
+    trouble = "/pods: 500 Internal Error: [token]";
   }
   SECTION("no event") {
     visit->Stream("<html>\n");

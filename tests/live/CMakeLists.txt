@@ -9,5 +9,9 @@ add_dependencies(placement_live_tests placement_cli)
 target_compile_definitions(placement_live_tests PRIVATE
   PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>" PLACEMENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+add_dependencies(placement_live_tests sample_watch)
+target_compile_definitions(placement_live_tests PRIVATE
+  PLACEMENT_WATCH_SAMPLE="$<TARGET_FILE:sample_watch>")
+
 add_test(NAME live COMMAND placement_live_tests)
 set_tests_properties(live PROPERTIES LABELS live SKIP_RETURN_CODE 77 TIMEOUT 600)

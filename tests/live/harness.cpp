@@ -89,7 +89,8 @@ std::string FieldOf(std::string_view json, std::string_view path) {
   return value.String();
 }
 
-ApiServer::ApiServer() : port_(UnusedPort()) {
+ApiServer::ApiServer()
+    : etcd_program_(FindProgram("etcd")), server_program_(FindApiServer()), port_(UnusedPort()) {
   Certify("ca", "/CN=test-ca", false);
   Certify("server", "/CN=server");
   Certify("admin", "/CN=admin/O=system:masters");
@@ -194,7 +195,7 @@ void ApiServer::StartEtcd() {
   const std::string peer = "http://127.0.0.1:" + UnusedPort();
   etcd_.emplace(
       std::vector<std::string>{
-          FindProgram("etcd"), "--data-dir=" + folder_.path() + "/etcd",
+          etcd_program_, "--data-dir=" + folder_.path() + "/etcd",
           "--listen-client-urls=" + etcd_url_, "--advertise-client-urls=" + etcd_url_,
           "--listen-peer-urls=" + peer, "--initial-advertise-peer-urls=" + peer,
           "--initial-cluster=default=" + peer, "--heartbeat-interval=20", "--election-timeout=100"},
@@ -206,7 +207,7 @@ void ApiServer::Start() {
   const std::string at = folder_.path() + "/";
   server_.emplace(
       std::vector<std::string>{
-          FindApiServer(), "--etcd-servers=" + etcd_url_, "--bind-address=127.0.0.1",
+          server_program_, "--etcd-servers=" + etcd_url_, "--bind-address=127.0.0.1",
           "--advertise-address=127.0.0.1", "--secure-port=" + port_, "--cert-dir=" + at,
           "--tls-cert-file=" + at + "server.crt", "--tls-private-key-file=" + at + "server.key",
           "--client-ca-file=" + at + "ca.crt", "--authorization-mode=RBAC",

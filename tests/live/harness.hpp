@@ -85,6 +85,9 @@ class ApiServer {
   void StartEtcd();
   void DefineKinds();
 
+  // First, so that nothing is left behind if they are missing.
+  std::string etcd_program_;
+  std::string server_program_;
   TempFolder folder_;
   std::string etcd_url_;
   std::string port_;
