@@ -115,6 +115,10 @@ func opDescribe(h *handle, _, o text, reply **C.placement_reply_t) C.int {
 	return C.placement_describe(h, o.data, o.length, reply)
 }
 
+func opRebuild(h *handle, _, o text, reply **C.placement_reply_t) C.int {
+	return C.placement_rebuild(h, o.data, o.length, reply)
+}
+
 func opDecide(h *handle, in, o text, reply **C.placement_reply_t) C.int {
 	return C.placement_decide(h, in.data, in.length, o.data, o.length, reply)
 }

@@ -104,3 +104,10 @@ func (s *Scheduler) Allow(request Ref, options *AllowOptions) (*Reservation, err
 func (s *Scheduler) Reject(request Ref, message string) (*Reservation, error) {
 	return call[Reservation](s, opReject, requestBody{request}, map[string]string{"message": message})
 }
+
+// Rebuild holds, as confirmed, the replicas that bindings have and the fleet does not show yet.
+// Call it after a restart, once the fleet and its bindings are applied.
+func (s *Scheduler) Rebuild() error {
+	_, err := call[Fleet](s, opRebuild, nil, nil)
+	return err
+}

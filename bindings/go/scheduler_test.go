@@ -119,6 +119,15 @@ func TestUpdatesAreWholeOrNothing(t *testing.T) {
 	expect(t, "the number of nodes", must(s.Describe()).Nodes, 0)
 }
 
+func TestRebuildHoldsWhatBindingsHave(t *testing.T) {
+	s := openWithRoom(t, 3, nil)
+	must(s.Apply(`{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: {name: b},
+  spec: {resource: {kind: Deployment, name: web}, replicas: 2, clusters: [{name: a, replicas: 2}]}}`, nil))
+	expect(t, "the shortfall before", int(must(s.Decide(request("next", 3), nil)).Shortfall), 0)
+	expect(t, "the error", s.Rebuild(), nil)
+	expect(t, "the shortfall after", int(must(s.Decide(request("next", 3), nil)).Shortfall), 2)
+}
+
 func TestApproval(t *testing.T) {
 	s := openWithRoom(t, 4, &Options{ReservedFor: time.Hour, ConfirmedFor: 3 * time.Hour})
 	web := must(s.Reserve(needingApproval("web", 2), nil))

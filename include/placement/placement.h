@@ -141,6 +141,10 @@ placement_code_t placement_reject(placement_scheduler_t* scheduler, const char* 
 /* {"decisions": [...]}, each with its "pendingPlugins". It has no options yet. */
 placement_code_t placement_waiting(placement_scheduler_t* scheduler, const char* options,
                                    size_t options_length, placement_reply_t** reply);
+/* After a restart, once the fleet and its bindings are applied: holds, as confirmed, the replicas
+ * that bindings have and the fleet does not show yet. Replies as placement_describe. */
+placement_code_t placement_rebuild(placement_scheduler_t* scheduler, const char* options,
+                                   size_t options_length, placement_reply_t** reply);
 
 #ifdef __cplusplus
 }

@@ -104,6 +104,11 @@ Reply Session::Release(const ObjectRef& request) {
   return {.json = fmt::format(R"({{"released":{}}})", held)};
 }
 
+Reply Session::Rebuild() {
+  const Status status = impl_->scheduler->RebuildReservations();
+  return status.ok() ? DescribeFleet() : Refusal(status);
+}
+
 Reply Session::Impl::Judge(
     const ObjectRef& request, std::string_view plugin,
     const std::function<void(WaitingPlacement&, const std::string&)>& judge) const {

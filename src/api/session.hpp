@@ -108,6 +108,9 @@ class Session {
   Reply Reject(const ObjectRef& request, std::string_view message = {});
   // {"released": true}, or false if it held nothing. It cannot fail, so that it can be retried.
   Reply Release(const ObjectRef& request);
+  // After a restart: holds the replicas that bindings have and the fleet does not show yet. Replies
+  // as DescribeFleet.
+  Reply Rebuild();
   // {"decisions": [...]}, each with its "pendingPlugins".
   [[nodiscard]] Reply ListWaiting() const;
 

@@ -250,6 +250,14 @@ placement_code_t placement_reject(placement_scheduler_t* scheduler, const char* 
   });
 }
 
+placement_code_t placement_rebuild(placement_scheduler_t* scheduler, const char* options,
+                                   size_t options_length, placement_reply_t** reply) {
+  return Call(scheduler, reply, [&](Session& session) {
+    CheckNoOptions({options, options_length});
+    return session.Rebuild();
+  });
+}
+
 placement_code_t placement_waiting(placement_scheduler_t* scheduler, const char* options,
                                    size_t options_length, placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {

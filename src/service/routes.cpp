@@ -84,6 +84,8 @@ Reply Reject(Call& call) {
   return call.session.Reject(RequestIn(call.body), call.query.Text("message").value_or(""));
 }
 
+Reply Rebuild(Call& call) { return call.session.Rebuild(); }
+
 Reply ListWaiting(Call& call) { return call.session.ListWaiting(); }
 
 Reply AskWhatIf(Call& call) {
@@ -110,6 +112,7 @@ std::span<const Route> Routes() {
       {"POST", "/v1/release", {}, Release},
       {"POST", "/v1/allow", {"plugin"}, Allow},
       {"POST", "/v1/reject", {"message"}, Reject},
+      {"POST", "/v1/rebuild", {}, Rebuild},
       {"GET", "/v1/waiting", {}, ListWaiting},
       {"GET", "/v1/fleet", {}, Describe},
       {"POST", "/v1/fleet/apply", {"cluster"}, Apply},

@@ -124,7 +124,7 @@ TEST_CASE_METHOD(SmallFleet, "Every C call checks its pointers and options", "[c
     CHECK_THAT(Call(call, R"({"request": {"kind": "K", "name": "n"}})", R"({"nope": 1})").json,
                ContainsSubstring("nope"));
   }
-  for (const auto call : {placement_describe, placement_waiting}) {
+  for (const auto call : {placement_describe, placement_waiting, placement_rebuild}) {
     CHECK(call(nullptr, nullptr, 0, nullptr) == PLACEMENT_INVALID);
     CHECK(call(scheduler, nullptr, 0, nullptr) == PLACEMENT_OK);
     CHECK(Ask(call, R"({"nope": 1})").code == PLACEMENT_INVALID);

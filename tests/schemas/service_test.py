@@ -127,6 +127,7 @@ class Service(unittest.TestCase):
         for path in ("/v1/reserve", "/v1/reserve/batch"):
             self.call(path, request("c"), 409, key)
         self.call("/v1/fleet/delete?cluster=lab", NODE)
+        self.call("/v1/rebuild", method="POST")
         self.call("/v1/fleet", status=405, method="POST")
 
         self.assert_answered_as_documented(200, 404, 409)
