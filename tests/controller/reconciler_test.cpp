@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "placement/plugin/binding_plugin.hpp"
 #include "placement/testing/builders.hpp"
 #include "tests/support/catch.hpp"
 
@@ -21,9 +22,13 @@ class Rig {
     Request request;
   };
 
-  explicit Rig(const ChangeBatch& fleet) { Change(fleet); }
+  explicit Rig(const ChangeBatch& fleet, const EngineOptions& engine = {})
+      : scheduler(*Scheduler::Create(Holds::Unexpiring(
+            {.engine = engine, .on_verdict = [this](const Ticket& it) { verdict = it; }}))) {
+    Change(fleet);
+  }
 
-  void Change(const ChangeBatch& changes) { REQUIRE(scheduler_->cache().Apply(changes).ok()); }
+  void Change(const ChangeBatch& changes) { REQUIRE(scheduler->cache().Apply(changes).ok()); }
 
   Stored& Add(const std::string& name, Request request) {
     request.workload.name = name;
@@ -95,11 +100,9 @@ class Rig {
     return reconciler.counts().scheduled + reconciler.counts().failed;
   }
 
- private:
-  std::unique_ptr<Scheduler> scheduler_ = *Scheduler::Create(Holds::Unexpiring({}));
-
- public:
-  Reconciler reconciler{*scheduler_, {.scheduler_name = "placement"}, [] {}};
+  std::unique_ptr<Scheduler> scheduler;
+  Ticket verdict;
+  Reconciler reconciler{*scheduler, {.scheduler_name = "placement"}, [] {}};
   std::map<std::string, Stored> stored;
   Time now = Time() + 1h;
 };
@@ -247,6 +250,28 @@ TEST_CASE("A PodGroup's bindings are placed once all have come", "[controller]")
   CHECK(rig.Settle() == "one Unschedulable");
   rig.Create("two", member);
   CHECK(rig.Settle() == "one a:1; two a:1");
+}
+
+TEST_CASE("A binding that waits on a permit is written once it is allowed", "[controller]") {
+  struct Approval final : Permitter {
+    Verdict Permit(const Binding& /*binding*/) const override { return Verdict::Wait(1min); }
+  };
+  EngineOptions engine;
+  engine.registry.node["Approval"] = FactoryOf<Approval>();
+  engine.profile.permitters.emplace_back("Approval");
+  Rig rig({TestCluster("a").Room(4)}, engine);
+  rig.Create("web", TestRequest(1));
+  CHECK(rig.Settle().empty());
+  const auto waiting = rig.scheduler->handle().FindWaiting(rig.stored["web"].request.workload);
+  const bool allowed = GENERATE(true, false);
+  if (allowed) {
+    waiting->Allow("Approval");
+  } else {
+    waiting->Reject("Approval", "no");
+  }
+  rig.scheduler->Tick();
+  rig.reconciler.Verdict(rig.verdict);
+  CHECK(rig.Settle() == (allowed ? "web a:1" : "web Unschedulable"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstdio>
 #include <optional>
 
 #include "tests/live/controller_stage.hpp"
@@ -65,6 +66,7 @@ TEST_CASE("How many bindings a second are written back", "[.][rate]") {
   controller.reset();
   fmt::print("{:32} {} bindings in {:5.1f} s: {:.0f} a second\n", way.name, kRateBindings,
              time.count(), kRateBindings / time.count());
+  std::fflush(stdout);
   CHECK(std::ranges::count_if(stage.Standings(), [](const std::string& each) {
           return each.starts_with("Success ") && each.ends_with("@2");
         }) == kRateBindings);

@@ -16,8 +16,9 @@ namespace {
 
 constexpr const char* kClusterCollection = "/apis/cluster.karmada.io/v1alpha1/clusters";
 
-// The server refuses any field that it does not know.
-void ApplySample(const ApiServer& server, const std::string& file, bool dry_run) {
+// The server refuses any field that it does not know. What is meant for another server is only
+// tried, but for roles, which grant nothing by themselves.
+void ApplySample(const ApiServer& server, const std::string& file, bool for_another) {
   std::stringstream read;
   read << std::ifstream(PLACEMENT_SOURCE_DIR "/samples/controller/" + file).rdbuf();
   const std::string text = read.str();
@@ -31,6 +32,7 @@ void ApplySample(const ApiServer& server, const std::string& file, bool dry_run)
     const std::string space = root["metadata"]["namespace"].String();
     std::string kind = root["kind"].String();
     for (char& c : kind) c = static_cast<char>(std::tolower(c));
+    const bool dry_run = for_another && kind != "clusterrole";
     const Result<kube::Response> reply = server.client()->Send(
         {.method = "PATCH",
          .path = fmt::format("/{}/{}{}/{}s/{}", version == "v1" ? "api" : "apis", version,
@@ -111,23 +113,38 @@ int RunningController::Metric(const std::string& name) const {
 }
 
 ControllerStage::ControllerStage(ApiServer& server, std::string space)
-    : server_(server), space_(std::move(space)) {
+    : server_(server), space_(std::move(space)), made_{Path(""), kLease} {
   server_.Create("/api/v1/namespaces", fmt::format("metadata: {{name: {}}}", space_));
 }
 
 ControllerStage::~ControllerStage() {
-  std::vector<std::string> paths = {Path(""), kLease};
-  for (const std::string& name : clusters_) paths.push_back(kClusterCollection + ("/" + name));
-  for (const std::string& path : paths)
+  for (const std::string& path : made_)
     std::ignore = server_.client()->Send({.method = "DELETE", .path = path});
 }
 
 void ControllerStage::AddCluster(const std::string& name, int cpus) {
-  clusters_.push_back(name);
+  made_.push_back(kClusterCollection + ("/" + name));
   server_.Create(kClusterCollection, fmt::format(R"({{"apiVersion":"cluster.karmada.io/v1alpha1",
       "kind":"Cluster","metadata":{{"name":"{}"}},"spec":{{}}}})",
                                                  name));
   SetRoom(name, cpus);
+}
+
+std::string ControllerStage::AddMember(const std::string& name, int nodes, int cpus) {
+  AddCluster(name, 2 * nodes * cpus);
+  for (int i = 0; i < nodes; ++i) {
+    made_.push_back(fmt::format("/api/v1/nodes/{}-{}", name, i));
+    server_.Create("/api/v1/nodes", fmt::format("{{metadata: {{name: {}-{}}}, status: "
+                                                "{{allocatable: {{cpu: {}, pods: 110}}}}}}",
+                                                name, i, cpus));
+  }
+  server_.Create("/apis/rbac.authorization.k8s.io/v1/clusterrolebindings", fmt::format(R"(
+metadata: {{name: {0}}}
+roleRef: {{kind: ClusterRole, name: placement-member}}
+subjects: [{{kind: ServiceAccount, namespace: {0}, name: reader}}]
+)",
+                                                                                       space_));
+  return name + "=" + server_.KubeconfigFor("system:serviceaccount:" + space_ + ":reader");
 }
 
 void ControllerStage::SetRoom(const std::string& cluster, int cpus) const {

@@ -44,6 +44,9 @@ class ControllerStage {
   ~ControllerStage();
 
   void AddCluster(const std::string& name, int cpus);
+  // A cluster of the server's own nodes, whose summary overstates them. Returns it for --member,
+  // with no more rights than samples/controller gives there.
+  std::string AddMember(const std::string& name, int nodes, int cpus);
   void SetRoom(const std::string& cluster, int cpus) const;
   void AddDeployment(const std::string& name) const;
   // Of the Deployment of that name, with replicas of one cpu. Returns the object.
@@ -65,7 +68,7 @@ class ControllerStage {
  private:
   ApiServer& server_;
   std::string space_;
-  std::vector<std::string> clusters_;
+  std::vector<std::string> made_;
 };
 
 }  // namespace placement::testing

@@ -223,10 +223,11 @@ TEST_CASE("A standby finishes the burst of a leader that was killed", "[controll
   ApiServer& server = Shared();
   ControllerStage stage(server, "failover");
   stage.AddCluster("a", 70);
-  stage.AddCluster("b", 30);
-  RunningController first(server, {"--lease-duration", "4s", "--write-rate", "50"});
+  const std::string member = stage.AddMember("b", 3, 10);
+  RunningController first(server,
+                          {"--member", member, "--lease-duration", "4s", "--write-rate", "50"});
   REQUIRE(Await([&] { return first.Said("leading"); }));
-  RunningController second(server, {"--lease-duration", "4s"});
+  RunningController second(server, {"--member", member, "--lease-duration", "4s"});
   REQUIRE(Await([&] { return second.Said("standing by"); }));
   InParallel(120, [&](int i) { stage.AddBinding(fmt::format("web-{}", i), 1); });
   REQUIRE(Await([&] { return first.Metric("written_total") >= 10; }));
@@ -246,6 +247,7 @@ TEST_CASE("A standby finishes the burst of a leader that was killed", "[controll
   CHECK(count("Success a:1 @2") == 70);
   CHECK(count("Success b:1 @2") == 30);
   CHECK(count("Unschedulable @1") == 20);
+  CHECK_FALSE(second.Said("Forbidden"));
 
   server.Patch(ControllerStage::kLease, R"({"spec":{"holderIdentity":"another"}})");
   CHECK(second.process().Wait() == 1);
@@ -257,14 +259,16 @@ TEST_CASE("The controller outlasts a restarted server and a compacted watch", "[
   ControllerStage stage(server, "restart");
   stage.AddCluster("a", 6);
   stage.AddBinding("old", 3);
-  RunningController controller(server, {"--lease-duration", "5m", "--write-rate", "5"});
+  RunningController controller(
+      server, {"--lease-duration", "5m", "--stale-after", "1s", "--write-rate", "5"});
   CHECK_STANDING("old", "Success a:3");
   stage.AddBinding("cut-off", 3);
   REQUIRE(Await([&] { return controller.Metric("scheduled_total") == 2; }));
+  server.Stop();
+  CHECK(Await([&] { return controller.Probe("/readyz") == 503; }));
 
   // It misses a deletion, and the history that its watches would resume from is lost.
   controller.process().Signal(SIGSTOP);
-  server.Stop();
   server.Compact();
   server.Start();
   server.Delete(stage.Path("old"));
