@@ -20,6 +20,7 @@ Result<Ending> RunShadow(Host& host) {
   const auto fleet =
       host.Watch([&](Sighting each) { shadow.Observe(std::move(each), Time::clock::now()); });
   if (!fleet.ok()) return fleet.status();
+  host.mailbox.Post([&] { shadow.Begin(); });
   host.around.log.Write(Level::kInfo, "shadowing");
   while (!host.around.stop.stop_requested()) {
     host.mailbox.Serve(Time::clock::now() + std::chrono::seconds(1), host.around.stop);

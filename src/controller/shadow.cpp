@@ -81,9 +81,9 @@ void Shadow::Observe(Sighting sighting, Time now) {
     standing = {request->previous, request->applied_on, state.group, request->fresh};
     const Request* const was = entry.seen.request.get();
     if (was == nullptr || !SameTotals(was->previous, request->previous)) entry.placed_at = now;
+    const bool is_old = was == nullptr && (!begun_ || entry.seen.state != nullptr);
     // Totals that do not add up are no answer, but the work of a descheduler or an eviction.
-    if (was == nullptr || (ReplicasDiffer(*request) && !request->previous.empty()))
-      entry.open = standing;
+    if (is_old || (ReplicasDiffer(*request) && !request->previous.empty())) entry.open = standing;
     entry.open.fresh = entry.open.fresh || request->fresh;
   }
   const bool answered = state.succeeded()

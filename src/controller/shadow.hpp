@@ -18,6 +18,9 @@ class Shadow {
       : engine_(std::move(engine)), name_(options.scheduler_name), hold_for_(options.hold_for) {}
 
   void Observe(Sighting sighting, Time now);
+  // Says that the bindings so far are all that there were. A later one began on no cluster, even if
+  // it has been answered by the time that it is first seen.
+  void Begin() { begun_ = true; }
   // A line of JSON for each answer since the last call that ours differs from.
   std::vector<std::string> Compare(const Snapshot& fleet, Time now);
 
@@ -51,6 +54,7 @@ class Shadow {
   const Duration hold_for_;
   std::map<std::string, Entry> entries_;
   std::vector<Answer> answers_;
+  bool begun_ = false;
   std::size_t compared_ = 0;
 };
 

@@ -12,21 +12,25 @@ TEST_CASE("A shadow counts each replica once", "[controller]") {
   Cache cache(engine.cache_options());
   REQUIRE(cache.Apply({testing::TestCluster("a"), testing::TestNode("a", "n")}).ok());
   Shadow shadow(engine, {});
+  shadow.Begin();
+  const bool sees_question = GENERATE(true, false);
   const auto answer = [&](const std::string& name) {
     Request request = testing::TestRequest(3).Named(name).PodLabel("app", name);
     BindingState state{.ref = {.name = name}, .generation = 1, .schedulable = true};
-    for (int version = 0; version < 2; ++version) {
+    const auto show = [&] {
       shadow.Observe(
           {state.ref, std::make_shared<BindingState>(state), std::make_shared<Request>(request)},
           {});
-      request.previous = {{"a", 3}};
-      state.observed_generation = state.generation = 2;
-      state.scheduled = Condition{.holds = true};
-    }
+    };
+    if (sees_question) show();
+    request.previous = {{"a", 3}};
+    state.observed_generation = state.generation = 2;
+    state.scheduled = Condition{.holds = true};
+    show();
     return shadow.Compare(cache.GetSnapshot(), {});
   };
   const int arrived = GENERATE(0, 2, 3);
-  CAPTURE(arrived);
+  CAPTURE(sees_question, arrived);
   for (int i = 0; i < arrived; ++i) {
     REQUIRE(cache
                 .Apply(testing::TestPod("a", std::to_string(i))

@@ -26,18 +26,13 @@ void PatchBare(const ApiServer& server, const std::string& path) {
       "lastTransitionTime":"2026-01-01T00:00:00Z"}]}})");
 }
 
-TEST_CASE("How many bindings a second are written back", "[.][rate]") {
+struct Way {
+  bool bare = false;
+  bool times_creation = false;
+};
+
+void MeasureRate(const Way& way) {
   using std::chrono::steady_clock;
-  struct Way {
-    const char* name;
-    bool bare, times_creation;
-  };
-  const Way way = GENERATE(values<Way>({
-      {"bare patches, from a backlog", true, false},
-      {"the controller, from a backlog", false, false},
-      {"bare patches, with creation", true, true},
-      {"the controller, with creation", false, true},
-  }));
   ApiServer server;
   ControllerStage stage(server, "rate");
   const auto name = [](int i) { return fmt::format("web-{}", i); };
@@ -50,8 +45,7 @@ TEST_CASE("How many bindings a second are written back", "[.][rate]") {
   if (!way.times_creation) create();
   std::optional<RunningController> controller;
   if (!way.bare) {
-    controller.emplace(server,
-                       std::vector<std::string>{"--summaries-only", "--write-rate", "100000"});
+    controller.emplace(server, std::vector<std::string>{"--summaries-only"});
     REQUIRE(Await([&] { return controller->Metric("leading") == 1; }));
   }
   const steady_clock::time_point start = steady_clock::now();
@@ -64,13 +58,24 @@ TEST_CASE("How many bindings a second are written back", "[.][rate]") {
   }
   const std::chrono::duration<double> time = steady_clock::now() - start;
   controller.reset();
-  fmt::print("{:32} {} bindings in {:5.1f} s: {:.0f} a second\n", way.name, kRateBindings,
-             time.count(), kRateBindings / time.count());
+  fmt::print("{}, {}: {} bindings in {:.1f} s, {:.0f} a second\n",
+             way.bare ? "bare patches" : "the controller",
+             way.times_creation ? "with creation" : "from a backlog", kRateBindings, time.count(),
+             kRateBindings / time.count());
   std::fflush(stdout);
   CHECK(std::ranges::count_if(stage.Standings(), [](const std::string& each) {
           return each.starts_with("Success ") && each.ends_with("@2");
         }) == kRateBindings);
   server.Stop();  // Deleting them one by one would only take time.
+}
+
+TEST_CASE("rate: bare patches from a backlog", "[.][rate]") { MeasureRate({.bare = true}); }
+TEST_CASE("rate: the controller from a backlog", "[.][rate]") { MeasureRate({}); }
+TEST_CASE("rate: bare patches with creation", "[.][rate]") {
+  MeasureRate({.bare = true, .times_creation = true});
+}
+TEST_CASE("rate: the controller with creation", "[.][rate]") {
+  MeasureRate({.times_creation = true});
 }
 
 }  // namespace
