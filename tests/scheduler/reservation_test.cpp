@@ -35,6 +35,25 @@ ResourceQuota CpuQuota(const std::string& cluster, const char* hard, const char*
           .used = Resources({{"requests.cpu", used}})};
 }
 
+TEST_CASE("A reservation outlasts the coming and going of its cluster's nodes", "[scheduler]") {
+  SchedulerFixture fleet({TestCluster("a").Room(20)});
+  const Request web = Web(3).NodeSelector("zone", "z2");
+  REQUIRE(PhaseOf(fleet->Schedule(web)) == "Reserved");
+  const ChangeBatch nodes = {TwoNodes()[1], TwoNodes()[2]};
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    fleet.Apply(nodes);
+    CHECK(Room(fleet) == 5);
+    CHECK(fleet->Decide(TestRequest(4).Named("other").NodeSelector("zone", "z1")).scheduled());
+    fleet.Apply({DeleteNode("a", "n1"), DeleteNode("a", "n2")});
+    CHECK(Room(fleet) == 17);
+    fleet.Apply({TestCluster("a").Room(20)});
+    CHECK(Room(fleet) == 17);
+  }
+  fleet.Apply(nodes);
+  fleet->Release(web.workload);
+  CHECK(Room(fleet) == 8);
+}
+
 TEST_CASE("A reservation takes room until it is released", "[scheduler]") {
   struct Row {
     std::string name;
