@@ -28,6 +28,7 @@ Node:
   spec: {taints: {key, value, effect}, unschedulable}
   status: {allocatable, capacity, images}
 Pod: {metadata: {labels, deletionTimestamp}, spec: *pod, status: {phase, startTime}}
+CustomNodeResource: {annotations: {"katalyst.kubewharf.io/*"}}
 Namespace: {metadata: {labels}}
 ResourceQuota: {spec: {hard, scopes, scopeSelector}, status: {hard, used}}
 PodDisruptionBudget: {spec: {selector}, status: {disruptionsAllowed, disruptedPods}}
@@ -54,12 +55,10 @@ Job: *workload
 DaemonSet: {spec: {template: *template}}
 
 MachineDeployment: &machines
-  metadata: {ownerReferences: {kind, name}}
   annotations:
     {"cluster.x-k8s.io/cluster-api-autoscaler-node-group-*",
      "capacity.cluster-autoscaler.kubernetes.io/*", "placement/*"}
   spec: {clusterName, replicas}
-MachineSet: *machines
 MachinePool: *machines
 )";
 

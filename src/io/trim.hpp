@@ -7,7 +7,7 @@
 namespace placement::io {
 
 // The object as one line of JSON, with only the fields that scheduling reads, and with `added`
-// among its annotations. Of a kind that no fleet has, little but its name is left.
+// among its annotations. Of a kind that a live fleet does not read, little but its name is left.
 [[nodiscard]] std::string Trim(const Object& object, const Labels& added = {});
 
 }  // namespace placement::io

@@ -14,7 +14,7 @@
 namespace placement::testing {
 namespace {
 
-using Catch::Contains;
+using Catch::Matchers::ContainsSubstring;
 
 std::string WarningsIn(const std::vector<std::string>& warnings) {
   return fmt::format("{}", fmt::join(warnings, "\n"));
@@ -74,10 +74,10 @@ TEST_CASE("A live fleet follows a member behind the control plane's proxy", "[fe
     return url.substr(url.rfind(':') + 1);
   };
   const TempFolder folder;
-  const Process proxy(
-      {"python3", PLACEMENT_SOURCE_DIR "/tests/live/feed_proxy.py", port(world.control),
-       world.control.folder().path(), port(world.member), world.member.folder().path()},
-      folder.path() + "/port");
+  const Process proxy({"python3", std::string(PLACEMENT_SOURCE_DIR) + "/tests/live/feed_proxy.py",
+                       port(world.control), world.control.folder().path(), port(world.member),
+                       world.member.folder().path()},
+                      folder.path() + "/port");
   REQUIRE(Await([&] { return proxy.output().ends_with('\n'); }));
   const std::string url = fmt::format("http://127.0.0.1:{}", std::stoi(proxy.output()));
   const Follower live({.control_plane = *kube::Client::Create({.server = url})});
@@ -106,7 +106,7 @@ TEST_CASE("A live fleet follows a member behind the control plane's proxy", "[fe
             "metadata: {name: broken}\nspec: {taints: 3}");
   world.control.Delete(std::string(FeedWorld::kClusters) + "/m1");
   CHECK(Await([&] { return live->cache().GetSnapshot().cluster_count() == 0; }));
-  CHECK_THAT(live.Warnings(), Contains("passed over Cluster broken: spec.taints"));
+  CHECK_THAT(live.Warnings(), ContainsSubstring("passed over Cluster broken: spec.taints"));
   world.AddCluster("m1");
   CHECK(Await([&] { return live.Room() == 7; }));
 }
@@ -128,7 +128,7 @@ TEST_CASE("A member that stops is judged by its summary, and keeps its reservati
   CHECK(live.Room() == 18);
   const Request late = TestRequest(3).Named("late").PodLabel("app", "late");
   CHECK_THAT(WarningsIn(live->Schedule(late).decision.warnings),
-             Contains("cluster m1: judged by its summary: cannot read"));
+             ContainsSubstring("cluster m1: judged by its summary: cannot read"));
   world.control.Patch(std::string(FeedWorld::kClusters) + "/m1/status",
                       R"({"status": {"resourceSummary": {"allocatable": {"cpu": "30"}}}})");
   CHECK(Await([&] { return live.Room() == 25; }));
@@ -141,7 +141,7 @@ TEST_CASE("A member that stops is judged by its summary, and keeps its reservati
   CHECK(live.Room() == 1);
   world.AddPod("web-2", "n1", "web");
   CHECK(Await([&] { return held(web) == 1; }));
-  CHECK_THAT(live.Warnings(), Contains("cluster m1: judged by its nodes again"));
+  CHECK_THAT(live.Warnings(), ContainsSubstring("cluster m1: judged by its nodes again"));
 }
 
 TEST_CASE("What may not be read is said, and counts once it may", "[feed]") {
@@ -154,10 +154,10 @@ TEST_CASE("What may not be read is said, and counts once it may", "[feed]") {
   const Follower live({.control_plane = ClientAt(world.control.KubeconfigFor("feed-control")),
                        .members = {{"m1", ClientAt(world.member.KubeconfigFor("feed-nodes"))}}});
   CHECK(live.Room() == 20);
-  CHECK_THAT(live.Doubt(), Contains("judged by its summary") && Contains("403"));
-  CHECK_THAT(live.Warnings(), Contains("cannot read priorityclasses"));
+  CHECK_THAT(live.Doubt(), ContainsSubstring("judged by its summary") && ContainsSubstring("403"));
+  CHECK_THAT(live.Warnings(), ContainsSubstring("cannot read priorityclasses"));
   CHECK_THAT(WarningsIn(live.ToldOf("web").at(0).request.value().warnings),
-             Contains("its workload was not read") && Contains("403"));
+             ContainsSubstring("its workload was not read") && ContainsSubstring("403"));
 
   world.member.Patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/feed-nodes",
                      R"({"rules": [{"apiGroups": ["*"], "verbs": ["list", "watch"],
@@ -165,8 +165,9 @@ TEST_CASE("What may not be read is said, and counts once it may", "[feed]") {
   CHECK(Await([&] { return live.Room() == 7; }));
   CHECK(Await([&] { return live.Doubt().starts_with("its resourcequotas cannot be read"); }));
 
-  CHECK_THROWS_WITH(Follower({.control_plane = ClientAt(world.control.KubeconfigFor("nobody"))}),
-                    Contains("the control plane: cannot read") && Contains("403"));
+  CHECK_THROWS_WITH(
+      Follower({.control_plane = ClientAt(world.control.KubeconfigFor("nobody"))}),
+      ContainsSubstring("the control plane: cannot read") && ContainsSubstring("403"));
 }
 
 TEST_CASE("A binding is decided on its workload's whole template", "[feed]") {
@@ -179,7 +180,7 @@ TEST_CASE("A binding is decided on its workload's whole template", "[feed]") {
   };
   const Request orphan = live.ToldOf("orphan").at(0).request.value();
   CHECK(live->Decide(orphan).scheduled());
-  CHECK_THAT(WarningsIn(orphan.warnings), Contains("it was not found"));
+  CHECK_THAT(WarningsIn(orphan.warnings), ContainsSubstring("it was not found"));
 
   // Two nodes cannot keep three replicas apart.
   world.AddDeployment("orphan");
@@ -203,9 +204,10 @@ TEST_CASE("A binding is decided on its workload's whole template", "[feed]") {
     CHECK(await(name, 1).request.value().warnings.empty());
   }
   world.AddBinding("late", 2);
-  CHECK_THAT(WarningsIn(await("late", 1).request.value().warnings), Contains("it was not found"));
+  CHECK_THAT(WarningsIn(await("late", 1).request.value().warnings),
+             ContainsSubstring("it was not found"));
   world.AddBinding("broken", -1);
-  CHECK_THAT(await("broken", 1).error, Catch::StartsWith("spec.replicas"));
+  CHECK_THAT(await("broken", 1).error, Catch::Matchers::StartsWith("spec.replicas"));
 
   world.control.Delete(std::string(FeedWorld::kBindings) + "/orphan");
   CHECK(await("orphan", 4).deleted);
@@ -219,7 +221,7 @@ TEST_CASE("Cluster API's groups give room for as long as they exist", "[feed]") 
   const std::string pool = world.AddGroup(world.control, "MachinePool", "pool", "m1", "2");
   const Follower live(world);
   CHECK(live.Room() == 7 + 4);
-  CHECK_THAT(live.Warnings(), Contains("passed over MachineDeployment default/broken"));
+  CHECK_THAT(live.Warnings(), ContainsSubstring("passed over MachineDeployment default/broken"));
 
   // The member manages itself, under the name that its nodes give.
   const std::string own = world.AddGroup(world.member, "MachineDeployment", "big", "self", "8");
@@ -248,6 +250,22 @@ TEST_CASE("An export holds no secrets, and gives the live fleet's decisions", "[
   world.AddCluster("clusters.jsonl");  // No folder can have this name.
   world.AddCluster("dark");
   world.AddGroup(world.control, "MachineDeployment", "big", "m1", "8");
+  world.Add(world.member, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", R"(
+metadata: {name: customnoderesources.node.katalyst.kubewharf.io}
+spec:
+  group: node.katalyst.kubewharf.io
+  scope: Cluster
+  names: {kind: CustomNodeResource, plural: customnoderesources}
+  versions: [{name: v1alpha1, served: true, storage: true,
+              schema: {openAPIV3Schema: {type: object}}}])");
+  const std::string companions = "/apis/node.katalyst.kubewharf.io/v1alpha1/customnoderesources";
+  REQUIRE(Await([&] { return world.member.client()->Send({.path = companions})->ok(); }));
+  world.Add(world.member, companions, R"(
+apiVersion: node.katalyst.kubewharf.io/v1alpha1
+kind: CustomNodeResource
+metadata: {name: n1, annotations: {note: canary}})");
+  world.member.Patch("/api/v1/nodes/n1", R"({"metadata": {"annotations":
+      {"katalyst.kubewharf.io/cpu_overcommit_ratio": "1", "note": "canary"}}})");
   world.AddDeployment("web");
   world.AddBinding("web", 3, "clusters: [{name: dark, replicas: 3}]");
   world.AddBinding("orphan", 2, "clusters: [{name: dark, replicas: 2}]");
@@ -260,16 +278,18 @@ TEST_CASE("An export holds no secrets, and gives the live fleet's decisions", "[
   const CommandResult exported = RunCommand({"export", "-o", saved}, source);
   CAPTURE(exported.output);
   REQUIRE(exported.status == 0);
-  CHECK_THAT(exported.output, Contains("warning: cluster dark: judged by its summary"));
+  CHECK_THAT(exported.output, ContainsSubstring("warning: cluster dark: judged by its summary"));
 
   std::set<std::string> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(saved)) {
     if (!entry.is_regular_file()) continue;
     const std::string name = *files.insert(entry.path().lexically_relative(saved).string()).first;
-    CHECK_THAT(folder.Read("saved/" + name), !Contains("canary") && !Contains("managedFields"));
+    CHECK_THAT(folder.Read("saved/" + name),
+               !ContainsSubstring("canary") && !ContainsSubstring("managedFields"));
   }
-  for (const char* name : {"clusters.jsonl", "bindings.jsonl", "workloads.jsonl", "m1/pods.jsonl",
-                           "m1/nodegroups.jsonl", "cluster_1/nodes.jsonl"}) {
+  for (const char* name :
+       {"clusters.jsonl", "bindings.jsonl", "workloads.jsonl", "m1/pods.jsonl",
+        "m1/nodegroups.jsonl", "m1/customnoderesources.jsonl", "cluster_1/nodes.jsonl"}) {
     CHECK(files.contains(name));
   }
 
@@ -279,19 +299,21 @@ kind: PlacementRequest
 metadata: {name: wide}
 spec: {replicas: 40, template: {spec: {containers: [{resources: {requests: {cpu: 1}}}]}}})");
   const auto decide = [&](const std::vector<std::string>& command) {
-    const std::string decisions = RunCommand(command, source).Decisions();
+    std::string decisions = RunCommand(command, source).Decisions();
     CHECK(decisions == RunCommand(command, {"--fleet", saved}).Decisions());
     return decisions;
   };
   CHECK_THAT(decide({"place", "-f", request, "--explain", "-o", "json"}),
-             Contains(R"("nodeGroup":"big")") && Contains("cluster dark: judged by its summary"));
+             ContainsSubstring(R"("nodeGroup":"big")") &&
+                 ContainsSubstring("cluster dark: judged by its summary"));
   // With one replica a node, web needs a third.
   CHECK_THAT(decide({"whatif", "--lose", "dark", "--lose", "clusters.jsonl", "-o", "json"}),
-             Contains(R"("nodeGroup":"big")") && Contains("(csi)") && Contains("not found"));
+             ContainsSubstring(R"("nodeGroup":"big")") && ContainsSubstring("(csi)") &&
+                 ContainsSubstring("not found"));
 
   const CommandResult refused = RunCommand({"export", "-o", saved}, source);
   CHECK(refused.status == 2);
-  CHECK_THAT(refused.output, Contains("is not an empty folder"));
+  CHECK_THAT(refused.output, ContainsSubstring("is not an empty folder"));
 }
 
 TEST_CASE("A service starts from the bindings' reservations, and stays current", "[feed]") {
@@ -319,7 +341,7 @@ TEST_CASE("A service starts from the bindings' reservations, and stays current",
   };
   CHECK(FieldOf(decide(5), "status") == "Scheduled");
   CHECK(FieldOf(decide(6), "status") == "Unschedulable");
-  CHECK_THAT(decide(5), Contains("feed-high"));
+  CHECK_THAT(decide(5), ContainsSubstring("feed-high"));
   world.AddNode("n3");
   CHECK(Await([&] { return FieldOf(decide(9), "status") == "Scheduled"; }));
   world.Add(world.control, "/apis/scheduling.k8s.io/v1/priorityclasses",

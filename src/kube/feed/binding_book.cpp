@@ -118,7 +118,11 @@ const Source& BindingBook::SourceOf(const io::WorkloadKind& kind) {
   const auto remove = [this, &kind](const ObjectKey& key) { SetWorkload({&kind, key}, nullptr); };
   const auto health_changed = [this, &kind] {
     for (const auto& [workload, key] : named_by_) {
-      if (workload.first == &kind) unsettled_.insert(key);
+      if (workload.first != &kind) continue;
+      // The watch now has the better word on why a workload cannot be had.
+      SharedTemplate& answer = bindings_.at(key).answer;
+      if (answer && answer->json.empty()) answer = nullptr;
+      unsettled_.insert(key);
     }
   };
   return sources_
@@ -137,7 +141,10 @@ void BindingBook::SetWorkload(const WorkloadKey& key, const SharedTemplate& work
   for (auto it = named_by_.lower_bound({key, {}}); it != named_by_.end() && it->first == key;
        ++it) {
     Binding& binding = bindings_.at(it->second);
-    if (workload == nullptr) binding.asked = true;
+    if (workload == nullptr) {
+      binding.asked = true;
+      waiting_.erase(it->second);
+    }
     if (workload == nullptr || (binding.answer && binding.answer->version <= workload->version))
       binding.answer = nullptr;
     unsettled_.insert(it->second);
@@ -154,11 +161,10 @@ BindingBook::SharedTemplate BindingBook::Look(const ObjectKey& key, Binding& bin
 
   // Two watches keep no order between them, so the workload's may simply be behind.
   if (source.health() == Source::Health::kLoading) {
-    binding.asked = true;
     waiting_[key];
     return nullptr;
   }
-  if (!std::exchange(binding.asked, true)) Ask(key, workload);
+  if (!source.failed() && !std::exchange(binding.asked, true)) Ask(key, workload);
   if (const auto it = waiting_.find(key); it != waiting_.end() && it->second) return nullptr;
   if (binding.answer && !binding.answer->json.empty()) return binding.answer;
   if (watched) return watched;

@@ -52,7 +52,7 @@ class BindingBook {
     std::optional<ObjectRef> cached;  // The workload that the cache has it under.
     SharedTemplate joined;            // What it was last announced with.
     bool is_news = true;
-    bool asked = false;     // A list or a GET has been made since it named this version.
+    bool asked = false;     // A GET has been made since it named this version.
     SharedTemplate answer;  // Of the GET, until the watch has word of the workload.
   };
 

@@ -19,9 +19,8 @@ std::optional<GroupBook::Entry> GroupEntryOf(const io::Object& object) {
     static_cast<void>(io::DecodePodTemplate(object.spec()["template"].Required(), ""));
     return entry;
   }
-  const bool is_group = io::DeploymentOf(object).empty();
-  if (is_group && !io::DecodeClusterApiGroup(object)) return std::nullopt;
-  entry.slot = fmt::format("{} {}", is_group ? "node group" : object.kind(), object.Name());
+  if (!io::DecodeClusterApiGroup(object)) return std::nullopt;
+  entry.slot = "node group " + object.Name();
   entry.cluster = object.metadata()["annotations"][io::kOwnerAnnotation].Text();
   if (entry.cluster.empty()) entry.cluster = object.spec()["clusterName"].Text();
   return entry;

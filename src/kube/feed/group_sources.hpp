@@ -41,7 +41,7 @@ class GroupSources {
   std::string place_;
   std::function<void()> health_changed_;
   std::set<std::string> warned_;
-  std::array<Kind, 3> kinds_ = {{{"machinedeployments"}, {"machinepools"}, {"machinesets"}}};
+  std::array<Kind, 2> kinds_ = {{{"machinedeployments"}, {"machinepools"}}};
   std::optional<Source> daemon_sets_;
 };
 

@@ -41,13 +41,9 @@ Member::Member(FeedContext& context, GroupBook& groups, Cluster cluster)
                              .field_selector =
                                  "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"},
                   Handle(Kind::kPod));
-    const auto watch = [&](std::string_view api_version, std::string_view resource, Kind kind) {
-      rules_.emplace_back(context_, client_, place_,
-                          Collection{.path = CollectionPath(api_version, resource)}, Handle(kind));
-    };
-    watch("v1", "namespaces", Kind::kNamespace);
-    watch("v1", "resourcequotas", Kind::kResourceQuota);
-    watch("policy/v1", "poddisruptionbudgets", Kind::kPodDisruptionBudget);
+    WatchRule("v1", "namespaces", Kind::kNamespace);
+    WatchRule("v1", "resourcequotas", Kind::kResourceQuota);
+    WatchRule("policy/v1", "poddisruptionbudgets", Kind::kPodDisruptionBudget);
     group_sources_.emplace(context_, groups_, client_, cluster_.name, [this] { Review(); });
   }
   doubt_ = Doubt();
@@ -94,6 +90,12 @@ void Member::WatchNodes() {
                  Handle(Deletion::Kind::kNode));
 }
 
+void Member::WatchRule(std::string_view api_version, std::string_view resource,
+                       Deletion::Kind kind) {
+  rules_.emplace_back(context_, client_, place_,
+                      Collection{.path = CollectionPath(api_version, resource)}, Handle(kind));
+}
+
 void Member::Take(Change change) {
   constexpr std::size_t kMostWaitingPods = 10'000;
   if (Node* node = std::get_if<Node>(&change)) return TakeNode(std::move(*node));
@@ -104,15 +106,19 @@ void Member::Take(Change change) {
                                           : std::holds_alternative<Pod>(change);
   // A pod shrinks a reservation only if it follows the nodes. Those of the first list are old, so
   // they go ahead. Those that come after an outage are new, so they wait.
-  if (is_pod && has_counted_ && !counts_) {
-    waiting_pods_.push_back(std::move(change));
-    if (waiting_pods_.size() >= kMostWaitingPods) ReleasePods();
-  } else {
-    context_.changes.push_back(std::move(change));
-  }
+  (is_pod ? waiting_pods_ : context_.changes).push_back(std::move(change));
+  if (counts_ || !has_pods_ || waiting_pods_.size() >= kMostWaitingPods) ReleasePods();
 }
 
 void Member::TakeNode(Node node) {
+  const auto is_katalysts = [](const auto& annotation) {
+    return annotation.first.starts_with("katalyst.kubewharf.io/");
+  };
+  if (!uses_katalyst_ && std::ranges::any_of(node.annotations, is_katalysts)) {
+    uses_katalyst_ = true;
+    WatchRule("node.katalyst.kubewharf.io/v1alpha1", "customnoderesources",
+              Deletion::Kind::kCustomNodeResource);
+  }
   const std::string name = node.name;
   if (!counts_) {
     waiting_nodes_.insert_or_assign(name, std::move(node));
@@ -132,7 +138,7 @@ void Member::DropNode(const std::string& name) {
 
 void Member::ReleasePods() {
   std::ranges::move(waiting_pods_, std::back_inserter(context_.changes));
-  waiting_pods_ = {};
+  waiting_pods_.clear();
 }
 
 void Member::Review() {
@@ -157,13 +163,14 @@ void Member::Review() {
     if (!doubt_.empty()) context_.Warn(fmt::format("{}: {}", place_, doubt_));
   }
   if (stops) StopCounting();
+  if (pods_->health() == Source::Health::kAbsent) has_pods_ = false;
 
   if (whole) group_sources_->WarnOfProblems();
   if ((counts_ || failed) && !group_sources_->loading()) groups_.Open(cluster_.name);
 }
 
 void Member::StartCounting() {
-  counts_ = has_counted_ = true;
+  counts_ = has_pods_ = true;
   groups_.ForgetNodes(cluster_.name);
   for (auto& entry : std::exchange(waiting_nodes_, {})) TakeNode(std::move(entry.second));
   ReleasePods();

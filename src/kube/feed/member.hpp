@@ -28,6 +28,7 @@ class Member {
  private:
   [[nodiscard]] Source::Handlers Handle(Deletion::Kind kind);
   void WatchNodes();
+  void WatchRule(std::string_view api_version, std::string_view resource, Deletion::Kind kind);
   void Take(Change change);
   void TakeNode(Node node);
   void DropNode(const std::string& name);
@@ -45,8 +46,9 @@ class Member {
   const std::string place_;
   std::shared_ptr<const Client> client_;  // Null if only the summary is wanted.
 
-  bool counts_ = false;  // The cache has its nodes.
-  bool has_counted_ = false;
+  bool counts_ = false;    // The cache has its nodes.
+  bool has_pods_ = false;  // It has had them whole, and has not lost them.
+  bool uses_katalyst_ = false;
   std::string doubt_;
   std::set<std::string> counted_nodes_;
   std::map<std::string, Node> waiting_nodes_;
@@ -54,7 +56,7 @@ class Member {
 
   std::optional<Source> nodes_;
   std::optional<Source> pods_;
-  std::deque<Source> rules_;  // Namespaces, quotas and budgets.
+  std::deque<Source> rules_;  // Namespaces, quotas, budgets and the like.
   std::optional<GroupSources> group_sources_;
 };
 

@@ -47,10 +47,11 @@ class Source::Sink final : public WatchSink {
       source.saved_.erase(key);
       source.handlers_.remove(key);
     });
+    awaits_verdict_ = troubled_;
   }
 
   void Flush() override {
-    if (steps_.empty()) return;
+    if (steps_.empty() || awaits_verdict_) return;
     context_.loop.Post([source = source_, steps = std::exchange(steps_, {})] {
       for (const Step& step : steps) {
         if (source.expired()) return;
@@ -66,11 +67,14 @@ class Source::Sink final : public WatchSink {
       source.problem_.clear();
       source.Set(Health::kWhole);
     });
+    troubled_ = awaits_verdict_ = false;
     Flush();
   }
 
   void Trouble(const Status& why) override {
     steps_.emplace_back([why](Source& source) { source.Trouble(why); });
+    troubled_ = true;
+    awaits_verdict_ = false;
     Flush();
   }
 
@@ -89,6 +93,9 @@ class Source::Sink final : public WatchSink {
   decltype(Handlers::decode) decode_;
   std::weak_ptr<Source*> source_;
   std::vector<Step> steps_;
+  bool troubled_ = false;
+  // A collection that has gone is emptied first. Its pods must not go a round ahead of its nodes.
+  bool awaits_verdict_ = false;
 };
 
 Source::Source(FeedContext& context, std::shared_ptr<const Client> client, std::string place,
