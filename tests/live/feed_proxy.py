@@ -2,6 +2,7 @@
 
 Usage: feed_proxy.py CONTROL_PORT CONTROL_FOLDER MEMBER_PORT MEMBER_FOLDER
 A folder holds ca.crt, admin.crt and admin.key. The port that it listens on is printed.
+A watch of Deployments is never answered, and so lags behind that of the bindings.
 """
 
 import contextlib
@@ -27,6 +28,9 @@ class Forwarder(socketserver.StreamRequestHandler):
         head = b""
         while (line := self.rfile.readline()).strip():
             head += line
+        if b"/deployments?" in head and b"watch=" in head:
+            self.rfile.read()
+            return
         port, context = MEMBER if PREFIX in head else CONTROL
         with (
             contextlib.suppress(OSError),

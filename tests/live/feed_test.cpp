@@ -100,6 +100,14 @@ TEST_CASE("A live fleet follows a member behind the control plane's proxy", "[fe
   world.member.Delete(quota);
   CHECK(Await([&] { return live.Room() == 7; }));
 
+  // The first binding has Deployments listed. Only a GET can find the second one's.
+  for (const char* name : {"listed", "fetched"}) {
+    world.AddDeployment(name);
+    world.AddBinding(name, 2);
+    REQUIRE(Await([&] { return !live.ToldOf(name).empty(); }));
+    CHECK(live.ToldOf(name)[0].request.value().selector.has_value());
+  }
+
   // One that cannot be decoded stops nothing else.
   world.Add(world.control, FeedWorld::kClusters,
             "apiVersion: cluster.karmada.io/v1alpha1\nkind: Cluster\n"
