@@ -11,7 +11,7 @@ rules:
     verbs: [list, watch]
   # Node groups, and the pods that a new node starts with.
   - apiGroups: [cluster.x-k8s.io]
-    resources: [machinedeployments, machinepools, machinesets]
+    resources: [machinedeployments, machinepools]
     verbs: [list, watch]
   - apiGroups: [apps]
     resources: [daemonsets]

@@ -34,7 +34,7 @@ rules:
     resources: [podgroups]
     verbs: [list, watch]
   - apiGroups: [cluster.x-k8s.io]
-    resources: [machinedeployments, machinepools, machinesets]
+    resources: [machinedeployments, machinepools]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
