@@ -28,7 +28,7 @@ class Rig {
     Change(fleet);
   }
 
-  void Change(const ChangeBatch& changes) { REQUIRE(scheduler->cache().Apply(changes).ok()); }
+  void Change(const ChangeBatch& changes) const { REQUIRE(scheduler->cache().Apply(changes).ok()); }
 
   Stored& Add(const std::string& name, Request request) {
     request.workload.name = name;
