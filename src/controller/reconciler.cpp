@@ -23,11 +23,6 @@ constexpr Duration kLongestAwait = 1min;  // Versions go back when etcd is resto
 
 Duration Backoff(int setbacks) { return 500ms * (1 << std::min(setbacks, 8)); }
 
-std::string GangOf(const Sighting& seen) {
-  if (!seen.request || !seen.request->pod_group) return "";
-  return seen.request->workload.namespace_name + "/" + seen.request->pod_group->name;
-}
-
 bool TellsOfFullCluster(const std::string& warning) {
   return warning.starts_with("left out for lack of room");
 }
@@ -67,8 +62,6 @@ void Reconciler::Observe(Sighting sighting) {
     if (edited || state->generation != was.generation)
       entry.retry_at = entry.reword_at = Time::min();
   }
-  // The members that came before it may only have lacked this one.
-  if (is_new && !GangOf(sighting).empty()) ++epoch_;
   entry.seen = std::move(sighting);
   dirty_.insert(key);
 }
@@ -167,7 +160,7 @@ void Reconciler::WakeAbove(std::int64_t priority) {
   for (const auto& [lateness, order, key] : waiting_) {
     if (-lateness <= priority) break;
     Entry& entry = entries_.at(key);
-    if (entry.decided_epoch == epoch_ && GangOf(entry.seen).empty()) continue;
+    if (entry.decided_epoch == epoch_) continue;
     entry.again = true;
     dirty_.insert(key);
   }
@@ -245,27 +238,10 @@ void Reconciler::ExamineStatus(Entry& entry, Time now) {
   Start(entry, std::move(write));
 }
 
-// A PodGroup's members only fit together, so those that are further back in the queue come too.
-std::vector<Reconciler::Entry*> Reconciler::TakeBurst() {
-  std::vector<Entry*> burst;
-  std::set<std::string> gangs;
-  for (auto next = queue_.begin();
-       next != queue_.end() && (burst.size() < kBurst || !gangs.empty());) {
-    Entry& entry = entries_.at(std::get<2>(*next));
-    const std::string gang = GangOf(entry.seen);
-    if (burst.size() >= kBurst && !gangs.contains(gang)) {
-      ++next;
-      continue;
-    }
-    if (!gang.empty()) gangs.insert(gang);
-    burst.push_back(&entry);
-    next = queue_.erase(next);
-  }
-  return burst;
-}
-
 void Reconciler::DecideBurst() {
-  const std::vector<Entry*> burst = TakeBurst();
+  std::vector<Entry*> burst;
+  for (; !queue_.empty() && burst.size() < kBurst; queue_.erase(queue_.begin()))
+    burst.push_back(&entries_.at(std::get<2>(*queue_.begin())));
   std::vector<Request> requests;
   requests.reserve(burst.size());
   for (const Entry* entry : burst) requests.push_back(*entry->seen.request);

@@ -71,7 +71,6 @@ class Reconciler {
   void ExamineDirty(Time now);
   void Examine(const std::string& key, Entry& entry, Time now);
   void ExamineStatus(Entry& entry, Time now);
-  std::vector<Entry*> TakeBurst();
   void DecideBurst();
   void Conclude(Entry& entry, const Sighting& decided, const Ticket& ticket);
   void Start(Entry& entry, Write write);

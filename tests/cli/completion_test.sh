@@ -38,7 +38,7 @@ completes 'generate -o fl' generate,-o,fleet/
 completes 'place -f my' 'place,-f,my request.yaml'
 completes 'place --fleet prod=fleet/n' place,--fleet,prod=fleet/nodes.json
 completes 'place --fleet=prod=fla' place,--fleet=prod=flat.json
-completes 'place --fleet=prod=flat.json --st' place,--fleet=prod=flat.json,--stats
+completes 'place --fleet=prod=flat.json --stat' place,--fleet=prod=flat.json,--stats
 completes 'place --top fla' place,--top,fla
 
 commands=$("$binary" --help | sed -n '/^Subcommands:/,/^$/s/^  \([a-z]\+\) .*/\1/p')

@@ -243,15 +243,6 @@ TEST_CASE("Two bindings of one workload do not fail the burst", "[controller]") 
   CHECK(rig.Settle() == "second a:1");
 }
 
-TEST_CASE("A PodGroup's bindings are placed once all have come", "[controller]") {
-  Rig rig({TestCluster("a").Room(4)});
-  const Request member = TestRequest(1).InPodGroup({.name = "gang", .min_member = 2});
-  rig.Create("one", member);
-  CHECK(rig.Settle() == "one Unschedulable");
-  rig.Create("two", member);
-  CHECK(rig.Settle() == "one a:1; two a:1");
-}
-
 TEST_CASE("A binding that waits on a permit is written once it is allowed", "[controller]") {
   struct Approval final : Permitter {
     Verdict Permit(const Binding& /*binding*/) const override { return Verdict::Wait(1min); }
