@@ -9,6 +9,10 @@ rules:
   - apiGroups: [policy]
     resources: [poddisruptionbudgets]
     verbs: [list, watch]
+  # Read only where nodes are overcommitted by Katalyst.
+  - apiGroups: [node.katalyst.kubewharf.io]
+    resources: [customnoderesources]
+    verbs: [list, watch]
   # Node groups, and the pods that a new node starts with.
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments, machinepools]

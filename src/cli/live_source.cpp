@@ -1,6 +1,7 @@
 #include "src/cli/live_source.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 
 #include <memory>
 #include <utility>
@@ -35,6 +36,11 @@ Status AddMemberClient(const std::string& argument, const LiveSource& source,
 }  // namespace
 
 Result<kube::LiveFleetOptions> ToFleetOptions(const LiveSource& source) {
+  // Each watch has a connection, and the usual soft limit would do for only about 100 members.
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
   const auto control_plane = ClientFrom(source.control_plane);
   if (!control_plane.ok()) return control_plane.status();
   kube::LiveFleetOptions options{.control_plane = *control_plane,
