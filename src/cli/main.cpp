@@ -5,8 +5,8 @@
 #include <string>
 
 #include "src/cli/command.hpp"
-#include "src/cli/controller.hpp"
 #include "src/cli/completion.hpp"
+#include "src/cli/controller.hpp"
 #include "src/cli/export.hpp"
 #include "src/cli/generate.hpp"
 #include "src/cli/place.hpp"
@@ -205,7 +205,8 @@ void AddWhatIfCommand(CLI::App& app, int& status) {
   command.add_option("-f,--filename", options.source.requests, "Changed policies and workloads")
       ->type_name("PATH");
   command.add_option("--lose", options.call.lose, "A cluster, or a region, zone or provider")
-      ->type_name("CLUSTER|FIELD=VALUE");
+      ->type_name("CLUSTER|FIELD=VALUE")
+      ->delimiter(',');
   AddChoice(command, "--each", options.call.each, {"cluster", "region", "zone", "provider"},
             "Lose each by itself");
   CLI::Option* rebalance = command.add_flag("--rebalance", options.call.rebalance,
@@ -338,7 +339,8 @@ void AddControllerCommand(CLI::App& app, int& status) {
   add_name("--scheduler-name", options.scheduler_name,
            "Whose bindings (default: placement; with --shadow, all)");
   command.add_flag("--shadow", options.shadow, "Write nothing, and print each difference as JSON");
-  const auto add_count = [&](const char* name, int& count, int most, const std::string& description) {
+  const auto add_count = [&](const char* name, int& count, int most,
+                             const std::string& description) {
     command.add_option(name, count, description + " (default: " + std::to_string(count) + ")")
         ->type_name("N")
         ->check(CLI::Range(1, most).description(""));

@@ -41,6 +41,7 @@ TEST_CASE("The exit status and streams of whatif follow the outcome", "[cli]") {
       {"", 0, "0 of 6 bindings would change"},
       {"--lose ap-east -o json", 0},
       {"--lose eu-north --lose cluster=ap-east", 0, "Without ap-east, eu-north: "},
+      {"--lose eu-north,ap-east", 0, "Without ap-east, eu-north: "},
       {"--lose region=us -o json", 1,
        R"("limitedBy":"nvidia.com/gpu","shortfall":2,"policy":"ranker","moves":[]})"},
       {"--each region -o json", 1,
