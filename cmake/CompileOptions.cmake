@@ -11,6 +11,8 @@ add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
 if(PLACEMENT_SANITIZE)
   add_compile_options(-fsanitize=${PLACEMENT_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  # Instrumented, std::regex sets this warning off falsely. The release build still has it.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   add_link_options(-fsanitize=${PLACEMENT_SANITIZE})
 endif()
 
