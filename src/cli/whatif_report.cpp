@@ -8,6 +8,7 @@
 #include "src/cli/phrases.hpp"
 #include "src/cli/table.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/text.hpp"
 
 namespace placement::cli {
 namespace {
@@ -16,11 +17,6 @@ using io::Count;
 
 constexpr std::size_t kMostListed = 6;
 constexpr std::size_t kMostMisfitsOfEach = 5;
-
-std::string NameOf(const BindingOutcome& outcome) {
-  const ObjectRef& ref = outcome.decision.request;
-  return ref.namespace_name.empty() ? ref.name : ref.namespace_name + '/' + ref.name;
-}
 
 struct Tally {
   explicit Tally(const Scenario& scenario) {
@@ -64,7 +60,7 @@ std::string ListMoves(const Scenario& scenario) {
   for (const BindingOutcome& each : scenario.bindings) {
     if (each.moves.empty()) continue;
     any = true;
-    table.AddRow({NameOf(each), DescribePolicy(each.decision),
+    table.AddRow({FullName(each.decision.request), DescribePolicy(each.decision),
                   Shorten(each.moves, kMostListed, DescribeMove)});
     for (const ClusterDecision& cluster : each.decision.clusters) {
       for (const ScaleUp& plan : cluster.scale_up)
@@ -82,7 +78,7 @@ std::string ListDifferences(const Scenario& scenario) {
   for (const BindingOutcome& each : scenario.bindings) {
     if (!each.comparison) continue;
     any = true;
-    table.AddRow({NameOf(each), "ours", DescribeAnswer(each.decision)});
+    table.AddRow({FullName(each.decision.request), "ours", DescribeAnswer(each.decision)});
     table.AddRow({"", "karmada", DescribeAnswer(each.comparison->decision)});
     for (const std::string& reason : each.comparison->reasons) table.AddRow({"", ""}, reason);
   }
@@ -94,7 +90,8 @@ void AddMisfits(const Scenario& scenario, std::size_t most, Table& table) {
   for (const BindingOutcome& each : scenario.bindings) {
     const std::optional<Failure>& failure = each.decision.failure;
     if (!failure || ++count > most) continue;
-    table.AddRow({count == 1 ? scenario.lost : "", NameOf(each), std::to_string(failure->shortfall),
+    table.AddRow({count == 1 ? scenario.lost : "", FullName(each.decision.request),
+                  std::to_string(failure->shortfall),
                   fmt::format("{}: {}", ToString(failure->reason), failure->message)});
   }
   if (count > most) table.AddRow({""}, fmt::format("and {} more; -o json lists all", count - most));

@@ -188,11 +188,6 @@ Result<Sighting> SightingOf(const kube::BindingUpdate& update) {
   return sighting;
 }
 
-std::string KeyOf(const ObjectRef& binding) {
-  return binding.namespace_name.empty() ? binding.name
-                                        : binding.namespace_name + "/" + binding.name;
-}
-
 bool SameTotals(const Totals& a, const Totals& b) { return std::ranges::is_permutation(a, b); }
 
 std::string Spell(Totals totals) {

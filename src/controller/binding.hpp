@@ -68,9 +68,6 @@ struct Sighting {
 // Fails if not even the binding's scheduler can be told.
 Result<Sighting> SightingOf(const kube::BindingUpdate& update);
 
-// "shop/web", or "web" for a ClusterResourceBinding.
-[[nodiscard]] std::string KeyOf(const ObjectRef& binding);
-
 [[nodiscard]] bool SameTotals(const Totals& a, const Totals& b);
 // "east:2, west:1", by name.
 [[nodiscard]] std::string Spell(Totals totals);

@@ -13,6 +13,7 @@
 #include "src/controller/reconciler.hpp"
 #include "src/controller/writers.hpp"
 #include "src/kube/watcher.hpp"
+#include "src/model/text.hpp"
 
 namespace placement::controller {
 namespace {
@@ -128,7 +129,7 @@ class Contender {
       const ObjectRef ref{.namespace_name = item.object.metadata()["namespace"].String(),
                           .name = item.object.Name()};
       if (const Result<BindingState> state = ReadBinding(ref, item.json); state.ok())
-        versions[KeyOf(ref)] = state->version;
+        versions[FullName(ref)] = state->version;
     };
     for (const char* kind : {"resourcebindings", "clusterresourcebindings"}) {
       const Status status =
@@ -172,7 +173,7 @@ class Contender {
 
   void OnWritten(const Write& write, const Written& written) {
     using enum Written::Fate;
-    const std::string key = KeyOf(write.binding->ref);
+    const std::string key = FullName(write.binding->ref);
     if (written.fate == kUnknown) doubt_until_ = Time::clock::now() + host_.options.lease.duration;
     if (written.fate == kDone) {
       ++host_.vitals.written;

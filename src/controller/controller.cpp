@@ -9,6 +9,7 @@
 #include "src/controller/holds.hpp"
 #include "src/controller/host.hpp"
 #include "src/controller/shadow.hpp"
+#include "src/model/text.hpp"
 
 namespace placement::controller {
 namespace {
@@ -60,7 +61,7 @@ Result<std::unique_ptr<kube::LiveFleet>> Host::Watch(std::function<void(Sighting
     if (!sighting.ok()) {
       around.log.Write(
           Level::kWarning, "passing over a binding",
-          {{"binding", KeyOf(update.binding)}, {"error", sighting.status().ToString()}});
+          {{"binding", FullName(update.binding)}, {"error", sighting.status().ToString()}});
       sighting = Sighting{.binding = update.binding};
     }
     mailbox.Post([observe, seen = *std::move(sighting)] { observe(seen); });

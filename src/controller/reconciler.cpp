@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "src/engine/cycle.hpp"
+#include "src/model/text.hpp"
 
 namespace placement::controller {
 namespace {
@@ -37,7 +38,7 @@ Reconciler::Reconciler(Scheduler& scheduler, const ControllerOptions& options,
       news_(scheduler.cache(), std::move(wake)) {}
 
 void Reconciler::Observe(Sighting sighting) {
-  const std::string key = KeyOf(sighting.binding);
+  const std::string key = FullName(sighting.binding);
   const BindingState* const state = sighting.state.get();
   if (const auto old = entries_.find(key); old != entries_.end()) {
     const BindingState& was = *old->second.seen.state;
@@ -78,7 +79,7 @@ void Reconciler::Forget(const std::string& key) {
 
 void Reconciler::Finish(const Write& write, const Written& written, Time now) {
   using enum Written::Fate;
-  const auto found = entries_.find(KeyOf(write.binding->ref));
+  const auto found = entries_.find(FullName(write.binding->ref));
   if (found == entries_.end() || found->second.write != write.id) return;
   Entry& entry = found->second;
   dirty_.insert(found->first);
@@ -103,7 +104,7 @@ void Reconciler::Finish(const Write& write, const Written& written, Time now) {
 }
 
 void Reconciler::Verdict(const Ticket& ticket) {
-  const auto found = entries_.find(KeyOf(ticket.decision.request));
+  const auto found = entries_.find(FullName(ticket.decision.request));
   if (found == entries_.end() || !found->second.permit_for) return;
   Entry& entry = found->second;
   Conclude(entry, *std::exchange(entry.permit_for, std::nullopt), ticket);
@@ -263,7 +264,7 @@ void Reconciler::Conclude(Entry& entry, const Sighting& decided, const Ticket& t
   const Decision& decision = ticket.decision;
   const BindingState& state = *decided.state;
   const Request& request = *decided.request;
-  dirty_.insert(KeyOf(state.ref));
+  dirty_.insert(FullName(state.ref));
   if (!decision.scheduled()) {
     ++counts_.failed;
     entry.failure = ConditionOf(decision);

@@ -8,6 +8,7 @@
 #include "src/engine/cycle.hpp"
 #include "src/engine/placer.hpp"
 #include "src/io/encode/writer.hpp"
+#include "src/model/text.hpp"
 #include "src/scheduler/rebuild.hpp"
 #include "src/whatif/faults.hpp"
 #include "src/whatif/moves.hpp"
@@ -66,7 +67,7 @@ std::string Difference(const BindingState& state, const std::vector<std::string>
 }  // namespace
 
 void Shadow::Observe(Sighting sighting, Time now) {
-  const std::string key = KeyOf(sighting.binding);
+  const std::string key = FullName(sighting.binding);
   if (const auto old = entries_.find(key);
       old != entries_.end() &&
       (!sighting.state || sighting.state->uid != old->second.seen.state->uid))
@@ -111,7 +112,7 @@ std::vector<std::string> Shadow::Compare(const Snapshot& fleet, Time now) {
   };
   std::set<std::string> asked;
   for (const Answer& answer : answers_) {
-    if (!asked.insert(KeyOf(answer.seen.binding)).second || !answer.seen.request) continue;
+    if (!asked.insert(FullName(answer.seen.binding)).second || !answer.seen.request) continue;
     Request before = *answer.seen.request;
     before.previous = answer.question.previous;
     hold(before);

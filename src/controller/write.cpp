@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "src/io/encode/writer.hpp"
+#include "src/model/text.hpp"
 
 namespace placement::controller {
 namespace {
@@ -14,17 +15,10 @@ using Fate = Written::Fate;
 // Karmada's own words, so that a change of scheduler alters no condition.
 constexpr std::string_view kSuccessMessage = "Binding has been scheduled successfully.";
 
-std::string Shorten(std::string text, std::size_t most) {
-  if (text.size() <= most) return text;
-  std::size_t end = most - 4;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0U) == 0x80U) --end;
-  return text.substr(0, end) + " ...";
-}
-
 std::string WithWarnings(std::string message, const std::vector<std::string>& warnings) {
   for (const std::string& each : warnings)
     message += fmt::format("{} Warning: {}.", message.ends_with('.') ? "" : ".", each);
-  return Shorten(std::move(message), 4096);
+  return CutTo(std::move(message), 4096);
 }
 
 std::string PathOf(const ObjectRef& binding) {
@@ -257,7 +251,7 @@ std::vector<kube::Call> EventsOf(const Write& write, const Condition& told, std:
       });
       out.Optional("type", told.holds ? "Normal" : "Warning");
       out.Optional("reason", told.holds ? "ScheduleBindingSucceed" : "ScheduleBindingFailed");
-      out.Optional("message", Shorten(message, 1024));
+      out.Optional("message", CutTo(message, 1024));
       out.Key("source").Object([&] { out.Optional("component", "placement"); });
       out.Time("firstTimestamp", now);
       out.Time("lastTimestamp", now);

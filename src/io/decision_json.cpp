@@ -8,6 +8,7 @@
 
 #include "placement/io.hpp"
 #include "src/io/encode/json_writer.hpp"
+#include "src/model/text.hpp"
 
 namespace placement {
 namespace {
@@ -46,9 +47,7 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
     });
   }
 
-  void Write(const ObjectRef& ref) {
-    Write(ref.namespace_name.empty() ? ref.name : ref.namespace_name + "/" + ref.name);
-  }
+  void Write(const ObjectRef& ref) { Write(FullName(ref)); }
 
   void Write(const Preemption& preemption) {
     Object([&] {

@@ -10,5 +10,4 @@ target_include_directories(placement_kube PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_kube
   PUBLIC placement::io
   PRIVATE CURL::libcurl fmt::fmt Threads::Threads)
-# Its time goes to the network and to placement::io, so a higher level would only slow the build.
-target_compile_options(placement_kube PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+placement_optimise_lightly(placement_kube)

@@ -7,16 +7,13 @@
 #include "cache/nominations.hpp"
 #include "placement/plugin/binding_plugin.hpp"
 #include "src/engine/cycle.hpp"
+#include "src/model/text.hpp"
 
 namespace placement {
 namespace {
 
 using detail::FleetData;
 using Phase = Ticket::Phase;
-
-std::string FullName(const ObjectRef& object) {
-  return object.namespace_name.empty() ? object.name : object.namespace_name + "/" + object.name;
-}
 
 // The node of a lone pod, or null.
 const std::string* NodeOfPod(const Entry& entry) {
@@ -280,15 +277,7 @@ void BindingCycle::Expire(const std::string& key) {
 void BindingCycle::RecordFailure(const Decision& decision) const {
   if (services_.options.events == nullptr || !decision.failure) return;
   constexpr std::size_t kLongestMessage = 1024;
-  constexpr std::string_view kCut = " ...";
-  std::string message = decision.failure->message;
-  if (message.size() > kLongestMessage) {
-    std::size_t end = kLongestMessage - kCut.size();
-    while (end > 0 && (static_cast<unsigned char>(message[end]) & 0xC0U) == 0x80U)
-      --end;  // Not within a character.
-    message.resize(end);
-    message += kCut;
-  }
+  const std::string message = CutTo(decision.failure->message, kLongestMessage);
   services_.Record(
       {decision.request, "", Event::Type::kWarning, "FailedScheduling", "Scheduling", message});
 }

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "src/engine/cycle.hpp"
+#include "src/model/text.hpp"
 #include "src/whatif/faults.hpp"
 #include "src/whatif/moves.hpp"
 
@@ -227,12 +228,8 @@ class Rebalancer {
     constexpr int kMostTimesPutBack = 2;
     const Request& binding = *bindings_[entry.position];
     const Plan plan = PlanFor(replay_.now(), binding);
-    if (plan.broken && !plan.decision.scheduled()) {
-      const ObjectRef& workload = binding.workload;
-      beyond_repair_.push_back(workload.namespace_name.empty()
-                                   ? workload.name
-                                   : workload.namespace_name + '/' + workload.name);
-    }
+    if (plan.broken && !plan.decision.scheduled())
+      beyond_repair_.push_back(FullName(binding.workload));
     if (plan.usefulness.kind == Usefulness::Kind::kNone) return;
     if (budget_ > 0 && entry.times_put_back < kMostTimesPutBack && !queue_.empty() &&
         plan.usefulness < queue_.top().usefulness) {

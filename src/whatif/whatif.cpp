@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "src/model/text.hpp"
 #include "src/whatif/loss.hpp"
 #include "src/whatif/rebalance.hpp"
 #include "src/whatif/replay.hpp"
@@ -63,8 +64,7 @@ Status Check(const Engine& engine, const WhatIfOptions& options) {
   std::set<std::string> seen;
   for (const Request& change : options.changes) {
     const ObjectRef& workload = change.workload;
-    const std::string name = fmt::format("{} {}{}{}", workload.kind, workload.namespace_name,
-                                         workload.namespace_name.empty() ? "" : "/", workload.name);
+    const std::string name = workload.kind + ' ' + FullName(workload);
     if (const Status status = engine.Validate(change); !status.ok()) return status.In(name);
     if (!seen.insert(detail::WorkloadKey(workload)).second)
       return Status::Invalid("", "it is changed twice; give its manifest or its binding").In(name);
