@@ -50,9 +50,6 @@ ClusterView FleetView::cluster(Slot slot) const {
 std::optional<Slot> FleetView::Find(std::string_view name) const {
   return data_->clusters.Find(name);
 }
-std::span<const std::uint32_t> FleetView::name_ranks() const {
-  return data_->clusters.name_ranks();
-}
 
 ColumnId FleetView::column(std::string_view name) const {
   const auto& columns = data_->options.OrDefault().columns;

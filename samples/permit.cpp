@@ -18,14 +18,14 @@ constexpr const char* kApproval = "Approval";
 
 class Approval final : public placement::Permitter {
  public:
-  Verdict Permit(const placement::Binding& binding) const override {
-    if (binding.request.workload.namespace_name != "prod") return Verdict::Allow();
+  Verdict Permit(const placement::BindContext& context) const override {
+    if (context.request.workload.namespace_name != "prod") return Verdict::Allow();
     return Verdict::Wait(std::chrono::minutes(10));
   }
 };
 
 // A real one would write to the API server.
-class PrintingClient final : public placement::Client {
+class PrintingClient final : public placement::HostClient {
  public:
   placement::Status Bind(const placement::Request& request,
                          const placement::Decision& decision) override {
@@ -34,8 +34,7 @@ class PrintingClient final : public placement::Client {
     }
     return {};
   }
-  placement::Status Evict(const std::string& /*cluster*/,
-                          const placement::ObjectRef& /*pod*/) override {
+  placement::Status Evict(const Victim& /*victim*/) override {
     return placement::Status::Invalid("", "this client does not evict");
   }
 };

@@ -39,7 +39,7 @@ class FreeLicences final : public placement::DerivedColumn {
 
 class Licences final : public placement::NodeFilter {
  public:
-  void Extend(placement::CacheOptions& options) const override {
+  void ExtendCache(placement::CacheOptions& options) const override {
     options.columns.push_back(std::make_shared<FreeLicences>());
   }
 

@@ -11,8 +11,9 @@ Status FakeClient::Bind(const Request& request, const Decision& decision) {
   return Note("bind " + request.workload.name + ' ' + Shares(decision), request.workload.name);
 }
 
-Status FakeClient::Evict(const std::string& cluster, const ObjectRef& pod) {
-  return Note("evict " + cluster + '/' + pod.namespace_name + '/' + pod.name, pod.name);
+Status FakeClient::Evict(const Victim& victim) {
+  const ObjectRef& pod = victim.pod;
+  return Note("evict " + victim.cluster + '/' + pod.namespace_name + '/' + pod.name, pod.name);
 }
 
 void FakeClient::Refuse(std::string name) {

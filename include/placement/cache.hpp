@@ -37,12 +37,14 @@ struct Deletion {
   std::string name;            // Unused for a cluster.
 };
 
+// Forgets the binding of a workload, which its kind, namespace and name identify.
 struct BindingDeletion {
   ObjectRef workload;
 };
 
 // An object adds or replaces the one of its name. A Request is stored as the binding of its
-// workload. Members may come before their node or cluster, and count once that has arrived.
+// workload. Members may come before their node or cluster, and count once that has arrived. Later
+// versions may add alternatives.
 using Change = std::variant<Cluster, Node, CustomNodeResource, Pod, Namespace, ResourceQuota,
                             PodDisruptionBudget, NodeGroupInfo, ScalingInfo, Request, Deletion,
                             BindingDeletion>;
@@ -58,6 +60,7 @@ struct CacheOptions {
 // The latest known state of every member cluster. Safe to call from any thread.
 class Cache {
  public:
+  // Give it the Engine::cache_options() of the engine that will read it.
   explicit Cache(CacheOptions options);
   Cache(const Cache&) = delete;
   Cache& operator=(const Cache&) = delete;

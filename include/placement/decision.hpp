@@ -38,6 +38,7 @@ struct Failure {
   std::int64_t shortfall = 0;  // The replicas that found no room, where that is the cause.
 };
 
+// A cluster or node that was not chosen.
 struct Alternative {
   std::string name;
   std::int64_t score = 0;
@@ -47,8 +48,8 @@ struct NodeDecision {
   std::string name;
   std::int64_t score = 0;     // When the node was first chosen.
   std::int32_t replicas = 0;  // Added by this decision.
-  std::string component;
-  bool upcoming = false;  // It has been ordered or reserved, and `name` is a stand-in.
+  std::string component;      // In a set of components, the one that these replicas are of.
+  bool upcoming = false;      // It has been ordered or reserved, and `name` is a stand-in.
 };
 
 // Nodes that a group must add for this decision.
@@ -99,7 +100,7 @@ struct Assessment {
 struct ClusterExplanation {
   Assessment cluster;
   std::optional<std::int64_t> available;  // Room. Absent if rejected, or if room is unlimited.
-  std::string limited_by;
+  std::string limited_by;                 // The resource or rule that bounds `available`.
   std::vector<Assessment> nodes;  // As the first replica saw them: best first, then the rejected.
 };
 
@@ -107,17 +108,21 @@ struct Explanation {
   std::vector<ClusterExplanation> clusters;  // In rank order, then the rejected by name.
 };
 
+// Where one request goes, or why it goes nowhere.
 struct Decision {
-  ObjectRef request;
-  std::uint64_t snapshot = 0;      // The version that was decided on.
-  std::optional<Failure> failure;  // If set, `clusters` is empty.
-  std::string policy;
-  std::string affinity_name;
+  ObjectRef request;                       // Request::workload.
+  std::uint64_t snapshot = 0;              // The version that was decided on.
+  std::optional<Failure> failure;          // If set, `clusters` is empty.
+  std::string policy;                      // Request::policy.
+  std::string affinity_name;               // The group of cluster_affinities that was used.
   std::vector<ClusterDecision> clusters;   // In rank order.
   std::vector<Alternative> alternatives;   // The next clusters, with DecideOptions::top.
   std::optional<Explanation> explanation;  // Of the last group tried, with DecideOptions::explain.
   std::optional<double> hourly_cost;       // Of all clusters, if each has one.
   std::vector<std::string> warnings;
+  // In name order, the eligible clusters that were left out because a whole copy of the workload
+  // does not fit there. Deciding again once they have room may add them. A warning says the same.
+  std::vector<std::string> full_clusters;
 
   [[nodiscard]] bool scheduled() const { return !failure.has_value(); }
 };

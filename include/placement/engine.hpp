@@ -34,8 +34,8 @@ struct RunOptions {
 };
 
 struct RunResult {
-  std::vector<Decision> decisions;  // In the order of the requests.
-  std::vector<std::chrono::nanoseconds> durations;
+  std::vector<Decision> decisions;                  // In the order of the requests.
+  std::vector<std::chrono::nanoseconds> durations;  // How long each took.
   Snapshot after;  // With the room taken; if the run was independent, as it was.
 };
 
@@ -52,7 +52,7 @@ class Engine {
   // Deciding a request that this refuses fails with kInvalidRequest.
   Status Validate(const Request& request) const;
 
-  // Changes nothing.
+  // Takes no room. The snapshot must come from a cache that was made with cache_options().
   [[nodiscard]] Decision Decide(const Snapshot& snapshot, const Request& request,
                                 const DecideOptions& options = {}) const;
 

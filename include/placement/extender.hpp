@@ -55,9 +55,15 @@ class Extender {
   };
   using VictimsByNode = std::map<std::string, Victims>;
 
+  struct Target {
+    const Request& request;
+    std::string cluster;
+    std::string node;
+  };
+
   virtual ~Extender() = default;
 
-  [[nodiscard]] virtual const Traits& traits() const = 0;
+  [[nodiscard]] virtual const Traits& traits() const = 0;  // They never change.
 
   // Each is called only if the traits say so.
   virtual Result<FilterAnswer> Filter(const Question& question) const;
@@ -67,9 +73,9 @@ class Extender {
   virtual Result<VictimsByNode> Preempt(const Question& question,
                                         const VictimsByNode& candidates) const;
   // For a request whose workload is a Pod, in place of the profile's binders.
-  virtual Status Bind(const Request& request, const std::string& cluster,
-                      const std::string& node) const;
+  virtual Status Bind(const Target& target) const;
 
+  // Whether it is asked about such a pod, by Traits::managed_resources.
   [[nodiscard]] bool IsInterestedIn(const PodSpec& spec) const;
 };
 

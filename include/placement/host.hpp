@@ -11,6 +11,7 @@
 // What the embedding program supplies to a Scheduler. Each is called from any thread.
 namespace placement {
 
+// Never goes back.
 class Clock {
  public:
   using Duration = std::chrono::steady_clock::duration;
@@ -22,20 +23,29 @@ class Clock {
 
 // Carries decisions out. It may apply changes to the cache, but must not call the Scheduler about
 // the workload that it was called for.
-class Client {
+class HostClient {
  public:
-  virtual ~Client() = default;
+  struct Victim {
+    std::string cluster;
+    ObjectRef pod;
+    ObjectRef preemptor;  // The workload that needs its room.
+  };
+
+  virtual ~HostClient() = default;
+  // An error fails the request with kBindFailed, and its room is given back.
   virtual Status Bind(const Request& request, const Decision& decision) = 0;
-  virtual Status Evict(const std::string& cluster, const ObjectRef& pod) = 0;
+  // An error becomes a warning of the preemptor's decision.
+  virtual Status Evict(const Victim& victim) = 0;
 };
 
+// As a Kubernetes Event.
 struct Event {
   enum class Type : std::uint8_t { kNormal, kWarning };
   ObjectRef object;
   std::string cluster;  // Of `object`, if it is a member.
   Type type = Type::kNormal;
   std::string reason;  // "Scheduled", "FailedScheduling", "Preempted", or a plugin's own.
-  std::string action;
+  std::string action;  // What was being done, such as "Binding" or "Preempting".
   std::string message;
 };
 

@@ -71,6 +71,7 @@ struct LoadedRequests {
   std::vector<std::string> notes;
 };
 
+// Reads what to place: requests, bindings, and manifests with their policies.
 Result<LoadedRequests> ReadRequests(const std::vector<Input>& inputs,
                                     const RequestOptions& options = {});
 

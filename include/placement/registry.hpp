@@ -23,6 +23,7 @@ struct Registry {
   std::map<std::string, PluginFactory, std::less<>> node;
 };
 
+// Add your own to the result, or replace some of these by name.
 [[nodiscard]] Registry BuiltInPlugins();
 
 }  // namespace placement

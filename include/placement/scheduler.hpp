@@ -15,13 +15,14 @@
 
 namespace placement {
 
+// What became of a request that was given to a Scheduler.
 struct Ticket {
   enum class Phase : std::uint8_t {
     kFailed,     // decision.failure says why. What was reserved of request.previous stays so.
     kNominated,  // It needs the decision's victims gone. Schedule it again once they are.
     kWaiting,  // It holds its room while permit plugins wait. `on_verdict` will tell how that ends.
     kReserved,  // It holds its room, and the host must Confirm or Release.
-    kBound,     // A binder or the Client has carried it out, which confirms it.
+    kBound,     // A binder or the HostClient has carried it out, which confirms it.
   };
   Phase phase = Phase::kFailed;
   Decision decision;
@@ -29,9 +30,9 @@ struct Ticket {
 
 struct SchedulerOptions {
   EngineOptions engine;
-  std::shared_ptr<const Clock> clock;  // Null for the system's steady clock.
-  std::shared_ptr<Client> client;      // Null if the host binds and evicts by itself.
-  std::shared_ptr<EventRecorder> events;
+  std::shared_ptr<const Clock> clock;               // Null for the system's steady clock.
+  std::shared_ptr<HostClient> client;               // Null if the host binds and evicts by itself.
+  std::shared_ptr<EventRecorder> events;            // May be null.
   std::shared_ptr<const kube::Client> kube_client;  // Only handed on to plugins.
 
   // How long a reservation lasts without Confirm, and with it if its pods never show.
@@ -56,6 +57,8 @@ struct Reservation {
 // others apply changes. It starts no thread: the host calls Tick.
 class Scheduler {
  public:
+  // Fails as Engine::Create does, on a duration that is not positive or is over a year, or if a
+  // plugin throws in Start.
   static Result<std::unique_ptr<Scheduler>> Create(SchedulerOptions options = {});
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
@@ -95,6 +98,7 @@ class Scheduler {
   // Gives back all that the workload holds, and drops its nomination. Unknown ones change nothing.
   void Release(const ObjectRef& workload);
 
+  // Absent if the workload has none, or once its pods have taken all of a confirmed one.
   [[nodiscard]] std::optional<Reservation> FindReservation(const ObjectRef& workload) const;
 
   // After a restart, once the cache is filled: holds, as confirmed, the replicas of its bindings

@@ -110,6 +110,7 @@ struct ClusterApiObject {
   ResourceList reserved;  // What a node keeps for itself: capacity less this is allocatable.
 };
 
+// The SimulatedCloud::gpu_label of such groups.
 inline constexpr std::string_view kClusterApiGpuLabel = "cluster-api/accelerator";
 
 // Absent if the object is not a group: its maximum size is 0, or it has no replicas and does not

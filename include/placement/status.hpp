@@ -13,14 +13,15 @@ namespace placement {
 // Success, or why some input was refused. "No room" is not an error: it is a Decision.
 class [[nodiscard]] Status {
  public:
+  // More may be added.
   enum class Code : std::uint8_t {
     kOk,
-    kInvalid,
-    kFailed,  // Something outside the process did not work.
-    kNotImplemented,
+    kInvalid,         // The input or an argument is at fault.
+    kFailed,          // Something outside the process did not work.
+    kNotImplemented,  // An optional operation that a provider lacks.
     kAlreadyExists,
-    kIllegalConfiguration,
-    kCancelled,
+    kIllegalConfiguration,  // A provider cannot make such a group.
+    kCancelled,             // The caller asked to stop.
   };
 
   Status() = default;

@@ -6,7 +6,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "placement/engine.hpp"
@@ -20,11 +19,6 @@ struct Loss {
   Field field = Field::kCluster;
   std::string name;
 };
-
-// "cluster", "region", "zone" or "provider".
-Result<Loss::Field> ParseLossField(std::string_view text);
-// "CLUSTER" or "FIELD=VALUE".
-Result<Loss> ParseLoss(std::string_view text);
 
 struct WhatIfOptions {
   std::vector<Loss> lose;
@@ -94,16 +88,16 @@ struct Scenario {
   std::vector<BindingOutcome> bindings;    // Those that change or do not fit, in order of deciding.
   std::vector<ClusterUse> use;             // Afterwards, of the clusters where it changed.
 
-  [[nodiscard]] bool fits() const;
+  [[nodiscard]] bool fits() const;  // Whether no binding failed.
 };
 
 struct WhatIfResult {
   Scenario main;   // All but `each`.
   Snapshot after;  // The fleet as `main` leaves it, with its bindings brought up to date.
-  std::vector<Scenario> each;  // In name order. Each starts from `after`.
-  std::vector<std::string> notes;
+  std::vector<Scenario> each;      // In name order. Each starts from `after`.
+  std::vector<std::string> notes;  // For the user.
 
-  [[nodiscard]] bool fits() const;
+  [[nodiscard]] bool fits() const;  // Whether every scenario does.
 };
 
 // With nothing to lose, change or rebalance, it decides every binding again as it stands. The

@@ -77,7 +77,7 @@ bool DivideByRoom(const Cycle& cycle, std::span<Candidate* const> clusters, bool
     if (shrinks) {
       all[i] = {&each, each.held, static_cast<std::size_t>(each.previous)};
     } else {
-      all[i] = {&each, adds ? each.room : each.holding(), ordered ? i : 0};
+      all[i] = {&each, adds ? each.room : each.total_room(), ordered ? i : 0};
     }
     each.replicas = adds ? each.held : 0;
     total += all[i].weight;
@@ -98,7 +98,7 @@ bool DivideByTiers(const Cycle& cycle, const Chosen& chosen) {
     const std::span tier(first, std::ranges::upper_bound(first, clusters.end(), (*first)->tier, {},
                                                          &Candidate::tier));
     std::int64_t holdings = 0;
-    for (const Candidate* each : tier) holdings += each->holding();
+    for (const Candidate* each : tier) holdings += each->total_room();
     const std::int64_t share = std::min(left, holdings);
     if (!DivideByRoom(cycle, tier, chosen.ordered, share)) return false;
     left -= share;
@@ -112,7 +112,7 @@ class KarmadaDivision final : public ReplicaDivider {
  public:
   std::optional<Failure> Divide(Cycle& cycle, const Chosen& chosen) const override {
     const Request& request = cycle.request();
-    if (request.replicas == 0 || cycle.is_set()) return std::nullopt;
+    if (request.replicas == 0 || cycle.is_component_set()) return std::nullopt;
     if (request.placement.division == Division::kDuplicated) {
       for (Candidate* each : chosen.clusters) each->replicas = request.replicas;
       return std::nullopt;

@@ -21,7 +21,8 @@ Requirements RequirementsOf(const Cycle& cycle) {
   static const PodSpec kNothing;
   const Request& request = cycle.request();
   const Interner& interner = cycle.fleet().interner();
-  if (cycle.is_set() && KarmadaCountsSets(request)) return {.demands = DemandsOfUnit(cycle)};
+  if (cycle.is_component_set() && KarmadaCountsSets(request))
+    return {.demands = DemandsOfUnit(cycle)};
   Requirements out{.demands = {{interner.pods(), 1}},
                    .spec = request.pod ? &request.pod->spec : &kNothing,
                    .uses_models = request.pod.has_value()};

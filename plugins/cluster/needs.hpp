@@ -25,7 +25,7 @@ inline bool KarmadaCountsSets(const Request& request) {
 inline bool SharesOut(const Cycle& cycle) {
   const Request& request = cycle.request();
   return request.placement.division != Division::kDuplicated && request.replicas > 0 &&
-         !cycle.is_set();
+         !cycle.is_component_set();
 }
 
 inline bool Ranks(const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); }

@@ -33,7 +33,8 @@ QuotaRoom RoomUnderQuotas(const Cycle& cycle, Slot cluster) {
       }
       if (charge == Quantity()) continue;
       const auto spent = used->find(key);
-      const std::int32_t room = (spent == used->end() ? hard : hard - spent->second).Holds(charge);
+      const std::int32_t room =
+          (spent == used->end() ? hard : hard - spent->second).FloorDivide(charge);
       if (room < out.room) out = {room, key, out.unstated};
     }
   }
@@ -75,7 +76,7 @@ class Room final : public RoomEstimator {
     const FleetView& fleet = cycle.fleet();
     const std::vector<Candidate*> with_nodes =
         CandidatesWith(fleet, candidates, std::mem_fn(&Flags::has_nodes));
-    if (cycle.request().replicas == 0 && !cycle.is_set()) {
+    if (cycle.request().replicas == 0 && !cycle.is_component_set()) {
       EstimateFromSummaries(fleet, {}, candidates);
       for (Candidate& each : candidates) each.room = each.cap = kUnlimited;
       for (Candidate* each : with_nodes) each->basis = Basis::kNodes;
@@ -94,7 +95,7 @@ class Room final : public RoomEstimator {
       cycle.Warn("a quota on " + std::string(key) +
                  " was not checked, because the request does not state it");
     }
-    if (!cycle.is_set()) return;
+    if (!cycle.is_component_set()) return;
     for (Candidate& each : candidates) each.held = each.current() ? 1 : 0;
   }
 
@@ -111,7 +112,7 @@ class Room final : public RoomEstimator {
     if (candidate.basis == Basis::kNodes) {
       Candidate copy = candidate;
       return cycle.LimitOnNodes(candidate.slot,
-                                cycle.is_set() ? EstimateFromNodes(cycle, copy) : 0);
+                                cycle.is_component_set() ? EstimateFromNodes(cycle, copy) : 0);
     }
     if (candidate.basis == Basis::kModels) {
       return {RoomInModels(cycle.fleet(), candidate.slot, DemandsOfUnit(cycle)).limited_by.text()};
@@ -125,7 +126,7 @@ class Room final : public RoomEstimator {
     const FleetView& fleet = cycle.fleet();
     const std::vector<Demand> demands = DemandsOfUnit(cycle);
     EstimateFromSummaries(fleet, demands, candidates);
-    if (!cycle.is_set() && cycle.request().pod) {
+    if (!cycle.is_component_set() && cycle.request().pod) {
       for (Candidate* each : CandidatesWith(fleet, candidates, [](const Flags& flags) {
              return flags.has_models & ~flags.has_nodes;
            })) {

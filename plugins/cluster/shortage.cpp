@@ -55,11 +55,12 @@ Failure Shortage(const Cycle& cycle, std::int64_t wanted, std::span<Candidate* c
   std::vector<Holder> holders;
   std::int64_t fit = 0;
   for (const Candidate* each : clusters) {
-    holders.push_back({each, each->holding()});
-    fit += each->holding();
+    holders.push_back({each, each->total_room()});
+    fit += each->total_room();
   }
-  return Shortage(cycle, cycle.is_set() ? "1 set of components" : Count(wanted, "replica"), wanted,
-                  fit, std::move(holders));
+  return Shortage(cycle,
+                  cycle.is_component_set() ? "1 set of components" : Count(wanted, "replica"),
+                  wanted, fit, std::move(holders));
 }
 
 }  // namespace placement

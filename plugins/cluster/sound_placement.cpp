@@ -174,7 +174,9 @@ std::optional<Failure> Rechoose(Cycle& cycle, std::span<Candidate> candidates, b
     cycle.Warn("left out for lack of room for " + repair::WholeOf(cycle) + ": " +
                repair::NameShortClusters(cycle, full));
   }
-  Adopt(problem, *answer.counts, cycle.is_set() ? 0 : request.replicas, candidates, chosen);
+  Adopt(problem, *answer.counts, cycle.is_component_set() ? 0 : request.replicas, candidates,
+        chosen);
+  for (const Problem::Item& each : full) chosen.full.push_back(each.cluster);
   return std::nullopt;
 }
 

@@ -39,13 +39,13 @@ void SortBestFirst(Clusters& clusters, std::size_t count) {
 void SwapForRoom(Clusters& clusters, std::size_t taken, std::int64_t& missing) {
   std::ranges::sort(clusters, Ranks);
   const auto after = [&](std::size_t a, std::size_t b) {
-    return std::pair(clusters[a]->holding(), b) < std::pair(clusters[b]->holding(), a);
+    return std::pair(clusters[a]->total_room(), b) < std::pair(clusters[b]->total_room(), a);
   };
   std::priority_queue<std::size_t, std::vector<std::size_t>, decltype(after)> rest(after);
   for (std::size_t i = taken; i < clusters.size(); ++i) rest.push(i);
   for (std::size_t i = taken; i-- > 0 && missing > 0 && !rest.empty();) {
     const std::size_t roomiest = rest.top();
-    const std::int64_t gain = clusters[roomiest]->holding() - clusters[i]->holding();
+    const std::int64_t gain = clusters[roomiest]->total_room() - clusters[i]->total_room();
     if (gain <= 0) continue;
     rest.pop();
     std::swap(clusters[i], clusters[roomiest]);
@@ -66,7 +66,7 @@ std::optional<Failure> SelectByCluster(const Cycle& cycle, const Bounds& bounds,
 
   const std::int64_t need = KarmadaCountsSets(request) ? 1 : request.replicas;
   std::int64_t missing = request.placement.division == Division::kDuplicated ? 0 : need;
-  for (std::size_t i = 0; i < taken && missing > 0; ++i) missing -= clusters[i]->holding();
+  for (std::size_t i = 0; i < taken && missing > 0; ++i) missing -= clusters[i]->total_room();
   if (missing > 0 && chosen.ordered) SwapForRoom(clusters, taken, missing);
   clusters.resize(taken);
   if (missing <= 0) return std::nullopt;
@@ -81,7 +81,7 @@ std::int64_t WeighForCopies(std::span<Candidate* const> region, std::int64_t rep
   std::int64_t able = 0;
   std::int64_t scores = 0;
   for (const Candidate* each : region) {
-    if (each->holding() < replicas) continue;
+    if (each->total_room() < replicas) continue;
     ++able;
     scores += each->score;
   }
@@ -95,7 +95,7 @@ std::int64_t WeighForShare(std::span<Candidate*> region, std::int64_t share, std
   std::int64_t holdings = 0;
   std::int64_t scores = 0;
   for (; !region.empty() && (taken < least || holdings < share); ++taken) {
-    holdings += region.front()->holding();
+    holdings += region.front()->total_room();
     scores += region.front()->score;
     std::ranges::pop_heap(region, after);
     region = region.first(region.size() - 1);

@@ -58,7 +58,7 @@ class NodeOvercommitment final : public NodeFilter {
   explicit NodeOvercommitment(const NodeOvercommitmentArgs& args) : args_(args) {}
   static Status Check(const NodeOvercommitmentArgs& /*args*/) { return {}; }
 
-  void Extend(CacheOptions& options) const override {
+  void ExtendCache(CacheOptions& options) const override {
     overcommit::AddColumns(options);
     if (args_.apply_to_unscaled_nodes)
       options.node_rewriters.emplace_back(overcommit::ScaleIfUnscaled);

@@ -8,6 +8,7 @@
 #include "src/api/session_impl.hpp"
 #include "src/io/check_requests.hpp"
 #include "src/io/update_fleet.hpp"
+#include "src/whatif/loss.hpp"
 
 namespace placement::api {
 namespace {
@@ -16,9 +17,9 @@ class Approval final : public Permitter {
  public:
   static constexpr const char* kName = "Approval";
 
-  Verdict Permit(const Binding& binding) const override {
-    const auto label = binding.request.labels.find(kApprovalLabel);
-    if (label == binding.request.labels.end()) return Verdict::Allow();
+  Verdict Permit(const BindContext& context) const override {
+    const auto label = context.request.labels.find(kApprovalLabel);
+    if (label == context.request.labels.end()) return Verdict::Allow();
     if (label->second == "required") return Verdict::Wait(std::chrono::minutes(15));
     return Verdict::Reject(
         fmt::format("the label {} must be \"required\" or absent", kApprovalLabel));
@@ -36,12 +37,12 @@ std::vector<Input> AsInput(std::string text, std::string_view cluster = {}) {
 Result<WhatIfOptions> OptionsOf(const WhatIfCall& call, int threads) {
   WhatIfOptions options{.rebalance = call.rebalance, .max_moves = call.max_moves};
   for (const std::string& text : call.lose) {
-    const Result<Loss> loss = ParseLoss(text);
+    const Result<Loss> loss = whatif::ParseLoss(text);
     if (!loss.ok()) return loss.status();
     options.lose.push_back(*loss);
   }
   if (!call.each.empty()) {
-    const Result<Loss::Field> field = ParseLossField(call.each);
+    const Result<Loss::Field> field = whatif::ParseLossField(call.each);
     if (!field.ok()) return field.status();
     options.each = *field;
   }

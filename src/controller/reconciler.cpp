@@ -24,10 +24,6 @@ constexpr Duration kLongestAwait = 1min;  // Versions go back when etcd is resto
 
 Duration Backoff(int setbacks) { return 500ms * (1 << std::min(setbacks, 8)); }
 
-bool TellsOfFullCluster(const std::string& warning) {
-  return warning.starts_with("left out for lack of room");
-}
-
 }  // namespace
 
 Reconciler::Reconciler(Scheduler& scheduler, const ControllerOptions& options,
@@ -273,8 +269,7 @@ void Reconciler::Conclude(Entry& entry, const Sighting& decided, const Ticket& t
   }
   ++counts_.scheduled;
   entry.failure.reset();
-  if (FollowsClusters(request) && std::ranges::any_of(decision.warnings, TellsOfFullCluster))
-    waiting_.insert(entry.rank);
+  if (FollowsClusters(request) && !decision.full_clusters.empty()) waiting_.insert(entry.rank);
 
   Write write{.binding = decided.state,
               .condition = ConditionOf(decision),

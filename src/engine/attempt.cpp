@@ -37,7 +37,7 @@ void Attempt::GatherCandidates(std::span<const RowMask> passed) {
   std::size_t count = 0;
   for (const RowMask& rows : passed) count += rows.count();
   candidates_.reserve(count);
-  const std::span<const std::uint32_t> name_ranks = job_.fleet.name_ranks();
+  const std::span<const std::uint32_t> name_ranks = job_.data.clusters.name_ranks();
   for (std::size_t block = 0; block < passed.size(); ++block) {
     passed[block].ForEach([&](std::size_t row) {
       Candidate& candidate = candidates_.emplace_back();

@@ -42,6 +42,7 @@ class Attempt final : public Cycle {
   [[nodiscard]] std::span<const ClusterScoreColumn> score_columns() const { return score_columns_; }
   // In rank order, without those that get nothing.
   [[nodiscard]] std::span<Candidate* const> chosen() const { return chosen_.clusters; }
+  [[nodiscard]] std::span<const Candidate* const> full() const { return chosen_.full; }
   [[nodiscard]] bool KeepsRunningReplicas() const;
   // How many replicas, or sets, the answer adds to a chosen cluster.
   [[nodiscard]] std::int32_t AddedTo(const Candidate& candidate) const;
@@ -66,7 +67,7 @@ class Attempt final : public Cycle {
   [[nodiscard]] const CycleState& state() const override { return state_; }
   void Warn(std::string warning) override { warnings_.push_back(std::move(warning)); }
   [[nodiscard]] std::span<const Replica> replicas() const override { return job_.replicas; }
-  [[nodiscard]] bool is_set() const override { return job_.is_set; }
+  [[nodiscard]] bool is_component_set() const override { return job_.is_set; }
   [[nodiscard]] const ClusterAffinity* affinity() const override;
   [[nodiscard]] std::span<const NamedAffinity> overflow() const override;
   [[nodiscard]] RowMask current(std::size_t block) const override;

@@ -29,7 +29,7 @@ Result<Engine> Engine::Create(const EngineOptions& options) {
 
 CacheOptions Engine::cache_options() const {
   CacheOptions options;
-  for (const Stage<Plugin>& stage : impl_->pipeline.all) stage.plugin->Extend(options);
+  for (const Stage<Plugin>& stage : impl_->pipeline.all) stage.plugin->ExtendCache(options);
   return options;
 }
 

@@ -31,7 +31,7 @@ ClusterExplanation ExplainCandidate(const Attempt& attempt, std::size_t position
   for (const ClusterScoreColumn& column : attempt.score_columns()) {
     out.cluster.scores.push_back({*column.plugin, column.scores[position]});
   }
-  if (attempt.request().replicas > 0 || attempt.is_set()) {
+  if (attempt.request().replicas > 0 || attempt.is_component_set()) {
     const bool capped = attempt.job().pipeline.repairer.plugin != nullptr;
     out.available = capped ? std::min(candidate.room, candidate.cap) : candidate.room;
     out.limited_by = attempt.LimitOf(candidate).cause;

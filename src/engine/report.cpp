@@ -146,6 +146,17 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
   }
 }
 
+void ListFullClusters(const Attempt& attempt, Decision& decision) {
+  const detail::ClusterTable& clusters = attempt.job().data.clusters;
+  std::vector<std::uint32_t> ranks;
+  ranks.reserve(attempt.full().size());
+  for (const Candidate* each : attempt.full()) ranks.push_back(clusters.name_ranks()[each->slot]);
+  std::ranges::sort(ranks);
+  decision.full_clusters.reserve(ranks.size());
+  for (const std::uint32_t rank : ranks)
+    decision.full_clusters.emplace_back(clusters.by_name()[rank].name);
+}
+
 // `clusters` holds candidates, or pointers to them.
 void RepeatWarningsOf(const FleetView& fleet, const auto& clusters, Decision& decision) {
   constexpr std::size_t kMostRepeated = 3;
@@ -198,6 +209,7 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     for (const ClusterDecision& each : decision.clusters) total += each.hourly_cost.value_or(0);
     decision.hourly_cost = total;
   }
+  if (!attempt.full().empty()) ListFullClusters(attempt, decision);
   WarnOfBlindSpots(attempt, decision);
   RepeatWarningsOf(attempt.fleet(), attempt.chosen(), decision);
 }

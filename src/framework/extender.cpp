@@ -24,10 +24,7 @@ Result<Extender::VictimsByNode> Extender::Preempt(const Question& /*question*/,
   return Lacks("Preempt");
 }
 
-Status Extender::Bind(const Request& /*request*/, const std::string& /*cluster*/,
-                      const std::string& /*node*/) const {
-  return Lacks("Bind");
-}
+Status Extender::Bind(const Target& /*target*/) const { return Lacks("Bind"); }
 
 bool Extender::IsInterestedIn(const PodSpec& spec) const {
   const std::vector<std::string>& managed = traits().managed_resources;

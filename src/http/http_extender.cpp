@@ -56,10 +56,9 @@ class HttpExtender final : public Extender {
     return DecodePreemptReply(*reply, candidates);
   }
 
-  Status Bind(const Request& request, const std::string& cluster,
-              const std::string& node) const override {
-    const Result<std::string> reply =
-        client_->Post(options_.bind_verb, cluster, EncodeBindRequest(request, node));
+  Status Bind(const Target& target) const override {
+    const Result<std::string> reply = client_->Post(options_.bind_verb, target.cluster,
+                                                    EncodeBindRequest(target.request, target.node));
     return reply.ok() ? DecodeBindReply(*reply) : reply.status();
   }
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "placement/io.hpp"
-#include "placement/model/policy.hpp"
+#include "src/model/policy.hpp"
 
 // Changes to the fleet's bindings, for RequestOptions::amend_bindings.
 namespace placement::io {

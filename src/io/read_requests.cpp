@@ -5,7 +5,6 @@
 #include <variant>
 
 #include "placement/io.hpp"
-#include "placement/model/policy.hpp"
 #include "src/io/amend.hpp"
 #include "src/io/decode/fleet.hpp"
 #include "src/io/decode/placement.hpp"
@@ -16,6 +15,7 @@
 #include "src/io/priority_classes.hpp"
 #include "src/io/stream/pipeline.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/policy.hpp"
 
 namespace placement {
 namespace io {

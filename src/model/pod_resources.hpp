@@ -15,4 +15,7 @@ namespace placement {
 [[nodiscard]] Quantity EffectiveRequest(const PodSpec& spec, std::string_view resource,
                                         Quantity padding = {});
 
+// As EffectiveRequests, over limits.
+[[nodiscard]] ResourceList EffectiveLimits(const PodSpec& spec);
+
 }  // namespace placement

@@ -1,4 +1,4 @@
-#include "placement/model/policy.hpp"
+#include "src/model/policy.hpp"
 
 #include <algorithm>
 #include <tuple>

@@ -114,7 +114,7 @@ Result<Quantity> Quantity::Parse(std::string_view text) {
 
 std::int64_t Quantity::millis() const { return Saturate(millis_); }
 
-std::int32_t Quantity::Holds(Quantity part) const {
+std::int32_t Quantity::FloorDivide(Quantity part) const {
   return static_cast<std::int32_t>(std::clamp<Wide>(millis_ / part.millis_, 0, INT32_MAX));
 }
 

@@ -38,7 +38,7 @@ template <typename Point, typename Method>
 void BindingCycle::Notify(const Stage<Point>& stage, Method method, const Request& request,
                           const Decision& decision, CycleState& state) {
   try {
-    stage.Call(method, Binding{request, decision, services_, state});
+    stage.Call(method, BindContext{request, decision, services_, state});
   } catch (const PluginError& error) {
     services_.Record(
         {decision.request, "", Event::Type::kWarning, "PluginError", "Scheduling", error.what()});
@@ -73,8 +73,9 @@ void BindingCycle::Open(const std::shared_ptr<Entry>& entry) {
 std::optional<Failure> BindingCycle::RunReservers(const Party& party) {
   for (const std::shared_ptr<Entry>& entry : party) {
     for (const Stage<Reserver>& stage : services_.pipeline.reservers) {
-      const Status status = stage.Call(
-          &Reserver::Reserve, Binding{entry->request, entry->decision, services_, entry->state});
+      const Status status =
+          stage.Call(&Reserver::Reserve,
+                     BindContext{entry->request, entry->decision, services_, entry->state});
       if (!status.ok())
         return Failure{.message = status.In(stage.name).ToString(), .limited_by = stage.name};
     }
@@ -89,7 +90,7 @@ std::optional<Failure> BindingCycle::RunPermitters(
     Entry& entry = *party[i];
     for (const Stage<Permitter>& stage : services_.pipeline.permitters) {
       Permitter::Verdict verdict = stage.Call(
-          &Permitter::Permit, Binding{entry.request, entry.decision, services_, entry.state});
+          &Permitter::Permit, BindContext{entry.request, entry.decision, services_, entry.state});
       if (verdict.kind == Kind::kReject)
         return Failure{.message = std::move(verdict.message), .limited_by = stage.name};
       if (verdict.kind == Kind::kWait) waits[i].push_back({stage.name, verdict.timeout});
@@ -150,13 +151,13 @@ void BindingCycle::Resume(const WaitingRoom::Verdict& verdict) {
 }
 
 Result<bool> BindingCycle::RunBinders(Entry& entry) {
-  const Binding binding{entry.request, entry.decision, services_, entry.state};
+  const BindContext context{entry.request, entry.decision, services_, entry.state};
   const std::vector<Stage<Binder>>& binders = services_.pipeline.binders;
   const auto bound_unless = [](const Status& status) {
     return status.ok() ? Result<bool>(true) : Result<bool>(status);
   };
   for (const Stage<Binder>& stage : binders) {
-    if (const Status status = stage.Call(&Binder::PreBind, binding); !status.ok())
+    if (const Status status = stage.Call(&Binder::PreBind, context); !status.ok())
       return status.In(stage.name);
   }
   const std::string* node = NodeOfPod(entry);
@@ -164,17 +165,17 @@ Result<bool> BindingCycle::RunBinders(Entry& entry) {
     if (node == nullptr || !entry.request.pod || !extender->traits().binds ||
         !extender->IsInterestedIn(entry.request.pod->spec))
       continue;
-    return bound_unless(Guarded([&] {
-                          return extender->Bind(entry.request, entry.decision.clusters[0].name,
-                                                *node);
-                        }).In("extender " + extender->traits().name));
+    return bound_unless(
+        Guarded([&] {
+          return extender->Bind({entry.request, entry.decision.clusters[0].name, *node});
+        }).In("extender " + extender->traits().name));
   }
   for (const Stage<Binder>& stage : binders) {
-    const Result<Binder::Outcome> outcome = stage.Call(&Binder::Bind, binding);
+    const Result<Binder::Outcome> outcome = stage.Call(&Binder::Bind, context);
     if (!outcome.ok() || *outcome == Binder::Outcome::kBound)
       return bound_unless(outcome.status().In(stage.name));
   }
-  Client* client = services_.client();
+  HostClient* client = services_.client();
   if (client == nullptr) return false;
   return bound_unless(Guarded([&] { return client->Bind(entry.request, entry.decision); }));
 }
@@ -285,12 +286,12 @@ void BindingCycle::RecordFailure(const Decision& decision) const {
 void BindingCycle::Unplaced(const Request& request, const Decision& decision) {
   CycleState state;
   for (const Stage<Permitter>& stage : services_.pipeline.permitters)
-    Notify(stage, &Permitter::Unplaced, request, decision, state);
+    Notify(stage, &Permitter::OnUnschedulable, request, decision, state);
   RecordFailure(decision);
 }
 
 void BindingCycle::Evict(const Request& request, Decision& decision) {
-  Client* client = services_.client();
+  HostClient* client = services_.client();
   for (const ClusterDecision& cluster : decision.clusters) {
     for (const Preemption& preemption : cluster.preempt) {
       const std::string message =
@@ -301,7 +302,9 @@ void BindingCycle::Evict(const Request& request, Decision& decision) {
       }
       if (client == nullptr) continue;
       for (const ObjectRef& pod : preemption.victims) {
-        const Status status = Guarded([&] { return client->Evict(cluster.name, pod); });
+        const Status status = Guarded([&] {
+          return client->Evict({cluster.name, pod, request.workload});
+        });
         if (status.ok()) {
           services_.Record(
               {pod, cluster.name, Event::Type::kNormal, "Preempted", "Preempting", message});

@@ -44,7 +44,7 @@ class Services final : public Handle, public Nominator {
   [[nodiscard]] std::vector<std::shared_ptr<WaitingPlacement>> ListWaiting() const override;
   [[nodiscard]] std::span<const std::shared_ptr<const Extender>> extenders() const override;
   [[nodiscard]] const Clock& clock() const override { return *options.clock; }
-  [[nodiscard]] Client* client() const override { return options.client.get(); }
+  [[nodiscard]] HostClient* client() const override { return options.client.get(); }
   [[nodiscard]] const kube::Client* kube_client() const override {
     return options.kube_client.get();
   }

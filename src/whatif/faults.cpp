@@ -32,7 +32,7 @@ class Judge {
   Judge(Attempt& attempt, std::span<const ClusterReplicas> totals)
       : attempt_(attempt),
         request_(attempt.request()),
-        divided_(request_.replicas > 0 && !attempt.is_set() &&
+        divided_(request_.replicas > 0 && !attempt.is_component_set() &&
                  request_.placement.division != Division::kDuplicated) {
     std::ranges::copy_if(totals, std::back_inserter(used_), [&](const ClusterReplicas& each) {
       return !divided_ || each.replicas > 0;
@@ -57,7 +57,8 @@ class Judge {
   }
 
   [[nodiscard]] std::int32_t AddedTo(const ClusterReplicas& cluster) const {
-    if (attempt_.is_set()) return FindTotal(request_.previous, cluster.name) == nullptr ? 1 : 0;
+    if (attempt_.is_component_set())
+      return FindTotal(request_.previous, cluster.name) == nullptr ? 1 : 0;
     return cluster.replicas - ReplicasOn(request_.previous, cluster.name);
   }
 
@@ -66,7 +67,7 @@ class Judge {
       Say("it has {} of {}", SumOf(used_), Replicas(request_.replicas));
     } else if (used_.empty()) {
       Say("it is on no cluster");
-    } else if (!divided_ && !attempt_.is_set()) {
+    } else if (!divided_ && !attempt_.is_component_set()) {
       for (const ClusterReplicas& each : used_) {
         if (each.replicas != request_.replicas)
           Say("it has {} of {} on {}", each.replicas, Replicas(request_.replicas), each.name);
@@ -88,8 +89,8 @@ class Judge {
     if (AddedTo(cluster) <= found->cap) return;
     const std::string cause = attempt_.LimitOf(*found).cause;
     Say("it adds {} to {}, which has room for {}{}",
-        attempt_.is_set() ? "a set" : Replicas(AddedTo(cluster)), cluster.name, found->cap,
-        cause.empty() ? "" : " (" + cause + ")");
+        attempt_.is_component_set() ? "a set" : Replicas(AddedTo(cluster)), cluster.name,
+        found->cap, cause.empty() ? "" : " (" + cause + ")");
   }
 
   void CheckSpread(const SpreadConstraint& constraint) {

@@ -6,8 +6,7 @@
 #include <array>
 #include <set>
 
-namespace placement {
-namespace whatif {
+namespace placement::whatif {
 namespace {
 
 constexpr std::array<std::string_view, 4> kFieldNames = {"cluster", "region", "zone", "provider"};
@@ -74,12 +73,9 @@ Result<std::vector<std::string>> ResolveLosses(const Snapshot& snapshot,
   return std::vector(lost.begin(), lost.end());
 }
 
-}  // namespace whatif
-
 Result<Loss::Field> ParseLossField(std::string_view text) {
-  const auto* const found = std::ranges::find(whatif::kFieldNames, text);
-  if (found != whatif::kFieldNames.end())
-    return static_cast<Loss::Field>(found - whatif::kFieldNames.begin());
+  const auto* const found = std::ranges::find(kFieldNames, text);
+  if (found != kFieldNames.end()) return static_cast<Loss::Field>(found - kFieldNames.begin());
   return Status::Invalid(
       "", fmt::format("{:?} cannot be lost; use cluster, region, zone or provider", text));
 }
@@ -92,4 +88,4 @@ Result<Loss> ParseLoss(std::string_view text) {
   return Loss{*field, std::string(text.substr(equals + 1))};
 }
 
-}  // namespace placement
+}  // namespace placement::whatif

@@ -2,11 +2,17 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "placement/whatif.hpp"
 
 namespace placement::whatif {
+
+// "cluster", "region", "zone" or "provider".
+Result<Loss::Field> ParseLossField(std::string_view text);
+// "CLUSTER" or "FIELD=VALUE".
+Result<Loss> ParseLoss(std::string_view text);
 
 [[nodiscard]] std::string_view NameOf(Loss::Field field);
 

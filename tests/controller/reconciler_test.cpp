@@ -245,7 +245,7 @@ TEST_CASE("Two bindings of one workload do not fail the burst", "[controller]") 
 
 TEST_CASE("A binding that waits on a permit is written once it is allowed", "[controller]") {
   struct Approval final : Permitter {
-    Verdict Permit(const Binding& /*binding*/) const override { return Verdict::Wait(1min); }
+    Verdict Permit(const BindContext& /*context*/) const override { return Verdict::Wait(1min); }
   };
   EngineOptions engine;
   engine.registry.node["Approval"] = FactoryOf<Approval>();

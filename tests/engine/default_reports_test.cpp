@@ -114,6 +114,19 @@ TEST_CASE("A decision warns of what it left out or could not check", "[default]"
   CHECK_THAT(decision.warnings[0], ContainsSubstring(row.warning));
 }
 
+TEST_CASE("A decision lists the clusters that were too full for a copy", "[default]") {
+  const Fixture fleet(DefaultProfile(), {TestCluster("c").Room(1), TestCluster("b").Room(5),
+                                         TestCluster("a").Room(2), TestCluster("d").NotReady()});
+  const auto full = [&](std::int32_t replicas, Division division) {
+    return fleet.Decide(TestRequest(replicas).Divide(division)).full_clusters;
+  };
+  CHECK(full(3, Division::kDuplicated) == std::vector<std::string>{"a", "c"});
+  CHECK(full(2, Division::kDuplicated) == std::vector<std::string>{"c"});
+  CHECK(full(1, Division::kDuplicated).empty());
+  CHECK(full(6, Division::kDuplicated).empty());  // It fails.
+  CHECK(full(3, Division::kAggregated).empty());
+}
+
 TEST_CASE("An explanation covers every cluster, whether or not the request fits", "[default]") {
   const Fixture fleet(DefaultProfile(), TightFleet());
   const Request request = Web(GENERATE(2, 9)).Previous({{"us1", 1}});

@@ -41,9 +41,8 @@ struct Scripted final : Extender {
     offered = candidates;
     return victims;
   }
-  Status Bind(const Request& request, const std::string& cluster,
-              const std::string& node) const override {
-    bound.push_back(request.workload.name + ' ' + cluster + '/' + node);
+  Status Bind(const Target& target) const override {
+    bound.push_back(target.request.workload.name + ' ' + target.cluster + '/' + target.node);
     return bind_status;
   }
 

@@ -375,7 +375,7 @@ struct Seats final : PerNodeScorer {
     }
   };
 
-  void Extend(CacheOptions& options) const override {
+  void ExtendCache(CacheOptions& options) const override {
     options.columns.push_back(std::make_shared<Free>());
   }
   bool PreScore(PodCycle& cycle) const override {

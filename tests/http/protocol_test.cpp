@@ -181,7 +181,7 @@ TEST_CASE("Victims go out and come back as namespace/name", "[http]") {
 TEST_CASE("Bind names the pod, its node and its cluster", "[http]") {
   LoopbackServer server;
   server.On("bind", {R"({"Error": ""})"});
-  CHECK(Connect(server.options())->Bind(Subject().request, "eu", "a").ToString() == "ok");
+  CHECK(Connect(server.options())->Bind({Subject().request, "eu", "a"}).ToString() == "ok");
   CHECK(server.calls().at(0).cluster == "eu");
   CHECK(LastBody(server) ==
         Json::parse(R"({"PodName": "web", "PodNamespace": "shop", "PodUID": "u1", "Node": "a"})"));
@@ -218,7 +218,7 @@ TEST_CASE("A reply that breaks the protocol is a failure", "[http]") {
     if (row.verb == "filter") return ErrorOf(extender->Filter(subject.question()));
     if (row.verb == "prioritize") return ErrorOf(extender->Prioritize(subject.question()));
     if (row.verb == "preempt") return ErrorOf(extender->Preempt(subject.question(), kCandidates));
-    return extender->Bind(subject.request, "eu", "a").ToString();
+    return extender->Bind({subject.request, "eu", "a"}).ToString();
   };
   CHECK_THAT(call(), ContainsSubstring(row.error));
 }

@@ -17,7 +17,7 @@ using Strings = std::vector<std::string>;
 
 class Auditor final : public Permitter, public Binder {
  public:
-  Verdict Permit(const Binding& /*binding*/) const override { return Verdict::Allow(); }
+  Verdict Permit(const BindContext& /*context*/) const override { return Verdict::Allow(); }
 };
 
 Result<Configuration> ReadFields(const std::string& fields,

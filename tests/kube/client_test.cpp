@@ -222,7 +222,7 @@ TEST_CASE("A plugin reaches the client and its configuration through the handle"
   static const kube::Client* seen = nullptr;
   struct Caller : Permitter {
     void Start(Handle& handle) const override { seen = handle.kube_client(); }
-    Verdict Permit(const Binding& /*binding*/) const override { return Verdict::Allow(); }
+    Verdict Permit(const BindContext& /*context*/) const override { return Verdict::Allow(); }
   };
   const MockServer server;
   SchedulerOptions options{.kube_client = server.Client({.default_namespace = "shop"})};

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "placement/model/policy.hpp"
 #include "placement/model/selector.hpp"
 #include "placement/testing/builders.hpp"
+#include "src/model/policy.hpp"
 #include "tests/support/catch.hpp"
 
 namespace placement::testing {

@@ -10,6 +10,7 @@
 #include "placement/model/pod.hpp"
 #include "placement/model/quantity.hpp"
 #include "placement/testing/builders.hpp"
+#include "src/model/pod_resources.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 

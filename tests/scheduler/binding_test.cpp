@@ -32,23 +32,23 @@ class Step final : public Reserver, public Permitter, public Binder {
  public:
   Step(std::string name, Script& script) : name_(std::move(name)), script_(script) {}
 
-  Status Reserve(const Binding& binding) const override {
-    binding.state.Put(binding.request.workload);
+  Status Reserve(const BindContext& context) const override {
+    context.state.Put(context.request.workload);
     return Call("Reserve");
   }
-  void Unreserve(const Binding& /*binding*/) const override { (void)Call("Unreserve"); }
-  Verdict Permit(const Binding& binding) const override {
-    CHECK(binding.handle.FindWaiting(binding.request.workload) == nullptr);
+  void Unreserve(const BindContext& /*context*/) const override { (void)Call("Unreserve"); }
+  Verdict Permit(const BindContext& context) const override {
+    CHECK(context.handle.FindWaiting(context.request.workload) == nullptr);
     if (!Call("Permit").ok()) return Verdict::Reject(script_.message);
     return script_.waits.contains(name_) ? Verdict::Wait(script_.waits[name_]) : Verdict::Allow();
   }
-  Status PreBind(const Binding& /*binding*/) const override { return Call("PreBind"); }
-  Result<Outcome> Bind(const Binding& /*binding*/) const override {
+  Status PreBind(const BindContext& /*context*/) const override { return Call("PreBind"); }
+  Result<Outcome> Bind(const BindContext& /*context*/) const override {
     if (Status status = Call("Bind"); !status.ok()) return status;
     return script_.binds == "Bind " + name_ ? Outcome::kBound : Outcome::kSkipped;
   }
-  void PostBind(const Binding& binding) const override {
-    CHECK(binding.state.Get<ObjectRef>() == binding.request.workload);
+  void PostBind(const BindContext& context) const override {
+    CHECK(context.state.Get<ObjectRef>() == context.request.workload);
     (void)Call("PostBind");
   }
 
@@ -67,7 +67,7 @@ class Step final : public Reserver, public Permitter, public Binder {
 ChangeBatch OneNode() { return {TestCluster("a"), TestNode("a", "n1")}; }
 
 SchedulerOptions WithSteps(Script& script, const Strings& names,
-                           std::shared_ptr<Client> client = nullptr) {
+                           std::shared_ptr<HostClient> client = nullptr) {
   SchedulerOptions options{.client = std::move(client)};
   for (const std::string& name : names) {
     options.engine.registry.node[name] = FactoryReturning(std::make_shared<Step>(name, script));
@@ -290,8 +290,8 @@ TEST_CASE("Subscribers hear each batch that is applied, with its snapshot", "[sc
         heard.emplace_back(changes.size(), after.cluster_count());
       });
     }
-    Status Reserve(const Binding& /*binding*/) const override { return {}; }
-    void Unreserve(const Binding& /*binding*/) const override {}
+    Status Reserve(const BindContext& /*context*/) const override { return {}; }
+    void Unreserve(const BindContext& /*context*/) const override {}
 
     mutable std::vector<std::pair<std::size_t, std::size_t>> heard;
   };

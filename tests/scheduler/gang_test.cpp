@@ -30,8 +30,8 @@ TestRequest Member(int index, std::int32_t min_member = 3, std::int32_t timeout_
 
 // Makes the workload "slow" wait, and rejects "banned".
 struct Gate final : Permitter {
-  Verdict Permit(const Binding& binding) const override {
-    const std::string& name = binding.request.workload.name;
+  Verdict Permit(const BindContext& context) const override {
+    const std::string& name = context.request.workload.name;
     if (name == "banned") return Verdict::Reject("banned");
     return name == "slow" ? Verdict::Wait(10s) : Verdict::Allow();
   }
@@ -177,12 +177,12 @@ TEST_CASE("Coscheduling gives its verdicts only to the members of its group", "[
   const Request request = TestRequest(3).Named("m0").InPodGroup({"job", 3});
   const Decision decision = handle.fleet().Decide(request);
   CycleState state;
-  const Binding binding{request, decision, handle, state};
-  CHECK(dynamic_cast<const Permitter&>(*plugin).Permit(binding).kind ==
+  const BindContext context{request, decision, handle, state};
+  CHECK(dynamic_cast<const Permitter&>(*plugin).Permit(context).kind ==
         Permitter::Verdict::Kind::kAllow);
   CHECK(gated->PendingPlugins() == Strings{"Gate"});
 
-  dynamic_cast<const Reserver&>(*plugin).Unreserve(binding);
+  dynamic_cast<const Reserver&>(*plugin).Unreserve(context);
   CHECK(fellow->allowed());
   CHECK(gated->rejected().value().plugin == "Coscheduling");
   CHECK(stranger->PendingPlugins() == Strings{"Coscheduling"});
@@ -209,7 +209,7 @@ TEST_CASE("The fake handle records what a plugin does", "[gangs][testing]") {
   handle.nominator().Delete(web.workload);
   CHECK(fake.nominator().NodesOf(web.workload).empty());
 
-  CHECK(handle.client()->Evict("a", {"v1", "Pod", "default", "old"}).ok());
+  CHECK(handle.client()->Evict({"a", {"v1", "Pod", "default", "old"}}).ok());
   CHECK(fake.client()->calls() == Strings{"evict a/default/old"});
   handle.Record({.reason = "Noted"});
   CHECK(fake.events().at(0).reason == "Noted");

@@ -319,8 +319,8 @@ TEST_CASE("An eviction that fails is a warning", "[preemption]") {
 
 TEST_CASE("A reservation is a victim only while it waits, and is then rejected", "[preemption]") {
   struct HoldLow final : Permitter {
-    Verdict Permit(const Binding& binding) const override {
-      return binding.request.priority < 100 ? Verdict::Wait(1min) : Verdict::Allow();
+    Verdict Permit(const BindContext& context) const override {
+      return context.request.priority < 100 ? Verdict::Wait(1min) : Verdict::Allow();
     }
   };
   const auto client = std::make_shared<FakeClient>();

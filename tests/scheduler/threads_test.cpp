@@ -109,23 +109,27 @@ class Saboteur final : public NodeFilter, public Reserver, public Permitter, pub
   void Filter(const NodeCycle& /*cycle*/, const NodeBlock& /*nodes*/,
               Selection& /*selection*/) const override {}
 
-  Status Reserve(const Binding& binding) const override {
-    books_.Enter(binding.request, binding.decision);
-    return FailIf(binding, "reserve fails");
+  Status Reserve(const BindContext& context) const override {
+    books_.Enter(context.request, context.decision);
+    return FailIf(context, "reserve fails");
   }
-  void Unreserve(const Binding& binding) const override { books_.Strike(binding.request.workload); }
+  void Unreserve(const BindContext& context) const override {
+    books_.Strike(context.request.workload);
+  }
 
-  Permitter::Verdict Permit(const Binding& binding) const override {
-    const std::string& fault = binding.request.uid;
+  Permitter::Verdict Permit(const BindContext& context) const override {
+    const std::string& fault = context.request.uid;
     if (fault == "permit throws") throw std::runtime_error("injected");
     if (fault == "permit rejects") return Permitter::Verdict::Reject("injected");
     return fault == "permit waits" ? Permitter::Verdict::Wait(5s) : Permitter::Verdict::Allow();
   }
-  Status PreBind(const Binding& binding) const override { return FailIf(binding, "bind fails"); }
+  Status PreBind(const BindContext& context) const override {
+    return FailIf(context, "bind fails");
+  }
 
  private:
-  static Status FailIf(const Binding& binding, const char* fault) {
-    return binding.request.uid == fault ? Status::Invalid("", "injected") : Status();
+  static Status FailIf(const BindContext& context, const char* fault) {
+    return context.request.uid == fault ? Status::Invalid("", "injected") : Status();
   }
 
   Books& books_;

@@ -7,6 +7,7 @@
 #include "placement/scheduler.hpp"
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
+#include "src/whatif/loss.hpp"
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
 
@@ -311,12 +312,12 @@ TEST_CASE("A comparison says what is wrong with the other answer", "[whatif]") {
 
 TEST_CASE("Losing what does not exist is an error that lists what does", "[whatif]") {
   ChangeBatch fleet = {Site("a", 1, 0, "eu"), Site("b", 1, 0, "us")};
-  CHECK(ErrorOf(Ask(fleet, {.lose = {*ParseLoss("region=ap")}})) ==
+  CHECK(ErrorOf(Ask(fleet, {.lose = {*whatif::ParseLoss("region=ap")}})) ==
         R"(there is no region "ap" to lose; the fleet has eu, us)");
-  CHECK(ErrorOf(Ask(fleet, {.lose = {*ParseLoss("eu")}})) ==
+  CHECK(ErrorOf(Ask(fleet, {.lose = {*whatif::ParseLoss("eu")}})) ==
         R"(there is no cluster "eu" to lose; the fleet has a, b; did you mean region=eu?)");
   CHECK(ErrorOf(Ask(fleet, {.each = Loss::Field::kZone})) == "the fleet has no zone to lose");
-  CHECK(ErrorOf(ParseLoss("rack=1")) ==
+  CHECK(ErrorOf(whatif::ParseLoss("rack=1")) ==
         R"("rack" cannot be lost; use cluster, region, zone or provider)");
   for (int i = 100; i < 200; ++i) fleet.emplace_back(Site("c" + std::to_string(i), 1));
   CHECK_THAT(

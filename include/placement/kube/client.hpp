@@ -48,6 +48,7 @@ struct ConfigSource {
   std::string service_account_folder = "/var/run/secrets/kubernetes.io/serviceaccount";
 };
 
+// Reads files only: it runs no exec plugin, and calls no server.
 Result<Config> LoadConfig(const ConfigSource& source = {});
 
 struct Call {
@@ -61,6 +62,7 @@ struct Call {
   int retries = 3;  // Of a reply that has Retry-After.
 };
 
+// `name`, percent-encoded to be one segment of Call::path.
 [[nodiscard]] std::string PathSegment(std::string_view name);
 
 struct Response {
@@ -77,6 +79,7 @@ class Endpoint;
 // Safe to call from any thread. Connections are kept and reused.
 class Client {
  public:
+  // Checks the configuration, and calls nobody.
   static Result<std::shared_ptr<Client>> Create(Config config);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;

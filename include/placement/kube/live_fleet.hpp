@@ -23,6 +23,8 @@ struct BindingUpdate {
   // deleted, or if `error` says why it cannot be read.
   const Request* request = nullptr;
   Status error;
+  // The annotation placement/rules of its policy, if the binding was read with those.
+  std::string_view policy_rules;
 };
 
 struct LiveFleetOptions {

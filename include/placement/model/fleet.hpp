@@ -60,8 +60,7 @@ struct Node {
   std::vector<Taint> taints;
   bool unschedulable = false;
   ResourceList allocatable;
-  ResourceList
-      capacity;  // For limits on growth. Where a resource is missing, allocatable stands in.
+  ResourceList capacity;  // For limits on growth. Allocatable stands in for what is missing.
   std::vector<NodeImage> images;  // One entry for each name of each image.
 };
 
@@ -79,10 +78,9 @@ struct Pod {
   std::string name;
   Labels labels;
   PodSpec spec;
-  bool finished = false;     // Phase Succeeded or Failed.
-  bool terminating = false;  // It has a deletionTimestamp.
-  std::optional<std::int64_t>
-      started;  // status.startTime, in seconds. Absent counts as the latest.
+  bool finished = false;                // Phase Succeeded or Failed.
+  bool terminating = false;             // It has a deletionTimestamp.
+  std::optional<std::int64_t> started;  // status.startTime, in seconds; absent for the latest.
 };
 
 struct Namespace {

@@ -18,6 +18,7 @@ struct NodeTemplate {
   std::vector<PodTemplate> pods;  // What it starts with, such as DaemonSets' pods.
 };
 
+// What deciding needs of a NodeGroup.
 struct NodeGroupInfo {
   std::string cluster;
   std::string name;
@@ -31,8 +32,8 @@ struct NodeGroupInfo {
   Labels node_selector;
   std::vector<std::string> node_names;
 
-  bool backing_off =
-      false;  // It gets no new nodes, and those that it was not ordered are forgotten.
+  // It gets no new nodes, and planned ones that were not ordered are forgotten.
+  bool backing_off = false;
   // Set for a group that could be made from this machine type, and does not exist yet.
   std::string machine_type;
   std::string created_from;  // The name that it had before it existed, if that was another.

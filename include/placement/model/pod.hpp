@@ -97,9 +97,8 @@ struct PodTemplate {
 // of start-up, plus overhead. A limit stands in for a missing request, and pod-level requests
 // replace those of the containers.
 [[nodiscard]] ResourceList EffectiveRequests(const PodSpec& spec);
-// The same sum over limits.
-[[nodiscard]] ResourceList EffectiveLimits(const PodSpec& spec);
 
+// As Kubernetes works it out, from cpu and memory.
 enum class QosClass : std::uint8_t { kBestEffort, kBurstable, kGuaranteed };
 [[nodiscard]] QosClass QosClassOf(const PodSpec& spec);
 

@@ -36,7 +36,7 @@ class Quantity {
   }
 
   // How many whole `part`s this holds, from 0 to INT32_MAX. REQUIRES: part is positive.
-  [[nodiscard]] std::int32_t Holds(Quantity part) const;
+  [[nodiscard]] std::int32_t FloorDivide(Quantity part) const;
 
   constexpr Quantity& operator+=(Quantity other) {
     millis_ += other.millis_;
@@ -58,6 +58,7 @@ class Quantity {
   Wide millis_ = 0;
 };
 
+// By the name of the resource.
 using ResourceList = std::map<std::string, Quantity, std::less<>>;
 
 }  // namespace placement

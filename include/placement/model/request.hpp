@@ -56,7 +56,7 @@ struct Request {
   std::int32_t replicas = 0;
   // One replica. A binding's replicaRequirements are a template with a single container.
   std::optional<PodTemplate> pod;
-  std::vector<Component> components;
+  std::vector<Component> components;      // Placed together, as a whole set.
   std::optional<LabelSelector> selector;  // Of its pods. Absent for its template's labels.
   std::optional<PodGroup> pod_group;
 
@@ -65,11 +65,10 @@ struct Request {
   bool lacks_policy = false;  // There are policies, and none selects this workload.
   std::int32_t priority = 0;  // Higher goes first in a run.
 
-  std::vector<ClusterReplicas> previous;  // Where the replicas are now.
-  std::vector<std::string>
-      applied_on;                 // Clusters that status.aggregatedStatus shows it applied on.
-  bool fresh = false;             // Decide anew: running replicas may move.
-  std::string observed_affinity;  // The group of cluster_affinities in force.
+  std::vector<ClusterReplicas> previous;   // Where the replicas are now.
+  std::vector<std::string> applied_on;     // Where status.aggregatedStatus shows it applied.
+  bool fresh = false;                      // Decide anew: running replicas may move.
+  std::string observed_affinity;           // The group of cluster_affinities in force.
   std::vector<std::string> evicting_from;  // Clusters that it is gracefully leaving.
   std::string affinity_group;              // Stay with the namespace's other members of this group.
   std::string anti_affinity_group;         // Stay away from them.
@@ -77,6 +76,7 @@ struct Request {
   // Rules of the input that the engine does not honour. The decision repeats them.
   std::vector<std::string> warnings;
 
+  // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {
     return replicas > 0 || pod.has_value() || !components.empty();
   }

@@ -10,8 +10,8 @@
 // step unreserves, gives the room back and fails the request.
 namespace placement {
 
-// A decision on its way to being bound.
-struct Binding {
+// A decision on its way to being bound. Valid while the call that gave it runs.
+struct BindContext {
   const Request& request;
   const Decision& decision;
   Handle& handle;
@@ -23,12 +23,13 @@ struct Binding {
 class Reserver : public virtual Plugin {
  public:
   // Called in the profile's order, up to the first error.
-  virtual Status Reserve(const Binding& binding) const = 0;
+  virtual Status Reserve(const BindContext& context) const = 0;
   // Called for all reservers, in reverse, on a failure, a release or an expiry before the placement
   // is confirmed: also for those whose Reserve never ran. It must be idempotent and must not throw.
-  virtual void Unreserve(const Binding& binding) const = 0;
+  virtual void Unreserve(const BindContext& context) const = 0;
 };
 
+// Lets a reserved placement go on, makes it wait, or fails it.
 class Permitter : public virtual Plugin {
  public:
   struct Verdict {
@@ -44,21 +45,23 @@ class Permitter : public virtual Plugin {
   };
 
   // Permits run for one placement at a time, so a plugin sees all that waited before.
-  virtual Verdict Permit(const Binding& binding) const = 0;
+  virtual Verdict Permit(const BindContext& context) const = 0;
   // Hears of a request that found no place, which may be a reason to stop others waiting.
-  virtual void Unplaced(const Binding& /*binding*/) const {}
+  virtual void OnUnschedulable(const BindContext& /*context*/) const {}
 };
 
+// Carries a permitted placement out.
 class Binder : public virtual Plugin {
  public:
   enum class Outcome : std::uint8_t { kSkipped, kBound };
 
   // Called for all binders, up to the first error.
-  virtual Status PreBind(const Binding& /*binding*/) const { return {}; }
-  // The first that does not skip decides. If all skip, the Client binds or, without one, the host.
-  virtual Result<Outcome> Bind(const Binding& /*binding*/) const { return Outcome::kSkipped; }
+  virtual Status PreBind(const BindContext& /*context*/) const { return {}; }
+  // The first that does not skip decides. If all skip, the HostClient binds or, without one, the
+  // host.
+  virtual Result<Outcome> Bind(const BindContext& /*context*/) const { return Outcome::kSkipped; }
   // Called for all binders, once the placement is bound or confirmed. It must not throw.
-  virtual void PostBind(const Binding& /*binding*/) const {}
+  virtual void PostBind(const BindContext& /*context*/) const {}
 };
 
 }  // namespace placement

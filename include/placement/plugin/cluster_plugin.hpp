@@ -18,6 +18,7 @@
 // The cluster level, in the order of a cycle: rewrite, filter, room, score, select, divide, repair.
 namespace placement {
 
+// As room or a cap.
 inline constexpr std::int32_t kUnlimited = std::numeric_limits<std::int32_t>::max();
 
 // A cluster that passed the filters. Counts are of replicas, or of whole sets of components.
@@ -35,14 +36,14 @@ struct Candidate {
   Basis basis = Basis::kUnknown;
 
   [[nodiscard]] bool current() const { return previous >= 0; }
-  [[nodiscard]] std::int64_t holding() const { return std::int64_t{room} + held; }
+  [[nodiscard]] std::int64_t total_room() const { return std::int64_t{room} + held; }
 };
 
 // Rank order.
 inline bool RanksBefore(const Candidate& a, const Candidate& b) {
   if (a.tier != b.tier) return a.tier < b.tier;
   if (a.score != b.score) return a.score > b.score;
-  if (a.holding() != b.holding()) return a.holding() > b.holding();
+  if (a.total_room() != b.total_room()) return a.total_room() > b.total_room();
   return a.tie < b.tie;
 }
 
@@ -50,6 +51,7 @@ inline bool RanksBefore(const Candidate& a, const Candidate& b) {
 struct Chosen {
   std::vector<Candidate*> clusters;
   bool ordered = false;  // If not, they count as being in rank order, which saves sorting them.
+  std::vector<const Candidate*> full;  // A repairer may list some, for Decision::full_clusters.
 };
 
 // What keeps a cluster from taking more.
@@ -58,7 +60,8 @@ struct Limit {
   std::string detail;  // Where nodes differ: "nodes: 10 cpu, 2 TaintToleration".
 };
 
-// One request, tried on one group of its cluster affinities.
+// One request, tried on one group of its cluster affinities. Valid while the call that gave it
+// runs. Only the engine implements it, and later versions may add methods.
 class Cycle {
  public:
   struct NodeRoom {
@@ -70,11 +73,11 @@ class Cycle {
   [[nodiscard]] virtual const FleetView& fleet() const = 0;
   [[nodiscard]] virtual CycleState& state() = 0;
   [[nodiscard]] virtual const CycleState& state() const = 0;
-  virtual void Warn(std::string warning) = 0;
+  virtual void Warn(std::string warning) = 0;  // For the decision, if this attempt gives it.
 
   // None for a non-workload, those of its components for a set, and otherwise one.
   [[nodiscard]] virtual std::span<const Replica> replicas() const = 0;
-  [[nodiscard]] virtual bool is_set() const = 0;
+  [[nodiscard]] virtual bool is_component_set() const = 0;
 
   // The affinity in force, or null for all clusters, and the tiers that follow it.
   [[nodiscard]] virtual const ClusterAffinity* affinity() const = 0;
@@ -105,6 +108,7 @@ class Cycle {
   ~Cycle() = default;
 };
 
+// Changes or fails a request before anything else sees it. An empty Outcome leaves it as it is.
 class Rewriter : public virtual Plugin {
  public:
   struct Outcome {
@@ -114,6 +118,7 @@ class Rewriter : public virtual Plugin {
   [[nodiscard]] virtual Outcome Rewrite(const Request& request, const FleetView& fleet) const = 0;
 };
 
+// Refuses clusters, a block at a time.
 class ClusterFilter : public virtual Plugin {
  public:
   // Returns false to be skipped.
@@ -123,6 +128,7 @@ class ClusterFilter : public virtual Plugin {
                       Selection& selection) const = 0;
 };
 
+// Says how many more replicas each candidate takes.
 class RoomEstimator : public virtual Plugin {
  public:
   // Sets `room`, `cap` and `basis`, and may restate `held` in sets. The candidates are in slot
@@ -137,6 +143,7 @@ class RoomEstimator : public virtual Plugin {
   [[nodiscard]] virtual Limit LimitOf(const Cycle& cycle, const Candidate& candidate) const = 0;
 };
 
+// Ranks the candidates. The profile weighs each scorer, and the scores add up.
 class ClusterScorer : public virtual Plugin {
  public:
   // Returns false to be skipped. The candidates are in slot order, and have their room.
@@ -152,6 +159,7 @@ class ClusterScorer : public virtual Plugin {
 
 class ClusterSelector : public virtual Plugin {
  public:
+  // Fills `chosen`, which is empty, with pointers into `candidates`, which must keep their order.
   virtual std::optional<Failure> Select(Cycle& cycle, std::span<Candidate> candidates,
                                         Chosen& chosen) const = 0;
 };
@@ -162,6 +170,7 @@ class ReplicaDivider : public virtual Plugin {
   virtual std::optional<Failure> Divide(Cycle& cycle, const Chosen& chosen) const = 0;
 };
 
+// Has the last word on which clusters get how many.
 class PlacementRepairer : public virtual Plugin {
  public:
   // Leaves `chosen` as it is if it keeps every rule, and otherwise replaces it. `proposed` is false

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +18,8 @@ namespace detail {
 struct ClusterBlockData;
 }  // namespace detail
 
+// Up to kBlockRows clusters. Only the rows of Flags::present hold one. Valid while its FleetView
+// is.
 class ClusterBlock {
  public:
   struct Flags {
@@ -49,6 +50,7 @@ class ClusterBlock {
   std::size_t index_;
 };
 
+// A snapshot as columns. Cheap to copy, and safe to read from any thread.
 class FleetView {
  public:
   // Valid while `snapshot` is.
@@ -61,8 +63,6 @@ class FleetView {
   // REQUIRES: the slot's row is present.
   [[nodiscard]] ClusterView cluster(Slot slot) const;
   [[nodiscard]] std::optional<Slot> Find(std::string_view name) const;
-  // By slot, each cluster's position in name order.
-  [[nodiscard]] std::span<const std::uint32_t> name_ranks() const;
 
   // Throws if the cache was not given the column.
   [[nodiscard]] ColumnId column(std::string_view name) const;

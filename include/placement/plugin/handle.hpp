@@ -21,7 +21,7 @@ class Client;
 
 // A placement that keeps its reservation until every permit plugin that asked to wait allows it.
 // The first verdict is final. Allow and Reject never block: the Scheduler acts on the verdict at
-// the end of the call that it is in, or in its next Tick.
+// the end of the call that it is in, or in its next Tick. It may gain methods, as Handle may.
 class WaitingPlacement {
  public:
   virtual ~WaitingPlacement() = default;
@@ -42,7 +42,8 @@ struct NodeRef {
 };
 
 // Nominations hold room on nodes for a workload whose victims are still leaving. Pods of its
-// priority or lower may neither take that room nor depend on its arrival.
+// priority or lower may neither take that room nor depend on its arrival. It may gain methods, as
+// Handle may.
 class Nominator {
  public:
   // One replica of the request on each of `nodes`, in place of the workload's earlier nomination.
@@ -50,7 +51,7 @@ class Nominator {
   virtual Status Add(const Request& request, std::span<const NodeRef> nodes) = 0;
   // Replaces the nominated pod and keeps its nodes. Without a nomination it changes nothing.
   virtual Status Update(const Request& request) = 0;
-  virtual void Delete(const ObjectRef& workload) = 0;
+  virtual void Delete(const ObjectRef& workload) = 0;  // An unknown one changes nothing.
   // In the order that they came, once for each replica.
   [[nodiscard]] virtual std::vector<Request> NomineesOf(const NodeRef& node) const = 0;
 
@@ -58,7 +59,8 @@ class Nominator {
   ~Nominator() = default;
 };
 
-// What a Scheduler offers to its plugins. Safe to call from any thread.
+// What a Scheduler offers to its plugins. Safe to call from any thread. Later versions may add
+// methods, so a test should use testing::FakeHandle rather than implement this.
 class Handle {
  public:
   // The latest, with reservations and nominations.
@@ -78,12 +80,13 @@ class Handle {
   // Rejects with the message "removed". Returns whether the workload was waiting.
   bool RejectWaiting(const ObjectRef& workload) const;
 
+  // In the order that they are asked.
   [[nodiscard]] virtual std::span<const std::shared_ptr<const Extender>> extenders() const = 0;
   [[nodiscard]] virtual const Clock& clock() const = 0;
-  [[nodiscard]] virtual Client* client() const = 0;  // Null if the host gave none.
+  [[nodiscard]] virtual HostClient* client() const = 0;  // Null if the host gave none.
   // Of the control plane, with its configuration: see placement/kube/client.hpp. Null without one.
   [[nodiscard]] virtual const kube::Client* kube_client() const { return nullptr; }
-  virtual void Record(const Event& event) const = 0;
+  virtual void Record(const Event& event) const = 0;  // Dropped if the host gave no recorder.
   // As Cache::Subscribe, for as long as the Scheduler lives.
   virtual void Subscribe(Cache::Listener listener) = 0;
 

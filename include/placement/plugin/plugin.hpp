@@ -17,11 +17,13 @@ namespace placement {
 
 class Handle;
 
+// Final scores, of clusters and of nodes, run from 0 to this before they are weighted.
 inline constexpr std::int32_t kMaxScore = 100;
 
 // The base of every extension point; one plugin may implement several. The engine calls a plugin
 // from many threads at once, so it keeps nothing that changes: what belongs to one request goes in
 // the CycleState. If a plugin throws, that request alone fails, with kPluginError.
+// A method that a later version adds to an extension point will have a default.
 class Plugin {
  public:
   virtual ~Plugin() = default;
@@ -29,7 +31,7 @@ class Plugin {
   // Refuses a request that this plugin cannot make sense of.
   virtual Status Validate(const Request& /*request*/) const { return {}; }
   // Adds what the cache must keep for this plugin.
-  virtual void Extend(CacheOptions& /*options*/) const {}
+  virtual void ExtendCache(CacheOptions& /*options*/) const {}
   // Called once by a Scheduler, before it takes any request.
   virtual void Start(Handle& /*handle*/) const {}
 };

@@ -60,7 +60,7 @@ class Symbol : public SymbolId {
 };
 
 // Turns text into symbols. Safe to call from any thread. Symbols that nothing holds any more are
-// dropped as new ones come in.
+// dropped as new ones come in. Only the cache implements it.
 class Interner {
  public:
   [[nodiscard]] virtual Symbol Intern(std::string_view text) const = 0;

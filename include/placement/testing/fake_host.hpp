@@ -21,10 +21,10 @@ class FakeClock final : public Clock {
 };
 
 // Writes its calls down and changes nothing.
-class FakeClient final : public Client {
+class FakeClient final : public HostClient {
  public:
   Status Bind(const Request& request, const Decision& decision) override;
-  Status Evict(const std::string& cluster, const ObjectRef& pod) override;
+  Status Evict(const Victim& victim) override;
 
   // From now on, calls about a workload or a pod of this name fail.
   void Refuse(std::string name);

@@ -47,7 +47,7 @@ std::optional<Failure> DiagnoseRoom(const Cycle& cycle, const Problem& problem, 
     AddHolders(full, holders);
     const std::int64_t most = std::ranges::max(holders, {}, &Holder::holds).holds;
     return Shortage(cycle, WholeOf(cycle) + " in one cluster",
-                    cycle.is_set() ? 1 : cycle.request().replicas, most, holders);
+                    cycle.is_component_set() ? 1 : cycle.request().replicas, most, holders);
   }
   if (fit < problem.total) {
     AddHolders(problem.items, holders);
@@ -89,7 +89,8 @@ Failure DiagnoseObstacle(const Cycle& cycle, const Problem& problem,
 }  // namespace
 
 std::string WholeOf(const Cycle& cycle) {
-  return cycle.is_set() ? "a whole set of components" : Count(cycle.request().replicas, "replica");
+  return cycle.is_component_set() ? "a whole set of components"
+                                  : Count(cycle.request().replicas, "replica");
 }
 
 std::string NameShortClusters(const Cycle& cycle, Items full) {

@@ -151,7 +151,7 @@ bool KeepsRules(const Cycle& cycle, std::span<Candidate> all, std::span<Candidat
 
 bool HoldsWhole(const Cycle& cycle, const Candidate& cluster) {
   return std::int64_t{cluster.held} + cluster.cap >=
-         (cycle.is_set() ? 1 : cycle.request().replicas);
+         (cycle.is_component_set() ? 1 : cycle.request().replicas);
 }
 
 Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running running,
@@ -176,7 +176,7 @@ Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running run
     Problem::Item item{.cluster = &cluster,
                        .least = ranges[i].least,
                        .most = std::int64_t{cluster.held} + cluster.cap,
-                       .weight = weights.empty() ? cluster.holding() : weights[i]};
+                       .weight = weights.empty() ? cluster.total_room() : weights[i]};
     if (running == Running::kStay) {
       item.kept = cluster.held;
       item.least = std::max(item.least, item.kept);
@@ -200,7 +200,8 @@ Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running run
 Problem ChoosingProblem(const Cycle& cycle, std::span<Candidate* const> preferred,
                         Running running) {
   Problem problem;
-  problem.fewest = cycle.request().placement.division == Division::kAggregated && cycle.is_set();
+  problem.fewest =
+      cycle.request().placement.division == Division::kAggregated && cycle.is_component_set();
   for (Candidate* cluster : preferred) {
     problem.items.push_back({.cluster = cluster,
                              .least = running == Running::kStay && cluster->current() ? 1 : 0,

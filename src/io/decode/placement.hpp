@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "placement/model/placement.hpp"
-#include "placement/model/policy.hpp"
 #include "src/io/decode/object.hpp"
+#include "src/model/policy.hpp"
 
 namespace placement::io {
 

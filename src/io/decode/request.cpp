@@ -9,7 +9,6 @@
 #include <string>
 #include <utility>
 
-#include "placement/model/policy.hpp"
 #include "src/io/decode/fleet.hpp"
 #include "src/io/decode/placement.hpp"
 #include "src/io/decode/pod.hpp"
@@ -17,6 +16,7 @@
 #include "src/io/input_error.hpp"
 #include "src/io/priority_classes.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/policy.hpp"
 
 namespace placement::io {
 namespace {
