@@ -79,7 +79,7 @@ class Contender {
   }
 
   void Campaign(const std::stop_token& stop) {
-    Mailbox pause;
+    kube::TaskQueue pause;
     std::string last_error;
     while (!stop.stop_requested()) {
       const bool held = lease_.held();

@@ -6,8 +6,8 @@
 #include "placement/scheduler.hpp"
 #include "src/controller/binding.hpp"
 #include "src/controller/controller.hpp"
-#include "src/controller/mailbox.hpp"
 #include "src/controller/probes.hpp"
+#include "src/kube/task_queue.hpp"
 
 namespace placement::controller {
 
@@ -20,7 +20,7 @@ struct Host {
   const ControllerOptions& options;
   const Surroundings& around;
   Vitals vitals;
-  Mailbox mailbox;
+  kube::TaskQueue mailbox;
   std::function<void(const Ticket&)> on_verdict;  // Called through the mailbox.
   std::unique_ptr<Scheduler> scheduler;
 };

@@ -17,8 +17,10 @@ namespace placement::kube {
 
 // What the watches of a Watcher share.
 struct WatchServices {
-  explicit WatchServices(const WatcherOptions& given)
-      : options(given), turns(given.max_lists), workers(std::max(given.threads, 1)) {}
+  explicit WatchServices(const WatcherOptions& given) : options(given), turns(given.max_lists) {
+    workers.StartPool(std::max(given.threads, 1));
+    plugins.StartPool(2);
+  }
   ~WatchServices() {
     workers.Stop();
     plugins.Stop();
@@ -26,8 +28,8 @@ struct WatchServices {
 
   const WatcherOptions options;
   ListTurns turns;
-  TaskPool workers;
-  TaskPool plugins{2};  // Apart, so that a slow exec plugin holds up no events.
+  TaskQueue workers;
+  TaskQueue plugins;  // Apart, so that a slow exec plugin holds up no events.
   Multiplexer multiplexer;
 };
 
@@ -44,7 +46,7 @@ class Reflector : public std::enable_shared_from_this<Reflector> {
   void Drop();
 
  private:
-  using Clock = TaskPool::Clock;
+  using Clock = TaskQueue::Clock;
   class Outlet;
 
   [[nodiscard]] std::function<void()> Waker();

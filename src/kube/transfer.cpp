@@ -88,7 +88,7 @@ class Transfer::State : public std::enable_shared_from_this<State> {
   std::optional<Status> outcome_;
 };
 
-Transfer::Transfer(Options options, Multiplexer& multiplexer, TaskPool& plugins)
+Transfer::Transfer(Options options, Multiplexer& multiplexer, TaskQueue& plugins)
     : state_(std::make_shared<State>(std::move(options), multiplexer)) {
   if (const SharedCredential credential = state_->credentials().AtHand()) {
     state_->Send(credential);

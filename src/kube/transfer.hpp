@@ -7,7 +7,7 @@
 #include <string>
 
 #include "src/kube/multiplexer.hpp"
-#include "src/kube/task_pool.hpp"
+#include "src/kube/task_queue.hpp"
 
 namespace placement::kube {
 
@@ -34,7 +34,7 @@ class Transfer {
   };
 
   // Exec plugins run on `plugins`. A stream that is not taken is paused, and costs little memory.
-  Transfer(Options options, Multiplexer& multiplexer, TaskPool& plugins);
+  Transfer(Options options, Multiplexer& multiplexer, TaskQueue& plugins);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer();

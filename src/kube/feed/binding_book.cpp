@@ -22,11 +22,11 @@ std::uint64_t VersionIn(io::Value holder) {
 
 }  // namespace
 
-BindingBook::BindingBook(FeedContext& context) : context_(context) { fetcher_.Start(); }
+BindingBook::BindingBook(FeedContext& context) : context_(context) { fetcher_.StartLoop(); }
 
 Source::Handlers BindingBook::Handle() {
   const auto decode = [this](const Item& item, const ObjectKey& key) {
-    return TaskLoop::Task(
+    return Task(
         [this, key, binding = DecodeEntry(item)]() mutable { Put(key, std::move(binding)); });
   };
   return {.decode = decode, .remove = [this](const ObjectKey& key) { Remove(key); }};
@@ -111,7 +111,7 @@ void BindingBook::JoinAllAgain() {
 const Source& BindingBook::SourceOf(const io::WorkloadKind& kind) {
   if (const auto found = sources_.find(&kind); found != sources_.end()) return found->second;
   const auto decode = [this, &kind](const Item& item, const ObjectKey& key) {
-    return TaskLoop::Task([this, &kind, key, workload = DecodeTemplate(item.object)] {
+    return Task([this, &kind, key, workload = DecodeTemplate(item.object)] {
       SetWorkload({&kind, key}, workload);
     });
   };

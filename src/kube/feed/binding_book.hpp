@@ -88,7 +88,7 @@ class BindingBook {
   std::map<ObjectKey, std::shared_ptr<void>> waiting_;
   std::vector<Announcement> announcements_;
   std::map<const io::WorkloadKind*, Source> sources_;
-  TaskLoop fetcher_;
+  TaskQueue fetcher_;
 };
 
 }  // namespace placement::kube

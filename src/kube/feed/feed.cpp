@@ -25,7 +25,7 @@ std::vector<T> ValuesOf(const std::map<ObjectKey, T>& objects) {
 Feed::Feed(Cache& cache, LiveFleetOptions options, bool saves)
     : cache_(cache), context_{.options = std::move(options), .saves = saves} {
   const auto decode_cluster = [this](const Item& item, const ObjectKey& /*key*/) {
-    return TaskLoop::Task([this, cluster = io::DecodeCluster(item.object)]() mutable {
+    return Task([this, cluster = io::DecodeCluster(item.object)]() mutable {
       PutCluster(std::move(cluster));
     });
   };
@@ -39,7 +39,7 @@ Feed::Feed(Cache& cache, LiveFleetOptions options, bool saves)
         KeepIn(pod_groups_, io::DecodePodGroup));
   group_sources_.emplace(context_, groups_, context_.options.control_plane, "",
                          [this] { Review(); });
-  context_.loop.Start([this] { EndRound(); });
+  context_.loop.StartLoop([this] { EndRound(); });
 }
 
 Feed::~Feed() { context_.loop.Stop(); }
@@ -89,7 +89,7 @@ void Feed::Watch(std::deque<Source>& sources, std::string_view api_version,
 template <typename T>
 Source::Handlers Feed::KeepIn(std::map<ObjectKey, T>& objects, T (*decode)(const io::Object&)) {
   const auto put = [this, &objects, decode](const Item& item, const ObjectKey& key) {
-    return TaskLoop::Task([this, &objects, key, object = decode(item.object)] {
+    return Task([this, &objects, key, object = decode(item.object)] {
       objects[key] = object;
       known_changed_ = true;
     });

@@ -60,7 +60,7 @@ void GroupSources::WarnOfProblems() {
 void GroupSources::Watch(std::optional<Source>& source, const std::string& path) {
   const auto remove = [this, path](const ObjectKey& key) { book_.Remove({server_, path, key}); };
   const auto decode = [this, path, remove](const Item& item, const ObjectKey& key) {
-    return TaskLoop::Task([this, path, remove, key, entry = GroupEntryOf(item.object)] {
+    return Task([this, path, remove, key, entry = GroupEntryOf(item.object)] {
       if (!entry) return remove(key);
       book_.Put({server_, path, key}, *entry);
     });

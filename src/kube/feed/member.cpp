@@ -72,8 +72,7 @@ Source::Handlers Member::Handle(Deletion::Kind kind) {
     if (known == nullptr) item.object.root()["kind"].Fail("is not the kind that was asked for");
     ChangeBatch one;
     known->decode(item.object, cluster, one);
-    return TaskLoop::Task(
-        [this, change = std::move(one.front())]() mutable { Take(std::move(change)); });
+    return Task([this, change = std::move(one.front())]() mutable { Take(std::move(change)); });
   };
   const auto remove = [this, kind](const ObjectKey& key) {
     Take(Deletion{kind, cluster_.name, key.first, key.second});

@@ -82,7 +82,7 @@ class Source::Sink final : public WatchSink {
   using Step = std::function<void(Source&)>;
 
   // Only the rare object that fails pays for being detached.
-  [[nodiscard]] TaskLoop::Task Decode(const Item& item, const ObjectKey& key) const try {
+  [[nodiscard]] Task Decode(const Item& item, const ObjectKey& key) const try {
     return decode_(item, key);
   } catch (const io::InputError&) {
     io::Tree tree;
@@ -144,7 +144,7 @@ void Source::Trouble(const Status& why) {
             source.Set(Health::kLost);
           }
         },
-        patience);
+        since_ + patience);
   }
   const bool was_whole = health_ == Health::kWhole || health_ == Health::kBehind;
   Fail(was_whole ? Health::kBehind : Health::kLost, why.ToString());

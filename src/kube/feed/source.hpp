@@ -11,7 +11,7 @@
 
 #include "placement/kube/live_fleet.hpp"
 #include "src/kube/feed/export.hpp"
-#include "src/kube/feed/task_loop.hpp"
+#include "src/kube/task_queue.hpp"
 #include "src/kube/watcher.hpp"
 
 // The watcher's threads decode objects. All else happens on one loop, so the feed needs no locks.
@@ -25,7 +25,7 @@ struct FeedContext {
 
   LiveFleetOptions options;
   bool saves = false;  // For an export, sources keep the text of their objects.
-  TaskLoop loop;
+  TaskQueue loop;
   Watcher watcher{WatcherOptions()};
   ChangeBatch changes;      // Applied as one at the end of the round.
   std::size_t loading = 0;  // Sources that have neither been whole nor failed.
@@ -55,7 +55,7 @@ class Source {
 
   struct Handlers {
     // Runs on any thread, and may throw InputError. It returns what to do on the loop.
-    std::function<TaskLoop::Task(const Item&, const ObjectKey&)> decode;
+    std::function<Task(const Item&, const ObjectKey&)> decode;
     std::function<void(const ObjectKey&)> remove;
     // For an object that cannot be decoded. Without it, the last version that could be stands.
     std::function<void(const ObjectKey&)> refuse;
