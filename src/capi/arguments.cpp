@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "src/api/request_of.hpp"
 #include "src/io/input_error.hpp"
 #include "src/io/tree/json_parser.hpp"
 
@@ -12,17 +13,17 @@ namespace {
 
 using io::Value;
 
-// `decode` applied to the JSON in a parameter. No text reads as {}.
+// `decode` applied to the JSON in `options`. No text reads as {}.
 template <typename Decode>
-auto DecodeArgument(Bytes bytes, const char* name, const Decode& decode) {
-  const std::string_view text = bytes.View(name);
+auto DecodeOptions(Bytes options, const Decode& decode) {
+  const std::string_view text = options.View("options");
   try {
     if (!text.empty()) return decode(io::JsonParser().Parse(text, 1).Strict());
     io::Tree nothing;
     nothing.Add(io::Type::kObject);
     return decode(Value(nothing));
   } catch (const io::InputError& error) {
-    throw io::InputError(error.status().In(name));
+    throw io::InputError(error.status().In("options"));
   }
 }
 
@@ -82,7 +83,7 @@ std::string_view Bytes::View(const char* name) const {
 }
 
 OpenOptions ReadOpenOptions(Bytes options) {
-  return DecodeArgument(options, "options", [](Value root) {
+  return DecodeOptions(options, [](Value root) {
     root.CheckFields({"profile", "configuration", "fleet", "threads", "reservedForSeconds",
                       "confirmedForSeconds", "maxBatch"});
     // Filled in steps: GCC 12 destroys a nested aggregate twice if a later initializer throws.
@@ -100,7 +101,7 @@ OpenOptions ReadOpenOptions(Bytes options) {
 }
 
 api::CallOptions ReadDecideOptions(Bytes options, bool batch) {
-  return DecodeArgument(options, "options", [&](Value root) {
+  return DecodeOptions(options, [&](Value root) {
     if (batch) {
       root.CheckFields({"explain", "top", "preempt", "independent"});
     } else {
@@ -111,7 +112,7 @@ api::CallOptions ReadDecideOptions(Bytes options, bool batch) {
 }
 
 api::CallOptions ReadReserveOptions(Bytes options, bool batch) {
-  return DecodeArgument(options, "options", [&](Value root) {
+  return DecodeOptions(options, [&](Value root) {
     if (batch) {
       root.CheckFields({"explain", "top", "preempt", "idempotencyKey", "gang"});
     } else {
@@ -122,7 +123,7 @@ api::CallOptions ReadReserveOptions(Bytes options, bool batch) {
 }
 
 api::WhatIfCall ReadWhatIfOptions(Bytes options) {
-  return DecodeArgument(options, "options", [](Value root) {
+  return DecodeOptions(options, [](Value root) {
     root.CheckFields({"lose", "each", "rebalance", "maxMoves", "compareProfile"});
     api::WhatIfCall call{.lose = root["lose"].Strings(),
                          .each = root["each"].String(),
@@ -134,26 +135,22 @@ api::WhatIfCall ReadWhatIfOptions(Bytes options) {
 }
 
 std::string ReadTextOption(Bytes options, std::string_view name) {
-  return DecodeArgument(options, "options", [&](Value root) {
+  return DecodeOptions(options, [&](Value root) {
     root.CheckFields({name});
     return root[name].String();
   });
 }
 
 void CheckNoOptions(Bytes options) {
-  DecodeArgument(options, "options", [](Value root) {
+  DecodeOptions(options, [](Value root) {
     for (const Value member : root.Members()) member.Fail("this call has no options");
   });
 }
 
 ObjectRef ReadRequestOf(Bytes decision) {
-  return DecodeArgument(decision, "decision", [](Value root) {
-    const Value request = root["request"].Required();
-    request.CheckFields({"kind", "namespace", "name"});
-    return ObjectRef{.kind = request["kind"].Required().String(),
-                     .namespace_name = request["namespace"].String(),
-                     .name = request["name"].Required().String()};
-  });
+  Result<ObjectRef> request = api::RequestOf(decision.View("decision"));
+  if (!request.ok()) throw io::InputError(request.status().In("decision"));
+  return *std::move(request);
 }
 
 }  // namespace placement::capi

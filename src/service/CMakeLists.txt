@@ -1,5 +1,4 @@
 find_package(OpenSSL REQUIRED)
-find_package(simdjson REQUIRED)
 find_package(spdlog REQUIRED)
 # Its CMake package also asks for what its own HTTP server needs.
 find_package(PkgConfig REQUIRED)
@@ -9,5 +8,5 @@ file(GLOB_RECURSE service_sources CONFIGURE_DEPENDS *.cpp)
 add_library(placement_service STATIC ${service_sources})
 target_link_libraries(placement_service
   PUBLIC placement_api
-  PRIVATE Boost::headers fmt::fmt OpenSSL::SSL PkgConfig::prometheus simdjson::simdjson
-          spdlog::spdlog Threads::Threads)
+  PRIVATE Boost::headers fmt::fmt OpenSSL::SSL PkgConfig::prometheus spdlog::spdlog
+          Threads::Threads)

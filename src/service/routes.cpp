@@ -1,8 +1,6 @@
 #include "src/service/routes.hpp"
 
-#include <fmt/format.h>
-#include <simdjson.h>
-
+#include "src/api/request_of.hpp"
 #include "src/service/http/exchange.hpp"
 
 namespace placement::service {
@@ -22,25 +20,9 @@ api::CallOptions OptionsOf(const Call& call, bool batch) {
 }
 
 ObjectRef RequestIn(const std::string& body) {
-  const auto refuse = [](std::string_view problem) {
-    return HttpError(400,
-                     fmt::format(R"({}; send a decision, or {{"request": {{"kind": "Deployment", )"
-                                 R"("namespace": "shop", "name": "web"}}}})",
-                                 problem));
-  };
-  simdjson::dom::parser parser;
-  simdjson::dom::element root;
-  if (parser.parse(body).get(root) != simdjson::SUCCESS) throw refuse("the body is not JSON");
-  const auto member = [&](const char* name, bool required) {
-    std::string_view text;
-    const simdjson::error_code error = root["request"][name].get(text);
-    if (required ? text.empty() : error == simdjson::INCORRECT_TYPE)
-      throw refuse(fmt::format("request.{} is missing or not a string", name));
-    return std::string(text);
-  };
-  return {.kind = member("kind", true),
-          .namespace_name = member("namespace", false),
-          .name = member("name", true)};
+  Result<ObjectRef> request = api::RequestOf(body);
+  if (!request.ok()) throw HttpError(400, request.status().ToString());
+  return *std::move(request);
 }
 
 Reply Describe(Call& call) { return call.session.DescribeFleet(); }

@@ -96,7 +96,8 @@ class RoutesTest(ServiceCase):
                 ("POST", "/v1/decide?top=1&top=2", "{}", 400, "once"),
                 ("POST", "/v1/whatif?lose=a%2", None, 400, "stray %"),
                 ("POST", "/v1/whatif?maxMoves=3", None, 400, "needs rebalance"),
-                ("POST", "/v1/confirm", "{", 400, "not JSON"),
+                ("POST", "/v1/confirm", "{", 400, "invalid JSON"),
+                ("POST", "/v1/release", '{"request": {"namespce": "a"}}', 400, "did you mean"),
                 ("POST", "/v1/release", '{"request": {"kind": "Pod"}}', 400, "request.name"),
                 ("GET", "/v1/reservation?name=web", None, 400, "kind=")):
             with self.subTest(path):
