@@ -66,7 +66,7 @@ placement_install_library(placement_io "JSON and YAML for the placement engine"
   USES placement
   PACKAGES simdjson LibYAML PKG_CONFIG simdjson yaml-0.1 DEBIAN libsimdjson-dev libyaml-dev)
 placement_install_library(placement_http "HTTP extenders for the placement engine"
-  USES placement
+  USES placement io
   PACKAGES CURL PKG_CONFIG libcurl DEBIAN "libcurl4-openssl-dev | libcurl-dev")
 placement_install_library(placement_kube "A Kubernetes client that feeds the placement engine"
   USES placement io

@@ -62,8 +62,8 @@ TEST_CASE("Any other extender is posted whole nodes", "[http]") {
   CHECK(body.at("Nodes") == Json::parse(R"({"metadata": {}, "items": [
     {"metadata": {"name": "a", "labels": {"disk": "ssd"}},
      "spec": {"taints": [{"key": "gpu", "effect": "NoExecute"}], "unschedulable": true},
-     "status": {"allocatable": {"cpu": "1500m", "memory": "1152921504606846976"},
-                "capacity": {"cpu": "1500m", "memory": "1152921504606846976"},
+     "status": {"allocatable": {"cpu": "1500m", "memory": "1Ei"},
+                "capacity": {"cpu": "1500m", "memory": "1Ei"},
                 "images": [{"names": ["web:2"], "sizeBytes": 70}]}},
     {"metadata": {"name": "b"}, "spec": {}, "status": {}}]})"));
 }
@@ -72,15 +72,15 @@ TEST_CASE("A pod reaches an extender as it was written, with the API server's de
   Json pod = Json::parse(R"({"apiVersion": "v1", "kind": "Pod",
     "metadata": {"namespace": "shop", "name": "web", "uid": "u1", "labels": {"app": "web"}},
     "spec": {
-      "containers": [{"name": "container-0", "image": "web:2",
+      "containers": [{"name": "main0", "image": "web:2",
         "resources": {"requests": {"cpu": "250m"}, "limits": {"cpu": "1", "example.com/fpga": "2"}},
         "ports": [{"containerPort": 53, "protocol": "UDP", "hostIP": "127.0.0.1"}]}],
-      "initContainers": [{"name": "init-0", "resources": {}, "restartPolicy": "Always"}],
+      "initContainers": [{"name": "init0", "restartPolicy": "Always"}],
       "overhead": {"memory": "1000"}, "resources": {"limits": {"cpu": "2"}}, "hostNetwork": true,
       "nodeName": "a", "nodeSelector": {"disk": "ssd"},
       "priority": 7, "priorityClassName": "high", "preemptionPolicy": "Never",
       "tolerations": [{"operator": "Exists"},
-                      {"key": "k", "operator": "Equal", "value": "v", "effect": "PreferNoSchedule"}],
+                      {"key": "k", "value": "v", "effect": "PreferNoSchedule"}],
       "topologySpreadConstraints": [{"topologyKey": "zone", "maxSkew": 2, "minDomains": 3,
         "whenUnsatisfiable": "DoNotSchedule", "labelSelector": {}, "matchLabelKeys": ["app"],
         "nodeAffinityPolicy": "Ignore", "nodeTaintsPolicy": "Honor"}],

@@ -102,27 +102,50 @@ void WriteSpread(Writer& out, const TopologySpreadConstraint& constraint) {
   if (constraint.honor_node_taints) out.Key("nodeTaintsPolicy").Write("Honor");
 }
 
+// All but those about priority.
+void WriteSpecMembers(Writer& out, const PodSpec& spec) {
+  WriteContainers(out, "containers", "main", spec.containers);
+  WriteContainers(out, "initContainers", "init", spec.init_containers);
+  out.Optional("overhead", spec.overhead);
+  WriteResources(out, spec.requests, spec.limits);
+  out.Flag("hostNetwork", spec.host_network);
+  out.Optional("nodeName", spec.node_name);
+  out.Optional("nodeSelector", spec.node_selector);
+  WriteAffinity(out, spec);
+  out.Optional("tolerations", spec.tolerations);
+  out.Objects("topologySpreadConstraints", spec.topology_spread,
+              [&](const auto& constraint) { WriteSpread(out, constraint); });
+}
+
+void FillInDefaults(bool host_network, Container& container) {
+  container.requests.insert(container.limits.begin(), container.limits.end());
+  for (ContainerPort& port : container.ports) {
+    if (host_network && port.host_port == 0) port.host_port = port.container_port;
+  }
+}
+
 }  // namespace
 
 void Writer::Write(const PodSpec& spec) {
   Object([&] {
-    WriteContainers(*this, "containers", "main", spec.containers);
-    WriteContainers(*this, "initContainers", "init", spec.init_containers);
-    Optional("overhead", spec.overhead);
-    WriteResources(*this, spec.requests, spec.limits);
-    Flag("hostNetwork", spec.host_network);
-    Optional("nodeName", spec.node_name);
-    Optional("nodeSelector", spec.node_selector);
-    WriteAffinity(*this, spec);
-    Optional("tolerations", spec.tolerations);
-    Objects("topologySpreadConstraints", spec.topology_spread,
-            [&](const auto& constraint) { WriteSpread(*this, constraint); });
+    WriteSpecMembers(*this, spec);
     if (spec.priority != 0 || !spec.priority_class_name.empty()) {
       Key("priority").Write(spec.priority);
     }
     Optional("priorityClassName", spec.priority_class_name);
     if (!spec.may_preempt) Key("preemptionPolicy").Write("Never");
     if (spec.has_deadline) Key("activeDeadlineSeconds").Write(3600);
+  });
+}
+
+void Writer::AsAdmitted(PodSpec spec) {
+  for (Container& each : spec.containers) FillInDefaults(spec.host_network, each);
+  for (Container& each : spec.init_containers) FillInDefaults(spec.host_network, each);
+  Object([&] {
+    WriteSpecMembers(*this, spec);
+    Key("priority").Write(spec.priority);
+    Optional("priorityClassName", spec.priority_class_name);
+    Key("preemptionPolicy").Write(spec.may_preempt ? "PreemptLowerPriority" : "Never");
   });
 }
 

@@ -41,6 +41,7 @@ class Writer : public JsonWriter<Writer> {
 
   // pod.cpp
   void Write(const PodSpec& spec);
+  void AsAdmitted(PodSpec spec);  // With the defaults that an API server would fill in.
   void ReplicaRequirements(const PodSpec& spec);
 
   // placement.cpp. These write members of the open object. Without `additions`, PlacementMembers
