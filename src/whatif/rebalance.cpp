@@ -105,8 +105,8 @@ class Rebalancer {
   Rebalancer(Replay& replay, std::optional<std::int64_t> max_moves)
       : replay_(replay), start_(replay.Freeze()), budget_(max_moves.value_or(INT64_MAX)) {}
 
-  std::vector<std::string> Run() && {
-    FillQueue();
+  std::vector<std::string> Run(std::span<const Request* const> all) && {
+    FillQueue(all);
     while (!queue_.empty()) {
       const Entry entry = queue_.top();
       queue_.pop();
@@ -194,13 +194,12 @@ class Rebalancer {
     return best;
   }
 
-  void FillQueue() {
+  void FillQueue(std::span<const Request* const> all) {
     const std::set<std::string> moved = replay_.Moved();
-    std::ranges::copy_if(
-        start_.Bindings(), std::back_inserter(bindings_), [&](const Request* each) {
-          return !moved.contains(detail::WorkloadKey(each->binding.value_or(each->workload)));
-        });
-    replay_.CountAllAsDecided();
+    std::ranges::copy_if(all, std::back_inserter(bindings_), [&](const Request* each) {
+      return !moved.contains(detail::WorkloadKey(each->binding.value_or(each->workload)));
+    });
+    replay_.SetDecided(all.size());
     replay_.meter().Expect(bindings_.size());
     std::vector<std::optional<Entry>> entries(bindings_.size());
     replay_.placer().parallelizer.For(bindings_.size(), [&](std::size_t i) {
@@ -268,8 +267,9 @@ class Rebalancer {
 
 }  // namespace
 
-std::vector<std::string> Rebalance(Replay& replay, std::optional<std::int64_t> max_moves) {
-  return Rebalancer(replay, max_moves).Run();
+std::vector<std::string> Rebalance(Replay& replay, std::span<const Request* const> bindings,
+                                   std::optional<std::int64_t> max_moves) {
+  return Rebalancer(replay, max_moves).Run(bindings);
 }
 
 }  // namespace placement::whatif

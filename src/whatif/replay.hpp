@@ -57,7 +57,7 @@ class Replay {
   [[nodiscard]] Meter& meter() const { return shared_.meter; }
   // The WorkloadKey of Decision::request, for each binding that has moved.
   [[nodiscard]] std::set<std::string> Moved() const;
-  void CountAllAsDecided() { decided_ = now().Bindings().size(); }
+  void SetDecided(std::size_t count) { decided_ = count; }
 
   // `clusters` is in name order, and `affected` has every binding that is on one of them.
   void Lose(std::span<const std::string> clusters, std::span<const Request* const> affected);

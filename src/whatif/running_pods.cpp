@@ -9,10 +9,10 @@ using detail::Access;
 using detail::Cow;
 using detail::Resident;
 
-RunningPods::RunningPods(Snapshot base)
+RunningPods::RunningPods(Snapshot base, std::span<const Request* const> bindings)
     : base_(std::move(base)),
       indexes_(std::make_unique<Index[]>(Access::Data(base_).clusters.slot_count())) {
-  for (const Request* binding : base_.Bindings()) {
+  for (const Request* binding : bindings) {
     if (binding->IsWorkload())
       workloads_.insert(binding->workload.namespace_name + '/' + binding->workload.name);
   }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -18,7 +19,8 @@ class RunningPods {
  public:
   using Found = detail::PodOnNode;
 
-  explicit RunningPods(Snapshot base);
+  // `bindings` are all of those in `base`.
+  RunningPods(Snapshot base, std::span<const Request* const> bindings);
 
   // The pods that are still in `fleet`, a fork of the base, in the order that they would go: those
   // of the replica's size first, then the newest.

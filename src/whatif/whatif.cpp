@@ -21,7 +21,7 @@ using Bindings = std::vector<const Request*>;
 // Finds the bindings that are on some clusters, without a look at the others.
 class BindingsByCluster {
  public:
-  explicit BindingsByCluster(const Snapshot& snapshot) : all_(snapshot.Bindings()) {
+  explicit BindingsByCluster(const Bindings& all) : all_(all) {
     for (std::size_t i = 0; i < all_.size(); ++i) {
       for (const ClusterReplicas& cluster : all_[i]->previous)
         positions_[cluster.name].push_back(i);
@@ -40,7 +40,7 @@ class BindingsByCluster {
   }
 
  private:
-  Bindings all_;
+  const Bindings& all_;
   std::map<std::string_view, std::vector<std::size_t>> positions_;
 };
 
@@ -98,33 +98,39 @@ void NoteWhatLossesMiss(const Snapshot& snapshot, const WhatIfOptions& options,
   }
 }
 
+// `all` are the snapshot's bindings. Listing them sorts them, so it is done again only after a step
+// that may have changed some. If there is an `each` to follow, they are left as those of
+// result.after.
 void RunMain(Shared& shared, const Snapshot& snapshot, const std::vector<std::string>& lost,
-             WhatIfResult& result) {
+             Bindings& all, WhatIfResult& result) {
   const WhatIfOptions& options = shared.options;
   Replay replay(shared, snapshot, shared.parallelizer, /*keeps_bindings=*/true);
   Bindings bindings;
   if (!lost.empty()) {
-    bindings = BindingsByCluster(snapshot).On(lost);
+    bindings = BindingsByCluster(all).On(lost);
     replay.Lose(lost, bindings);
   } else if (options.changes.empty() && !options.rebalance && !options.each) {
-    bindings = snapshot.Bindings();
+    bindings = all;
   }
   std::vector<Request> requests = WithChanges(bindings, options.changes);
   shared.meter.Expect(requests.size());
+  const bool altered = !requests.empty();
   replay.DecideAll(std::move(requests));
   if (options.rebalance) {
-    for (std::string& note : Rebalance(replay, options.max_moves))
+    if (altered) all = replay.now().Bindings();
+    for (std::string& note : Rebalance(replay, all, options.max_moves))
       result.notes.push_back(std::move(note));
   }
   result.after = replay.Freeze();
+  if (options.each && (altered || options.rebalance)) all = result.after.Bindings();
   result.main = std::move(replay).Finish();
 }
 
-Status RunEach(Shared& shared, Loss::Field field, WhatIfResult& result) {
+Status RunEach(Shared& shared, Loss::Field field, const Bindings& bindings, WhatIfResult& result) {
   const ClustersByValue groups = GroupClusters(result.after, field);
   if (groups.empty())
     return Status::Invalid("", fmt::format("the fleet has no {} to lose", NameOf(field)));
-  const BindingsByCluster index(result.after);
+  const BindingsByCluster index(bindings);
   std::vector<Bindings> affected;
   for (const auto& [value, clusters] : groups) {
     result.each.push_back({.lost = value, .lost_clusters = clusters});
@@ -163,18 +169,20 @@ Result<WhatIfResult> WhatIf(const Engine& engine, const Snapshot& snapshot,
   if (!lost.ok()) return lost.status();
 
   WhatIfResult result;
-  if (detail::Access::Data(snapshot).bindings.empty() && options.changes.empty())
+  whatif::Bindings bindings = snapshot.Bindings();
+  if (bindings.empty() && options.changes.empty())
     result.notes.emplace_back("the fleet has no bindings, so there is nothing to decide again");
   if (options.compare_with)
     result.notes.emplace_back("bindings that fit, and on which both answers agree, are not listed");
   whatif::NoteWhatLossesMiss(snapshot, options, result.notes);
   const auto& impl = detail::Access::ImplOf(engine);
-  whatif::Shared shared{impl.pipeline, impl.parallelizer, options, whatif::RunningPods(snapshot),
-                        whatif::Meter(options)};
+  whatif::Shared shared{impl.pipeline, impl.parallelizer, options,
+                        whatif::RunningPods(snapshot, bindings), whatif::Meter(options)};
   try {
-    whatif::RunMain(shared, snapshot, *lost, result);
+    whatif::RunMain(shared, snapshot, *lost, bindings, result);
     if (options.each) {
-      if (const Status status = whatif::RunEach(shared, *options.each, result); !status.ok())
+      if (const Status status = whatif::RunEach(shared, *options.each, bindings, result);
+          !status.ok())
         return status;
     }
   } catch (const whatif::Meter::Stopped&) {
