@@ -6,7 +6,7 @@
 
 #include "placement/kube/live_fleet.hpp"
 
-// A fleet that is read from API servers. main.cpp's AddLiveOptions gives a command these flags.
+// A fleet that is read from API servers. AddLiveOptions gives a command these flags.
 namespace placement::cli {
 
 // How long a command that ends by itself bears with a control plane that it cannot read.

@@ -1,0 +1,50 @@
+#include <CLI/CLI.hpp>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "src/cli/arguments/commands.hpp"
+#include "src/cli/command.hpp"
+
+namespace placement::cli {
+namespace {
+
+int Main(int argc, char** argv) {
+  CLI::App app("Places workloads on the clusters and nodes of a Kubernetes fleet.", "placement");
+  app.set_version_flag("--version", "placement " PLACEMENT_VERSION);
+  app.require_subcommand(1);
+  app.get_formatter()->column_width(36);
+  app.footer("Example:\n  placement place --fleet samples/fleet -f samples/karmada");
+  int status = kBadInput;
+  AddPlaceCommand(app, status);
+  AddWhatIfCommand(app, status);
+#ifdef PLACEMENT_WITH_SERVICE
+  AddServeCommand(app, status);
+  AddControllerCommand(app, status);
+#endif
+  AddExportCommand(app, status);
+  AddGenerateCommand(app, status);
+  AddCompletionCommand(app, status);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    return app.exit(done);
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> given = app.get_subcommands();
+    Tell("error", std::string(error.what()) + "; see placement " +
+                      (given.empty() ? "" : given.front()->get_name() + " ") + "--help");
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace placement::cli
+
+int main(int argc, char** argv) {
+  try {
+    return placement::cli::Main(argc, argv);
+  } catch (const std::exception& error) {
+    placement::cli::Tell("error", error.what());
+    return placement::cli::kBadInput;
+  }
+}
