@@ -17,6 +17,10 @@ rules:
   - apiGroups: [work.karmada.io]
     resources: [resourcebindings, clusterresourcebindings]
     verbs: [list, watch]
+  # For their annotation placement/rules.
+  - apiGroups: [policy.karmada.io]
+    resources: [propagationpolicies, clusterpropagationpolicies]
+    verbs: [list, watch]
   # The workloads whose pod templates are read.
   - apiGroups: [apps]
     resources: [deployments, statefulsets, replicasets]

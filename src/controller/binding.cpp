@@ -11,6 +11,7 @@
 #include "src/io/encode/writer.hpp"
 #include "src/io/input_error.hpp"
 #include "src/io/tree/json_parser.hpp"
+#include "src/kube/watcher.hpp"
 #include "src/whatif/moves.hpp"
 
 namespace placement::controller {
@@ -141,7 +142,8 @@ void ReadSubject(Value spec, BindingState& state) try {
 
 }  // namespace
 
-Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json) {
+Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json,
+                                 std::string_view policy_rules) {
   return io::CatchInputError([&] {
     thread_local io::JsonParser parser;
     const Value root = parser.Parse(json, 1);
@@ -151,7 +153,7 @@ Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json) {
     BindingState state{
         .ref = ref,
         .uid = metadata["uid"].String(),
-        .version = LeadingNumber(metadata["resourceVersion"].Text()),
+        .version = kube::VersionIn(metadata),
         .generation = metadata["generation"].Int64(),
         .scheduler_name =
             spec["schedulerName"].empty() ? "default-scheduler" : spec["schedulerName"].String(),
@@ -161,6 +163,7 @@ Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json) {
                        !HasLostItsPolicy(metadata["labels"]),
         .placement = JsonOf(spec["placement"], Form::kWhole),
         .rules = annotations[io::kRulesAnnotation].String()};
+    if (state.rules.empty()) state.rules = policy_rules;
     ReadSubject(spec, state);
     ReadStatus(root["status"], annotations[kAppliedGroup].Text(), state);
     CompareWithApplied(spec["placement"], annotations, state);
@@ -171,7 +174,7 @@ Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json) {
 Result<Sighting> SightingOf(const kube::BindingUpdate& update) {
   Sighting sighting{.binding = update.binding};
   if (update.json.empty()) return sighting;
-  Result<BindingState> state = ReadBinding(update.binding, update.json);
+  Result<BindingState> state = ReadBinding(update.binding, update.json, update.policy_rules);
   if (!state.ok()) return state.status();
   sighting.state = std::make_shared<const BindingState>(*std::move(state));
   if (update.request == nullptr) {

@@ -39,8 +39,8 @@ struct BindingState {
   std::string scheduler_name;  // Never empty.
   bool schedulable = false;    // It has a placement and a policy, and is not suspended or going.
 
-  std::string placement;  // JSON.
-  std::string rules;
+  std::string placement;             // JSON.
+  std::string rules;                 // Its own or its policy's.
   bool placement_changed = false;    // In a part that counts.
   bool annotations_current = false;  // They record all of `placement` and `rules`.
   std::int64_t reschedule_at = 0;    // In seconds.
@@ -55,7 +55,9 @@ struct BindingState {
   [[nodiscard]] bool succeeded() const { return scheduled && scheduled->holds; }
 };
 
-Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json);
+// `policy_rules` are as in a BindingUpdate.
+Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json,
+                                 std::string_view policy_rules = {});
 
 // One version of a binding.
 struct Sighting {

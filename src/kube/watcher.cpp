@@ -1,8 +1,13 @@
 #include "src/kube/watcher.hpp"
 
 #include "src/kube/reflector.hpp"
+#include "src/model/selector.hpp"
 
 namespace placement::kube {
+
+std::int64_t VersionIn(io::Value holder) {
+  return ParseLabelInteger(holder["resourceVersion"].Text()).value_or(0);
+}
 
 Watcher::Watcher(const WatcherOptions& options)
     : services_(std::make_unique<WatchServices>(options)) {}

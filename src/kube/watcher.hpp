@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -26,6 +27,10 @@ struct Item {
   const io::Object& object;  // With its type, although a list's items lack it.
   std::string_view json;
 };
+
+// The member resourceVersion of `holder`. Versions only ever prompt a second look, so one that is
+// no number is 0.
+[[nodiscard]] std::int64_t VersionIn(io::Value holder);
 
 // Visits each object once. Fails with kNotImplemented if the server has no such collection.
 Status List(const Client& client, const Collection& collection,

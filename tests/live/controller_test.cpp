@@ -109,6 +109,44 @@ TEST_CASE("The controller writes placements, conditions and events", "[controlle
   CHECK_FALSE(controller.Said("losing events"));
 }
 
+TEST_CASE("The controller follows the rules on a binding's policy", "[controller]") {
+  ApiServer& server = Shared();
+  ControllerStage stage(server, "rules");
+  stage.AddCluster("a", 40);
+  stage.AddCluster("b", 4);
+  const std::string policies =
+      "/apis/policy.karmada.io/v1alpha1/namespaces/rules/propagationpolicies";
+  const auto annotate = [&](const std::string& path, std::string_view key, std::string_view text) {
+    server.Patch(path, fmt::format(R"({{"metadata":{{"annotations":{{"{}":"{}"}}}}}})", key, text));
+  };
+  const auto cap = [&](const std::string& path, int most) {
+    annotate(
+        path, "placement/rules",
+        fmt::format("replicaLimits: [{{targetCluster: {{clusterNames: [a]}}, max: {}}}]", most));
+  };
+  const auto said = [&](std::string_view text) {
+    return Mentions(stage.Field("web", "status.conditions.0.message"), text);
+  };
+  server.Create(policies,
+                "{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, "
+                "metadata: {name: front}}");
+  cap(policies + "/front", 2);
+  stage.AddBinding("web", 4);
+  annotate(stage.Path("web"), "propagationpolicy.karmada.io/name", "front");
+  RunningController controller(server, {"--summaries-only"});
+  CHECK_STANDING("web", "Success a:2 b:2");
+  CHECK(controller.Metric("scheduled_total") == 1);
+
+  cap(policies + "/front", 1);
+  CHECK_STANDING("web", "Success a:1 b:3");
+  annotate(policies + "/front", "placement/rules", "replicaLimit: []");
+  CHECK_STANDING("web", "SchedulerError a:1 b:3");
+  CHECK(said(R"(its policy "front": annotation placement/rules: replicaLimit: unknown field)"));
+  cap(stage.Path("web"), 0);
+  CHECK_STANDING("web", "Success b:4");
+  CHECK(said(R"(its own placement/rules count in place of those of its policy "front")"));
+}
+
 TEST_CASE("The controller takes over from Karmada's scheduler", "[controller]") {
   ApiServer& server = Shared();
   ControllerStage stage(server, "takeover");
@@ -254,7 +292,8 @@ TEST_CASE("A standby finishes the burst of a leader that was killed", "[controll
   CHECK(second.Said("lost the lease"));
 }
 
-TEST_CASE("The controller outlasts a restarted server and a compacted watch", "[controller]") {
+TEST_CASE("The controller waits out a stale, restarted server and a compacted watch",
+          "[controller]") {
   ApiServer& server = Shared();
   ControllerStage stage(server, "restart");
   stage.AddCluster("a", 6);
@@ -264,6 +303,20 @@ TEST_CASE("The controller outlasts a restarted server and a compacted watch", "[
   CHECK_STANDING("old", "Success a:3");
   stage.AddBinding("cut-off", 3);
   REQUIRE(Await([&] { return controller.Metric("scheduled_total") == 2; }));
+  // Watches that have begun outlast this, and those that follow the restart do not.
+  const std::string role = "/apis/rbac.authorization.k8s.io/v1/clusterroles/placement-reader";
+  const auto let_read = [&](std::string_view resource) {
+    const std::string patch = fmt::format(
+        R"([{{"op": "replace", "path": "/rules/0/resources/0", "value": "{}"}}])", resource);
+    REQUIRE(server.client()
+                ->Send({.method = "PATCH",
+                        .path = role,
+                        .query = {{"fieldManager", "test"}},
+                        .body = patch,
+                        .content_type = "application/json-patch+json"})
+                ->ok());
+  };
+  let_read("nothing");
   server.Stop();
   CHECK(Await([&] { return controller.Probe("/readyz") == 503; }));
 
@@ -274,6 +327,14 @@ TEST_CASE("The controller outlasts a restarted server and a compacted watch", "[
   server.Delete(stage.Path("old"));
   stage.AddBinding("new", 3);
   controller.process().Signal(SIGCONT);
+
+  // It hears of bindings again, but the Clusters are stale.
+  stage.AddBinding("unreadable", -1);
+  REQUIRE(Await([&] { return controller.Said("restart/unreadable"); }));
+  CHECK_FALSE(Await([&] { return !stage.Standing("new").empty(); }, std::chrono::seconds(1)));
+  CHECK(controller.Metric("scheduled_total") == 2);
+  CHECK(controller.Probe("/readyz") == 503);
+  let_read("clusters");
   CHECK_STANDING("new", "Success a:3");
   CHECK_STANDING("cut-off", "Success a:3");
   stage.AddBinding("extra", 1);

@@ -40,6 +40,13 @@ subjects: [{{kind: User, name: {0}}}])",
                         user));
 }
 
+// As Karmada does, for the ClusterPropagationPolicy "capped".
+void NamePolicy(const FeedWorld& world, const std::string& binding) {
+  world.control.Patch(
+      fmt::format("{}/{}", FeedWorld::kBindings, binding),
+      R"({"metadata": {"annotations": {"clusterpropagationpolicy.karmada.io/name": "capped"}}})");
+}
+
 struct CommandResult {
   int status = 0;
   std::string output;
@@ -156,6 +163,7 @@ TEST_CASE("What may not be read is said, and counts once it may", "[feed]") {
   FeedWorld world;
   world.AddDeployment("web");
   world.AddBinding("web", 3);
+  NamePolicy(world, "web");
   LetRead(world, world.control, "feed-control",
           "clusters, resourcebindings, clusterresourcebindings");
   LetRead(world, world.member, "feed-nodes", "nodes, namespaces, poddisruptionbudgets");
@@ -165,7 +173,9 @@ TEST_CASE("What may not be read is said, and counts once it may", "[feed]") {
   CHECK_THAT(live.Doubt(), ContainsSubstring("judged by its summary") && ContainsSubstring("403"));
   CHECK_THAT(live.Warnings(), ContainsSubstring("cannot read priorityclasses"));
   CHECK_THAT(WarningsIn(live.ToldOf("web").at(0).request.value().warnings),
-             ContainsSubstring("its workload was not read") && ContainsSubstring("403"));
+             ContainsSubstring("its workload was not read") && ContainsSubstring("403") &&
+                 ContainsSubstring(R"(any placement/rules of its policy "capped" may have been )"
+                                   "missed: cannot read clusterpropagationpolicies"));
 
   world.member.Patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/feed-nodes",
                      R"({"rules": [{"apiGroups": ["*"], "verbs": ["list", "watch"],
@@ -230,6 +240,9 @@ TEST_CASE("Cluster API's groups give room for as long as they exist", "[feed]") 
   const Follower live(world);
   CHECK(live.Room() == 7 + 4);
   CHECK_THAT(live.Warnings(), ContainsSubstring("passed over MachineDeployment default/broken"));
+  const std::string stray =
+      R"(the control plane: passed over node group foreign, since the fleet has no Cluster "elsewhere")";
+  CHECK_THAT(live.Warnings(), ContainsSubstring(stray) && !ContainsSubstring("node group pool"));
 
   // The member manages itself, under the name that its nodes give.
   const std::string own = world.AddGroup(world.member, "MachineDeployment", "big", "self", "8");
@@ -251,6 +264,7 @@ spec:
   world.member.Delete(own);
   world.control.Delete(pool);
   CHECK(Await([&] { return live.Room() == 15; }));
+  CHECK(live.Warnings().find(stray) == live.Warnings().rfind(stray));
 }
 
 TEST_CASE("An export holds no secrets, and gives the live fleet's decisions", "[feed]") {
@@ -277,6 +291,12 @@ metadata: {name: n1, annotations: {note: canary}})");
   world.AddDeployment("web");
   world.AddBinding("web", 3, "clusters: [{name: dark, replicas: 3}]");
   world.AddBinding("orphan", 2, "clusters: [{name: dark, replicas: 2}]");
+  world.AddBinding("capped", 2, "clusters: [{name: dark, replicas: 2}]");
+  NamePolicy(world, "capped");
+  world.Add(world.control, "/apis/policy.karmada.io/v1alpha1/clusterpropagationpolicies", R"(
+apiVersion: policy.karmada.io/v1alpha1
+kind: ClusterPropagationPolicy
+metadata: {name: capped, annotations: {placement/rules: "replicaLimits: [{max: 1}]"}})");
   const std::vector<std::string> source = {
       "--kubeconfig", world.control.kubeconfig(),
       "--member",     "m1=" + world.member.kubeconfig(),
@@ -317,36 +337,39 @@ spec: {replicas: 40, template: {spec: {containers: [{resources: {requests: {cpu:
   // With one replica a node, web needs a third.
   CHECK_THAT(decide({"whatif", "--lose", "dark", "--lose", "clusters.jsonl", "-o", "json"}),
              ContainsSubstring(R"("nodeGroup":"big")") && ContainsSubstring("(csi)") &&
-                 ContainsSubstring("not found"));
+                 ContainsSubstring("not found") && ContainsSubstring("replicaLimits"));
 
   const CommandResult refused = RunCommand({"export", "-o", saved}, source);
   CHECK(refused.status == 2);
   CHECK_THAT(refused.output, ContainsSubstring("is not an empty folder"));
 }
 
-TEST_CASE("A service starts from the bindings' reservations, and stays current", "[feed]") {
+TEST_CASE(
+    "A service starts from the bindings' reservations, stays current, and says when it is not",
+    "[feed]") {
   FeedWorld world;
   world.AddDeployment("web");
   world.AddBinding("web", 2, "clusters: [{name: m1, replicas: 2}]");
   const TempFolder home;
   Process service({PLACEMENT_BINARY, "serve", "--listen", "127.0.0.1:0", "--kubeconfig",
-                   world.control.kubeconfig(), "--member", "m1=" + world.member.kubeconfig()},
+                   world.control.kubeconfig(), "--member", "m1=" + world.member.kubeconfig(),
+                   "--stale-after", "1s"},
                   home.path() + "/log", {"HOME=" + home.path(), "KUBECONFIG=/dev/null"});
   REQUIRE(Await([&] { return service.output().find("\"ready\"") != std::string::npos; }));
   const std::string log = service.output();
   const int port = std::stoi(log.substr(log.find("127.0.0.1:") + std::strlen("127.0.0.1:")));
   const auto client = *kube::Client::Create({.server = fmt::format("http://127.0.0.1:{}", port)});
-  const auto decide = [&](int replicas) {
-    return client
-        ->Send({.method = "POST",
-                .path = "/v1/decide",
-                .body = fmt::format(R"(
+  const auto ask = [&](int replicas) {
+    return *client->Send({.method = "POST",
+                          .path = "/v1/decide",
+                          .body = fmt::format(R"(
 {{"apiVersion": "placement/v1", "kind": "PlacementRequest", "metadata": {{"name": "probe"}},
  "spec": {{"replicas": {}, "template": {{"spec": {{"priorityClassName": "feed-high",
    "containers": [{{"resources": {{"requests": {{"cpu": "1"}}}}}}]}}}}}}}})",
-                                    replicas)})
-        ->body;
+                                              replicas),
+                          .retries = 0});
   };
+  const auto decide = [&](int replicas) { return ask(replicas).body; };
   CHECK(FieldOf(decide(5), "status") == "Scheduled");
   CHECK(FieldOf(decide(6), "status") == "Unschedulable");
   CHECK_THAT(decide(5), ContainsSubstring("feed-high"));
@@ -355,6 +378,17 @@ TEST_CASE("A service starts from the bindings' reservations, and stays current",
   world.Add(world.control, "/apis/scheduling.k8s.io/v1/priorityclasses",
             "metadata: {name: feed-high}\nvalue: 9");
   CHECK(Await([&] { return decide(5).find("feed-high") == std::string::npos; }));
+
+  const auto status_of = [&](const char* path) {
+    return client->Send({.path = path, .retries = 0})->status;
+  };
+  CHECK(status_of("/readyz") == 200);
+  world.control.Stop();
+  CHECK(Await([&] { return status_of("/readyz") == 503; }));
+  CHECK(status_of("/healthz") == 200);
+  CHECK(ask(1).status == 503);
+  world.control.Start();
+  CHECK(Await([&] { return FieldOf(decide(9), "status") == "Scheduled"; }));
   service.Signal(SIGTERM);
   CHECK(service.Wait() == 0);
 }

@@ -245,6 +245,9 @@ void ApiServer::DefineKinds() {
       {"work.karmada.io", "v1alpha2", "ResourceBinding", "resourcebindings", "Namespaced"},
       {"work.karmada.io", "v1alpha2", "ClusterResourceBinding", "clusterresourcebindings",
        "Cluster"},
+      {"policy.karmada.io", "v1alpha1", "PropagationPolicy", "propagationpolicies", "Namespaced"},
+      {"policy.karmada.io", "v1alpha1", "ClusterPropagationPolicy", "clusterpropagationpolicies",
+       "Cluster"},
       {"cluster.x-k8s.io", "v1beta1", "MachineDeployment", "machinedeployments", "Namespaced"},
       {"cluster.x-k8s.io", "v1beta1", "MachinePool", "machinepools", "Namespaced"}};
   for (const auto& [group, version, kind, plural, scope] : kinds) {

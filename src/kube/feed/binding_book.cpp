@@ -2,25 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "src/io/decode/fleet.hpp"
+#include "src/io/decode/placement.hpp"
 #include "src/io/input_error.hpp"
 #include "src/io/tree/json_parser.hpp"
 #include "src/io/trim.hpp"
 
 namespace placement::kube {
-namespace {
-
-// Versions only ever prompt a second look, so one that is no number may be 0.
-std::uint64_t VersionIn(io::Value holder) {
-  const std::string_view text = holder["resourceVersion"].Text();
-  std::uint64_t version = 0;
-  std::from_chars(text.data(), text.data() + text.size(), version);
-  return version;
-}
-
-}  // namespace
 
 BindingBook::BindingBook(FeedContext& context) : context_(context) { fetcher_.StartLoop(); }
 
@@ -40,6 +28,8 @@ BindingBook::Binding BindingBook::DecodeEntry(const Item& item) {
                   .json = std::string(item.json)};
   try {
     binding.workload_version = VersionIn(object.spec()["resource"]);
+    binding.policy = PolicyBook::PolicyOf(object);
+    binding.own_rules = object.metadata()["annotations"][io::kRulesAnnotation].String();
     binding.draft = io::DecodeBinding(object);
   } catch (const io::InputError& error) {
     binding.error = error.status();
@@ -62,7 +52,53 @@ BindingBook::WorkloadKey BindingBook::WorkloadOf(const Binding& binding) {
   return {io::FindWorkloadKind(ref.api_version, ref.kind), {ref.namespace_name, ref.name}};
 }
 
+std::string BindingBook::Trimmed(const Binding& binding, const Labels& added) {
+  thread_local io::JsonParser parser;
+  // An item of a list may lack its type.
+  const io::ListType type{binding.ref.api_version, binding.ref.kind + "List"};
+  return io::Trim(io::Object(parser.Parse(binding.json, 1), type), added);
+}
+
+// The binding is read again as if the policy's annotation were its own.
+void BindingBook::FollowPolicy(Binding& binding) const {
+  if (!binding.policy || !binding.error.ok()) return;
+  const std::string& name = binding.policy->second;
+  const std::string_view rules = policies_.RulesOf(*binding.policy);
+  if (!binding.own_rules.empty()) {
+    if (rules.empty() || rules == binding.own_rules) return;
+    binding.policy_warning = fmt::format("its own {} count in place of those of its policy {:?}",
+                                         io::kRulesAnnotation, name);
+    return;
+  }
+  if (const std::string_view doubt = policies_.DoubtOf(*binding.policy); !doubt.empty()) {
+    binding.policy_warning = fmt::format("any {} of its policy {:?} may have been missed: {}",
+                                         io::kRulesAnnotation, name, doubt);
+  }
+  if (rules.empty()) return;
+  binding.policy_rules = rules;
+  try {
+    thread_local io::JsonParser parser;
+    binding.draft = io::DecodeBinding(io::Object(parser.Parse(
+        Trimmed(binding, {{std::string(io::kRulesAnnotation), binding.policy_rules}}), 1)));
+  } catch (const io::InputError& error) {
+    binding.draft = {};
+    binding.error = error.status().In(fmt::format("its policy {:?}", name));
+  }
+}
+
+void BindingBook::HearOfPolicies() {
+  const PolicyBook::News news = policies_.TakeNews();
+  if (news.empty()) return;
+  io::JsonParser parser;
+  for (const auto& [key, binding] : bindings_) {
+    if (!binding.policy || !news.Concerns(*binding.policy)) continue;
+    const io::ListType type{binding.ref.api_version, binding.ref.kind + "List"};
+    Put(key, DecodeEntry({io::Object(parser.Parse(binding.json, 1), type), binding.json}));
+  }
+}
+
 void BindingBook::Put(const ObjectKey& key, Binding binding) {
+  FollowPolicy(binding);
   Binding& kept = bindings_[key];
   if (kept.draft.request.workload != binding.draft.request.workload) {
     Unlink(key, kept);
@@ -205,6 +241,8 @@ BindingBook::SharedTemplate BindingBook::Fetch(const WorkloadKey& workload) cons
 }
 
 void BindingBook::Settle(const PriorityClasses& classes) {
+  if (policies_.loading()) return;
+  HearOfPolicies();
   for (const ObjectKey& key : std::exchange(unsettled_, {})) {
     Binding& binding = bindings_.at(key);
     SharedTemplate found = Look(key, binding);
@@ -224,6 +262,7 @@ void BindingBook::Settle(const PriorityClasses& classes) {
     io::DraftRequest draft = binding.draft;
     io::JoinWorkload(found->workload, draft);
     io::ResolvePriority(classes, draft);
+    if (!binding.policy_warning.empty()) draft.request.warnings.push_back(binding.policy_warning);
     binding.cached = draft.request.workload;
     if (context_.options.on_binding) news.request = draft.request;
     context_.changes.emplace_back(std::move(draft.request));
@@ -238,32 +277,34 @@ void BindingBook::Announce() {
       const Binding& binding = bindings_.at(news.key);
       update.json = binding.json;
       update.error = binding.error;
+      update.policy_rules = binding.policy_rules;
     }
     context_.options.on_binding(update);
   }
 }
 
 void BindingBook::Save(const SaveLine& save) const {
-  io::JsonParser parser;
   std::set<std::string> saved;  // A fleet has one binding for each workload.
   for (const auto& [key, binding] : bindings_) {
     if (!binding.error.ok() || !saved.insert(io::Describe(binding.draft.request.workload)).second)
       continue;
     const SharedTemplate joined = binding.joined ? binding.joined : Unread("it was being read");
-    Labels annotations;
+    // The reasons for these warnings are not in the files.
+    io::DraftRequest draft = binding.draft;
+    std::vector<std::string>& warnings = draft.request.warnings;
+    warnings.clear();
     if (!joined->json.empty()) {
       save("", "workloads", joined->json);
     } else {
-      // The reason is not in the files.
-      io::DraftRequest draft = binding.draft;
-      draft.request.warnings.clear();
       io::JoinWorkload(joined->workload, draft);
-      if (!draft.request.warnings.empty())
-        annotations.emplace(io::kWarningAnnotation, draft.request.warnings.front());
     }
-    // An item of a list may lack its type.
-    const io::ListType type{binding.ref.api_version, binding.ref.kind + "List"};
-    save("", "bindings", io::Trim(io::Object(parser.Parse(binding.json, 1), type), annotations));
+    if (!binding.policy_warning.empty()) warnings.push_back(binding.policy_warning);
+    Labels annotations;
+    if (!warnings.empty())
+      annotations.emplace(io::kWarningAnnotation, fmt::format("{}", fmt::join(warnings, "; ")));
+    if (!binding.policy_rules.empty())
+      annotations.emplace(io::kRulesAnnotation, binding.policy_rules);
+    save("", "bindings", Trimmed(binding, annotations));
   }
 }
 

@@ -10,11 +10,12 @@
 #include <vector>
 
 #include "src/io/workloads.hpp"
+#include "src/kube/feed/policy_book.hpp"
 #include "src/kube/feed/source.hpp"
 
 namespace placement::kube {
 
-// The control plane's bindings, each joined with the workload that it names.
+// The control plane's bindings, each joined with the workload and the policy that it names.
 class BindingBook {
  public:
   explicit BindingBook(FeedContext& context);
@@ -38,7 +39,7 @@ class BindingBook {
   struct Template {
     io::Workload workload;
     std::string json;  // Trimmed, so that a change of status is none.
-    std::uint64_t version = 0;
+    std::int64_t version = 0;
   };
   using SharedTemplate = std::shared_ptr<const Template>;
 
@@ -47,7 +48,11 @@ class BindingBook {
     std::string json;
     Status error;
     io::DraftRequest draft;
-    std::uint64_t workload_version = 0;  // That the binding was made from; 0 if it does not say.
+    std::int64_t workload_version = 0;  // That the binding was made from; 0 if it does not say.
+    std::optional<ObjectKey> policy;
+    std::string own_rules;
+    std::string policy_rules;    // Those that `draft` has from the policy.
+    std::string policy_warning;  // Of any that it may lack.
 
     std::optional<ObjectRef> cached;  // The workload that the cache has it under.
     SharedTemplate joined;            // What it was last announced with.
@@ -68,6 +73,11 @@ class BindingBook {
   static SharedTemplate Unread(std::string problem);
   static WorkloadKey WorkloadOf(const Binding& binding);
 
+  // With only what scheduling reads, and with `added` among its annotations.
+  static std::string Trimmed(const Binding& binding, const Labels& added);
+
+  void FollowPolicy(Binding& binding) const;
+  void HearOfPolicies();
   void Put(const ObjectKey& key, Binding binding);
   void Remove(const ObjectKey& key);
   void Unlink(const ObjectKey& key, Binding& binding);
@@ -88,6 +98,7 @@ class BindingBook {
   std::map<ObjectKey, std::shared_ptr<void>> waiting_;
   std::vector<Announcement> announcements_;
   std::map<const io::WorkloadKind*, Source> sources_;
+  PolicyBook policies_{context_};
   TaskQueue fetcher_;
 };
 

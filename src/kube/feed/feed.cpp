@@ -121,6 +121,9 @@ void Feed::EndRound() {
     bindings_.Settle(known_.priority_classes);
   Commit();
   bindings_.Announce();
+  // Until then, a Cluster or a node that gives a member's other name may yet come.
+  if (context_.loading == 0 && needed_.front().health() == Source::Health::kWhole)
+    groups_.WarnOfStrays([this](const std::string& cluster) { return members_.contains(cluster); });
   Publish();
 }
 

@@ -48,6 +48,7 @@ void GroupBook::Open(const std::string& cluster) {
 void GroupBook::Close(const std::string& cluster) {
   RemoveAll(cluster, "");
   clusters_.erase(cluster);
+  owners_changed_ = true;
 }
 
 void GroupBook::Put(const Key& key, Entry entry) {
@@ -98,11 +99,30 @@ void GroupBook::ForgetNodes(const std::string& cluster) {
 
 ChangeBatch GroupBook::TakeChanges() {
   ChangeBatch changes;
+  if (!changed_.empty()) owners_changed_ = true;
   for (const std::string& cluster : std::exchange(changed_, {})) {
     const auto state = clusters_.find(cluster);
     if (state != clusters_.end() && state->second.open) Rebuild(cluster, state->second, changes);
   }
   return changes;
+}
+
+void GroupBook::WarnOfStrays(const std::function<bool(const std::string& cluster)>& is_known) {
+  if (!std::exchange(owners_changed_, false)) return;
+  std::set<std::string> strays;
+  for (const auto& [key, entry] : entries_) {
+    const std::string& owner = OwnerOf(key, entry);
+    if (is_known(owner)) continue;
+    strays.insert(fmt::format(
+        "{}: passed over {}, since the fleet has no Cluster {:?}; if it is a member's, give it the "
+        "annotation {}",
+        key.server.empty() ? "the control plane" : "cluster " + key.server, entry.slot, owner,
+        io::kOwnerAnnotation));
+  }
+  for (const std::string& stray : strays) {
+    if (!strays_.contains(stray)) context_.Warn(stray);
+  }
+  strays_ = std::move(strays);
 }
 
 void GroupBook::Save(const SaveLine& save) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -44,6 +45,8 @@ class GroupBook {
 
   // What brings the cache up to date.
   [[nodiscard]] ChangeBatch TakeChanges();
+  // Of each object that names no Cluster of the fleet, once. Call it while nothing is loading.
+  void WarnOfStrays(const std::function<bool(const std::string& cluster)>& is_known);
   void Save(const SaveLine& save) const;
 
  private:
@@ -64,6 +67,8 @@ class GroupBook {
   std::map<Key, Entry> entries_;
   std::map<std::string, State> clusters_;
   std::set<std::string> changed_;
+  bool owners_changed_ = false;   // Since WarnOfStrays.
+  std::set<std::string> strays_;  // The warnings that have been told, and still hold.
 };
 
 }  // namespace placement::kube
