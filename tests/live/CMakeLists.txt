@@ -9,9 +9,10 @@ add_dependencies(placement_live_tests placement_cli)
 target_compile_definitions(placement_live_tests PRIVATE
   PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>" PLACEMENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+find_program(PLACEMENT_PYTHON python3 HINTS /usr/bin)
 add_dependencies(placement_live_tests sample_watch)
 target_compile_definitions(placement_live_tests PRIVATE
-  PLACEMENT_WATCH_SAMPLE="$<TARGET_FILE:sample_watch>")
+  PLACEMENT_WATCH_SAMPLE="$<TARGET_FILE:sample_watch>" PLACEMENT_PYTHON="${PLACEMENT_PYTHON}")
 
 add_test(NAME live COMMAND placement_live_tests)
 set_tests_properties(live PROPERTIES LABELS live SKIP_RETURN_CODE 77 TIMEOUT 600)

@@ -14,5 +14,16 @@ TEST_CASE("samples/watch.cpp decides on a live control plane", "[sample]") {
   CHECK(sample.output().starts_with("m1: 3\n"));
 }
 
+TEST_CASE("The manual's commands run against an API server", "[docs]") {
+  const ApiServer server;
+  Process python(
+      {PLACEMENT_PYTHON, "-B", "-m", "unittest", "live_test"}, server.folder().path() + "/out",
+      {"PYTHONPATH=" PLACEMENT_SOURCE_DIR "/tests/docs", "PLACEMENT_BINARY=" PLACEMENT_BINARY,
+       "PLACEMENT_TEST_KUBECONFIG=" + server.kubeconfig()});
+  const int status = python.Wait();
+  CAPTURE(python.output());
+  CHECK(status == 0);
+}
+
 }  // namespace
 }  // namespace placement::testing

@@ -1,0 +1,59 @@
+"""The manual's commands that need an API server. tests/live starts one, and runs this."""
+
+import json
+import os
+import ssl
+import unittest
+import urllib.request
+from pathlib import Path
+
+import yaml
+
+from manual import ROOT, blocks
+from terminal import PATIENCE, follow_pages
+
+KUBECONFIG = Path(os.environ["PLACEMENT_TEST_KUBECONFIG"])
+
+
+class Server:
+    def __init__(self):
+        self.url = yaml.safe_load(KUBECONFIG.read_text())["clusters"][0]["cluster"]["server"]
+        folder = KUBECONFIG.parent
+        tls = ssl.create_default_context(cafile=folder / "ca.crt")
+        tls.load_cert_chain(folder / "admin.crt", folder / "admin.key")
+        self.opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls))
+
+    def send(self, method, path, body):
+        form = "merge-patch+json" if method == "PATCH" else "json"
+        request = urllib.request.Request(self.url + path, json.dumps(body).encode(),
+                                         {"Content-Type": f"application/{form}"}, method=method)
+        self.opener.open(request, timeout=PATIENCE).close()
+
+    def create_all(self, path, sample):
+        listed = yaml.safe_load((ROOT / sample).read_text("utf-8"))
+        for item in listed["items"]:
+            item.update(apiVersion=listed["apiVersion"], kind=listed["kind"].removesuffix("List"))
+            self.send("POST", path, item)
+            status = {"status": item["status"]}
+            self.send("PATCH", f"{path}/{item['metadata']['name']}/status", status)
+
+
+class Live(unittest.TestCase):
+    def test_commands(self):
+        """The one server is the control plane of samples/fleet, and its member eu-west."""
+        server = Server()
+        server.create_all("/apis/cluster.karmada.io/v1alpha1/clusters",
+                          "samples/fleet/clusters.yaml")
+        server.create_all("/api/v1/nodes", "samples/fleet/eu-west/nodes.yaml")
+        server.send("POST", "/api/v1/namespaces", {"metadata": {"name": "karmada-system"}})
+
+        def prepare(terminal):
+            for name in ("karmada.config", "eu-west.config"):
+                (terminal.folder / name).symlink_to(KUBECONFIG)
+            for name in ("ca.crt", "admin.crt", "admin.key"):
+                (terminal.folder / name).symlink_to(KUBECONFIG.parent / name)
+
+        live = [block for block in blocks("commands") if block.is_live]
+        self.assertTrue(live)
+        follow_pages(self, live, prepare)
