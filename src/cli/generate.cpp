@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cctype>
+#include <cerrno>
 #include <mutex>
 #include <variant>
 #include <vector>
@@ -147,16 +148,18 @@ void PrintNextSteps(const Recipe& recipe, std::size_t pods, const fs::path& fold
                     io::Count(pods, "pod"), count(recipe.bindings, "binding"),
                     count(recipe.requests, "request")));
   const std::string fleet = Printable(AsArgument(folder / "fleet"));
+  // As it was typed, since it need not be on the PATH.
+  const std::string program = Printable(AsArgument(program_invocation_name));
   if (recipe.requests > 0 || recipe.bindings > 0) Print("\nTry:\n");
   if (recipe.requests > 0) {
-    Print(fmt::format("  placement place --fleet {} -f {} --stats\n", fleet,
+    Print(fmt::format("  {} place --fleet {} -f {} --stats\n", program, fleet,
                       Printable(AsArgument(folder / "requests.jsonl"))));
   }
   if (recipe.bindings > 0) {
     Print(
-        fmt::format("  placement whatif --fleet {0} --lose region={1}\n"
-                    "  placement whatif --fleet {0} --each cluster\n",
-                    fleet, generator::RegionName(0)));
+        fmt::format("  {0} whatif --fleet {1} --lose region={2}\n"
+                    "  {0} whatif --fleet {1} --each cluster\n",
+                    program, fleet, generator::RegionName(0)));
   }
   FlushOutput();
 }

@@ -1,13 +1,25 @@
 #include <CLI/CLI.hpp>
 #include <exception>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "src/cli/arguments/commands.hpp"
 #include "src/cli/command.hpp"
+#include "src/io/wording.hpp"
 
 namespace placement::cli {
 namespace {
+
+std::string Explain(const CLI::App& app, const CLI::ParseError& error) {
+  if (const std::vector<CLI::App*> given = app.get_subcommands(); !given.empty())
+    return std::string(error.what()) + "; see placement " + given.front()->get_name() + " --help";
+  std::vector<std::string_view> commands;
+  for (const CLI::App* each : app.get_subcommands({})) commands.emplace_back(each->get_name());
+  const std::vector<std::string> words = app.remaining();
+  if (words.empty()) return "a command is required; " + io::Advise("", commands);
+  return io::Quote(words.front()) + " is not a command; " + io::Advise(words.front(), commands);
+}
 
 int Main(int argc, char** argv) {
   CLI::App app("Places workloads on the clusters and nodes of a Kubernetes fleet.", "placement");
@@ -30,9 +42,7 @@ int Main(int argc, char** argv) {
   } catch (const CLI::Success& done) {
     return app.exit(done);
   } catch (const CLI::ParseError& error) {
-    const std::vector<CLI::App*> given = app.get_subcommands();
-    Tell("error", std::string(error.what()) + "; see placement " +
-                      (given.empty() ? "" : given.front()->get_name() + " ") + "--help");
+    Tell("error", Explain(app, error));
   }
   return status;
 }
