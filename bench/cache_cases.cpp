@@ -1,6 +1,9 @@
 // Loading a fleet, changing it and taking snapshots of it.
 
-#include <memory>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -11,36 +14,55 @@
 namespace placement::bench {
 namespace {
 
-// Only the cache's own work is timed, not making the objects or freeing the fleet.
-Suite::Timed PrepareLoad(const GeneratorOptions& fleet) {
-  const Result<Engine> engine = Engine::Create();
-  ExpectOk(engine.status());
-  return [fleet, options = engine->cache_options()](benchmark::State& state) {
+void ExpectWhole(const Snapshot& snapshot, const GeneratorOptions& fleet) {
+  std::size_t nodes = 0;
+  for (const ClusterInfo& cluster : snapshot.Clusters()) nodes += cluster.node_count();
+  Expect(std::cmp_equal(snapshot.cluster_count(), fleet.clusters), "clusters are missing");
+  Expect(std::cmp_equal(nodes, fleet.clusters * fleet.nodes_per_cluster), "nodes are missing");
+}
+
+// Only the cache's own work is timed, not making the objects or freeing the fleet. The cases that
+// follow use what it loaded.
+Suite::Timed PrepareLoad(SharedFleet& fleet) {
+  return [&fleet](benchmark::State& state) {
     std::int64_t objects = 0;
     while (state.KeepRunning()) {
       state.PauseTiming();
-      {
-        Cache cache(options);
-        for (int index = 0; index < fleet.clusters; ++index) {
-          const ChangeBatch changes = GenerateCluster(fleet, index);
-          objects += std::ssize(changes);
-          state.ResumeTiming();
-          ExpectOk(cache.Apply(changes));
-          state.PauseTiming();
-        }
-        Expect(std::cmp_equal(cache.GetSnapshot().cluster_count(), fleet.clusters),
-               "clusters are missing");
-      }
+      Cache& cache = fleet.Reset();
+      StreamFleet(fleet.options(), [&](const ChangeBatch& changes) {
+        objects += std::ssize(changes);
+        state.ResumeTiming();
+        ExpectOk(cache.Apply(changes));
+        state.PauseTiming();
+      });
       state.ResumeTiming();
     }
+    ExpectWhole(fleet.cache().GetSnapshot(), fleet.options());
     state.SetItemsProcessed(objects);
   };
 }
 
-Suite::Timed PrepareSnapshot(const GeneratorOptions& fleet) {
-  return [world = std::make_shared<World>(fleet, EngineOptions{})](benchmark::State& state) {
-    while (state.KeepRunning()) benchmark::DoNotOptimize(world->cache.GetSnapshot());
+// With `threads` of 0, every other core takes snapshots without pause until the result is dropped.
+std::vector<std::jthread> StartReaders(const Cache& cache, int threads) {
+  std::vector<std::jthread> readers;
+  while (threads == 0 && readers.size() + 1 < std::thread::hardware_concurrency()) {
+    readers.emplace_back([&cache](const std::stop_token& stop) {
+      while (!stop.stop_requested()) benchmark::DoNotOptimize(cache.GetSnapshot());
+    });
+  }
+  return readers;
+}
+
+Suite::Timed PrepareSnapshot(SharedFleet& fleet, int threads) {
+  ExpectWhole(fleet.cache().GetSnapshot(), fleet.options());
+  return [&cache = fleet.cache(), threads](benchmark::State& state) {
+    const std::vector<std::jthread> readers = StartReaders(cache, threads);
+    while (state.KeepRunning()) benchmark::DoNotOptimize(cache.GetSnapshot());
   };
+}
+
+void Alter(Cluster& cluster) {
+  cluster.summary->allocatable.find(kCpu)->second += Quantity::FromUnits(1);
 }
 
 void Alter(Node& node) { node.allocatable.find(kCpu)->second += Quantity::FromUnits(1); }
@@ -49,54 +71,67 @@ void Alter(Pod& pod) {
   pod.spec.containers.front().requests.find(kCpu)->second += Quantity::FromMillis(10);
 }
 
-// Objects from all over the fleet, altered and then as they were, so that each is a real change.
+// Objects from all over the fleet, in no order.
 template <typename Object>
-ChangeBatch Updates(const GeneratorOptions& fleet) {
-  Random random(fleet.seed);
-  ChangeBatch originals;
-  for (int index = 0; index < fleet.clusters; index += 1 + fleet.clusters / 20) {
+ChangeBatch DrawObjects(const GeneratorOptions& fleet) {
+  constexpr int kMostClusters = 20;
+  constexpr std::size_t kMostObjects = 1000;
+  ChangeBatch objects;
+  for (int index = 0; index < fleet.clusters; index += 1 + fleet.clusters / kMostClusters) {
     for (Change& change : GenerateCluster(fleet, index)) {
-      if (std::holds_alternative<Object>(change) && random.Percent(2)) {
-        originals.push_back(std::move(change));
-      }
+      if (std::holds_alternative<Object>(change)) objects.push_back(std::move(change));
     }
   }
-  Expect(!originals.empty(), "the fleet is too small to draw updates from");
-  random.Shuffle(originals);
+  Expect(!objects.empty(), "the fleet has nothing to update");
+  Random(fleet.seed).Shuffle(objects);
+  objects.resize(std::min(objects.size(), kMostObjects));
+  return objects;
+}
+
+// The objects are altered and then restored, so that each update is a real change. A reader holds
+// the last snapshot throughout, so that what changes has to be copied.
+template <typename Object>
+Suite::Timed PrepareUpdate(SharedFleet& fleet, int threads) {
+  const ChangeBatch originals = DrawObjects<Object>(fleet.options());
   ChangeBatch updates = originals;
   for (Change& change : updates) Alter(std::get<Object>(change));
   updates.insert(updates.end(), originals.begin(), originals.end());
-  return updates;
-}
-
-// A reader holds the last snapshot throughout, so that what changes has to be copied.
-template <typename Object>
-Suite::Timed PrepareUpdate(const GeneratorOptions& fleet) {
-  return [world = std::make_shared<World>(fleet, EngineOptions{}), updates = Updates<Object>(fleet),
-          next = std::size_t{0}](benchmark::State& state) mutable {
-    Snapshot held = world->cache.GetSnapshot();
+  // The first updates would also pay for the allocator's sorting of all that was just freed.
+  for (const Change& change : updates) ExpectOk(fleet.cache().Apply(change));
+  return [&cache = fleet.cache(), originals, updates, threads](benchmark::State& state) {
+    const std::vector<std::jthread> readers = StartReaders(cache, threads);
+    Snapshot held = cache.GetSnapshot();
+    const std::uint64_t before = held.version();
+    std::size_t next = 0;
     while (state.KeepRunning()) {
-      ExpectOk(world->cache.Apply(updates[next]));
-      held = world->cache.GetSnapshot();
+      ExpectOk(cache.Apply(updates[next]));
+      held = cache.GetSnapshot();
       next = (next + 1) % updates.size();
     }
+    Expect(std::cmp_equal(held.version() - before, state.iterations()), "updates were lost");
+    ExpectOk(cache.Apply(originals));
   };
 }
 
 }  // namespace
 
 void AddCacheCases(Suite& suite) {
-  const std::vector<Scale> scales = {
-      {"small", {.clusters = 4, .nodes_per_cluster = 300, .pods_per_node = 2}},
-      {"50k-nodes", {.clusters = 100, .nodes_per_cluster = 500, .pods_per_node = 4}},
-      {"500k-nodes", {.clusters = 100, .nodes_per_cluster = 5000, .pods_per_node = 4}},
+  const auto add = [&](const char* name, const Scale& scale, auto prepare) {
+    for (const int threads : {1, 0}) {
+      suite.Add(fmt::format("{}/{}/{}", name, scale.name, ThreadsName(threads)), scale,
+                [=](SharedFleet& fleet) { return prepare(fleet, threads); });
+    }
   };
-  for (const Scale& scale : scales) {
-    const GeneratorOptions& fleet = scale.fleet;
-    suite.Add("Load/" + scale.name, [=] { return PrepareLoad(fleet); });
-    suite.Add("Snapshot/" + scale.name, [=] { return PrepareSnapshot(fleet); });
-    suite.Add("UpdateNode/" + scale.name, [=] { return PrepareUpdate<Node>(fleet); });
-    suite.Add("UpdatePod/" + scale.name, [=] { return PrepareUpdate<Pod>(fleet); });
+  for (const Scale& scale : SummaryFleets()) {
+    suite.Add(fmt::format("LoadSummaries/{}/{}", scale.name, ThreadsName(1)), scale, PrepareLoad);
+    add("SnapshotOfSummaries", scale, PrepareSnapshot);
+    add("UpdateCluster", scale, PrepareUpdate<Cluster>);
+  }
+  for (const Scale& scale : NodeFleets()) {
+    suite.Add(fmt::format("LoadNodes/{}/{}", scale.name, ThreadsName(1)), scale, PrepareLoad);
+    add("SnapshotOfNodes", scale, PrepareSnapshot);
+    add("UpdateNode", scale, PrepareUpdate<Node>);
+    add("UpdatePod", scale, PrepareUpdate<Pod>);
   }
 }
 

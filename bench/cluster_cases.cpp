@@ -1,4 +1,4 @@
-// The stages that choose clusters and divide replicas, on fleets of summaries.
+// Choosing clusters and dividing replicas: whole decisions, their stages, and the hard cases.
 
 #include <algorithm>
 #include <functional>
@@ -7,15 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "bench/suite.hpp"
+#include "bench/decisions.hpp"
 
 namespace placement::bench {
 namespace {
 
 constexpr int kRequests = 256;
 constexpr int kMostClusters = 8;
-
-using Requests = std::vector<Request>;
 
 // Generated pod shapes, all under one placement.
 Requests RequestsFor(const GeneratorOptions& fleet, std::int32_t replicas,
@@ -34,24 +32,15 @@ Profile WithoutClusterFilters(Profile profile) {
   return profile;
 }
 
-// What has no replicas needs no room and no division, and this affinity leaves few to rank.
-Requests FilterRequests(const GeneratorOptions& fleet, const World& /*world*/) {
+// Every stage has work to do on these: about two thirds of the clusters pass, and all share.
+Requests StagedRequests(const GeneratorOptions& fleet) {
   ClusterAffinity affinity;
-  affinity.label_selector.match_labels.emplace("env", "staging");
-  affinity.label_selector.match_expressions.push_back({"tier", Operator::kIn, {"edge"}});
+  affinity.label_selector.match_expressions.push_back({"env", Operator::kIn, {"prod", "staging"}});
   affinity.field_selector.push_back({"provider", Operator::kNotIn, {"onprem"}});
-  Requests requests =
-      RequestsFor(fleet, 0, {.cluster_affinity = affinity, .division = Division::kDuplicated});
-  for (Request& request : requests) request.pod.reset();
-  return requests;
+  return RequestsFor(fleet, 20, {.cluster_affinity = affinity}, 50);
 }
 
-// One aggregated replica goes to the cluster with the most room, so every cluster is measured.
-Requests RoomRequests(const GeneratorOptions& fleet, const World& /*world*/) {
-  return RequestsFor(fleet, 1, {.division = Division::kAggregated});
-}
-
-Requests RegionRequests(const GeneratorOptions& fleet, const World& /*world*/) {
+Requests RegionRequests(const GeneratorOptions& fleet) {
   return RequestsFor(
       fleet, 20,
       {.spread_constraints = {{.field = SpreadField::kRegion, .min_groups = 8, .max_groups = 8},
@@ -59,14 +48,14 @@ Requests RegionRequests(const GeneratorOptions& fleet, const World& /*world*/) {
        .division = Division::kDuplicated});
 }
 
-Requests MillionReplicas(const GeneratorOptions& fleet, const World& /*world*/) {
+Requests MillionReplicas(const GeneratorOptions& fleet) {
   Requests requests = RequestsFor(fleet, 1'000'000, {.division = Division::kDynamicWeight}, 1);
   requests.front().pod->spec.containers.front().requests = {{"cpu", Quantity::FromMillis(10)}};
   return requests;
 }
 
-Requests MixedRequests(const GeneratorOptions& fleet, const World& /*world*/) {
-  return GenerateRequests(fleet, kRequests);
+Requests MixedRequests(const GeneratorOptions& fleet) {
+  return GenerateRequests(fleet, fleet.nodes_per_cluster > 0 ? 100 : kRequests);
 }
 
 Placement ThreeConstraints() {
@@ -81,7 +70,7 @@ std::string ProviderOf(const Snapshot& snapshot, const std::string& cluster) {
 }
 
 // Karmada does not select by provider, and so passes over onprem's clusters, which are small.
-Requests RepairableRequests(const GeneratorOptions& fleet, const World& /*world*/) {
+Requests RepairableRequests(const GeneratorOptions& fleet) {
   Requests requests = RequestsFor(fleet, 40, ThreeConstraints(), 16);
   const World karmada(fleet, {.profile = KarmadaProfile()});
   const Snapshot snapshot = karmada.cache.GetSnapshot();
@@ -96,7 +85,8 @@ Requests RepairableRequests(const GeneratorOptions& fleet, const World& /*world*
 }
 
 // The largest clusters could hold these replicas, but one of them has to give way to onprem's.
-Requests InfeasibleRequests(const GeneratorOptions& fleet, const World& world) {
+Requests InfeasibleRequests(const GeneratorOptions& fleet) {
+  const World world(fleet, {});
   Requests requests = RequestsFor(fleet, 1, {}, 16);
   const Snapshot snapshot = world.cache.GetSnapshot();
   for (Request& request : requests) {
@@ -123,34 +113,41 @@ Requests InfeasibleRequests(const GeneratorOptions& fleet, const World& world) {
 }  // namespace
 
 void AddClusterCases(Suite& suite) {
-  const Scale small = {"small", {.clusters = 200}};
-  const Scale thousand = {"1k-clusters", {.clusters = 1000}};
-  const std::vector<Scale> all = {small, thousand, {"10k-clusters", {.clusters = 10'000}}};
+  using enum DecisionCase::Mode;
+  const std::vector<Scale> summaries = SummaryFleets();
+  const std::vector<Scale> constrained = {summaries.front(), {"1k-clusters", {.clusters = 1000}}};
   const std::vector<Scale> regions = {{"small", {.clusters = 60, .regions = 30}},
                                       {"300-clusters", {.clusters = 300, .regions = 30}}};
   const Profile bare_karmada = WithoutClusterFilters(KarmadaProfile());
+  // The stock cluster scorers have nothing to say of a new workload.
+  Profile scored = DefaultProfile();
+  scored.cluster_scorers.push_back({"LeastAllocated"});
 
-  suite.Add({.name = "ClusterFilter", .scales = all, .requests = FilterRequests});
-  suite.Add({.name = "RoomFromSummaries",
-             .scales = all,
-             .profile = WithoutClusterFilters(DefaultProfile()),
-             .requests = RoomRequests});
-  suite.Add({.name = "Select8Of30Regions",
-             .scales = regions,
-             .profile = bare_karmada,
-             .requests = RegionRequests});
-  suite.Add({.name = "DivideMillionReplicas",
-             .scales = all,
-             .profile = bare_karmada,
-             .requests = MillionReplicas});
-  suite.Add({.name = "DecideOnSummaries", .scales = all, .requests = MixedRequests});
-  suite.Add({.name = "ThreeConstraintsFeasible",
-             .scales = {small, thousand},
-             .requests = RepairableRequests});
-  suite.Add({.name = "ThreeConstraintsInfeasible",
-             .scales = {small, thousand},
-             .requests = InfeasibleRequests,
-             .scheduled = false});
+  const auto add = [&](const DecisionCase& decisions) { AddDecisions(suite, decisions); };
+  add({.name = "DecideOnSummaries", .scales = summaries, .requests = MixedRequests});
+  add({.name = "DecideOnNodes", .scales = NodeFleets(), .requests = MixedRequests});
+  add({.name = "StagesOnSummaries",
+       .scales = summaries,
+       .profile = scored,
+       .requests = StagedRequests,
+       .mode = kByStage});
+  add({.name = "StagesOnNodes",
+       .scales = NodeFleets(),
+       .requests = StagedRequests,
+       .mode = kByStage});
+  add({.name = "Select8Of30Regions",
+       .scales = regions,
+       .profile = bare_karmada,
+       .requests = RegionRequests});
+  add({.name = "DivideMillionReplicas",
+       .scales = summaries,
+       .profile = bare_karmada,
+       .requests = MillionReplicas});
+  add({.name = "ThreeConstraintsFeasible", .scales = constrained, .requests = RepairableRequests});
+  add({.name = "ThreeConstraintsInfeasible",
+       .scales = constrained,
+       .requests = InfeasibleRequests,
+       .scheduled = false});
 }
 
 }  // namespace placement::bench

@@ -87,9 +87,8 @@ void AddGrowthCases(Suite& suite) {
        {Shape{"small", 3, 4, 300}, Shape{"200-groups-1-cluster", 1, 200, 10'000},
         Shape{"200-groups-20-clusters", 20, 10, 10'000}}) {
     for (const int threads : {1, 0}) {
-      suite.Add(
-          fmt::format("PlanGrowth/{}/{}", shape.name, threads == 1 ? "one-thread" : "all-threads"),
-          [=] { return PreparePlan(shape, threads); });
+      suite.Add(fmt::format("PlanGrowth/{}/{}", shape.name, ThreadsName(threads)),
+                [=] { return PreparePlan(shape, threads); });
     }
   }
 }

@@ -133,7 +133,7 @@ void AddSchedulerCases(Suite& suite) {
   const GeneratorOptions large_cluster{
       .clusters = 1, .nodes_per_cluster = 5000, .pods_per_node = 10};
   for (const int threads : {1, 0}) {
-    const std::string suffix = threads == 1 ? "/one-thread" : "/all-threads";
+    const std::string suffix = "/" + ThreadsName(threads);
     suite.Add("Failover/small" + suffix, [=] { return PrepareFailover(small, 50, threads); });
     suite.Add("Failover/50k-nodes" + suffix, [=] { return PrepareFailover(large, 5000, threads); });
     suite.Add("ScheduleAndRelease/small" + suffix,

@@ -1,71 +1,18 @@
 #include "bench/suite.hpp"
 
-#include <fmt/core.h>
-
+#include <algorithm>
 #include <exception>
-#include <memory>
 #include <stdexcept>
+#include <tuple>
 #include <utility>
 
 namespace placement::bench {
 namespace {
 
-Engine CreateEngine(const EngineOptions& options) {
-  const Result<Engine> engine = Engine::Create(options);
-  ExpectOk(engine.status());
-  return *engine;
-}
-
-// Returns the reason of the last refusal, if refusals are expected.
-std::string CheckAnswers(const DecisionCase& decisions, const World& world,
-                         const std::vector<Request>& requests) {
-  const RunResult run =
-      world.engine.Run(world.cache.GetSnapshot(), requests, {.independent = !decisions.cumulative});
-  std::string reason;
-  for (const Decision& decision : run.decisions) {
-    if (!decision.failure) {
-      Expect(decisions.scheduled, decision.request.name + " was placed, but cannot fit");
-      continue;
-    }
-    const Failure& failure = *decision.failure;
-    const bool refused = failure.reason == FailureReason::kUnschedulable ||
-                         failure.reason == FailureReason::kSearchLimit;
-    Expect(refused && !decisions.scheduled, decision.request.name + ": " + failure.message);
-    reason = ToString(failure.reason);
-  }
-  return reason;
-}
-
-void TimeDecisions(const World& world, const std::vector<Request>& requests,
-                   benchmark::State& state) {
-  const Snapshot snapshot = world.cache.GetSnapshot();
-  std::size_t next = 0;
-  while (state.KeepRunning()) {
-    benchmark::DoNotOptimize(world.engine.Decide(snapshot, requests[next]));
-    next = (next + 1) % requests.size();
-  }
-}
-
-void TimePlacements(const World& world, const std::vector<Request>& requests,
-                    benchmark::State& state) {
-  while (state.KeepRunningBatch(std::ssize(requests))) {
-    Fork fork(world.cache.GetSnapshot());
-    for (const Request& request : requests) {
-      benchmark::DoNotOptimize(world.engine.Place(fork, request));
-    }
-  }
-}
-
-Suite::Timed Prepare(const DecisionCase& decisions, const GeneratorOptions& fleet, int threads) {
-  const auto world = std::make_shared<const World>(
-      fleet, EngineOptions{.profile = decisions.profile, .threads = threads});
-  const std::vector<Request> requests = decisions.requests(fleet, *world);
-  const std::string reason = CheckAnswers(decisions, *world, requests);
-  const auto time = decisions.cumulative ? TimePlacements : TimeDecisions;
-  return [=](benchmark::State& state) {
-    state.SetLabel(reason);
-    time(*world, requests, state);
-  };
+// Tells the fleets of the grid apart, and puts the small ones first.
+auto SizeOf(const GeneratorOptions& fleet) {
+  return std::tuple(fleet.clusters * fleet.nodes_per_cluster, fleet.clusters, fleet.regions,
+                    fleet.pods_per_node);
 }
 
 }  // namespace
@@ -78,38 +25,70 @@ void ExpectOk(const Status& status) {
   if (!status.ok()) throw std::runtime_error(status.ToString());
 }
 
+Engine CreateEngine(const EngineOptions& options) {
+  const Result<Engine> engine = Engine::Create(options);
+  ExpectOk(engine.status());
+  return *engine;
+}
+
+void StreamFleet(const GeneratorOptions& fleet,
+                 const std::function<void(const ChangeBatch&)>& apply) {
+  constexpr std::size_t kBatchSize = 4096;
+  ChangeBatch batch;
+  const auto add = [&](Change&& change) {
+    batch.push_back(std::move(change));
+    if (batch.size() == kBatchSize) {
+      apply(batch);
+      batch.clear();
+    }
+    return true;
+  };
+  for (int index = 0; index < fleet.clusters; ++index) {
+    add(generator::StreamCluster(fleet, index, add).value());
+  }
+  apply(batch);
+}
+
+std::string ThreadsName(int threads) { return threads == 1 ? "one-thread" : "all-threads"; }
+
 World::World(const GeneratorOptions& fleet, const EngineOptions& options)
     : engine(CreateEngine(options)), cache(engine.cache_options()) {
-  for (int index = 0; index < fleet.clusters; ++index) {
-    ExpectOk(cache.Apply(GenerateCluster(fleet, index)));
-  }
+  StreamFleet(fleet, [&](const ChangeBatch& changes) { ExpectOk(cache.Apply(changes)); });
 }
 
 void Suite::Add(const std::string& name, std::function<Timed()> prepare) {
-  const auto run = [this, name, prepare = std::move(prepare)](benchmark::State& state) {
-    try {
-      if (current_name_ != name) {
-        current_name_.clear();
-        current_ = nullptr;
-        current_ = prepare();
-        current_name_ = name;
-      }
-      current_(state);
-    } catch (const std::exception& error) {
-      failed_ = true;
-      state.SkipWithError(error.what());
-    }
-  };
-  benchmark::RegisterBenchmark(name.c_str(), run)->UseRealTime()->Unit(benchmark::kMicrosecond);
+  Add(name, {.fleet = {.clusters = 0}},
+      [prepare = std::move(prepare)](SharedFleet& /*none*/) { return prepare(); });
 }
 
-void Suite::Add(const DecisionCase& decisions) {
-  for (const Scale& scale : decisions.scales) {
-    for (const int threads : {1, 0}) {
-      Add(fmt::format("{}/{}/{}", decisions.name, scale.name,
-                      threads == 1 ? "one-thread" : "all-threads"),
-          [=] { return Prepare(decisions, scale.fleet, threads); });
+void Suite::Add(const std::string& name, const Scale& scale,
+                std::function<Timed(SharedFleet&)> prepare) {
+  cases_.push_back({name, scale.fleet, std::move(prepare)});
+}
+
+void Suite::Register() {
+  std::ranges::stable_sort(cases_, {}, [](const Case& each) { return SizeOf(each.fleet); });
+  for (const Case& each : cases_) {
+    const auto run = [this, &each](benchmark::State& state) { Run(each, state); };
+    benchmark::RegisterBenchmark(each.name.c_str(), run)
+        ->UseRealTime()
+        ->Unit(benchmark::kMicrosecond);
+  }
+}
+
+void Suite::Run(const Case& which, benchmark::State& state) {
+  try {
+    if (current_ != &which) {
+      current_ = nullptr;
+      timed_ = nullptr;
+      if (!fleet_ || SizeOf(fleet_->options()) != SizeOf(which.fleet)) fleet_.emplace(which.fleet);
+      timed_ = which.prepare(*fleet_);
+      current_ = &which;
     }
+    timed_(state);
+  } catch (const std::exception& error) {
+    failed_ = true;
+    state.SkipWithError(error.what());
   }
 }
 

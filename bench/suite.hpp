@@ -3,9 +3,11 @@
 #include <benchmark/benchmark.h>
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "bench/fleets.hpp"
 #include "placement/cache.hpp"
 #include "placement/engine.hpp"
 #include "src/generator/generator.hpp"
@@ -21,32 +23,24 @@ using generator::kHostnameLabel;
 using generator::kZoneLabel;
 using generator::Random;
 
-// Both throw std::runtime_error on failure, which fails the benchmark that called them.
+// These throw std::runtime_error on failure, which fails the benchmark that called them.
 void Expect(bool condition, const std::string& what);
 void ExpectOk(const Status& status);
+[[nodiscard]] Engine CreateEngine(const EngineOptions& options);
 
-// An engine, and its cache loaded with a generated fleet.
+// Hands over the whole fleet, in batches that are small beside it.
+void StreamFleet(const GeneratorOptions& fleet,
+                 const std::function<void(const ChangeBatch&)>& apply);
+
+// The last part of a benchmark's name, for EngineOptions::threads of 1 or 0.
+[[nodiscard]] std::string ThreadsName(int threads);
+
+// An engine, and a cache of its own loaded with a generated fleet.
 struct World {
   World(const GeneratorOptions& fleet, const EngineOptions& options);
 
   Engine engine;
   Cache cache;
-};
-
-// A fleet to run a case on. The smoke test runs those named "small".
-struct Scale {
-  std::string name;
-  GeneratorOptions fleet;
-};
-
-struct DecisionCase {
-  std::string name;
-  std::vector<Scale> scales;
-  Profile profile = DefaultProfile();
-  // They are decided in turn, over and over.
-  std::function<std::vector<Request>(const GeneratorOptions&, const World&)> requests;
-  bool scheduled = true;    // What must become of each.
-  bool cumulative = false;  // Each takes room from those after it, until the list starts over.
 };
 
 // Registers benchmarks with Google Benchmark. It must outlive their run.
@@ -55,16 +49,29 @@ class Suite {
   using Timed = std::function<void(benchmark::State&)>;
 
   // `prepare` is called once, if the benchmark is run at all. What it returns is kept until the
-  // next benchmark starts, so that only one large fleet is in memory at a time.
+  // next benchmark starts.
   void Add(const std::string& name, std::function<Timed()> prepare);
-  // At each scale, on one thread and on all.
-  void Add(const DecisionCase& decisions);
+  // The same, on the fleet that all benchmarks of that scale share.
+  void Add(const std::string& name, const Scale& scale, std::function<Timed(SharedFleet&)> prepare);
+
+  // The benchmarks of one fleet go together, so that it is loaded once and is alone in memory.
+  void Register();
 
   [[nodiscard]] bool failed() const { return failed_; }
 
  private:
-  std::string current_name_;
-  Timed current_;
+  struct Case {
+    std::string name;
+    GeneratorOptions fleet;
+    std::function<Timed(SharedFleet&)> prepare;
+  };
+
+  void Run(const Case& which, benchmark::State& state);
+
+  std::vector<Case> cases_;
+  std::optional<SharedFleet> fleet_;
+  const Case* current_ = nullptr;
+  Timed timed_;
   bool failed_ = false;
 };
 
