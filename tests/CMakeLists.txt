@@ -73,6 +73,9 @@ target_compile_definitions(placement_tests PRIVATE PLACEMENT_BINARY="$<TARGET_FI
 add_test(NAME "completion in bash, --help and --version" COMMAND
   ${CMAKE_CURRENT_SOURCE_DIR}/cli/completion_test.sh $<TARGET_FILE:placement_cli> ${PROJECT_VERSION})
 
+if(PLACEMENT_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()
 add_subdirectory(capi)
 add_subdirectory(html)
 add_subdirectory(live)
