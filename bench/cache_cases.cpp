@@ -96,9 +96,9 @@ Suite::Timed PrepareUpdate(SharedFleet& fleet, int threads) {
   ChangeBatch updates = originals;
   for (Change& change : updates) Alter(std::get<Object>(change));
   updates.insert(updates.end(), originals.begin(), originals.end());
-  // The first updates would also pay for the allocator's sorting of all that was just freed.
-  for (const Change& change : updates) ExpectOk(fleet.cache().Apply(change));
   return [&cache = fleet.cache(), originals, updates, threads](benchmark::State& state) {
+    // The first updates would also pay for the allocator's sorting of all that was just freed.
+    for (const Change& change : updates) ExpectOk(cache.Apply(change));
     const std::vector<std::jthread> readers = StartReaders(cache, threads);
     Snapshot held = cache.GetSnapshot();
     const std::uint64_t before = held.version();

@@ -123,7 +123,7 @@ def measure(arguments: argparse.Namespace) -> None:
         f"set title textcolor rgb '{INK}' font 'sans-serif,15' offset 0,-0.4", "set multiplot",
         *scaling_panels(axes),
         *legend([(name, COLOURS[name]) for name in axes], 0.535),
-        f"set label 'dashed: linear growth' at screen 0.76, 0.53 textcolor rgb '{INK}'",
+        f"set label 'dashed: linear growth' at screen 0.76, 0.536 textcolor rgb '{INK}'",
         *peer_panel(load(arguments.results, "peer")), "unset multiplot"]
     image = run("gnuplot", "--default-settings", stdin="\n".join(script)).stdout
     # Half of gnuplot's output is groups with nothing in them.
