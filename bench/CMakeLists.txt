@@ -10,12 +10,14 @@ target_compile_options(placement_bench_cases PRIVATE -O1)
 
 add_executable(placement_bench)
 target_link_libraries(placement_bench PRIVATE placement_bench_cases)
+placement_use_mimalloc(placement_bench)
 
 # The same objects, linked so that they see no x86-64 level above the one given.
 function(placement_add_capped_bench name level)
   add_executable(${name} cap_level.cpp)
   target_compile_definitions(${name} PRIVATE PLACEMENT_HIGHEST_LEVEL=${level})
   target_link_libraries(${name} PRIVATE placement_bench_cases)
+  placement_use_mimalloc(${name})
   target_link_options(${name} PRIVATE LINKER:--wrap=__cpu_indicator_init)
   add_dependencies(placement_bench ${name})
 endfunction()

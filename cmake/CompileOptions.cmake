@@ -27,3 +27,14 @@ function(placement_optimise_lightly)
     target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
   endforeach()
 endfunction()
+
+# For our own programs; a library leaves the allocator to its host. With mimalloc, a fleet loads a
+# quarter sooner, and a block's columns lie closer together. A sanitizer brings its own allocator.
+function(placement_use_mimalloc target)
+  if(NOT PLACEMENT_SANITIZE)
+    find_package(mimalloc REQUIRED)
+    # Nothing calls it by its own names, so a linker that drops unused libraries would drop it.
+    target_link_options(${target} PRIVATE LINKER:--undefined=mi_version)
+    target_link_libraries(${target} PRIVATE mimalloc)
+  endif()
+endfunction()

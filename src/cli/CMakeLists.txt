@@ -15,6 +15,7 @@ add_executable(placement_cli ${argument_sources})
 set_target_properties(placement_cli PROPERTIES OUTPUT_NAME placement)
 target_compile_definitions(placement_cli PRIVATE PLACEMENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(placement_cli PRIVATE placement_commands CLI11::CLI11)
+placement_use_mimalloc(placement_cli)
 
 if(PLACEMENT_BUILD_SERVICE)
   target_sources(placement_commands PRIVATE controller.cpp daemon.cpp serve.cpp)
