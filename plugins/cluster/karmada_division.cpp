@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <boost/container/vector.hpp>
 
 #include "builtin.hpp"
+#include "cluster/contenders.hpp"
 #include "cluster/shortage.hpp"
 #include "cluster/webster.hpp"
 
@@ -13,18 +15,22 @@ struct Weighed {
   std::size_t position;  // In the order that Aggregated breaks ties by; all 0 for rank order.
 };
 
+using WeighedList = boost::container::vector<Weighed>;  // It can start without zeroes.
+
 // Puts the first `count` by `before` at the front, in order.
 template <typename Before>
-void SortFirst(std::vector<Weighed>& all, std::size_t count, const Before& before) {
+void SortFirst(WeighedList& all, std::size_t count, const Before& before) {
   std::partial_sort(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(count), all.end(),
                     before);
 }
 
 // Adds `count` replicas by Webster's method. REQUIRES: some weight is positive.
-void Share(const Cycle& cycle, std::vector<Weighed>& all, std::int64_t count) {
+void Share(const Cycle& cycle, WeighedList& all, std::int64_t count) {
   const bool reversed = cycle.reverses_ties();
   // No more than `count` clusters get one, and those are the heaviest.
-  if (const auto most = static_cast<std::size_t>(count); 2 * most < all.size()) {
+  const auto most = static_cast<std::size_t>(count);
+  all.resize(GatherContenders(all, most, [](const Weighed& each) { return each.weight; }));
+  if (8 * most < all.size()) {
     SortFirst(all, most, [&](const Weighed& a, const Weighed& b) {
       if (a.weight != b.weight) return a.weight > b.weight;
       return WebsterTie(*a.cluster, reversed) < WebsterTie(*b.cluster, reversed);
@@ -41,7 +47,7 @@ void Share(const Cycle& cycle, std::vector<Weighed>& all, std::int64_t count) {
 }
 
 // Keeps the fewest of the heaviest whose weights reach `count`, those that have replicas first.
-void KeepFewest(std::vector<Weighed>& all, std::int64_t count) {
+void KeepFewest(WeighedList& all, std::int64_t count) {
   const auto before = [](const Weighed& a, const Weighed& b) {
     const Candidate& left = *a.cluster;
     const Candidate& right = *b.cluster;
@@ -70,17 +76,15 @@ bool DivideByRoom(const Cycle& cycle, std::span<Candidate* const> clusters, bool
   const bool shrinks = !request.fresh && kept > wanted;
   const std::int64_t count = adds ? wanted - kept : wanted;
 
-  std::vector<Weighed> all(clusters.size());
+  WeighedList all(clusters.size(), boost::container::default_init);
   std::int64_t total = 0;
   for (std::size_t i = 0; i < clusters.size(); ++i) {
     Candidate& each = *clusters[i];
-    if (shrinks) {
-      all[i] = {&each, each.held, static_cast<std::size_t>(each.previous)};
-    } else {
-      all[i] = {&each, adds ? each.room : each.total_room(), ordered ? i : 0};
-    }
+    Weighed own{&each, adds ? each.room : each.total_room(), ordered ? i : 0};
+    if (shrinks) own = {&each, each.held, static_cast<std::size_t>(each.previous)};
+    all[i] = own;
     each.replicas = adds ? each.held : 0;
-    total += all[i].weight;
+    total += own.weight;
   }
   if (total < count) return false;
   if (count == 0) return true;
@@ -119,7 +123,7 @@ class KarmadaDivision final : public ReplicaDivider {
     }
     if (request.placement.division == Division::kStaticWeight) {
       const std::vector<std::int64_t> weights = StaticWeights(cycle, chosen.clusters);
-      std::vector<Weighed> all;
+      WeighedList all;
       for (std::size_t i = 0; i < weights.size(); ++i) {
         if (weights[i] > 0) all.push_back({chosen.clusters[i], weights[i], 0});
       }
