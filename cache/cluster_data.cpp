@@ -31,6 +31,13 @@ std::shared_ptr<const Topology> MakeTopology(const ClusterData& cluster, SymbolI
   return topology;
 }
 
+void Prefetch(const void* first, const void* end) {
+  constexpr std::ptrdiff_t kLineBytes = 64;
+  const auto* bytes = static_cast<const char*>(first);
+  for (std::ptrdiff_t at = 0; at < static_cast<const char*>(end) - bytes; at += kLineBytes)
+    __builtin_prefetch(bytes + at);
+}
+
 std::uint64_t BitOf(std::size_t column) {
   return std::uint64_t{1} << std::min<std::size_t>(column, 63);
 }
@@ -48,6 +55,19 @@ std::shared_ptr<const Topology> ClusterData::topology(SymbolId key) const {
   // make the list grow without bound.
   if (topology->domain_count > 0) topologies_->by_key.emplace_back(key, topology);
   return topology;
+}
+
+// Blocks lie all over the heap, so the processor cannot guess which comes next.
+void ClusterData::ReadAheadOf(std::size_t index, const Interner& interner) const {
+  if (index + 2 < block_count()) Prefetch(&block(index + 2), &block(index + 2).soft_tainted);
+  if (index + 1 >= block_count()) return;
+  const NodeBlockData& next = block(index + 1);
+  for (const SymbolId resource : {SymbolId(interner.cpu()), SymbolId(interner.memory())}) {
+    const RoughColumn free = next.resources.Find(resource).rough_free;
+    Prefetch(free.data(), free.data() + free.size());
+  }
+  __builtin_prefetch(next.labels.get());
+  __builtin_prefetch(next.taints.get());
 }
 
 bool ClusterData::has_derived(ColumnId column) const {
@@ -77,10 +97,10 @@ void ClusterData::SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values)
   WriteBlock(slot).SetCompanion(RowOf(slot), std::move(values));
 }
 
-void ClusterData::AddResident(Slot slot, Cow<Resident> resident, const Interner& interner) {
-  NoteDerived(resident->pod_class->derived);
-  pods_.Add(resident->pod_class, slot);
-  WriteBlock(slot).AddResident(RowOf(slot), std::move(resident), interner);
+void ClusterData::Occupy(Slot slot, const Resident& resident, const Interner& interner) {
+  NoteDerived(resident.pod_class->derived);
+  pods_.Add(resident.pod_class, slot);
+  WriteBlock(slot).Occupy(RowOf(slot), resident, interner);
 }
 
 void ClusterData::RemoveResident(Slot slot, const Cow<Resident>& resident,
@@ -114,13 +134,14 @@ std::optional<Slot> ClusterData::FindNode(std::string_view node_name) const {
 }
 
 void ClusterData::FreeSlot(Slot slot) {
-  WriteBlock(slot).rows.Write(RowOf(slot)) = {};
+  WriteBlock(slot).rows.Write().Write(RowOf(slot)) = {};
   free_slots_.Write().push_back(slot);
 }
 
 Slot ClusterData::TakeSlot() {
   if (free_slots_.OrDefault().empty()) {
-    return block_count() == 0 ? 0 : SlotAt(block_count() - 1, block(block_count() - 1).rows.size());
+    return block_count() == 0 ? 0
+                              : SlotAt(block_count() - 1, block(block_count() - 1).rows->size());
   }
   std::vector<Slot>& free = free_slots_.Write();
   const Slot slot = free.back();

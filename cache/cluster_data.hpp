@@ -97,7 +97,7 @@ class ClusterData {
   [[nodiscard]] std::size_t block_count() const { return blocks_.size(); }
   [[nodiscard]] const NodeBlockData& block(std::size_t index) const { return *blocks_[index]; }
   [[nodiscard]] const NodeRow& row(Slot slot) const {
-    return *block(BlockOf(slot)).rows[RowOf(slot)];
+    return block(BlockOf(slot)).row(RowOf(slot));
   }
   [[nodiscard]] bool is_present(Slot slot) const {
     return block(BlockOf(slot)).present.Test(RowOf(slot));
@@ -107,12 +107,21 @@ class ClusterData {
   [[nodiscard]] bool has_derived(ColumnId column) const;
   [[nodiscard]] const PodIndex& pods() const { return pods_; }
   [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;
+  // For a scan of room that has come to this block: starts to fetch what it will read of the next.
+  void ReadAheadOf(std::size_t index, const Interner& interner) const;
 
   // An unused slot, which SetNode must fill next. See NodeBlockData for the rest.
   Slot TakeSlot();
   void SetNode(Slot slot, NodeRecord node, bool present);
   void SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values);
-  void AddResident(Slot slot, Cow<Resident> resident, const Interner& interner);
+  void AddResident(Slot slot, Cow<Resident> resident, const Interner& interner) {
+    Occupy(slot, *resident, interner);
+    List(slot, std::move(resident));
+  }
+  void Occupy(Slot slot, const Resident& resident, const Interner& interner);
+  void List(Slot slot, Cow<Resident> resident) {
+    WriteBlock(slot).List(RowOf(slot), std::move(resident));
+  }
   void RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner);
   // Removes the resident, and spends a disruption of each budget that covers it.
   void Evict(Slot slot, const Cow<Resident>& resident, const Interner& interner);

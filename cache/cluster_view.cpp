@@ -29,7 +29,7 @@ RowMask NodeBlock::Named(std::string_view name) const {
 }
 
 const std::string& NodeBlock::name(std::size_t row) const { return data_->name(row); }
-const LabelSet& NodeBlock::labels(std::size_t row) const { return data_->rows[row]->node->labels; }
+const LabelSet& NodeBlock::labels_of(std::size_t row) const { return data_->row(row).node->labels; }
 
 std::span<const LabelSet::Label> ClusterView::labels() const { return data_->record->labels.all(); }
 std::span<const LabelSet::Label> ClusterView::fields() const { return data_->record->fields; }

@@ -54,7 +54,7 @@ class FleetWriter::Edit {
   void Put(const CustomNodeResource& resource) {
     cluster_.SetCompanion(SlotFor(resource.name),
                           Cow(DerivedValues(options_, [&](const DerivedColumn& column) {
-                            return column.OfCompanion(resource);
+                            return column.OfCustomResource(resource);
                           })));
   }
 
@@ -125,7 +125,7 @@ class FleetWriter::Edit {
   }
 
   void FreeIfUnused(Slot slot) {
-    if (!cluster_.block(BlockOf(slot)).rows[RowOf(slot)]) return;
+    if (!(*cluster_.block(BlockOf(slot)).rows)[RowOf(slot)]) return;
     const NodeRow& row = cluster_.row(slot);
     if (cluster_.is_present(slot) || row.companion || !row.residents.empty()) return;
     members_.nodes.erase(row.node->name.text());
@@ -279,7 +279,7 @@ void FleetWriter::Reset(const FleetData& fleet) {
     Members& members = clusters_[cluster.name.text()];
     members.slot = slot;
     for (std::size_t block = 0; block < cluster.block_count(); ++block) {
-      const auto& rows = cluster.block(block).rows;
+      const auto& rows = *cluster.block(block).rows;
       for (std::size_t row = 0; row < rows.size(); ++row) {
         if (!rows[row] || rows[row]->node->upcoming) continue;
         const Slot node = SlotAt(block, row);

@@ -61,9 +61,10 @@ std::optional<std::size_t> NodeBlockData::Find(std::string_view node_name) const
   return order->row_at[rank];
 }
 
-void NodeBlockData::SetPresent(std::size_t row, std::string_view node_name, bool is_present) {
-  const std::size_t rank = RankOf(node_name);
+void NodeBlockData::SetPresent(std::size_t row, SymbolId node_name, bool is_present) {
+  const std::size_t rank = is_present ? RankOf(node_name.text()) : order->rank_of[row];
   NameOrder& own = order.Write();
+  own.name_of[row] = node_name;
   const std::span tail = std::span(own.row_at).subspan(rank);
   if (is_present) {
     std::shift_right(tail.begin(), tail.end(), 1);
@@ -79,7 +80,7 @@ void NodeBlockData::SetPresent(std::size_t row, std::string_view node_name, bool
 
 bool NodeBlockData::SetNode(std::size_t row, NodeRecord next, bool is_present) {
   const bool comes_or_goes = present.Test(row) != is_present;
-  if (comes_or_goes) SetPresent(row, next.name.text(), is_present);
+  if (comes_or_goes) SetPresent(row, next.name, is_present);
   unschedulable.Set(row, next.unschedulable);
   upcoming.Set(row, next.upcoming);
   const auto soft =
@@ -87,7 +88,7 @@ bool NodeBlockData::SetNode(std::size_t row, NodeRecord next, bool is_present) {
   soft_tainted.Set(row, soft > 0);
   hard_tainted.Set(row, soft < std::ssize(next.taints));
 
-  NodeRow& own = rows.Write(row).Write();
+  NodeRow& own = WriteRow(row);
   const NodeRecord& before = own.node.OrDefault();
   const bool relabelled =
       Reindex(labels, row, before.labels.all(), next.labels.all(), kLabelEntryOf);
@@ -113,22 +114,25 @@ bool NodeBlockData::SetNode(std::size_t row, NodeRecord next, bool is_present) {
 }
 
 void NodeBlockData::SetCompanion(std::size_t row, Cow<std::vector<std::int64_t>> values) {
-  NodeRow& own = rows.Write(row).Write();
+  NodeRow& own = WriteRow(row);
   AddDerived(row, own.companion.OrDefault(), -1);
   AddDerived(row, values.OrDefault(), 1);
   own.companion = std::move(values);
 }
 
-void NodeBlockData::AddResident(std::size_t row, Cow<Resident> resident, const Interner& interner) {
-  Charge(row, *resident, 1, interner);
-  for (const HostPort& port : resident->pod_class->ports)
+void NodeBlockData::Occupy(std::size_t row, const Resident& resident, const Interner& interner) {
+  Charge(row, resident, 1, interner);
+  for (const HostPort& port : resident.pod_class->ports)
     ports.Write().Set(EntryOf(port), row, true);
-  rows.Write(row).Write().residents.push_back(std::move(resident));
+}
+
+void NodeBlockData::List(std::size_t row, Cow<Resident> resident) {
+  WriteRow(row).residents.push_back(std::move(resident));
 }
 
 void NodeBlockData::RemoveResident(std::size_t row, const Cow<Resident>& resident,
                                    const Interner& interner) {
-  std::vector<Cow<Resident>>& residents = rows.Write(row).Write().residents;
+  std::vector<Cow<Resident>>& residents = WriteRow(row).residents;
   std::swap(*std::find_if(residents.rbegin(), residents.rend(),
                           [&](const Cow<Resident>& each) { return each.get() == resident.get(); }),
             residents.back());

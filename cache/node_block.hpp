@@ -58,21 +58,27 @@ struct NodeRow {
 struct NameOrder {
   std::array<std::uint8_t, kBlockRows> row_at{};
   std::array<std::uint8_t, kBlockRows> rank_of{};
+  std::array<SymbolId, kBlockRows> name_of{};  // By row. The records are four pointers away.
 };
 
 struct NodeBlockData {
-  RowMask present, unschedulable, hard_tainted, soft_tainted, upcoming;
-  ResourceTable resources;
-  std::vector<StoredColumn> derived;
+  // What every request reads comes first.
   Cow<LabelIndex> labels;
   Cow<MaskIndex<TaintEntry>> taints;
+  Cow<NameOrder> order;
+  RowMask present, unschedulable, hard_tainted;
+  ResourceTable resources;
+  RowMask soft_tainted, upcoming;
+  std::vector<StoredColumn> derived;
   Cow<MaskIndex<ImageEntry>> images;
   Cow<MaskIndex<PortEntry>> ports;
-  Cow<NameOrder> order;
-  CowVector<Cow<NodeRow>, 16> rows;
+  Cow<CowVector<Cow<NodeRow>, 16>> rows;
 
+  // REQUIRES: the row is in use.
+  [[nodiscard]] const NodeRow& row(std::size_t index) const { return *(*rows)[index]; }
+  // REQUIRES: the row is present.
   [[nodiscard]] const std::string& name(std::size_t row) const {
-    return rows[row]->node->name.text();
+    return order->name_of[row].text();
   }
   // How many present rows have a lower name.
   [[nodiscard]] std::size_t RankOf(std::string_view node_name) const;
@@ -84,12 +90,15 @@ struct NodeBlockData {
   bool SetNode(std::size_t row, NodeRecord next, bool is_present);
   // An empty Cow stands for no CustomNodeResource.
   void SetCompanion(std::size_t row, Cow<std::vector<std::int64_t>> values);
-  void AddResident(std::size_t row, Cow<Resident> resident, const Interner& interner);
+  // The two halves of adding a resident: what plugins see of it, and its entry in the row.
+  void Occupy(std::size_t row, const Resident& resident, const Interner& interner);
+  void List(std::size_t row, Cow<Resident> resident);
   // REQUIRES: this very object is on the row.
   void RemoveResident(std::size_t row, const Cow<Resident>& resident, const Interner& interner);
 
  private:
-  void SetPresent(std::size_t row, std::string_view node_name, bool is_present);
+  NodeRow& WriteRow(std::size_t row) { return rows.Write().Write(row).Write(); }
+  void SetPresent(std::size_t row, SymbolId node_name, bool is_present);
   void Charge(std::size_t row, const Resident& resident, int sign, const Interner& interner);
   void AddDerived(std::size_t row, const std::vector<std::int64_t>& values, int sign);
 };

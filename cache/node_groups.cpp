@@ -139,7 +139,7 @@ std::vector<std::int32_t> Headrooms(const ClusterData& cluster) {
   for (std::size_t index = 0; index < cluster.block_count() && !left.empty(); ++index) {
     const NodeBlockData& block = cluster.block(index);
     (block.present & ~block.upcoming).ForEach([&](std::size_t row) {
-      spend(*block.rows[row]->node, 1);
+      spend(*block.row(row).node, 1);
     });
   }
   const Groups& groups = cluster.groups.OrDefault();
@@ -215,7 +215,7 @@ void PutGroup(FleetData& fleet, Slot cluster, const NodeGroupInfo& info) {
   for (std::size_t index = 0; index < data.block_count(); ++index) {
     const NodeBlockData& block = data.block(index);
     (block.present & ~block.upcoming).ForEach([&](std::size_t row) {
-      if (IsMember(*group.spec, *block.rows[row]->node)) ++group.registered;
+      if (IsMember(*group.spec, *block.row(row).node)) ++group.registered;
     });
   }
   const auto ordered = static_cast<std::size_t>(

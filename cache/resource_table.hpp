@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "cache/cow.hpp"
@@ -17,46 +20,81 @@ using Amounts = std::vector<PodClass::Amount>;
 
 [[nodiscard]] Amounts InternAmounts(const ResourceList& list, const Interner& interner);
 
-// A column of one block, which takes no memory until a value is not 0.
+// What a RoughColumn holds for the value.
+inline float Rough(std::int64_t value) {
+  const auto whole = static_cast<std::uint64_t>(NotNegative(value));
+  const int cut = std::max(0, 64 - std::countl_zero(whole) - kRoughBits);
+  return static_cast<float>(static_cast<std::int64_t>(whole >> cut << cut));
+}
+
+// A derived column of one block, which takes no memory until a value is not 0.
 class StoredColumn {
  public:
   [[nodiscard]] bool stored() const { return static_cast<bool>(values_); }
-  [[nodiscard]] Column view() const { return stored() ? Column(*values_) : Column(kZeros); }
+  // REQUIRES: stored().
+  [[nodiscard]] Column view() const { return *values_; }
 
-  // Returns the new value. Throws std::overflow_error if there is none.
-  std::int64_t Add(std::size_t row, std::int64_t delta);
   // Adds sign * value modulo 2^64, which can always be undone.
   void AddWrapping(std::size_t row, std::int64_t value, int sign);
 
  private:
-  using Values = std::array<std::int64_t, kBlockRows>;
-  static constexpr Values kZeros{};
-
-  Cow<Values> values_;
+  Cow<std::array<std::int64_t, kBlockRows>> values_;
 };
 
 // The resource columns of one block. Each is shared by itself, since a pod changes few of them.
 class ResourceTable {
  public:
-  [[nodiscard]] ResourceColumns Find(SymbolId resource) const;
+  [[nodiscard]] ResourceColumns Find(SymbolId resource) const {
+    for (const Entry& entry : entries_) {
+      if (entry.resource == resource) return entry.View();
+    }
+    return {kZeros.exact,  kZeros.exact,  kZeros.exact,  0,
+            kZeros.floats, kZeros.floats, kZeros.floats, kNoRows};
+  }
 
   template <typename Visit>
   void ForEachResource(const Visit& visit) const {
     for (const Entry& entry : entries_) visit(SymbolId(entry.resource));
   }
 
+  // Both throw std::overflow_error if a sum does not fit.
   // Adds to what the row has, and so to what is free.
   void Provide(const Symbol& resource, std::size_t row, std::int64_t amount);
   // Takes from what is free. Negative amounts give back.
   void Use(const Symbol& resource, std::size_t row, std::int64_t amount, std::int64_t padding = 0);
 
  private:
+  struct Values {
+    alignas(32) std::array<float, kBlockRows> floats;
+    std::array<std::int64_t, kBlockRows> exact;
+  };
+  static constexpr Values kZeros{};
+  static constexpr RowMask kNoRows{};
+
   struct Entry {
     Symbol resource;
-    StoredColumn allocatable, free, padding;
+    Cow<Values> allocatable, free, padding;  // Each is empty until a value is not 0.
+    float least_free = std::numeric_limits<float>::max();
+    float most_free = 0;
+    std::uint8_t changes = 0;  // Counts round, and at 0 those two are narrowed.
     int bits = 0;  // Only ever grows, which is safe: both widths of a loop give one answer.
+    RowMask provided;
 
-    void Add(StoredColumn& column, std::size_t row, std::int64_t delta);
+    static const Values& Read(const Cow<Values>& column) { return column ? *column : kZeros; }
+    [[nodiscard]] ResourceColumns View() const {
+      return {Read(allocatable).exact,
+              Read(free).exact,
+              Read(padding).exact,
+              bits,
+              Read(free).floats,
+              Read(padding).floats,
+              Read(allocatable).floats,
+              provided,
+              least_free,
+              most_free};
+    }
+    std::int64_t Add(Cow<Values>& column, std::size_t row, std::int64_t delta);
+    void AddFree(std::size_t row, std::int64_t delta);
   };
   Entry& EntryFor(const Symbol& resource);
 

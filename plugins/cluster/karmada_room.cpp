@@ -54,7 +54,7 @@ std::int32_t RoomOnClaimedNodes(const ClusterView& cluster, const Requirements& 
     for (const Demand& demand : wanted.demands) {
       copies.Fit(nodes.resource(demand.resource), demand.amount, {"", demand.resource.text()});
     }
-    room += SumOf(copies.counts(), copies.rows());
+    room += copies.Total();
     for (const Rejection& limit : log) limits->Add(limit.subject, limit.rows.count());
   }
   return ToCount(room);

@@ -1,5 +1,7 @@
 #include "cluster/summary_room.hpp"
 
+#include <utility>
+
 namespace placement {
 namespace {
 
@@ -31,20 +33,27 @@ void EstimateFromSummaries(const FleetView& fleet, std::span<const Demand> deman
     const ClusterBlock block = fleet.block(BlockOf(next->slot));
     const auto end = std::ranges::lower_bound(next, candidates.end(), SlotAt(block.index() + 1, 0),
                                               {}, &Candidate::slot);
+    const std::span own(std::exchange(next, end), end);
     RowMask known = block.flags().has_summary;
     // Of a few candidates, only their own words are worth scanning.
-    if (end - next <= std::ptrdiff_t{RowMask::kWords}) {
-      RowMask own;
-      for (auto each = next; each != end; ++each) own.Set(RowOf(each->slot));
-      known &= own;
+    if (own.size() <= RowMask::kWords) {
+      RowMask rows;
+      for (const Candidate& each : own) rows.Set(RowOf(each.slot));
+      known &= rows;
     }
     Copies copies(known);
     for (const Demand& demand : demands)
       copies.Fit(block.resource(demand.resource), demand.amount, {});
-    for (; next != end; ++next) {
-      const std::size_t row = RowOf(next->slot);
-      next->room = next->cap = known.Test(row) ? copies.counts()[row] : 0;
-      next->basis = known.Test(row) ? Basis::kSummary : Basis::kUnknown;
+    const RowValues& counts = copies.counts();
+    for (Candidate& each : own) {
+      each.room = each.cap = counts[RowOf(each.slot)];
+      each.basis = Basis::kSummary;
+    }
+    if (block.flags().has_summary == block.flags().present) continue;
+    for (Candidate& each : own) {
+      if (known.Test(RowOf(each.slot))) continue;
+      each.room = each.cap = 0;
+      each.basis = Basis::kUnknown;
     }
   }
 }

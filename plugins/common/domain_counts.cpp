@@ -25,11 +25,12 @@ std::size_t DomainCounts::DomainsAmong(std::span<const RowMask> nodes) const {
 bool DomainCounts::Add(Slot node, std::int64_t amount) {
   if (!labels(node)) return false;
   if (counts_.empty()) {
-    counts_.resize(by_node_ ? topology_->domain_of.size() : topology_->domain_count + 1);
+    counts_.resize(by_node_ ? topology_->domain_of.size() : topology_->domain_count + 1,
+                   boost::container::default_init);
     touched_rows_.resize(counts_.size() / kBlockRows + 1);
   }
   const auto domain = static_cast<Slot>(DomainOf(node));
-  counts_[domain] += amount;
+  counts_[domain] = CountOf(domain) + amount;
   RowMask& touched = touched_rows_[BlockOf(domain)];
   if (!touched.Test(RowOf(domain))) touched_.push_back(node);
   touched.Set(RowOf(domain));
@@ -45,7 +46,7 @@ RowMask DomainCounts::RowsAbove(std::int64_t bound, std::size_t block, const Row
     return above;
   }
   for (const Topology::Domain& domain : topology_->blocks[block].domains) {
-    if (counts_[domain.id] > bound) above |= domain.rows;
+    if (CountOf(domain.id) > bound) above |= domain.rows;
   }
   return above & rows;
 }
@@ -54,7 +55,7 @@ RowMask DomainCounts::RowsCounted(std::size_t block, const RowMask& rows) const 
   RowMask counted;
   if (counts_.empty()) return counted;
   for (const Topology::Domain& domain : topology_->blocks[block].domains) {
-    if (counts_[domain.id] != 0) counted |= domain.rows;
+    if (CountOf(domain.id) != 0) counted |= domain.rows;
   }
   return counted & rows;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/vector.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -29,7 +30,7 @@ class DomainCounts {
   // Adds to the node's domain and returns true, unless the node lacks the label.
   bool Add(Slot node, std::int64_t amount = 1);
   [[nodiscard]] std::int64_t At(Slot node) const {
-    return counts_.empty() ? 0 : counts_[DomainOf(node)];
+    return counts_.empty() ? 0 : CountOf(DomainOf(node));
   }
   // A node of each domain that has been added to.
   [[nodiscard]] std::span<const Slot> touched() const { return touched_; }
@@ -48,12 +49,16 @@ class DomainCounts {
   [[nodiscard]] std::size_t DomainOf(Slot node) const {
     return by_node_ ? node : topology_->domain_of[node];
   }
+  [[nodiscard]] std::int64_t CountOf(std::size_t domain) const {
+    return touched_rows_[domain / kBlockRows].Test(domain % kBlockRows) ? counts_[domain] : 0;
+  }
   [[nodiscard]] RowMask RowsCounted(std::size_t block, const RowMask& rows) const;
 
   SymbolId key_;
   std::shared_ptr<const Topology> topology_;
   bool by_node_;
-  std::vector<std::int64_t> counts_;  // Empty until the first Add.
+  // Empty until the first Add, and then set for touched domains only: there may be one a node.
+  boost::container::vector<std::int64_t> counts_;
   std::vector<Slot> touched_;
   std::vector<RowMask> touched_rows_;  // By domain, in blocks: for nodes, their own rows.
 };

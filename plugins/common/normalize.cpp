@@ -1,24 +1,41 @@
 #include "common/normalize.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+
 #include "placement/plugin/vectorize.hpp"
 
 namespace placement {
 
-// Exact for the same reason as LowerToFit: the half outweighs any rounding.
+namespace {
+
+// Exact, because the half outweighs any rounding.
+template <typename Real>
+inline void ScaleAs(const ScoreRange range, std::int64_t offset, int sign, std::int64_t divisor,
+                    const RowMask& rows, RowValues& scores) {
+  const Real base = static_cast<Real>(offset) * kMaxScore + Real{0.5};
+  const auto step = static_cast<Real>(sign * kMaxScore);
+  const Real inverse = 1 / static_cast<Real>(divisor);
+  ForEachLane(rows, [&](std::size_t row) {
+    const std::int32_t raw = std::min(std::max(scores[row], range.least), range.most);
+    const std::int32_t scored = -static_cast<std::int32_t>(scores[row] != kUnscored);
+    scores[row] =
+        static_cast<std::int32_t>((base + step * static_cast<Real>(raw)) * inverse) & scored;
+  });
+}
+
+}  // namespace
+
 PLACEMENT_VECTORIZED void ScaleScores(const ScoreRange& range, std::int64_t offset, int sign,
                                       std::int64_t divisor, const RowMask& rows,
                                       RowValues& scores) {
   if (range.least > range.most) return scores.fill(0);
-  const double base = static_cast<double>(offset) * kMaxScore + 0.5;
-  const double step = sign * kMaxScore;
-  const double inverse = 1.0 / static_cast<double>(divisor);
-  const std::int32_t least = range.least;
-  const std::int32_t most = range.most;
-  ForEachLane(rows, [&](std::size_t row) {
-    const std::int32_t raw = std::min(std::max(scores[row], least), most);
-    const std::int32_t scored = -static_cast<std::int32_t>(scores[row] != kUnscored);
-    scores[row] = static_cast<std::int32_t>((base + step * raw) * inverse) & scored;
-  });
+  // Below this, two hundred times a value is under 2^21, which leaves a float room for the half.
+  constexpr std::int64_t kExactInFloats = 1 << 13;
+  const std::int64_t largest =
+      std::max({std::abs(offset), divisor, -std::int64_t{range.least}, std::int64_t{range.most}});
+  if (largest < kExactInFloats) return ScaleAs<float>(range, offset, sign, divisor, rows, scores);
+  ScaleAs<double>(range, offset, sign, divisor, rows, scores);
 }
 
 }  // namespace placement

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "node/rough_percent.hpp"
 #include "placement/plugin/plugin.hpp"
 #include "placement/plugin/vectorize.hpp"
 
@@ -126,6 +127,23 @@ PLACEMENT_VECTORIZED bool AveragePair(const Side& first, const Side& second, boo
                  : AveragePair<false>(first, second, rows, scores);
 }
 
+PLACEMENT_VECTORIZED void BoundPair(const RoughPercent& given_first,
+                                    const RoughPercent& given_second, bool of_used,
+                                    std::int32_t* __restrict bounds) {
+  const auto run = [bounds, first = given_first, second = given_second](const auto& part_of) {
+    for (std::size_t row = 0; row < kBlockRows; ++row) {
+      bounds[row] = (static_cast<std::int32_t>(part_of(first.LeftAfterPadding(row))) +
+                     static_cast<std::int32_t>(part_of(second.LeftAfterPadding(row)))) >>
+                    1;
+    }
+  };
+  if (of_used) {
+    run([](float left) { return kMaxScore + RoughPercent::kMargin - left; });
+  } else {
+    run([](float left) { return left + RoughPercent::kMargin; });
+  }
+}
+
 std::optional<Side> SideOf(const AllocationScore::Resource& resource, const NodeBlock& nodes) {
   const ResourceColumns columns = nodes.resource(resource.name);
   if (columns.bits > kExactBitsOfPair || resource.request >> kExactBitsOfPair != 0)
@@ -153,11 +171,26 @@ AllocationScore::AllocationScore(const NodeResourcesFitArgs& args) : strategy_(a
   }
 }
 
+bool AllocationScore::IsAverageOfPair(std::span<const Resource> resources) const {
+  return strategy_ != Strategy::kRequestedToCapacityRatio && resources.size() == 2 &&
+         resources[0].weight == resources[1].weight;
+}
+
+bool AllocationScore::Bound(const Resource& first, const Resource& second, const NodeBlock& nodes,
+                            const RowMask& rows, RowValues& bounds) const {
+  const ResourceColumns first_columns = nodes.resource(first.name);
+  const ResourceColumns second_columns = nodes.resource(second.name);
+  if (!HaveBoth(first_columns, second_columns, rows)) return false;
+  BoundPair({first_columns, first.request}, {second_columns, second.request},
+            strategy_ == Strategy::kMostAllocated, bounds.data());
+  return true;
+}
+
 void AllocationScore::Score(std::span<const Resource> resources, const NodeBlock& nodes,
                             const RowMask& rows, RowValues& scores) const {
   if (resources.empty()) return scores.fill(0);
   const bool shaped = strategy_ == Strategy::kRequestedToCapacityRatio;
-  if (!shaped && resources.size() == 2 && resources[0].weight == resources[1].weight) {
+  if (IsAverageOfPair(resources)) {
     const std::optional<Side> first = SideOf(resources[0], nodes);
     const std::optional<Side> second = SideOf(resources[1], nodes);
     if (first && second &&

@@ -23,6 +23,12 @@ class AllocationScore {
   void Score(std::span<const Resource> resources, const NodeBlock& nodes, const RowMask& rows,
              RowValues& scores) const;
 
+  // As the stock score is: of two resources of one weight, and with no shape.
+  [[nodiscard]] bool IsAverageOfPair(std::span<const Resource> resources) const;
+  // NodeScorer::Bound. REQUIRES: IsAverageOfPair.
+  bool Bound(const Resource& first, const Resource& second, const NodeBlock& nodes,
+             const RowMask& rows, RowValues& bounds) const;
+
  private:
   NodeResourcesFitArgs::Strategy strategy_;
   std::array<std::int32_t, 101> by_utilization_{};  // The shape, at each whole percent.

@@ -5,6 +5,7 @@
 
 #include "builtin.hpp"
 #include "common/resource_weights.hpp"
+#include "node/rough_percent.hpp"
 #include "placement/plugin/node_plugin.hpp"
 #include "placement/plugin/vectorize.hpp"
 
@@ -40,6 +41,17 @@ PLACEMENT_VECTORIZED void ScoreTwo(const Balanced& first, const Balanced& second
                        fraction(second_whole[row], second_free[row] - second_request);
     scores[row] = static_cast<std::int32_t>((1 - std::abs(gap / 2)) * kMaxScore);
   });
+}
+
+PLACEMENT_VECTORIZED void BoundTwo(const RoughPercent& given_first,
+                                   const RoughPercent& given_second,
+                                   std::int32_t* __restrict bounds) {
+  const RoughPercent first = given_first;
+  const RoughPercent second = given_second;
+  for (std::size_t row = 0; row < kBlockRows; ++row) {
+    bounds[row] = static_cast<std::int32_t>(kMaxScore + RoughPercent::kMargin -
+                                            std::abs(first.Left(row) - second.Left(row)) / 2);
+  }
 }
 
 std::int32_t ScoreAny(std::span<const Balanced> resources, std::size_t row) {
@@ -91,6 +103,20 @@ class BalancedAllocation final : public NodeScorer {
       }
     }
     return asks;
+  }
+
+  Plan PreScoreCluster(NodeCycle& cycle) const override {
+    return {.bounded = cycle.state.Get<Requests>().all.size() == 2};
+  }
+
+  bool Bound(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
+             RowValues& bounds) const override {
+    const auto& requests = cycle.state.Get<Requests>().all;
+    const ResourceColumns first = nodes.resource(requests[0].resource);
+    const ResourceColumns second = nodes.resource(requests[1].resource);
+    if (!HaveBoth(first, second, rows)) return false;
+    BoundTwo({first, requests[0].amount}, {second, requests[1].amount}, bounds.data());
+    return true;
   }
 
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,

@@ -255,7 +255,7 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
     return {.skip = !contributed && !coupled,
             .normalize = true,
             .coupled = coupled,
-            .idle = !contributed};
+            .unexplained = !contributed};
   }
 
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,

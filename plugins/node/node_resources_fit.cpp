@@ -52,7 +52,7 @@ class NodeResourcesFit final : public NodeFilter, public NodeScorer {
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     for (const auto& [demand, reason] : cycle.state.Get<Checks>().all) {
       const RowMask rows = selection.explaining() ? selection.offered() : selection.live();
-      selection.Keep(AtLeast(nodes.resource(demand.resource).free, demand.amount, rows), reason);
+      selection.Keep(HavingFree(nodes.resource(demand.resource), demand.amount, rows), reason);
     }
   }
 
@@ -79,6 +79,17 @@ class NodeResourcesFit final : public NodeFilter, public NodeScorer {
       scored.all.push_back({std::move(resource), request, weight});
     }
     return true;
+  }
+
+  Plan PreScoreCluster(NodeCycle& cycle) const override {
+    const auto& resources = cycle.state.Get<Scored>().all;
+    return {.bounded = score_.IsAverageOfPair({resources.data(), resources.size()})};
+  }
+
+  bool Bound(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
+             RowValues& bounds) const override {
+    const auto& resources = cycle.state.Get<Scored>().all;
+    return score_.Bound(resources[0], resources[1], nodes, rows, bounds);
   }
 
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,

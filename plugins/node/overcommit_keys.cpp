@@ -120,7 +120,7 @@ class Flags final : public DerivedColumn {
     return flags;
   }
 
-  [[nodiscard]] std::int64_t OfCompanion(const CustomNodeResource& resource) const override {
+  [[nodiscard]] std::int64_t OfCustomResource(const CustomNodeResource& resource) const override {
     const auto flag_if = [&](std::string_view manager, std::string_view policy, std::int64_t flag) {
       const std::string* value =
           Find(resource.annotations, Key("overcommit_", manager, "_manager"));

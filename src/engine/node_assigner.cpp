@@ -3,25 +3,11 @@
 #include <algorithm>
 
 #include "cache/fleet_data.hpp"
-#include "placement/plugin/vectorize.hpp"
 
 namespace placement {
 namespace {
 
 using Kind = NodeFilters::Kind;
-
-constexpr std::int32_t kRanks = kBlockRows;
-
-// The highest of total * kRanks + (kRanks - 1 - rank), which orders by total and then by name.
-PLACEMENT_VECTORIZED std::int32_t BestKey(const RowValues& totals, const detail::NameOrder& order,
-                                          const RowMask& rows) {
-  std::int32_t best = 0;
-  ForEachMaskedLane(rows, [&](std::size_t row, std::int32_t in_rows) {
-    const std::int32_t key = (totals[row] & in_rows) * kRanks + (kRanks - 1 - order.rank_of[row]);
-    best = std::max(best, key & in_rows);
-  });
-  return best;
-}
 
 }  // namespace
 
@@ -61,30 +47,41 @@ void NodeAssigner::Rank() {
   for_each_stale([&](std::size_t index) {
     Block& block = blocks_[index];
     block.stale = false;
-    block.best = {.score = -1};
-    if (feasible_[index].empty()) return;
-    RowValues totals;  // NOLINT(*-member-init): Totals fills it.
-    scores_.Totals(index, totals);
-    const detail::NameOrder& order = *cluster_->block(index).order;
-    const std::int32_t key = BestKey(totals, order, feasible_[index]);
-    const auto rank = static_cast<std::size_t>(kRanks - 1 - key % kRanks);
-    block.best = {SlotAt(index, order.row_at[rank]), key / kRanks};
+    const NodeScores::Best best = scores_.BestIn(index, cluster_->block(index).order.OrDefault());
+    block.best = {SlotAt(index, best.row), best.total};
+    block.exact = best.exact;
   });
 }
 
-const NodeAssigner::Pick* NodeAssigner::Best() const {
+NodeAssigner::Block* NodeAssigner::Leader() {
   std::int32_t highest = -1;
   for (const Block& block : blocks_) highest = std::max(highest, block.best.score);
   if (highest < 0) return nullptr;
-  const auto name = [&](const Pick& pick) -> const std::string& {
-    return cluster_->row(pick.node).node->name.text();
+  const auto name = [&](const Block& block) -> const std::string& {
+    return cluster_->block(BlockOf(block.best.node)).name(RowOf(block.best.node));
   };
-  const Pick* best = nullptr;
-  for (const Block& block : blocks_) {
-    if (block.best.score != highest) continue;
-    if (best == nullptr || name(block.best) < name(*best)) best = &block.best;
+  Block* leader = nullptr;
+  for (Block& block : blocks_) {
+    if (block.best.score == highest && (leader == nullptr || name(block) < name(*leader)))
+      leader = &block;
   }
-  return best;
+  return leader;
+}
+
+// A node that reaches its bound has beaten every other, since none exceeds its own.
+const NodeAssigner::Pick* NodeAssigner::Best() {
+  while (Block* leader = Leader()) {
+    const std::int32_t bound = leader->best.score;
+    if (leader->exact || scores_.TotalOf(leader->best.node) == bound) return &leader->best;
+    // Like nodes are overrated alike, so the blocks that tie are not tried one by one.
+    for (std::size_t index = 0; index < blocks_.size(); ++index) {
+      if (blocks_[index].exact || blocks_[index].best.score != bound) continue;
+      scores_.DistrustBounds(index);
+      blocks_[index].stale = true;
+    }
+    Rank();
+  }
+  return nullptr;
 }
 
 void NodeAssigner::Charge(Slot node) {
@@ -94,7 +91,7 @@ void NodeAssigner::Charge(Slot node) {
     cycle.cluster = detail::Access::View(*cluster_);
     resident_ = detail::ResidentOf(cycle.replica);
   }
-  fork_->AddResident(node, resident_, cycle.interner);
+  fork_->Occupy(node, *resident_, cycle.interner);
 }
 
 void NodeAssigner::Absorb(Slot node) {
@@ -121,14 +118,12 @@ void NodeAssigner::Absorb(Slot node) {
 
 void NodeAssigner::Inherit(std::span<const Pick> earlier) {
   picks_.assign(earlier.begin(), earlier.end());
-  charged_ = picks_.size();
+  listed_ = charged_ = picks_.size();
 }
 
 bool NodeAssigner::Take(Slot node) {
   if (!feasible_[BlockOf(node)].Test(RowOf(node))) return false;
-  RowValues totals{};
-  scores_.Totals(BlockOf(node), totals);
-  picks_.push_back({node, totals[RowOf(node)]});
+  picks_.push_back({node, scores_.TotalOf(node)});
   return true;
 }
 
@@ -158,6 +153,7 @@ bool NodeAssigner::PlaceUpTo(std::size_t count) {
 
 const detail::ClusterData& NodeAssigner::Finish() {
   if (charged_ < picks_.size()) Charge(picks_[charged_++].node);
+  for (; listed_ < charged_; ++listed_) fork_->List(picks_[listed_].node, resident_);
   return *cluster_;
 }
 

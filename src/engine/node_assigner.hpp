@@ -58,6 +58,7 @@ class NodeAssigner {
   struct Block {
     RowMask local;  // Passes the filters that judge a node by itself.
     Pick best{.score = -1};
+    bool exact = true;  // If not, best.score is only a bound.
     bool stale = true;
   };
 
@@ -65,7 +66,8 @@ class NodeAssigner {
   void Charge(Slot node);
   void Absorb(Slot node);
   void Rank();
-  [[nodiscard]] const Pick* Best() const;
+  [[nodiscard]] Block* Leader();
+  [[nodiscard]] const Pick* Best();
   bool TakePreferred();
 
   const detail::ClusterData* cluster_;
@@ -79,6 +81,8 @@ class NodeAssigner {
   std::vector<Pick> picks_;
   std::vector<Slot> preferred_;
   std::size_t charged_ = 0;  // How many of the picks the fork has.
+  std::size_t listed_ =
+      0;  // How many its rows list. No plugin reads those, so they wait for Finish.
 };
 
 }  // namespace placement

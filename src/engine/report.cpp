@@ -34,10 +34,11 @@ void ListNodes(const detail::ClusterData& cluster, const Trial& trial, const Rep
             : positions.try_emplace(pick.node, listed.size()).first->second;
     if (position == listed.size()) {
       listed.push_back(pick.node);
-      nodes.push_back({.name = cluster.row(pick.node).node->name.text(),
+      const detail::NodeBlockData& block = cluster.block(BlockOf(pick.node));
+      nodes.push_back({.name = block.name(RowOf(pick.node)),
                        .score = pick.score,
                        .component = replica.component,
-                       .upcoming = cluster.row(pick.node).node->upcoming});
+                       .upcoming = block.upcoming.Test(RowOf(pick.node))});
     }
     ++nodes[first + position].replicas;
   }

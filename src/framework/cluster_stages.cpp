@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "src/framework/reasons.hpp"
+
 namespace placement {
 
 ClusterFilters::ClusterFilters(const Pipeline& pipeline, Cycle& cycle) : cycle_(cycle) {

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "cache/fleet_data.hpp"
 #include "placement/plugin/tally.hpp"
+#include "src/framework/reasons.hpp"
 
 namespace placement {
 
@@ -119,14 +121,17 @@ Cycle::NodeRoom NodeFilters::RoomIn(const NodeBlock& nodes, const RowMask& rows)
   for (const Active& filter : active_) {
     if (filter.verdict == Verdict::kRunOpening) open = Apply(filter, nodes, open);
   }
-  const std::int64_t cap = SumOf(copies.counts(), copies.rows());
-  return {.room = open == copies.rows() ? cap : SumOf(copies.counts(), open), .cap = cap};
+  const std::int64_t cap = copies.Total();
+  return {.room = open == copies.rows() ? cap : copies.Total(open), .cap = cap};
 }
 
 Cycle::NodeRoom NodeFilters::Room(const Selector& among, const WorkSplitter& splitter) const {
   const std::size_t count = cycle_.cluster.block_count();
   boost::container::small_vector<Cycle::NodeRoom, 32> blocks(count);
-  splitter.ForEachBlock(count, [&](std::size_t i) { blocks[i] = RoomAmong(among, i); });
+  splitter.ForEachBlock(count, [&](std::size_t i) {
+    detail::Access::Data(cycle_.cluster).ReadAheadOf(i, cycle_.interner);
+    blocks[i] = RoomAmong(among, i);
+  });
   Cycle::NodeRoom total;
   for (const Cycle::NodeRoom& block : blocks) {
     total.room += block.room;

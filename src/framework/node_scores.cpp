@@ -8,31 +8,62 @@
 namespace placement {
 namespace {
 
+constexpr auto kGreater = [](std::int32_t a, std::int32_t b) { return std::max(a, b); };
+
 PLACEMENT_VECTORIZED ScoreRange RangeOf(const RowValues& raw, const RowMask& rows) {
+  RowValues scored;  // NOLINT(*-member-init): filled next.
+  const auto keep = [&](std::size_t row, std::int32_t in_rows) {
+    return scored[row] = (raw[row] & in_rows) | (kUnscored & ~in_rows);
+  };
+  const std::int32_t most = FoldLanes(rows, kUnscored, keep, kGreater);
   // Taking 1 wraps kUnscored round to the top, where it leaves the least alone without a branch.
   std::int32_t below_least = INT32_MAX;
-  std::int32_t most = INT32_MIN;
-  ForEachMaskedLane(rows, [&](std::size_t row, std::int32_t in_rows) {
-    const std::int32_t value = (raw[row] & in_rows) | (kUnscored & ~in_rows);
-    most = std::max(most, value);
+  for (const std::int32_t value : scored) {
     below_least =
         std::min(below_least, static_cast<std::int32_t>(static_cast<std::uint32_t>(value) - 1));
-  });
+  }
   return most == kUnscored ? ScoreRange() : ScoreRange{below_least + 1, most};
 }
 
-// Adds a weighted column to `start` or, if that is negative, to the totals so far. Returns whether
-// every score was in range, those of rows that do not count included.
-PLACEMENT_VECTORIZED bool Accumulate(const std::int32_t* __restrict scores, std::int32_t weight,
-                                     std::int32_t start, std::int32_t* __restrict totals) {
-  if (start >= 0) std::fill_n(totals, kBlockRows, start);
-  std::uint32_t highest = 0;
-  for (std::size_t row = 0; row < kBlockRows; ++row) {
-    const auto score = static_cast<std::uint32_t>(scores[row]);
-    highest = std::max(highest, score);
-    totals[row] = static_cast<std::int32_t>(static_cast<std::uint32_t>(totals[row]) +
-                                            score * static_cast<std::uint32_t>(weight));
+// A node's key is total * kRanks + (kRanks - 1 - rank), which orders by total and then by name.
+constexpr std::uint32_t kRanks = kBlockRows;
+
+struct Weighted {
+  const std::int32_t* scores;
+  std::uint32_t weight;  // Times kRanks.
+
+  [[nodiscard]] std::uint32_t At(std::size_t row) const {
+    return static_cast<std::uint32_t>(scores[row]) * weight;
   }
+};
+
+template <typename... Columns>
+inline std::int32_t BestKeyOf(const RowMask& rows, const std::uint8_t* rank_of,
+                              const Columns... each) {
+  const auto key_of = [&](std::size_t row, std::int32_t in_rows) {
+    return static_cast<std::int32_t>(((rank_of[row] ^ (kRanks - 1)) + ... + each.At(row))) &
+           in_rows;
+  };
+  return FoldLanes(rows, 0, key_of, kGreater);
+}
+
+PLACEMENT_VECTORIZED std::int32_t BestKey(const RowMask& rows, const std::uint8_t* rank_of,
+                                          std::span<const Weighted> columns) {
+  if (columns.size() == 2) return BestKeyOf(rows, rank_of, columns[0], columns[1]);
+  if (columns.size() == 3) return BestKeyOf(rows, rank_of, columns[0], columns[1], columns[2]);
+  RowValues sums{};
+  for (const Weighted column : columns) {
+    for (std::size_t row = 0; row < kBlockRows; ++row)
+      sums[row] = static_cast<std::int32_t>(static_cast<std::uint32_t>(sums[row]) + column.At(row));
+  }
+  return BestKeyOf(rows, rank_of, Weighted{sums.data(), 1});
+}
+
+// Judges the rows that do not count too, which is quicker.
+PLACEMENT_VECTORIZED bool AllInRange(const RowValues& scores) {
+  std::uint32_t highest = 0;
+  for (const std::int32_t score : scores)
+    highest = std::max(highest, static_cast<std::uint32_t>(score));
   return highest <= kMaxScore;
 }
 
@@ -45,28 +76,28 @@ void CheckScore(const std::string& plugin, std::int32_t score) {
 
 NodeScores::NodeScores(const PodPlan& plan, NodeCycle& cycle) : cycle_(cycle) {
   for (const Stage<NodeScorer>* stage : plan.scorers) {
-    const NodeScorer::Plan wanted = stage->Call(&NodeScorer::PreScoreCluster, cycle);
+    NodeScorer::Plan wanted = stage->Call(&NodeScorer::PreScoreCluster, cycle);
     if (wanted.skip) continue;
+    wanted.normalize = wanted.normalize && !wanted.same_for_all;
+    wanted.bounded = wanted.bounded && !wanted.normalize;
     Layer& layer = layers_.emplace_back(Layer{stage, wanted});
     if (wanted.same_for_all) {
       CheckScore(stage->name, *wanted.same_for_all);
       common_ += *wanted.same_for_all * stage->weight;
-    } else {
-      layer.blocks.resize(cycle.feasible.size());
     }
+    if (wanted.normalize) layer.blocks.resize(cycle.feasible.size());
   }
 }
 
 bool NodeScores::keeps_any() const {
-  return keeps_all_ || std::any_of(layers_.begin(), layers_.end(),
-                                   [](const Layer& each) { return each.plan.normalize; });
+  return std::ranges::any_of(layers_, [](const Layer& each) { return !each.blocks.empty(); });
 }
 
 void NodeScores::Refresh(std::size_t block) {
   const NodeBlock nodes = cycle_.cluster.block(block);
   const RowMask& feasible = cycle_.feasible[block];
   for (Layer& layer : layers_) {
-    if (layer.blocks.empty() || !(keeps_all_ || layer.plan.normalize)) continue;
+    if (layer.blocks.empty() || Bounds(layer, block)) continue;
     if (layer.blocks[block] == nullptr) layer.blocks[block] = std::make_unique<Cell>();
     Cell& cell = *layer.blocks[block];
     const RowMask missing = feasible & ~cell.scored;
@@ -97,11 +128,12 @@ bool NodeScores::UpdateRanges() {
 }
 
 Reach NodeScores::AddReplica(Slot node) {
-  keeps_all_ = true;
   Reach reach = Reach::kNode;
   for (Layer& layer : layers_) {
-    if (layer.blocks.empty()) continue;
-    if (const auto& cell = layer.blocks[BlockOf(node)]) cell->scored.Set(RowOf(node), false);
+    if (layer.plan.same_for_all) continue;
+    if (!layer.plan.bounded || !distrusted_.empty()) layer.blocks.resize(cycle_.feasible.size());
+    if (!layer.blocks.empty() && layer.blocks[BlockOf(node)] != nullptr)
+      layer.blocks[BlockOf(node)]->scored.Set(RowOf(node), false);
     if (layer.plan.coupled &&
         layer.stage->Call(&NodeScorer::UpdateScores, cycle_, node) == Reach::kCluster) {
       for (const std::unique_ptr<Cell>& cell : layer.blocks) {
@@ -113,35 +145,70 @@ Reach NodeScores::AddReplica(Slot node) {
   return reach;
 }
 
-const RowValues& NodeScores::Final(const Layer& layer, std::size_t block, RowValues& buffer) const {
+void NodeScores::DistrustBounds(std::size_t block) {
+  distrusted_.resize(cycle_.feasible.size());
+  distrusted_[block] = true;
+}
+
+const RowValues& NodeScores::Final(const Layer& layer, const NodeBlock& nodes, const RowMask& rows,
+                                   RowValues& buffer) const {
   if (layer.plan.same_for_all) {
     buffer.fill(*layer.plan.same_for_all);
     return buffer;
   }
-  const Cell* cell = layer.blocks[block].get();
+  const Cell* cell = layer.blocks.empty() ? nullptr : layer.blocks[nodes.index()].get();
   if (cell == nullptr) {
-    layer.stage->Call(&NodeScorer::Score, cycle_, cycle_.cluster.block(block),
-                      cycle_.feasible[block], buffer);
+    layer.stage->Call(&NodeScorer::Score, cycle_, nodes, rows, buffer);
     return buffer;
   }
   if (!layer.plan.normalize) return cell->raw;
   buffer = cell->raw;
-  layer.stage->Call(&NodeScorer::NormalizeScore, layer.range, cycle_.feasible[block], buffer);
+  layer.stage->Call(&NodeScorer::NormalizeScore, layer.range, rows, buffer);
   return buffer;
 }
 
-void NodeScores::Totals(std::size_t block, RowValues& totals) const {
-  RowValues buffer{};
-  std::int32_t start = common_;
+NodeScores::Best NodeScores::BestIn(std::size_t block, const detail::NameOrder& order) const {
+  const RowMask& feasible = cycle_.feasible[block];
+  if (feasible.empty()) return {};
+  const NodeBlock nodes = cycle_.cluster.block(block);
+  struct alignas(32) Buffer {
+    RowValues values;
+  };
+  constexpr std::size_t kUsualScorers = 8;
+  boost::container::small_vector<Buffer, kUsualScorers> buffers(layers_.size(),
+                                                                boost::container::default_init);
+  boost::container::small_vector<Weighted, kUsualScorers> columns;
+  Best best;
   for (const Layer& layer : layers_) {
-    if (layer.blocks.empty()) continue;
-    const RowValues& scores = Final(layer, block, buffer);
-    if (Accumulate(scores.data(), layer.stage->weight, std::exchange(start, -1), totals.data()))
-      continue;
-    cycle_.feasible[block].ForEach(
-        [&](std::size_t row) { CheckScore(layer.stage->name, scores[row]); });
+    if (layer.plan.same_for_all) continue;
+    RowValues& buffer = buffers[columns.size()].values;
+    const bool bounded = Bounds(layer, block) &&
+                         layer.stage->Call(&NodeScorer::Bound, cycle_, nodes, feasible, buffer);
+    best.exact = best.exact && !bounded;
+    const RowValues& scores = bounded ? buffer : Final(layer, nodes, feasible, buffer);
+    if (!bounded && !AllInRange(scores))
+      feasible.ForEach([&](std::size_t row) { CheckScore(layer.stage->name, scores[row]); });
+    columns.push_back({scores.data(), static_cast<std::uint32_t>(layer.stage->weight) * kRanks});
   }
-  if (start >= 0) totals.fill(start);
+  const std::int32_t key =
+      BestKey(feasible, order.rank_of.data(), {columns.data(), columns.size()});
+  best.total = common_ + key / std::int32_t{kRanks};
+  best.row = order.row_at[static_cast<std::uint8_t>(~key)];
+  if (!feasible.Test(best.row)) throw std::logic_error("a scorer's bound was outside 0 to 100");
+  return best;
+}
+
+std::int32_t NodeScores::TotalOf(Slot node) const {
+  const NodeBlock nodes = cycle_.cluster.block(BlockOf(node));
+  RowValues buffer;  // NOLINT(*-member-init): the row that is read is filled.
+  std::int32_t total = common_;
+  for (const Layer& layer : layers_) {
+    if (layer.plan.same_for_all) continue;
+    const std::int32_t score = Final(layer, nodes, RowMask::Of(RowOf(node)), buffer)[RowOf(node)];
+    CheckScore(layer.stage->name, score);
+    total += score * layer.stage->weight;
+  }
+  return total;
 }
 
 void NodeScores::Explain(std::size_t block, std::vector<Assessment>& out) const {
@@ -155,8 +222,8 @@ void NodeScores::Explain(std::size_t block, std::vector<Assessment>& out) const 
   });
   RowValues buffer{};
   for (const Layer& layer : layers_) {
-    if (layer.plan.idle) continue;
-    const RowValues& scores = Final(layer, block, buffer);
+    if (layer.plan.unexplained) continue;
+    const RowValues& scores = Final(layer, nodes, feasible, buffer);
     std::size_t next = first;
     feasible.ForEach([&](std::size_t row) {
       Assessment& node = out[next++];

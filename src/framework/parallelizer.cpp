@@ -15,7 +15,7 @@
 
 namespace placement {
 
-#if PLACEMENT_THREAD_SANITIZER
+#if PLACEMENT_DETAIL_TSAN
 
 struct Parallelizer::Arena {
   explicit Arena(int threads) : idle(threads - 1) {}

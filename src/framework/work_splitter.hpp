@@ -34,7 +34,7 @@ class WorkSplitter {
 
  private:
   // Waking a thread costs about as much as scanning this many rows.
-  static constexpr std::size_t kRowsPerTask = 2048;
+  static constexpr std::size_t kRowsPerTask = 8192;
   static constexpr std::size_t kFewestTasks = 2;
 
   const Parallelizer* parallelizer_;

@@ -32,7 +32,7 @@ const RunningPods::Index& RunningPods::IndexOf(Slot cluster) const {
     const detail::ClusterData& data = Access::Data(base_).clusters[cluster];
     for (std::size_t block = 0; block < data.block_count(); ++block) {
       data.block(block).present.ForEach([&](std::size_t row) {
-        for (const Cow<Resident>& pod : data.block(block).rows[row]->residents) {
+        for (const Cow<Resident>& pod : data.block(block).row(row).residents) {
           if (pod->is_pod && !pod->pod_class->terminating) add(SlotAt(block, row), pod);
         }
       });

@@ -367,7 +367,7 @@ struct Seats final : PerNodeScorer {
   struct Free final : DerivedColumn {
     std::string_view name() const override { return "seats"; }
     std::int64_t OfNode(const Node& node) const override { return SeatsIn(node.labels); }
-    std::int64_t OfCompanion(const CustomNodeResource& resource) const override {
+    std::int64_t OfCustomResource(const CustomNodeResource& resource) const override {
       return SeatsIn(resource.annotations);
     }
     std::int64_t OfPod(const Labels& labels, const PodSpec& /*spec*/) const override {
@@ -445,8 +445,8 @@ TEST_CASE("A derived column follows the cache and its forks", "[framework]") {
 TEST_CASE("A cluster that is split over threads gets the same decisions", "[framework]") {
   const std::string zone = "topology.kubernetes.io/zone";
   ChangeBatch changes = {TestCluster("a")};
-  for (int i = 0; i < 9000; ++i) {
-    const std::string name = "n" + std::to_string(i * 7919 % 9001);
+  for (int i = 0; i < 17000; ++i) {
+    const std::string name = "n" + std::to_string(i * 7919 % 17011);
     changes.emplace_back(TestNode("a", name)
                              .Label(zone, "z" + std::to_string(i % 5))
                              .Allocatable({{"cpu", std::to_string(2 + i % 13)}}));

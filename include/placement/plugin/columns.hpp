@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
+#include <utility>
 
 #include "placement/plugin/row_mask.hpp"
 
@@ -13,22 +15,31 @@
 // over the 64-row words that `rows` leaves empty; what it writes outside `rows` is unspecified.
 namespace placement {
 
+// A column as floats, which are half the bytes to read and twice the rows to an instruction. A
+// negative value is 0 there, and the others are cut down to their first kRoughBits bits.
+using RoughColumn = std::span<const float, kBlockRows>;
+inline constexpr int kRoughBits = 22;
+
 // One resource of a block, in the units of Demand. All 0 where no row has it.
 struct ResourceColumns {
   Column allocatable;
   Column free;     // Negative on an overcommitted node.
   Column padding;  // Nodes only: the sum of PodClass' padding.
   int bits = 0;    // No value in the three reaches 2^bits in magnitude.
+
+  RoughColumn rough_free, rough_padding;
+  RoughColumn percent_of_unit;  // 100 / allocatable, to the nearest float; 0 where there is none.
+  const RowMask& provided;      // The rows that have some allocatable.
+  // The rough_free of each provided row lies between these, which may be wider apart than need be.
+  float least_free = 0;
+  float most_free = 0;
 };
 
 // Those of `rows` whose value is at least `least`.
 [[nodiscard]] RowMask AtLeast(Column values, std::int64_t least, const RowMask& rows);
-
-// Lowers each count to floor(free / amount), or to 0. REQUIRES: amount > 0.
-void LowerToFit(const ResourceColumns& resource, std::int64_t amount, const RowMask& rows,
-                RowValues& counts);
-
-[[nodiscard]] std::int64_t SumOf(const RowValues& values, const RowMask& rows);
+// The same for resource.free, and quicker. REQUIRES: amount > 0.
+[[nodiscard]] RowMask HavingFree(const ResourceColumns& resource, std::int64_t amount,
+                                 const RowMask& rows);
 
 // Exact below 2^51 in magnitude. Unlike a cast, it is vectorised without AVX-512.
 inline double SmallToDouble(std::int64_t value) {
@@ -61,24 +72,29 @@ inline void ForEachLane(const RowMask& rows, const Visit& visit) {
   }
 }
 
-// Calls visit(row, in_rows) for all rows, for loops that reduce: in_rows has all bits set or none.
-template <typename Visit>
-inline void ForEachMaskedLane(const RowMask& rows, const Visit& visit) {
+// Joins `start` and value_of(row, in_rows) of all rows, in any order, in a loop that a compiler can
+// vectorise. in_rows has all bits set or none.
+template <typename ValueOf, typename Join>
+inline std::int32_t FoldLanes(const RowMask& rows, std::int32_t start, const ValueOf& value_of,
+                              const Join& join) {
   constexpr std::size_t kLanes = 32;
   static constexpr auto kBits = [] {
     std::array<std::uint32_t, kLanes> bits{};
     for (std::size_t lane = 0; lane < kLanes; ++lane) bits[lane] = std::uint32_t{1} << lane;
     return bits;
   }();
-  std::array<std::int32_t, kBlockRows> in_rows;  // NOLINT(*-member-init)
-  for (std::size_t half = 0; half < kBlockRows / kLanes; ++half) {
-    const auto bits = static_cast<std::uint32_t>(rows.word(half / 2) >> (half % 2 * kLanes));
-#pragma GCC unroll 1
+  // One flat loop over the lanes of every half word: compilers rearrange nested ones badly.
+  return [&]<std::size_t... kHalf>(std::index_sequence<kHalf...>) {
+    const std::array halves{
+        static_cast<std::uint32_t>(rows.word(kHalf / 2) >> (kHalf % 2 * kLanes))...};
     for (std::size_t lane = 0; lane < kLanes; ++lane) {
-      in_rows[half * kLanes + lane] = (bits & kBits[lane]) != 0 ? -1 : 0;
+      const std::uint32_t bit = kBits[lane];
+      ((start =
+            join(start, value_of(kHalf * kLanes + lane, (halves[kHalf] & bit) == bit ? -1 : 0))),
+       ...);
     }
-  }
-  for (std::size_t row = 0; row < kBlockRows; ++row) visit(row, in_rows[row]);
+    return start;
+  }(std::make_index_sequence<kBlockRows / kLanes>());
 }
 
 }  // namespace placement

@@ -8,6 +8,7 @@
 
 namespace placement {
 
+// From FleetView::column. It holds for one cache, its snapshots and its forks.
 enum class ColumnId : std::size_t {};
 
 // A number for each node, which the cache and its forks keep current: what the node gives, plus
@@ -17,9 +18,11 @@ class DerivedColumn {
  public:
   virtual ~DerivedColumn() = default;
 
+  // What FleetView::column finds it by. Of several with one name, that is the first.
   [[nodiscard]] virtual std::string_view name() const = 0;
   [[nodiscard]] virtual std::int64_t OfNode(const Node& /*node*/) const { return 0; }
-  [[nodiscard]] virtual std::int64_t OfCompanion(const CustomNodeResource& /*resource*/) const {
+  [[nodiscard]] virtual std::int64_t OfCustomResource(
+      const CustomNodeResource& /*resource*/) const {
     return 0;
   }
   [[nodiscard]] virtual std::int64_t OfPod(const Labels& /*labels*/,

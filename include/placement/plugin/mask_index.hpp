@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "placement/model/pod.hpp"
@@ -16,32 +17,29 @@ namespace placement {
 template <typename Entry>
 class MaskIndex {
  public:
-  [[nodiscard]] bool empty() const { return entries_.empty(); }
+  using Key = decltype(Entry::key);
+
+  [[nodiscard]] bool empty() const { return items_.empty(); }
 
   [[nodiscard]] RowMask Rows(const Entry& entry) const {
-    const std::size_t position = PositionOf(entry);
-    return Holds(position, entry) ? rows_[position] : RowMask();
+    const std::span<const Item> items = ItemsOf(entry.key);
+    const auto found = std::ranges::lower_bound(items, entry, {}, &Item::entry);
+    return found != items.end() && found->entry == entry ? found->rows : RowMask();
   }
 
   // Calls visit(entry, rows) for every entry.
   template <typename Visit>
   void ForEach(const Visit& visit) const {
-    for (std::size_t i = 0; i < entries_.size(); ++i) visit(entries_[i], rows_[i]);
+    for (const Item& item : items_) visit(item.entry, item.rows);
   }
 
   // The same, for the entries with one key.
-  template <typename Key, typename Visit>
-  void ForEach(const Key& key, const Visit& visit) const {
-    const auto first = std::partition_point(entries_.begin(), entries_.end(),
-                                            [&](const Entry& entry) { return entry.key < key; });
-    for (auto i = static_cast<std::size_t>(first - entries_.begin());
-         i < entries_.size() && entries_[i].key == key; ++i) {
-      visit(entries_[i], rows_[i]);
-    }
+  template <typename Visit>
+  void ForEach(Key key, const Visit& visit) const {
+    for (const Item& item : ItemsOf(key)) visit(item.entry, item.rows);
   }
 
-  template <typename Key>
-  [[nodiscard]] RowMask RowsWithKey(const Key& key) const {
+  [[nodiscard]] RowMask RowsWithKey(Key key) const {
     RowMask all;
     ForEach(key, [&](const Entry&, const RowMask& rows) { all |= rows; });
     return all;
@@ -49,30 +47,47 @@ class MaskIndex {
 
   // Records whether `row` has `entry`. The index does not keep the entry's symbols alive.
   void Set(const Entry& entry, std::size_t row, bool has) {
-    const std::size_t position = PositionOf(entry);
-    const auto offset = static_cast<std::ptrdiff_t>(position);
-    if (Holds(position, entry)) {
-      rows_[position].Set(row, has);
-      if (!rows_[position].empty()) return;
-      entries_.erase(entries_.begin() + offset);
-      rows_.erase(rows_.begin() + offset);
+    auto run = std::ranges::lower_bound(runs_, entry.key, {}, &Run::key);
+    if (run == runs_.end() || run->key != entry.key) {
+      if (!has) return;
+      const auto first =
+          run == runs_.end() ? static_cast<std::uint32_t>(items_.size()) : run->first;
+      run = runs_.insert(run, {entry.key, first, 0});
+    }
+    const auto end = items_.begin() + run->first + run->count;
+    const auto item = std::ranges::lower_bound(end - run->count, end, entry, {}, &Item::entry);
+    if (item != end && item->entry == entry) {
+      item->rows.Set(row, has);
+      if (!item->rows.empty()) return;
+      items_.erase(item);
+      for (auto later = run + 1; later != runs_.end(); ++later) --later->first;
+      if (--run->count == 0) runs_.erase(run);
     } else if (has) {
-      entries_.insert(entries_.begin() + offset, entry);
-      rows_.insert(rows_.begin() + offset, RowMask::Of(row));
+      items_.insert(item, {entry, RowMask::Of(row)});
+      for (auto later = run + 1; later != runs_.end(); ++later) ++later->first;
+      ++run->count;
     }
   }
 
  private:
-  [[nodiscard]] std::size_t PositionOf(const Entry& entry) const {
-    return static_cast<std::size_t>(std::lower_bound(entries_.begin(), entries_.end(), entry) -
-                                    entries_.begin());
-  }
-  [[nodiscard]] bool Holds(std::size_t position, const Entry& entry) const {
-    return position < entries_.size() && entries_[position] == entry;
+  struct Item {
+    Entry entry;
+    RowMask rows;
+  };
+  // The items of one key. Most of a block's labels are host names, which a search so passes over.
+  struct Run {
+    Key key;
+    std::uint32_t first = 0, count = 0;
+  };
+
+  [[nodiscard]] std::span<const Item> ItemsOf(Key key) const {
+    const auto run = std::ranges::lower_bound(runs_, key, {}, &Run::key);
+    if (run == runs_.end() || run->key != key) return {};
+    return std::span(items_).subspan(run->first, run->count);
   }
 
-  std::vector<Entry> entries_;
-  std::vector<RowMask> rows_;
+  std::vector<Run> runs_;
+  std::vector<Item> items_;
 };
 
 struct LabelEntry {

@@ -49,6 +49,7 @@ enum class Reach : std::uint8_t {
   kCluster,  // Any node's.
 };
 
+// Refuses nodes. Calls for different blocks and clusters may run at once.
 class NodeFilter : public virtual Plugin {
  public:
   enum class Verdict : std::uint8_t {
@@ -96,14 +97,16 @@ struct ScoreRange {
 // A raw score that is left out of the ScoreRange.
 inline constexpr std::int32_t kUnscored = std::numeric_limits<std::int32_t>::min();
 
+// Ranks the nodes that passed the filters. Calls for different blocks and clusters may run at once.
 class NodeScorer : public virtual Plugin {
  public:
   struct Plan {
     bool skip = false;
     std::optional<std::int32_t> same_for_all;  // Score is not called.
     bool normalize = false;                    // Score is raw, and NormalizeScore is called.
-    bool coupled = false;  // A node's raw score depends on other nodes: UpdateScores is called.
-    bool idle = false;  // It has nothing to say of the first replica, so explanations leave it out.
+    bool coupled = false;      // A node's raw score depends on other nodes: UpdateScores is called.
+    bool unexplained = false;  // Explanations leave it out: it says nothing of the first replica.
+    bool bounded = false;      // Bound is called, unless `normalize` is set.
   };
 
   // Returns false to be skipped in every cluster.
@@ -113,6 +116,13 @@ class NodeScorer : public virtual Plugin {
   // Scores at least `rows`. Once normalised, a score outside 0..kMaxScore fails the request.
   virtual void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
                      RowValues& scores) const = 0;
+  // A quick estimate of each of `rows`, within 0..kMaxScore and never below its score. Score is
+  // then asked only about the node that looks best, or about the block if that was overrated, so
+  // this pays if it is nearly always exact. Returns false if it has no estimate for the block.
+  virtual bool Bound(const NodeCycle& /*cycle*/, const NodeBlock& /*nodes*/,
+                     const RowMask& /*rows*/, RowValues& /*bounds*/) const {
+    return false;
+  }
   // Turns the raw scores of `rows` into final ones, in place. The other rows hold any value.
   virtual void NormalizeScore(const ScoreRange& /*range*/, const RowMask& /*rows*/,
                               RowValues& /*scores*/) const {}

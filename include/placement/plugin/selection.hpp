@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +14,7 @@
 namespace placement {
 
 // Why rows are refused. It reads as `text` followed by `subject`, and becomes a string only when
-// someone asks.
+// someone asks, which is within the call that is given it.
 struct Reason {
   std::string_view text;
   std::string_view subject;  // The resource that falls short, or the taint, if there is one.
@@ -26,10 +28,6 @@ struct Rejection {
   RowMask rows;
   bool resolvable = true;
 };
-
-// The distinct messages that apply to one row, in the order that they were given.
-[[nodiscard]] std::vector<std::string> ReasonsOf(const std::vector<Rejection>& log,
-                                                 std::size_t row);
 
 // The rows of a block that are still in the running, which a filter narrows.
 class Selection {
@@ -57,25 +55,44 @@ class Selection {
   std::vector<Rejection>* log_;
 };
 
+namespace detail {
+struct Quotient {
+  const float* free;
+  float inverse;
+  float least;  // Of the quotients that count.
+};
+}  // namespace detail
+
 // For each of some rows, how many replicas it takes. It starts without limit and is only lowered.
 class Copies {
  public:
   // With `log`, a row ends up in the Rejection of each resource that gives it its final count.
-  explicit Copies(const RowMask& rows, std::vector<Rejection>* log = nullptr);
+  // NOLINTNEXTLINE(*-member-init): counts_ is filled on first use.
+  explicit Copies(const RowMask& rows, std::vector<Rejection>* log = nullptr)
+      : rows_(rows), log_(log) {}
 
   [[nodiscard]] const RowMask& rows() const { return rows_; }
-  [[nodiscard]] const RowValues& counts() const { return counts_; }
+  // What it holds for other rows is unspecified.
+  [[nodiscard]] const RowValues& counts();
+  // The sum of the counts of those of rows() that are `among`.
+  [[nodiscard]] std::int64_t Total(const RowMask& among = ~RowMask());
 
   void Keep(const RowMask& rows) { rows_ &= rows; }
-  // To floor(free / amount). REQUIRES: amount > 0.
+  // To floor(free / amount). REQUIRES: amount > 0, and the columns outlive this.
   void Fit(const ResourceColumns& resource, std::int64_t amount, const Reason& reason);
   // To `most`, for `rows` alone.
   void Lower(const RowMask& rows, const RowValues& most, const Reason& reason);
 
  private:
+  void FitNow(const ResourceColumns& resource, std::int64_t amount);
+
   RowMask rows_;
-  RowValues counts_;
   std::vector<Rejection>* log_;
+  std::array<detail::Quotient, 4> waiting_;  // Fits that Total can do in one pass.
+  std::size_t waiting_count_ = 0;
+  float most_ = std::numeric_limits<float>::max();  // No count is higher.
+  bool filled_ = false;
+  alignas(32) RowValues counts_;
 };
 
 }  // namespace placement

@@ -1,0 +1,116 @@
+// The loops over rough columns, against integer arithmetic on amounts that lie near each boundary.
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "cache/resource_table.hpp"
+#include "cache/symbol_table.hpp"
+#include "node/rough_percent.hpp"
+#include "placement/plugin/selection.hpp"
+#include "tests/support/random.hpp"
+
+namespace placement::testing {
+namespace {
+
+// Of about this many bits, of which some of the last are 0.
+std::int64_t DrawAmount(Random& random, int bits) {
+  const int zeros = random.Between(0, bits - 1);
+  std::int64_t value = 1;
+  for (int bit = zeros + 1; bit < bits; ++bit) value = 2 * value + random.Between(0, 1);
+  return value << zeros;
+}
+
+struct DrawnResource {
+  Symbol name;
+  std::int64_t amount = 0;
+  std::array<std::int64_t, kBlockRows> whole{}, free{}, padding{};
+
+  DrawnResource(Random& random, Symbol symbol, detail::ResourceTable& table)
+      : name(std::move(symbol)) {
+    const int bits = random.OneOf({7, 17, 22, 23, 38, 42, 43, 52, 60});
+    amount = DrawAmount(random, std::max(1, bits - random.OneOf({1, 3, 8, 21, 35})));
+    const int missing = random.OneOf({0, 0, 10});
+    const int crowded = random.OneOf({0, 50});
+    for (std::size_t row = 0; row < kBlockRows; ++row) {
+      whole[row] = random.Percent(missing) ? 0 : DrawAmount(random, bits);
+      const std::int64_t copies = whole[row] / amount;
+      const std::int64_t kept =
+          random.Percent(crowded) ? std::min<std::int64_t>(copies, random.Between(0, 2)) : copies;
+      free[row] = std::min(whole[row], kept * amount + random.Between(-1, 1));
+      padding[row] = random.Percent(10) ? whole[row] / 8 : 0;
+      // A pod may come before its node.
+      const bool pod_first = random.Percent(50);
+      if (!pod_first) table.Provide(name, row, whole[row]);
+      table.Use(name, row, whole[row] - free[row], padding[row]);
+      if (pod_first) table.Provide(name, row, whole[row]);
+    }
+  }
+
+  [[nodiscard]] std::int64_t Holds(std::size_t row) const {
+    return std::clamp<std::int64_t>(free[row] / amount, 0, INT32_MAX);
+  }
+};
+
+RowMask DrawRows(Random& random) {
+  RowMask rows;
+  const int chance = random.OneOf({1, 50, 100});
+  for (std::size_t row = 0; row < kBlockRows; ++row) rows.Set(row, random.Percent(chance));
+  return rows;
+}
+
+TEST_CASE("Room and fit from rough columns are exact", "[cache][property]") {
+  const SymbolTable symbols;
+  ForEachSeed(400, [&](Random& random) {
+    detail::ResourceTable table;
+    std::vector<DrawnResource> resources;
+    for (int i = random.OneOf({1, 1, 1, 2, 3, 4, 6}); i > 0; --i)
+      resources.emplace_back(random, symbols.Intern(std::to_string(i)), table);
+    const RowMask rows = DrawRows(random);
+    Copies summed(rows);
+    Copies listed(rows);
+    std::array<std::int64_t, kBlockRows> expected{};
+    expected.fill(INT32_MAX);
+    for (const DrawnResource& each : resources) {
+      RowMask fitting;
+      rows.ForEach([&](std::size_t row) {
+        expected[row] = std::min(expected[row], each.Holds(row));
+        fitting.Set(row, each.Holds(row) > 0);
+      });
+      CHECK(HavingFree(table.Find(each.name), each.amount, rows) == fitting);
+      for (Copies* copies : {&summed, &listed}) copies->Fit(table.Find(each.name), each.amount, {});
+    }
+    std::int64_t total = 0;
+    int wrong = 0;
+    rows.ForEach([&](std::size_t row) {
+      total += expected[row];
+      wrong += listed.counts()[row] != expected[row] ? 1 : 0;
+    });
+    CHECK(wrong == 0);
+    CHECK(summed.Total() == total);
+    CHECK(listed.Total() == total);
+  });
+}
+
+TEST_CASE("A rough percent is within its margin", "[cache][property]") {
+  const SymbolTable symbols;
+  ForEachSeed(200, [&](Random& random) {
+    detail::ResourceTable table;
+    const DrawnResource resource(random, symbols.cpu(), table);
+    const ResourceColumns columns = table.Find(resource.name);
+    const RoughPercent rough(columns, resource.amount);
+    long double worst = 0;
+    columns.provided.ForEach([&](std::size_t row) {
+      const auto percent = [&](std::int64_t padding) {
+        return 100.0L * std::max<std::int64_t>(resource.free[row] - padding - resource.amount, 0) /
+               resource.whole[row];
+      };
+      worst = std::max({worst, std::abs(rough.Left(row) - percent(0)),
+                        std::abs(rough.LeftAfterPadding(row) - percent(resource.padding[row]))});
+    });
+    CHECK(worst < RoughPercent::kMargin / 2);
+  });
+}
+
+}  // namespace
+}  // namespace placement::testing
