@@ -17,7 +17,7 @@ Status Expression(const Requirement& requirement, bool on_nodes) {
     case Operator::kIn:
     case Operator::kNotIn:
       if (values.empty()) return Status::Invalid("values", "In and NotIn need at least one value");
-      return AtMost("values", values.size(), kMaxRules);
+      return AtMost("values", values, kMaxNames);
     case Operator::kExists:
     case Operator::kDoesNotExist:
       if (values.empty()) return {};
@@ -50,7 +50,13 @@ Status NameField(const Requirement& requirement) {
 }  // namespace
 
 Status Named(std::string_view field, std::string_view name) {
-  return name.empty() ? Status::Invalid(std::string(field), "is missing or empty") : Status();
+  return name.empty() ? Status::Invalid(std::string(field), "is missing or empty")
+                      : NotTooLong(field, name);
+}
+
+Status NotTooLong(std::string_view field, std::string_view name) {
+  if (name.size() <= kMaxNameBytes) return {};
+  return Status::Invalid(std::string(field), fmt::format("is longer than {} bytes", kMaxNameBytes));
 }
 
 Status InRange(std::string_view field, std::int64_t value, std::int64_t least, std::int64_t most) {
@@ -59,19 +65,25 @@ Status InRange(std::string_view field, std::int64_t value, std::int64_t least, s
                          fmt::format("{} is out of range; write {} to {}", value, least, most));
 }
 
-Status AtMost(std::string_view field, std::size_t count, std::size_t most) {
-  if (count <= most) return {};
+Status TooMany(std::string_view field, std::size_t count, std::size_t most) {
   return Status::Invalid(std::string(field),
                          fmt::format("has {} entries; the most is {}", count, most));
 }
 
+Status Amount(std::string_view resource, Quantity amount) {
+  constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
+  if (amount < Quantity{}) return Status::Invalid("", "is negative; write 0 or more");
+  if (amount <= Quantity::FromMillis(kMost)) return {};
+  if (resource != kCpu && amount <= Quantity::FromUnits(kMost)) return {};
+  return Status::Invalid(
+      "", fmt::format("is too large; the most is {}{}", kMost, resource == kCpu ? "m" : ""));
+}
+
 Status Amounts(std::string_view field, const ResourceList& list) {
-  constexpr Quantity kMostCpu = Quantity::FromMillis(std::numeric_limits<std::int64_t>::max());
+  PLACEMENT_RETURN_IF_ERROR(AtMost(field, list, kMaxRules));
   for (const auto& [name, amount] : list) {
-    if (amount < Quantity{})
-      return Status::Invalid(name, "is negative; write 0 or more").Under(field);
-    if (amount > kMostCpu && name == kCpu) {
-      return Status::Invalid(name, "is too large; the most is 9223372036854775807m").Under(field);
+    if (const Status status = Amount(name, amount); !status.ok()) {
+      return status.Under(name).Under(field);
     }
   }
   return {};
@@ -85,6 +97,7 @@ Status Taints(const std::vector<Taint>& taints) {
 }
 
 Status Selector(const LabelSelector& selector) {
+  PLACEMENT_RETURN_IF_ERROR(AtMost("matchLabels", selector.match_labels, kMaxRules));
   return Each("matchExpressions", selector.match_expressions,
               [](const Requirement& each) { return Expression(each, false); });
 }

@@ -54,18 +54,9 @@ std::optional<Quantity> PodLevelRequest(const PodSpec& spec, std::string_view re
 
 boost::container::small_vector<std::string_view, 6> ResourceNames(const PodSpec& spec) {
   boost::container::small_vector<std::string_view, 6> names;
-  const auto add = [&](const ResourceList& list) {
+  ForEachResourceList(spec, [&](const ResourceList& list) {
     for (const auto& entry : list) names.emplace_back(entry.first);
-  };
-  for (const auto* containers : {&spec.containers, &spec.init_containers}) {
-    for (const Container& container : *containers) {
-      add(container.requests);
-      add(container.limits);
-    }
-  }
-  add(spec.overhead);
-  add(spec.requests);
-  add(spec.limits);
+  });
   std::sort(names.begin(), names.end());
   names.erase(std::unique(names.begin(), names.end()), names.end());
   return names;

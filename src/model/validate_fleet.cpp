@@ -13,6 +13,8 @@ namespace placement {
 namespace {
 
 using checks::Amounts;
+using checks::AtMost;
+using checks::kMaxEntries;
 using checks::Named;
 
 template <typename Member>
@@ -31,6 +33,10 @@ Status CheckSummary(const ResourceSummary& summary) {
   });
 }
 
+Status CheckImage(const NodeImage& image) {
+  return checks::InRange("sizeBytes", image.size_bytes, 0, INT64_MAX);
+}
+
 Status CheckScope(const Requirement& scope) {
   static constexpr std::array<std::string_view, 7> kScopes = {
       "Terminating",          "NotTerminating", "BestEffort",
@@ -45,6 +51,9 @@ Status CheckScope(const Requirement& scope) {
 
 Status Validate(const Cluster& cluster) {
   PLACEMENT_RETURN_IF_ERROR(Named("metadata.name", cluster.name));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("metadata.labels", cluster.labels, kMaxEntries));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("spec.zones", cluster.zones, checks::kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("status.apiEnablements", cluster.apis, checks::kMaxNames));
   PLACEMENT_RETURN_IF_ERROR(checks::Taints(cluster.taints));
   if (!cluster.summary) return {};
   return CheckSummary(*cluster.summary).Under("status.resourceSummary");
@@ -52,24 +61,20 @@ Status Validate(const Cluster& cluster) {
 
 Status Validate(const Node& node) {
   PLACEMENT_RETURN_IF_ERROR(CheckNames(node));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("metadata.labels", node.labels, kMaxEntries));
   PLACEMENT_RETURN_IF_ERROR(checks::Taints(node.taints));
   PLACEMENT_RETURN_IF_ERROR(Amounts("status.allocatable", node.allocatable));
   PLACEMENT_RETURN_IF_ERROR(Amounts("status.capacity", node.capacity));
-  return checks::Each("status.images", node.images, [](const NodeImage& image) {
-    return checks::InRange("sizeBytes", image.size_bytes, 0, INT64_MAX);
-  });
+  return checks::Each("status.images", node.images, CheckImage, kMaxEntries);
 }
 
 Status Validate(const NodeGroupInfo& group) {
-  constexpr std::int32_t kMostNodes = 1'000'000;
-  constexpr std::size_t kLongestName = 1024;
   PLACEMENT_RETURN_IF_ERROR(CheckNames(group));
-  if (group.name.size() > kLongestName)
-    return Status::Invalid("metadata.name", "is longer than 1024 bytes");
   PLACEMENT_RETURN_IF_ERROR(checks::InRange("spec.minSize", group.min_size, 0, INT32_MAX));
   PLACEMENT_RETURN_IF_ERROR(
       checks::InRange("spec.maxSize", group.max_size, group.min_size, INT32_MAX));
-  PLACEMENT_RETURN_IF_ERROR(checks::InRange("spec.targetSize", group.target_size, 0, kMostNodes));
+  PLACEMENT_RETURN_IF_ERROR(
+      checks::InRange("spec.targetSize", group.target_size, 0, checks::kMaxGroupNodes));
   if (group.hourly_price && !(*group.hourly_price >= 0 && *group.hourly_price < 1e15)) {
     return Status::Invalid("spec.hourlyPrice", "must be a number, 0 or more");
   }
@@ -98,16 +103,22 @@ Status Validate(const CustomNodeResource& resource) { return CheckNames(resource
 Status Validate(const Pod& pod) {
   PLACEMENT_RETURN_IF_ERROR(CheckNames(pod));
   PLACEMENT_RETURN_IF_ERROR(Named("metadata.namespace", pod.namespace_name));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("metadata.labels", pod.labels, kMaxEntries));
   return Validate(pod.spec).Under("spec");
 }
 
-Status Validate(const Namespace& space) { return CheckNames(space); }
+Status Validate(const Namespace& space) {
+  PLACEMENT_RETURN_IF_ERROR(CheckNames(space));
+  return AtMost("metadata.labels", space.labels, kMaxEntries);
+}
 
 Status Validate(const PodDisruptionBudget& budget) {
   PLACEMENT_RETURN_IF_ERROR(CheckNames(budget));
   PLACEMENT_RETURN_IF_ERROR(Named("metadata.namespace", budget.namespace_name));
   PLACEMENT_RETURN_IF_ERROR(
       checks::InRange("status.disruptionsAllowed", budget.disruptions_allowed, 0, INT32_MAX));
+  PLACEMENT_RETURN_IF_ERROR(
+      AtMost("status.disruptedPods", budget.disrupted_pods, checks::kMaxNames));
   return checks::Selector(budget.selector).Under("spec.selector");
 }
 

@@ -2,17 +2,20 @@
 
 #include "placement/model/request.hpp"
 #include "src/model/checks.hpp"
+#include "src/model/pod_resources.hpp"
 
 namespace placement {
 namespace {
 
 using checks::Amounts;
+using checks::AtMost;
 using checks::Each;
 using checks::InRange;
+using checks::kMaxRules;
 
 constexpr std::int32_t kMaxPort = 65'535;
 constexpr std::int32_t kMaxSkew = 1'000'000;
-constexpr std::size_t kMaxConstraints = 1'000;  // With kMaxSkew, keeps raw scores within 32 bits.
+static_assert(kMaxSkew * kMaxRules <= INT32_MAX, "the raw score of all constraints has 32 bits");
 
 Status CheckContainer(const Container& container) {
   PLACEMENT_RETURN_IF_ERROR(Amounts("resources.requests", container.requests));
@@ -36,8 +39,39 @@ Status CheckPodLevel(std::string_view field, const ResourceList& list) {
   return Amounts(field, list);
 }
 
+// Whether all of a pod's amounts together, of whatever resource, are few and small.
+bool IsModest(const PodSpec& spec) {
+  std::size_t count = 0;
+  Quantity total;
+  const auto add = [&](const ResourceList& list) {
+    count += list.size();
+    for (const auto& entry : list) total += entry.second;
+  };
+  ForEachResourceList(spec, add);
+  return count <= kMaxRules && total <= Quantity::FromMillis(INT64_MAX);
+}
+
+Status CheckTotals(const PodSpec& spec) {
+  if (IsModest(spec)) return {};
+  const auto names = ResourceNames(spec);
+  if (names.size() > kMaxRules) {
+    return Status::Invalid(
+        "containers", fmt::format("name {} resources; the most is {}", names.size(), kMaxRules));
+  }
+  for (const std::string_view name : names) {
+    if (checks::Amount(name, EffectiveRequest(spec, name)).ok()) continue;
+    return Status::Invalid("containers",
+                           fmt::format("their requests for {:?} add up to more than {}{}", name,
+                                       INT64_MAX, name == kCpu ? "m" : ""));
+  }
+  return {};
+}
+
 Status CheckTerm(const PodAffinityTerm& term) {
   PLACEMENT_RETURN_IF_ERROR(checks::Named("topologyKey", term.topology_key));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("namespaces", term.namespaces, checks::kMaxNames));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("matchLabelKeys", term.match_label_keys, kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("mismatchLabelKeys", term.mismatch_label_keys, kMaxRules));
   if (term.selector) {
     PLACEMENT_RETURN_IF_ERROR(checks::Selector(*term.selector).Under("labelSelector"));
   }
@@ -72,6 +106,7 @@ Status CheckTopologySpread(const TopologySpreadConstraint& constraint) {
   PLACEMENT_RETURN_IF_ERROR(checks::Named("topologyKey", constraint.topology_key));
   PLACEMENT_RETURN_IF_ERROR(InRange("maxSkew", constraint.max_skew, 1, kMaxSkew));
   PLACEMENT_RETURN_IF_ERROR(InRange("minDomains", constraint.min_domains, 1, INT32_MAX));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("matchLabelKeys", constraint.match_label_keys, kMaxRules));
   if (!constraint.selector) return {};
   return checks::Selector(*constraint.selector).Under("labelSelector");
 }
@@ -84,14 +119,14 @@ Status Validate(const PodSpec& spec) {
   PLACEMENT_RETURN_IF_ERROR(Amounts("overhead", spec.overhead));
   PLACEMENT_RETURN_IF_ERROR(CheckPodLevel("resources.requests", spec.requests));
   PLACEMENT_RETURN_IF_ERROR(CheckPodLevel("resources.limits", spec.limits));
-  PLACEMENT_RETURN_IF_ERROR(
-      checks::AtMost("tolerations", spec.tolerations.size(), checks::kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(CheckTotals(spec));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("nodeSelector", spec.node_selector, kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("tolerations", spec.tolerations, kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("volumes", spec.unchecked, kMaxRules));
   PLACEMENT_RETURN_IF_ERROR(CheckNodeAffinity(spec).Under("affinity.nodeAffinity"));
   PLACEMENT_RETURN_IF_ERROR(CheckPodAffinity(spec.pod_affinity).Under("affinity.podAffinity"));
   PLACEMENT_RETURN_IF_ERROR(
       CheckPodAffinity(spec.pod_anti_affinity).Under("affinity.podAntiAffinity"));
-  PLACEMENT_RETURN_IF_ERROR(
-      checks::AtMost("topologySpreadConstraints", spec.topology_spread.size(), kMaxConstraints));
   return Each("topologySpreadConstraints", spec.topology_spread, CheckTopologySpread);
 }
 

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/container/flat_set.hpp>
 #include <boost/container/small_vector.hpp>
 #include <string>
 #include <utility>
@@ -12,26 +11,35 @@
 namespace placement {
 namespace {
 
+using checks::AtMost;
 using checks::Each;
 using checks::InRange;
+using checks::kMaxEntries;
+using checks::kMaxNames;
 using checks::kMaxReplicas;
+using checks::kMaxRules;
 
-constexpr std::size_t kMaxSpreadConstraints = 16;
-constexpr std::size_t kMaxGroups = 1'000;  // Of affinities, overflow tiers and components.
-
-// Refuses the second use of a name.
-class UniqueNames {
- public:
-  Status Add(std::string_view field, std::string_view name) {
-    PLACEMENT_RETURN_IF_ERROR(checks::Named(field, name));
-    if (names_.insert(name).second) return {};
-    return Status::Invalid(std::string(field),
-                           fmt::format("{:?} is used twice; each entry needs its own name", name));
+// As Each, and every item needs a name of its own, which is its field `key`.
+template <typename Item, typename Check>
+Status EachNamed(std::string_view field, std::string_view key, const std::vector<Item>& items,
+                 const Check& check, std::size_t most = kMaxRules) {
+  boost::container::small_vector<std::pair<std::string_view, std::size_t>, 32> names;
+  const auto check_named = [&](const Item& item) {
+    PLACEMENT_RETURN_IF_ERROR(checks::Named(key, item.name));
+    names.emplace_back(item.name, names.size());
+    return check(item);
+  };
+  PLACEMENT_RETURN_IF_ERROR(Each(field, items, check_named, most));
+  std::sort(names.begin(), names.end());
+  for (std::size_t i = 1; i < names.size(); ++i) {
+    const auto& [name, index] = names[i];
+    if (name != names[i - 1].first) continue;
+    const std::string problem =
+        fmt::format("{:?} is used twice; each entry needs its own name", name);
+    return checks::At(field, index, Status::Invalid(std::string(key), problem));
   }
-
- private:
-  boost::container::small_flat_set<std::string_view, 8> names_;
-};
+  return {};
+}
 
 Status CheckField(const Requirement& field) {
   if (field.key != "provider" && field.key != "region" && field.key != "zone") {
@@ -39,11 +47,15 @@ Status CheckField(const Requirement& field) {
         "key",
         fmt::format("{:?} is not a cluster field; write provider, region or zone", field.key));
   }
-  if (field.op == Operator::kIn || field.op == Operator::kNotIn) return {};
+  if (field.op == Operator::kIn || field.op == Operator::kNotIn) {
+    return AtMost("values", field.values, kMaxNames);
+  }
   return Status::Invalid("operator", "a field is matched by In or NotIn");
 }
 
 Status CheckAffinity(const ClusterAffinity& affinity) {
+  PLACEMENT_RETURN_IF_ERROR(AtMost("clusterNames", affinity.cluster_names, kMaxNames));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("exclude", affinity.exclude, kMaxNames));
   PLACEMENT_RETURN_IF_ERROR(checks::Selector(affinity.label_selector).Under("labelSelector"));
   return Each("fieldSelector.matchExpressions", affinity.field_selector, CheckField);
 }
@@ -54,30 +66,22 @@ Status CheckGroups(const Placement& placement) {
     return Status::Invalid("clusterAffinities",
                            "cannot be combined with clusterAffinity; keep one");
   }
-  PLACEMENT_RETURN_IF_ERROR(checks::AtMost("clusterAffinities", groups.size(), kMaxGroups));
   const bool by_room =
       placement.division == Division::kDynamicWeight || placement.division == Division::kAggregated;
-  UniqueNames names;
-  return Each("clusterAffinities", groups, [&](const AffinityGroup& group) {
-    PLACEMENT_RETURN_IF_ERROR(names.Add("affinityName", group.name));
+  return EachNamed("clusterAffinities", "affinityName", groups, [&](const AffinityGroup& group) {
     PLACEMENT_RETURN_IF_ERROR(CheckAffinity(group.affinity));
     if (!group.overflow.empty() && !by_room) {
       return Status::Invalid("overflowAffinities",
                              "needs replicas divided by dynamicWeight, or Aggregated");
     }
-    PLACEMENT_RETURN_IF_ERROR(
-        checks::AtMost("overflowAffinities", group.overflow.size(), kMaxGroups));
-    UniqueNames tier_names;
-    return Each("overflowAffinities", group.overflow, [&](const NamedAffinity& tier) {
-      PLACEMENT_RETURN_IF_ERROR(tier_names.Add("affinityName", tier.name));
-      return CheckAffinity(tier.affinity);
-    });
+    return EachNamed("overflowAffinities", "affinityName", group.overflow,
+                     [](const NamedAffinity& tier) { return CheckAffinity(tier.affinity); });
   });
 }
 
 Status CheckSpread(const Placement& placement) {
   const std::vector<SpreadConstraint>& all = placement.spread_constraints;
-  PLACEMENT_RETURN_IF_ERROR(checks::AtMost("spreadConstraints", all.size(), kMaxSpreadConstraints));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("spreadConstraints", all, checks::kMaxSpreadConstraints));
   return Each("spreadConstraints", all, [&](const SpreadConstraint& constraint) {
     if (constraint.field == SpreadField::kLabel) {
       PLACEMENT_RETURN_IF_ERROR(checks::Named("spreadByLabel", constraint.label));
@@ -109,6 +113,33 @@ Status CheckLimit(const ReplicaLimit& limit) {
   return limit.max ? InRange("max", *limit.max, limit.min, INT32_MAX) : Status();
 }
 
+Status CheckWeight(const StaticWeight& rule) {
+  PLACEMENT_RETURN_IF_ERROR(InRange("weight", rule.weight, 0, INT32_MAX));
+  return CheckAffinity(rule.target).Under("targetCluster");
+}
+
+Status CheckTemplate(const PodTemplate& pod) {
+  PLACEMENT_RETURN_IF_ERROR(AtMost("metadata.labels", pod.labels, kMaxEntries));
+  return Validate(pod.spec).Under("spec");
+}
+
+Status CheckComponents(const std::vector<Component>& components) {
+  std::int64_t total = 0;
+  PLACEMENT_RETURN_IF_ERROR(
+      EachNamed("spec.components", "name", components, [&](const Component& each) {
+        total += each.replicas;
+        PLACEMENT_RETURN_IF_ERROR(InRange("replicas", each.replicas, 0, kMaxReplicas));
+        return CheckTemplate(each.pod).Under("template");
+      }));
+  if (total <= kMaxReplicas) return {};
+  return Status::Invalid("spec.components", fmt::format("have {} replicas in all; the most is {}",
+                                                        total, kMaxReplicas));
+}
+
+Status CheckPrevious(const ClusterReplicas& cluster) {
+  return InRange("replicas", cluster.replicas, 0, kMaxReplicas);
+}
+
 }  // namespace
 
 Status Validate(const Placement& placement) {
@@ -120,34 +151,23 @@ Status Validate(const Placement& placement) {
   }
   PLACEMENT_RETURN_IF_ERROR(CheckGroups(placement));
   PLACEMENT_RETURN_IF_ERROR(CheckSpread(placement));
-  PLACEMENT_RETURN_IF_ERROR(checks::AtMost(
-      "clusterTolerations", placement.cluster_tolerations.size(), checks::kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("clusterTolerations", placement.cluster_tolerations, kMaxRules));
   PLACEMENT_RETURN_IF_ERROR(Each("replicaScheduling.weightPreference.staticWeightList",
-                                 placement.static_weights, [](const StaticWeight& rule) {
-                                   PLACEMENT_RETURN_IF_ERROR(
-                                       InRange("weight", rule.weight, 0, INT32_MAX));
-                                   return CheckAffinity(rule.target).Under("targetCluster");
-                                 }));
+                                 placement.static_weights, CheckWeight, kMaxEntries));
   if (!placement.replica_limits.empty() && placement.division == Division::kDuplicated) {
     return Status::Invalid("replicaLimits", "needs Divided replicas, not Duplicated");
   }
-  return Each("replicaLimits", placement.replica_limits, CheckLimit);
+  return Each("replicaLimits", placement.replica_limits, CheckLimit, kMaxEntries);
 }
 
 Status Validate(const Request& request) {
   PLACEMENT_RETURN_IF_ERROR(checks::Named("metadata.name", request.workload.name));
   PLACEMENT_RETURN_IF_ERROR(InRange("spec.replicas", request.replicas, 0, kMaxReplicas));
-  if (request.pod)
-    PLACEMENT_RETURN_IF_ERROR(Validate(request.pod->spec).Under("spec.template.spec"));
-
   PLACEMENT_RETURN_IF_ERROR(
-      checks::AtMost("spec.components", request.components.size(), kMaxGroups));
-  UniqueNames components;
-  PLACEMENT_RETURN_IF_ERROR(Each("spec.components", request.components, [&](const Component& each) {
-    PLACEMENT_RETURN_IF_ERROR(components.Add("name", each.name));
-    PLACEMENT_RETURN_IF_ERROR(InRange("replicas", each.replicas, 0, kMaxReplicas));
-    return Validate(each.pod.spec).Under("template.spec");
-  }));
+      checks::NotTooLong("metadata.namespace", request.workload.namespace_name));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("metadata.labels", request.labels, kMaxEntries));
+  if (request.pod) PLACEMENT_RETURN_IF_ERROR(CheckTemplate(*request.pod).Under("spec.template"));
+  PLACEMENT_RETURN_IF_ERROR(CheckComponents(request.components));
 
   if (request.selector)
     PLACEMENT_RETURN_IF_ERROR(checks::Selector(*request.selector).Under("spec.selector"));
@@ -158,12 +178,10 @@ Status Validate(const Request& request) {
         InRange("podGroup.scheduleTimeoutSeconds", group->timeout_seconds, 0, INT32_MAX));
   }
 
-  UniqueNames clusters;
   PLACEMENT_RETURN_IF_ERROR(
-      Each("spec.clusters", request.previous, [&](const ClusterReplicas& each) {
-        PLACEMENT_RETURN_IF_ERROR(clusters.Add("name", each.name));
-        return InRange("replicas", each.replicas, 0, kMaxReplicas);
-      }));
+      EachNamed("spec.clusters", "name", request.previous, CheckPrevious, kMaxNames));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("status.aggregatedStatus", request.applied_on, kMaxNames));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("spec.gracefulEvictionTasks", request.evicting_from, kMaxNames));
   return Validate(request.placement).Under("spec.placement");
 }
 

@@ -56,7 +56,7 @@ TEST_CASE("Karmada's four divisions", "[karmada]") {
       {"then to the lowest name", Equally(1), "a:1"},
       {"also for a uid whose hash is even", Equally(1).Uid("a"), "a:1"},
       {"but to the highest if it is odd", Equally(1).Uid("b"), "c:1"},
-      {"the most replicas allowed", Equally(100'000'000), "a:33333334 b:33333333 c:33333333"},
+      {"the most replicas allowed", Equally(1'000'000), "a:333334 b:333333 c:333333"},
       {"no replicas leave no cluster", TestRequest(0), ""},
       {"what is not a workload goes everywhere",
        TestRequest(0).With([](Request& request) { request.pod.reset(); }), "a:0 b:0 c:0"},

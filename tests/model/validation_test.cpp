@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "placement/engine.hpp"
+#include "placement/io.hpp"
 #include "placement/model/fleet.hpp"
 #include "placement/model/request.hpp"
 #include "placement/testing/builders.hpp"
@@ -186,6 +188,28 @@ TEST_CASE("A bad request names its field", "[model]") {
       {"a bad placement", TestRequest(1).Spread(kCluster, 2, 1),
        "spec.placement.spreadConstraints[0].maxGroups", "minGroups"},
   });
+}
+
+TEST_CASE("The engine and the cache keep the limits of files", "[model]") {
+  const Engine engine = *Engine::Create({.threads = 1});
+  Cache cache(engine.cache_options());
+  Request tolerant = TestRequest(1).Requests({{"cpu", "1"}});
+  tolerant.pod->spec.tolerations.resize(1'001);
+  Request hungry = TestRequest(1).Requests({{"memory", "7Ei"}});
+  hungry.pod->spec.containers.push_back(hungry.pod->spec.containers.front());
+  const std::vector<Row<Request>> rows = {
+      {"replicas", TestRequest(1'000'001), "spec.replicas", "0 to 1000000"},
+      {"rules", tolerant, "spec.template.spec.tolerations", "the most is 1000"},
+      {"a sum", hungry, "spec.template.spec.containers", "add up to more than"}};
+  for (const Row<Request>& row : rows) {
+    CAPTURE(row.name);
+    CheckRefusal(engine.Validate(row.object), row.field, row.mentions);
+    CHECK_THAT(ToJson(engine.Decide(cache.GetSnapshot(), row.object)),
+               ContainsSubstring("InvalidRequest"));
+    CHECK_THAT(cache.Apply(row.object).ToString(), ContainsSubstring(row.mentions));
+  }
+  const Node node{.cluster = "a", .name = "n", .images = std::vector<NodeImage>(10'001)};
+  CHECK_THAT(cache.Apply(node).ToString(), ContainsSubstring("status.images: has 10001 entries"));
 }
 
 TEST_CASE("A bad object of the fleet names its field", "[model]") {
