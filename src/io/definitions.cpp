@@ -10,20 +10,24 @@
 namespace placement::io {
 
 Identity Identify(std::initializer_list<std::string_view> parts) {
-  static_assert(sizeof(std::size_t) == sizeof(Identity));
   fmt::memory_buffer joined;
+  joined.push_back('\0');
   for (const std::string_view part : parts) {
     joined.append(part);
     joined.push_back('\0');
   }
-  const std::size_t hash = std::hash<std::string_view>()({joined.data(), joined.size()});
-  return Identity{hash == 0 ? 1 : hash};
+  const std::string_view text(joined.data(), joined.size());
+  // Shifted by a byte, a text has an unrelated hash.
+  const std::uint64_t first = std::hash<std::string_view>()(text);
+  const std::uint64_t second = std::hash<std::string_view>()(text.substr(1));
+  return {{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(first >> 32U),
+           static_cast<std::uint32_t>(second) | 1U}};
 }
 
 Definitions::Slot& Definitions::Find(Identity identity) {
-  for (auto at = static_cast<std::size_t>(identity);; ++at) {
+  for (std::size_t at = Identity::Hash()(identity);; ++at) {
     Slot& slot = slots_[at & (slots_.size() - 1)];
-    if (slot.identity == identity || slot.identity == Identity::kNone) return slot;
+    if (slot.identity == identity || slot.identity == Identity()) return slot;
   }
 }
 
@@ -33,7 +37,7 @@ std::optional<Position> Definitions::Add(Identity identity, Position position) {
   slot = {identity, position};
   if (++count_ > slots_.size() / 4 * 3) {
     for (const Slot& old : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-      if (old.identity != Identity::kNone) Find(old.identity) = old;
+      if (old.identity != Identity()) Find(old.identity) = old;
     }
   }
   return std::nullopt;

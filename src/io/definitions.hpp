@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
@@ -12,9 +13,17 @@
 
 namespace placement::io {
 
-// An object's name, hashed: a million names would not fit beside the fleet. The odds that two of a
-// fleet of 2.5 million objects collide, and are refused as one, are 1 in 6 million.
-enum class Identity : std::uint64_t { kNone = 0 };
+// An object's name, hashed: a million names would not fit beside the fleet. With 95 bits, the odds
+// that two of 25 million objects collide, and are refused as one, are 1 in 10^14.
+struct Identity {
+  struct Hash {
+    std::size_t operator()(const Identity& identity) const { return identity.words[0]; }
+  };
+
+  std::array<std::uint32_t, 3> words{};  // All 0 for no object.
+
+  bool operator==(const Identity&) const = default;
+};
 [[nodiscard]] Identity Identify(std::initializer_list<std::string_view> parts);
 
 // Where each object was defined, to refuse a second definition.
@@ -22,6 +31,10 @@ class Definitions {
  public:
   explicit Definitions(std::span<const File> files) : files_(files) {}
 
+  // A hint that Add will follow. The table of a large fleet is far beyond the processor's cache.
+  void Prefetch(Identity identity) const {
+    __builtin_prefetch(&slots_[Identity::Hash()(identity) & (slots_.size() - 1)]);
+  }
   // Returns the earlier position if there is one.
   [[nodiscard]] std::optional<Position> Add(Identity identity, Position position);
 
@@ -29,7 +42,7 @@ class Definitions {
 
  private:
   struct Slot {
-    Identity identity = Identity::kNone;
+    Identity identity;
     Position position;
   };
 

@@ -98,7 +98,7 @@ class DeletionSink final : public Sink {
 Result<FleetUpdate> DeleteFromFleet(const std::vector<Input>& inputs, Cache& cache,
                                     const LoadedFleet& known) {
   return CatchInputError([&] {
-    const std::vector<File> files = ListFiles(inputs);
+    const std::vector<File> files = ListFiles(inputs).files;
     Deletions all{files, cache.GetSnapshot(), {known}};
     ReadObjects(files, 1, [&] { return std::make_unique<DeletionSink>(all); });
     ThrowIfError(cache.Apply(all.changes));

@@ -12,6 +12,7 @@
 #include "placement/io.hpp"
 #include "src/io/clouds.hpp"
 #include "src/io/decode/fleet.hpp"
+#include "src/io/decode/kinds.hpp"
 #include "src/io/decode/request.hpp"
 #include "src/io/definitions.hpp"
 #include "src/io/input_error.hpp"
@@ -48,8 +49,8 @@ struct Gathered {
   std::vector<PriorityClass> priority_classes;
   std::vector<NamespacedPodGroup> pod_groups;
   CloudObjects clouds;
-  std::unordered_map<Identity, Workload> workloads;  // Those of the control plane.
-  KindCounts workload_kinds;                         // Of those that are not Pods.
+  std::unordered_map<Identity, Workload, Identity::Hash> workloads;  // Those of the control plane.
+  KindCounts workload_kinds;                                         // Of those that are not Pods.
   Tally tally;
   bool has_bindings = false;
   bool has_ownerless = false;  // Some object may need Fleet::OnlyCluster.
@@ -87,7 +88,8 @@ struct Fleet {
   PriorityClasses known_classes;
   bool has_bindings = false;
   bool has_workloads = false;  // A Pod does not tell: it may be a member's that waits for a node.
-  std::unordered_map<Identity, Workload> bindable;  // Once the bindings' turn has come.
+  std::unordered_map<Identity, Workload, Identity::Hash>
+      bindable;  // Once the bindings' turn has come.
 
   // In an update, the changes wait here until all have been read.
   std::optional<ChangeBatch> held_back;
@@ -147,7 +149,8 @@ class FleetSink final : public Sink {
   explicit FleetSink(Fleet& fleet) : fleet_(fleet) {}
 
   void Clear() override {
-    changes_.clear();
+    spent_.clear();
+    spent_.swap(changes_);
     defined_.clear();
     aside_.clear();
     cluster_objects_.clear();
@@ -159,6 +162,8 @@ class FleetSink final : public Sink {
   }
 
   void Decode(const Object& object, Position position) override {
+    // Freed one at a time, an object's memory serves the next from the allocator's fastest cache.
+    if (!spent_.empty()) spent_.pop_back();
     if (!fleet_.clusters_known) ++gathered_.tally.objects;
     if (const MemberKind* kind = FindMemberKind(object)) {
       AddMember(*kind, object, position);
@@ -175,17 +180,22 @@ class FleetSink final : public Sink {
                   "PriorityClass " + added.name);
     } else if (IsPodGroup(object)) {
       gathered_.pod_groups.push_back(DecodePodGroup(object));
+      const std::string_view owner = NamedOwner(object, fleet_.files[position.file]);
+      DefineAside(Identify({"PodGroup", owner, object.Namespace(), object.Name()}), position,
+                  Describe(object));
     } else if (gathered_.clouds.Keep(object, position)) {
       gathered_.has_ownerless = true;
     } else if (IsControlPlaneWorkload(object) &&
                NamedOwner(object, fleet_.files[position.file]).empty()) {
       AddWorkload(object, position);
     } else {
+      CheckNotMistyped(object);
       gathered_.tally.skipped.Add(object.api_version(), object.kind());
     }
   }
 
   void Commit() override {
+    for (const Defined& each : defined_) fleet_.definitions.Prefetch(each.identity);
     for (const Defined& each : defined_) {
       const auto first = fleet_.definitions.Add(each.identity, each.position);
       if (!first) continue;
@@ -193,10 +203,7 @@ class FleetSink final : public Sink {
           each.is_aside ? aside_[each.index] : DescribeChange(changes_[each.index]), *first,
           each.position);
     }
-    if (!changes_.empty()) {
-      const File& file = fleet_.files[defined_.front().position.file];
-      ThrowIfError(fleet_.Apply(changes_).In(file.Place(0)));
-    }
+    if (!changes_.empty() && !fleet_.Apply(changes_).ok()) ApplyOneByOne();
     if (!ownerless_.items.empty()) fleet_.ownerless.Push(ownerless_);
     if (!workloads_.items.empty()) fleet_.workloads.Push(workloads_);
     if (!bindings_.items.empty()) fleet_.bindings.Push(bindings_);
@@ -207,11 +214,20 @@ class FleetSink final : public Sink {
 
  private:
   struct Defined {
-    Identity identity = Identity::kNone;
+    Identity identity;
     Position position;
     std::size_t index = 0;  // In changes_ or aside_.
     bool is_aside = false;
   };
+
+  // The cache names the object that it refuses, but only this finds its line.
+  void ApplyOneByOne() {
+    for (const Defined& each : defined_) {
+      if (each.is_aside) continue;
+      const File& file = fleet_.files[each.position.file];
+      ThrowIfError(fleet_.cache.Apply(changes_[each.index]).In(file.Place(each.position.line)));
+    }
+  }
 
   // Of the latest change.
   void Define(Identity identity, Position position) {
@@ -294,6 +310,7 @@ class FleetSink final : public Sink {
 
   Fleet& fleet_;  // Decode only reads it, and only the parts that no Commit is changing.
   ChangeBatch changes_;
+  ChangeBatch spent_;  // What is left of the batch before.
   std::vector<Defined> defined_;
   std::vector<std::string> aside_;
   std::vector<std::string> cluster_objects_;
@@ -304,8 +321,7 @@ class FleetSink final : public Sink {
   Gathered gathered_;
 };
 
-std::vector<std::string> NotesOn(const Tally& tally) {
-  std::vector<std::string> notes;
+void AddNotes(const Tally& tally, std::vector<std::string>& notes) {
   if (tally.skipped.total() > 0) {
     notes.push_back(fmt::format("skipped {} of the fleet: {}",
                                 Count(tally.skipped.total(), "object"), tally.skipped.ToString()));
@@ -319,7 +335,6 @@ std::vector<std::string> NotesOn(const Tally& tally) {
         fmt::format("{} with an unknown PriorityClass and no spec.priority will not be preempted",
                     Count(tally.pods_of_unknown_class, "pod")));
   }
-  return notes;
 }
 
 // A trial on an empty cache, so that a fault of the clouds shows before anything is changed.
@@ -335,7 +350,8 @@ void CheckClouds(const Clouds& clouds) {
 // `known` is null unless this is an update.
 FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
                  const LoadedFleet* known) {
-  const std::vector<File> files = ListFiles(inputs);
+  Listing listing = ListFiles(inputs);
+  const std::vector<File>& files = listing.files;
   Fleet fleet(cache, files);
   if (known != nullptr) {
     fleet.held_back.emplace();
@@ -383,7 +399,8 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
   }
 
   LoadedFleet loaded{.priority_classes = std::move(fleet.known_classes),
-                     .notes = NotesOn(fleet.gathered.tally)};
+                     .notes = std::move(listing.notes)};
+  AddNotes(fleet.gathered.tally, loaded.notes);
   Publish(std::move(clouds), cache, loaded.notes);
   if (known != nullptr) loaded.pod_groups = known->pod_groups;
   Override(fleet.gathered.pod_groups, loaded.pod_groups);

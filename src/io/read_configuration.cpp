@@ -9,6 +9,7 @@
 #include "placement/io.hpp"
 #include "src/io/config/settings.hpp"
 #include "src/io/input_error.hpp"
+#include "src/io/limits.hpp"
 #include "src/io/stream/pipeline.hpp"
 #include "src/io/wording.hpp"
 
@@ -56,6 +57,10 @@ class DocumentSink final : public Sink {
 
   void Clear() override {}
   void Decode(const Object& object, Position position) override {
+    if (documents_.size() == kMaxConfigurationObjects) {
+      object.root().Fail(
+          fmt::format("a configuration has at most {} objects", kMaxConfigurationObjects));
+    }
     documents_.push_back({.kind = &KindOf(object), .position = position});
     object.CopyTo(documents_.back().tree);
   }
@@ -68,6 +73,7 @@ class DocumentSink final : public Sink {
 // Trying the profile after each object is what lets the engine's errors name that object.
 void Apply(const Document& document, const std::string& place, Settings& settings) {
   std::vector<std::string>& warnings = settings.result.warnings;
+  settings.place = place;
   const std::size_t earlier_warnings = warnings.size();
   try {
     ForEachObject(Value(document.tree), {}, [&](const Object& object) {
@@ -85,13 +91,14 @@ void Apply(const Document& document, const std::string& place, Settings& setting
 }
 
 Configuration ReadOrThrow(const std::vector<Input>& inputs, const ConfigurationOptions& options) {
-  const std::vector<File> files = ListFiles(inputs);
+  Listing listing = ListFiles(inputs);
+  const std::vector<File>& files = listing.files;
   std::vector<Document> documents;
   ReadObjects(files, 1, [&] { return std::make_unique<DocumentSink>(documents); });
 
   Settings settings{.registry = options.registry,
                     .make_extender = options.make_extender,
-                    .result = {.profile = options.profile}};
+                    .result = {.profile = options.profile, .warnings = std::move(listing.notes)}};
   if (!inputs.empty() && documents.empty()) {
     settings.result.warnings.emplace_back("the configuration is empty");
   }

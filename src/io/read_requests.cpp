@@ -26,7 +26,7 @@ struct Entry {
   std::optional<PriorityClass> priority_class;  // If the manifest is one.
   std::optional<NamespacedPodGroup> pod_group;  // Likewise.
   std::string name;
-  Identity identity = Identity::kNone;  // None if the name is generated.
+  std::optional<Identity> identity;  // None if the name is generated.
   Position position;
 };
 
@@ -65,8 +65,8 @@ class RequestSink final : public Sink {
 
   void Commit() override {
     for (Entry& entry : entries_) {
-      if (entry.identity != Identity::kNone) {
-        const auto first = contents_.definitions.Add(entry.identity, entry.position);
+      if (entry.identity) {
+        const auto first = contents_.definitions.Add(*entry.identity, entry.position);
         if (first) contents_.definitions.FailTwice(entry.name, *first, entry.position);
       }
       if (entry.priority_class) contents_.priority_classes.push_back(*entry.priority_class);
@@ -97,7 +97,8 @@ void ContinueFromBinding(const Request& binding, Request& request) {
 }
 
 LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& options) {
-  const std::vector<File> files = ListFiles(inputs);
+  Listing listing = ListFiles(inputs);
+  const std::vector<File>& files = listing.files;
   Contents contents{.files = files};
   ReadObjects(files, options.threads,
               [&] { return std::make_unique<RequestSink>(options.scheduler_name, contents); });
@@ -107,7 +108,7 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
   PodGroups groups = options.pod_groups;
   Override(contents.pod_groups, groups);
 
-  LoadedRequests loaded;
+  LoadedRequests loaded{.notes = std::move(listing.notes)};
   loaded.requests.reserve(contents.drafts.size());
   KindCounts skipped;
   for (std::size_t i = 0; i < contents.drafts.size(); ++i) {

@@ -7,6 +7,8 @@
 #include <numeric>
 #include <vector>
 
+#include "src/io/limits.hpp"
+
 namespace placement::io {
 namespace {
 
@@ -15,16 +17,23 @@ bool SameLetter(char left, char right) {
          std::tolower(static_cast<unsigned char>(right));
 }
 
-// Levenshtein's, ignoring case.
+// Levenshtein's, ignoring case, and with two letters that have changed places as one edit.
 std::size_t EditDistance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
   std::iota(row.begin(), row.end(), std::size_t{0});
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t replaced = diagonal + (SameLetter(letter, to[i - 1]) ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({replaced, row[i] + 1, row[i - 1] + 1});
+  std::vector<std::size_t> above = row;
+  std::vector<std::size_t> two_above = row;
+  for (std::size_t i = 1; i <= from.size(); ++i) {
+    two_above.swap(above);
+    above.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= to.size(); ++j) {
+      const std::size_t replaced = above[j - 1] + (SameLetter(from[i - 1], to[j - 1]) ? 0 : 1);
+      row[j] = std::min({replaced, above[j] + 1, row[j - 1] + 1});
+      if (i > 1 && j > 1 && SameLetter(from[i - 1], to[j - 2]) &&
+          SameLetter(from[i - 2], to[j - 1])) {
+        row[j] = std::min(row[j], two_above[j - 2] + 1);
+      }
     }
   }
   return row.back();
@@ -41,12 +50,18 @@ std::string Count(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string TooDeep() { return fmt::format("nested more than {} levels deep", kMaxNesting); }
+
+std::string TooManyValues() {
+  return fmt::format("an object holds more than {} values", kMaxObjectValues);
+}
+
 std::string_view Nearest(std::string_view word, Names names) {
   std::string_view nearest;
   std::size_t least = std::string_view::npos;
   for (const std::string_view name : names) {
     const std::size_t allowed = name.size() < 4 ? 1 : std::max<std::size_t>(2, name.size() / 4);
-    if (word.size() > name.size() + allowed) continue;
+    if (word.size() > name.size() + allowed || word.size() + allowed < name.size()) continue;
     const std::size_t distance = EditDistance(word, name);
     if (distance <= allowed && distance < least) {
       least = distance;

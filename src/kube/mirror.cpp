@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "src/io/input_error.hpp"
+#include "src/io/tree/json_text.hpp"
 #include "src/kube/pages.hpp"
 
 namespace placement::kube {
@@ -12,13 +13,6 @@ namespace {
 void TellRemoval(std::string_view key, WatchSink& sink) {
   const std::size_t slash = key.find('/');
   sink.Remove(key.substr(0, slash), key.substr(slash + 1));
-}
-
-// The text of the only object among an event's members. REQUIRES: `event` is valid JSON.
-std::string_view ObjectTextOf(std::string_view event) {
-  const std::size_t begin = event.find('{', event.find('{') + 1);
-  const std::size_t end = event.rfind('}', event.rfind('}') - 1);
-  return event.substr(begin, end + 1 - begin);
 }
 
 }  // namespace
@@ -54,11 +48,12 @@ std::optional<Response> Mirror::Apply(std::string_view event, io::JsonParser& pa
   }
   const io::Value body = (*root)["object"];
   const std::string_view type = (*root)["type"].Text();
-  if (type == "ERROR") return Response{body["code"].Int32(500), std::string(ObjectTextOf(event))};
+  const std::string_view text = io::MemberText(*root, event, "object");
+  if (type == "ERROR") return Response{body["code"].Int32(500), std::string(text)};
 
   const std::string_view version = body["metadata"]["resourceVersion"].Required().Text();
   if (type == "ADDED" || type == "MODIFIED") {
-    Put({io::Object(body), ObjectTextOf(event)}, sink);
+    Put({io::Object(body), text}, sink);
   } else if (type == "DELETED") {
     const std::string key = KeyOf(io::Object(body));
     if (told_.erase(key) > 0) TellRemoval(key, sink);

@@ -4,28 +4,13 @@
 
 #include <algorithm>
 #include <unordered_set>
+#include <vector>
 
 #include "src/io/input_error.hpp"
-#include "src/io/stream/splitter.hpp"
 #include "src/io/tree/json_parser.hpp"
+#include "src/io/tree/json_text.hpp"
 
 namespace placement::kube {
-namespace {
-
-// The text of each item of a list.
-io::Batch CutIntoItems(std::string_view list) {
-  const auto splitter = io::MakeJsonSplitter([&list](char* buffer, std::size_t size) {
-    const std::size_t copied = list.copy(buffer, size);
-    list.remove_prefix(copied);
-    return copied;
-  });
-  io::Batch batch;
-  while (splitter->Next(batch) != io::Splitter::Step::kEnd) {
-  }
-  return batch;
-}
-
-}  // namespace
 
 Call CallOn(const Collection& collection) {
   Call call{.path = collection.path};
@@ -61,13 +46,10 @@ Status Pages::Read(std::string_view body, const std::function<void(const Item&)>
   const io::Value metadata = (*root)["metadata"];
   const std::string_view token = metadata["continue"].Text();
   if (!token.empty() && token == token_) metadata["continue"].Fail("does not advance");
-  const io::Batch texts = CutIntoItems(body);
+  const std::vector<std::string_view> texts = io::ChildTexts(io::MemberText(*root, body, "items"));
   std::size_t index = 0;
   for (const io::Value item : (*root)["items"].Items()) {
-    if (index == texts.items.size()) item.Fail("is not expected");
-    const io::Batch::Item& text = texts.items[index++];
-    visit(
-        {io::Object(item, type), std::string_view(texts.json).substr(text.begin, text.json_size)});
+    visit({io::Object(item, type), texts.at(index++)});
   }
   version_ = metadata["resourceVersion"].Text();
   token_ = token;

@@ -135,6 +135,17 @@ TEST_CASE_METHOD(SmallFleet, "Every C call checks its pointers and options", "[c
   CHECK(Ask(placement_describe).json == before);
 }
 
+TEST_CASE_METHOD(SmallFleet, "The C API keeps the limits of files", "[capi]") {
+  const std::string before = Ask(placement_describe).json;
+  for (const TextCall call : {placement_apply, placement_decide, placement_reserve_batch}) {
+    CHECK_THAT(Call(call, "a: " + std::string(1000, '[')).json, ContainsSubstring("100 levels"));
+    CHECK_THAT(Call(call, "{\"" + std::string(17 << 20, 'x')).json, ContainsSubstring("16 MiB"));
+  }
+  CHECK_THAT(Call(placement_reserve, Workload("web", 1'000'001)).json,
+             ContainsSubstring("from 0 to 1000000"));
+  CHECK(Ask(placement_describe).json == before);
+}
+
 TEST_CASE_METHOD(SmallFleet, "The C API reads only the given length", "[capi]") {
   const std::string text = Workload("web", 1) + "]]]";
   CHECK(placement_decide(scheduler, text.data(), text.size() - 3, "{}]]]", 2, nullptr) ==

@@ -148,7 +148,7 @@ TEST_CASE("A bad request says where, what was found and what would work", "[io]"
        "spec.replicas: expected a whole number, found the text \"3\""},
       {"a fraction", RequestWith("replicas: 2.5"), "expected a whole number in plain digits"},
       {"an overflow", RequestWith("replicas: 4294967297"),
-       "from 0 to 2147483647, found 4294967297"},
+       "from 0 to 1000000, found 4294967297"},
       {"a negative count", Manifest("batch/v1", "Job", "completions: -1"), "spec.completions: "},
       {"no template", Manifest("apps/v1", "Deployment", ""), "spec.template: is required"},
       {"a pod's own field", PodWith("topologySpreadConstraints: [{maxSkew: 0, topologyKey: k}]"),

@@ -250,7 +250,7 @@ TEST_CASE("A fault in the text names its file and line", "[io]") {
       {"a misspelt apiVersion", "a.yaml", "kind: Pod\napiversion: v1", "mean \"apiVersion\"?"},
       {"deep JSON", "a.json", deep, "a.json:1: nested more than 100 levels deep"},
       {"deep YAML", "a.yaml", deep, "a.yaml:1: nested more than 100 levels deep"},
-      {"an alias bomb", "a.yaml", laughs, "aliases expand to more than 16 MiB"},
+      {"an alias bomb", "a.yaml", laughs, "aliases and merge keys expand to more than 16 MiB"},
       {"a huge JSON object", "a.json", huge, "a.json:1: the object that starts here is larger"},
       {"a huge YAML object", "a.yaml", huge, "a.yaml:1: an object is larger than 16 MiB"},
   };

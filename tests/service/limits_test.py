@@ -18,6 +18,14 @@ class LimitsTest(ServiceCase):
         reply = server.post("/v1/decide", packed, headers={"Content-Encoding": "gzip"})
         self.assert_refused(reply, 400, "uncompressed")
 
+    def test_a_body_keeps_the_limits_of_files(self):
+        server = self.serve()
+        laughs = "a:\n- &0 []\n" + "".join(f"- &{i + 1} [*{i}, *{i}]\n" for i in range(60))
+        for path in ("/v1/decide", "/v1/fleet/apply"):
+            self.assert_refused(server.post(path, laughs), 400, "expand to more than 16 MiB")
+            self.assert_refused(server.post(path, "- " * 10**6), 400, "100 levels")
+        self.assert_refused(server.post("/v1/reserve", workload("web", 2**31)), 400, "to 1000000")
+
     def test_a_batch_is_limited(self):
         server = self.serve("--max-batch", 1)
         reply = server.post("/v1/reserve/batch", workload("a") + workload("b"))

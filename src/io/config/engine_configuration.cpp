@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "placement/plugin/cluster_plugin.hpp"
 #include "src/io/config/settings.hpp"
 #include "src/io/decode/placement.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/checks.hpp"
 
 namespace placement::io {
 namespace {
@@ -21,6 +23,7 @@ std::string_view ArchitectureOf(Value entry, std::string_view node_os) {
   const bool attestation = annotations["vnd.docker.reference.type"].present() ||
                            annotations["vnd.docker.reference.digest"].present();
   const Value platform = entry["platform"].present() ? entry["platform"] : entry;
+  platform.CheckSpelling({"architecture", "os"});
   const std::string_view os = platform["os"].Text();
   const std::string_view architecture = platform["architecture"].Text();
   if (attestation || architecture == "unknown" || (!os.empty() && os != node_os)) return "";
@@ -157,6 +160,8 @@ void ApplyGrowth(Value growth, Settings& settings) {
   for (const Value entry : growth["priorities"].Members()) {
     const std::int32_t priority = DecodePriority(entry);
     settings.Claim(fmt::format("growth priority {}", priority), entry);
+    // std::regex recurses on a pattern's every part.
+    for (const Value pattern : entry.Items()) pattern.Check(checks::NotTooLong("", pattern.Text()));
     options.priorities[priority] = entry.Strings();
   }
 }

@@ -85,7 +85,6 @@ GpuPackingArgs DecodeGpuPacking(Value args) {
   GpuPackingArgs decoded;
   if (args["resource"].present()) decoded.resource = args["resource"].Text();
   if (args["modelLabel"].present()) decoded.model_label = args["modelLabel"].Text();
-  if (args["modelLabel"].present()) decoded.model_label = args["modelLabel"].Text();
   return decoded;
 }
 

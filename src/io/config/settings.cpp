@@ -5,7 +5,10 @@
 namespace placement::io {
 
 void Settings::Claim(std::string what, Value where) {
-  if (!given.insert(std::move(what)).second) where.Fail("is configured twice; keep one");
+  const auto [first, added] = given.emplace(std::move(what), place);
+  if (added) return;
+  where.Fail("is configured twice" + (first->second == place ? "" : ", also at " + first->second) +
+             "; keep one");
 }
 
 std::int32_t DecodeWeight(Value weight) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <any>
-#include <set>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -17,7 +17,8 @@ struct Settings {
   const Registry& registry;
   const ExtenderFactory& make_extender;
   Configuration result;
-  std::set<std::string> given;  // What an earlier object or entry has set.
+  std::string place;                         // Of the object that is being applied.
+  std::map<std::string, std::string> given;  // What has been set, and the place that did.
 
   // Refuses a second setting of one thing, whose outcome would depend on the order.
   void Claim(std::string what, Value where);

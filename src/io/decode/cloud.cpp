@@ -10,11 +10,11 @@
 #include "src/io/input_error.hpp"
 #include "src/io/tree/yaml_parser.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/limits.hpp"
 
 namespace placement::io {
 namespace {
 
-constexpr std::int64_t kMostNodes = 1'000'000;
 constexpr double kHighestPrice = 1e12;
 constexpr std::int64_t kDefaultPodSlots = 110;  // The kubelet's.
 constexpr std::string_view kPriceAnnotation = "placement/hourly-price";
@@ -29,7 +29,8 @@ Value OwnSpec(const Object& object, std::initializer_list<std::string_view> fiel
 }
 
 std::int32_t DecodeSize(Value size, std::int32_t fallback = 0) {
-  return size.present() ? static_cast<std::int32_t>(size.IntBetween(0, kMostNodes)) : fallback;
+  return size.present() ? static_cast<std::int32_t>(size.IntBetween(0, checks::kMaxGroupNodes))
+                        : fallback;
 }
 
 std::optional<double> DecodePrice(Value price) {
@@ -39,15 +40,15 @@ std::optional<double> DecodePrice(Value price) {
 
 PodTemplate DecodeStartingPod(Value pod) {
   pod.CheckFields({"metadata", "spec"});
-  return DecodePodTemplate(pod.Lenient(), "");
+  return DecodePodTemplate(pod.Wary(), "");
 }
 
 NodeTemplate DecodeTemplate(Value spec) {
   // A Node can be pasted in, so only what looks like a slip is refused.
-  const Value node = spec["template"].Required().Lenient();
+  const Value node = spec["template"].Required().Wary();
   node.CheckSpelling({"apiVersion", "kind", "metadata", "spec", "status"});
   node["metadata"].CheckSpelling({"name", "labels", "annotations"});
-  node["spec"].CheckSpelling({"taints"});
+  node["spec"].CheckSpelling({"taints", "unschedulable"});
   node["status"].CheckSpelling({"allocatable", "capacity", "images"});
   if (const Value room = node["status"]["allocatable"]; room.empty()) {
     room.Fail("is required; say what a new node offers, such as {cpu: 8, memory: 32Gi}");

@@ -139,6 +139,7 @@ Node DecodeNodeParts(Value metadata, Value spec, Value status) {
             .capacity = DecodeResources(status["capacity"])};
   RestorePhysicalCapacity(node);
   for (const Value image : status["images"].Items()) {
+    image.CheckFields({"names", "sizeBytes"});
     const std::int64_t size = image["sizeBytes"].Int64();
     for (const Value name : image["names"].Items()) {
       node.images.push_back({.name = name.String(), .size_bytes = size});

@@ -9,11 +9,13 @@
 #include "src/io/input_error.hpp"
 #include "src/io/limits.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/text.hpp"
 
 namespace placement::io {
 namespace {
 
 constexpr std::string_view kListSuffix = "List";
+constexpr std::size_t kLongestShown = 320;  // No name that Kubernetes accepts is cut.
 
 std::string_view GroupOf(std::string_view api_version) {
   const std::size_t slash = api_version.find('/');
@@ -23,14 +25,15 @@ std::string_view GroupOf(std::string_view api_version) {
 // Never throws, so that it can describe an object that is at fault.
 std::string TextOrEmpty(Value parent, std::string_view name) {
   if (parent.type() != Type::kObject || parent[name].type() >= Type::kArray) return "";
-  return parent[name].String();
+  return CutTo(parent[name].String(), kLongestShown);
 }
 
 std::string DescribeRoot(Value root, std::string_view kind) {
   if (root.type() != Type::kObject) return "";
-  return Describe(ObjectRef{.kind = kind.empty() ? TextOrEmpty(root, "kind") : std::string(kind),
-                            .namespace_name = TextOrEmpty(root["metadata"], "namespace"),
-                            .name = TextOrEmpty(root["metadata"], "name")});
+  return Describe(ObjectRef{
+      .kind = kind.empty() ? TextOrEmpty(root, "kind") : CutTo(std::string(kind), kLongestShown),
+      .namespace_name = TextOrEmpty(root["metadata"], "namespace"),
+      .name = TextOrEmpty(root["metadata"], "name")});
 }
 
 // Kubernetes takes any object with a list of `items` for a list.
@@ -54,12 +57,26 @@ void CheckOwnType(const Object& object) {
     object.root()["kind"].Fail(fmt::format("placement/v1 has no kind {}; {}", Quote(object.kind()),
                                            Advise(object.kind(), kKinds)));
   }
+  object.metadata().CheckSpelling({"name", "namespace", "labels", "annotations", "uid"});
+}
+
+[[noreturn]] void FailUntyped(Value root, std::string_view missing) {
+  if (root["type"].present() && root["object"].present()) {
+    root.Fail("is an event of a watch; get the objects without --output-watch-events");
+  }
+  if (root["name"].present() && root["version"].present() && root["apiVersion"].present()) {
+    root.Fail("is a Helm chart; pipe in the output of helm template");
+  }
+  root.CheckSpelling({"apiVersion", "kind", "metadata", "spec", "status", "items"});
+  root[missing].Fail(
+      "is required; every object needs an apiVersion and a kind, such as v1 and Node");
 }
 
 void Visit(Value value, const ListType& list, const std::function<void(const Object&)>& visit,
            int depth) {
   if (IsList(value)) {
     if (depth == kMaxNesting) value.Fail("lists are nested too deeply");
+    value.CheckSpelling({"items"});
     ListType inner;
     inner.Learn(value);
     for (const Value item : value["items"].Items()) Visit(item, inner, visit, depth + 1);
@@ -100,11 +117,8 @@ Object::Object(Value root, const ListType& list)
     kind_ = std::string_view(list.kind).substr(0, list.kind.size() - kListSuffix.size());
     if (api_version_.empty()) api_version_ = list.api_version;
   }
-  if (kind_.empty() || api_version_.empty()) {
-    root.CheckSpelling({"apiVersion", "kind", "metadata", "spec", "status"});
-    root[kind_.empty() ? "kind" : "apiVersion"].Fail(
-        "is required; every object needs an apiVersion and a kind, such as v1 and Node");
-  }
+  if (kind_.empty()) FailUntyped(root, "kind");
+  if (api_version_.empty()) FailUntyped(root, "apiVersion");
   group_ = GroupOf(api_version_);
   if (group_ == kOwnGroup || kind_ == "PlacementRequest") CheckOwnType(*this);
 }

@@ -9,6 +9,7 @@
 #include "src/io/input_error.hpp"
 #include "src/io/tree/yaml_parser.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/checks.hpp"
 
 namespace placement::io {
 namespace {
@@ -159,11 +160,16 @@ void AddAnnotatedRules(Value annotations, Placement& placement) {
 ResourceSelector DecodeResourceSelector(Value value) {
   // A slip here would select far more than was meant.
   value.CheckSpelling({"apiVersion", "kind", "namespace", "name", "labelSelector"});
-  return {.api_version = value["apiVersion"].Required().String(),
-          .kind = value["kind"].Required().String(),
-          .namespace_name = value["namespace"].String(),
-          .name = value["name"].String(),
-          .label_selector = DecodeOptionalSelector(value["labelSelector"].Strict())};
+  ResourceSelector selector{
+      .api_version = value["apiVersion"].Required().String(),
+      .kind = value["kind"].Required().String(),
+      .namespace_name = value["namespace"].String(),
+      .name = value["name"].String(),
+      .label_selector = DecodeOptionalSelector(value["labelSelector"].Strict())};
+  if (selector.label_selector) {
+    value["labelSelector"].Check(checks::Selector(*selector.label_selector));
+  }
+  return selector;
 }
 
 }  // namespace
@@ -216,11 +222,13 @@ bool IsPolicy(const Object& object) {
 
 PropagationPolicy DecodePolicy(const Object& object) {
   const Value spec = object.spec();
+  spec.CheckSpelling({"resourceSelectors", "priority"});
   PropagationPolicy policy = DecodePlacementOf(object, Division::kDuplicated);
   if (object.kind() == "PropagationPolicy") policy.namespace_name = object.Namespace();
   policy.name = object.Name();
   policy.priority = spec["priority"].Int32();
   policy.resource_selectors = spec["resourceSelectors"].List(DecodeResourceSelector);
+  spec.Check(checks::AtMost("resourceSelectors", policy.resource_selectors, checks::kMaxEntries));
   if (policy.resource_selectors.empty()) {
     spec["resourceSelectors"].Fail("is required; list the apiVersion and kind of what to place");
   }

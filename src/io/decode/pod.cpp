@@ -17,6 +17,7 @@ constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExe
 constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
 
 ContainerPort DecodePort(Value port) {
+  port.CheckFields({"containerPort", "hostPort", "protocol", "hostIP"});
   return {.container_port = port["containerPort"].Int32(),
           .host_port = port["hostPort"].Int32(),
           .protocol = port["protocol"].OneOf<Protocol>(
@@ -26,7 +27,9 @@ ContainerPort DecodePort(Value port) {
 }
 
 Container DecodeContainer(Value container) {
+  container.CheckFields({"image", "resources", "ports", "restartPolicy"});
   const Value resources = container["resources"];
+  resources.CheckFields({"requests", "limits"});
   return {.image = container["image"].String(),
           .requests = DecodeResources(resources["requests"]),
           .limits = DecodeResources(resources["limits"]),
@@ -40,6 +43,8 @@ Container DecodeInitContainer(Value value) {
 }
 
 PodAffinityTerm DecodePodTerm(Value term) {
+  term.CheckFields({"topologyKey", "labelSelector", "namespaces", "namespaceSelector",
+                    "matchLabelKeys", "mismatchLabelKeys"});
   return {.topology_key = term["topologyKey"].String(),
           .selector = DecodeOptionalSelector(term["labelSelector"]),
           .namespaces = term["namespaces"].Strings(),
@@ -49,12 +54,14 @@ PodAffinityTerm DecodePodTerm(Value term) {
 }
 
 PodAffinityTerm DecodeWeightedPodTerm(Value weighted) {
+  weighted.CheckFields({"weight", "podAffinityTerm"});
   PodAffinityTerm term = DecodePodTerm(weighted["podAffinityTerm"].Required());
   term.weight = weighted["weight"].Required().Int32();
   return term;
 }
 
 PodAffinity DecodePodAffinity(Value affinity) {
+  affinity.CheckFields({kRequired, kPreferred});
   return {.required = affinity[kRequired].List(DecodePodTerm),
           .preferred = affinity[kPreferred].List(DecodeWeightedPodTerm)};
 }
@@ -154,7 +161,9 @@ TopologySpreadConstraint DecodeTopologySpread(Value constraint) {
 
 PodSpec DecodeResidentSpec(Value spec) {
   const Value resources = spec["resources"];
+  resources.CheckFields({"requests", "limits"});
   const Value affinity = spec["affinity"];
+  affinity.CheckFields({"nodeAffinity", "podAffinity", "podAntiAffinity"});
   return {.containers = spec["containers"].List(DecodeContainer),
           .init_containers = spec["initContainers"].List(DecodeInitContainer),
           .overhead = DecodeResources(spec["overhead"]),
@@ -170,7 +179,13 @@ PodSpec DecodeResidentSpec(Value spec) {
 }
 
 PodTemplate DecodePodTemplate(Value pod, std::string_view scheduler_name) {
+  pod["metadata"].CheckFields({"labels"});
   const Value value = pod["spec"];
+  value.CheckFields({"containers", "initContainers", "overhead", "resources", "hostNetwork",
+                     "nodeName", "nodeSelector", "affinity", "tolerations",
+                     "topologySpreadConstraints", "priority", "priorityClassName",
+                     "preemptionPolicy", "activeDeadlineSeconds", "volumes", "resourceClaims",
+                     "schedulingGates", "runtimeClassName", "schedulerName"});
   PodSpec spec = DecodeResidentSpec(value);
   NodeAffinity affinity = DecodeNodeAffinity(value["affinity"]["nodeAffinity"]);
   spec.node_selector = DecodeLabels(value["nodeSelector"]);

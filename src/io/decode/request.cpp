@@ -4,18 +4,19 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
 
 #include "src/io/decode/fleet.hpp"
+#include "src/io/decode/kinds.hpp"
 #include "src/io/decode/placement.hpp"
 #include "src/io/decode/pod.hpp"
 #include "src/io/decode/values.hpp"
 #include "src/io/input_error.hpp"
 #include "src/io/priority_classes.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/limits.hpp"
 #include "src/model/policy.hpp"
 
 namespace placement::io {
@@ -27,7 +28,7 @@ bool IsLater(Value time, Value other) {
 
 std::int32_t DecodeCount(Value value, std::int32_t fallback) {
   if (!value.present()) return fallback;
-  return static_cast<std::int32_t>(value.IntBetween(0, std::numeric_limits<std::int32_t>::max()));
+  return static_cast<std::int32_t>(value.IntBetween(0, checks::kMaxReplicas));
 }
 
 ClusterReplicas DecodeClusterReplicas(Value value) {
@@ -96,7 +97,6 @@ void SetPod(Value pod, std::string_view scheduler_name, DraftRequest& draft) {
 
 DraftRequest DecodePlacementRequest(const Object& object, std::string_view scheduler_name) {
   object.root().Strict().CheckFields({"apiVersion", "kind", "metadata", "spec", "status"});
-  object.metadata().CheckSpelling({"name", "namespace", "labels", "annotations", "uid"});
   const Value spec = object.spec().Strict();
   const PropagationPolicy rules = DecodePlacementOf(object, Division::kDynamicWeight);
   spec.CheckFields({"replicas", "template", "clusters", "placement"});
@@ -106,25 +106,14 @@ DraftRequest DecodePlacementRequest(const Object& object, std::string_view sched
   draft.request.previous = spec["clusters"].List(DecodeClusterReplicas);
   if (const Value pod = spec["template"]; pod.present()) {
     pod.CheckFields({"metadata", "spec"});
-    SetPod(pod.Lenient(), scheduler_name, draft);
+    SetPod(pod.Wary(), scheduler_name, draft);
   }
   ApplyPolicy(rules, draft.request);
   return draft;
 }
 
-// No other kind of Kubernetes' own groups is near these, and a slip would skip the workload.
-void CheckKindSpelling(const Object& object) {
-  constexpr std::array<std::string_view, 5> kKinds = {"Deployment", "ReplicaSet", "StatefulSet",
-                                                      "Job", "Pod"};
-  if (!object.group().empty() && object.group() != "apps" && object.group() != "batch") return;
-  const std::string_view nearest = Nearest(object.kind(), kKinds);
-  if (nearest.empty() || nearest == object.kind()) return;
-  object.root()["kind"].Fail(
-      fmt::format("{} is not a kind; {}", Quote(object.kind()), Advise(object.kind(), kKinds)));
-}
-
 DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_name) {
-  CheckKindSpelling(object);
+  CheckNotMistyped(object);
   DraftRequest draft = DecodeIdentity(object);
   draft.is_manifest = true;
   Request& request = draft.request;
@@ -136,8 +125,11 @@ DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_nam
     SetPod(object.root(), scheduler_name, draft);
   } else if (object.Is("batch", "Job")) {
     request.replicas = DecodeCount(spec["parallelism"], 1);
-    request.replicas =
-        std::min(request.replicas, DecodeCount(spec["completions"], request.replicas));
+    // An indexed Job may have far more of these than ever run at once.
+    if (const Value completions = spec["completions"]; completions.present()) {
+      request.replicas = static_cast<std::int32_t>(
+          std::min<std::int64_t>(request.replicas, completions.IntBetween(0, INT32_MAX)));
+    }
     request.selector = DecodeWorkloadSelector(spec["selector"]);
     SetPod(spec["template"].Required(), scheduler_name, draft);
   } else if (object.Is("apps", "Deployment") || object.Is("apps", "ReplicaSet") ||

@@ -91,6 +91,7 @@ std::optional<LabelSelector> DecodeOptionalSelector(Value value) {
 }
 
 Taint DecodeTaint(Value value) {
+  value.CheckFields({"key", "value", "effect"});
   return {.key = value["key"].Required().String(),
           .value = value["value"].String(),
           .effect = DecodeEffect(value["effect"], std::nullopt)};

@@ -22,8 +22,13 @@ struct File {
   [[nodiscard]] std::string Place(std::uint32_t line) const;
 };
 
+struct Listing {
+  std::vector<File> files;
+  std::vector<std::string> notes;  // On files that give nothing, but look as if they should.
+};
+
 // Opens folders, in name order. The result refers to `inputs`. Throws InputError.
-[[nodiscard]] std::vector<File> ListFiles(const std::vector<Input>& inputs);
+[[nodiscard]] Listing ListFiles(const std::vector<Input>& inputs);
 
 // The file's extension chooses between JSON and YAML or, failing that, its first characters do.
 // Throws InputError.

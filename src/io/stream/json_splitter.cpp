@@ -9,6 +9,7 @@
 #include "src/io/limits.hpp"
 #include "src/io/stream/splitter.hpp"
 #include "src/io/tree/json_parser.hpp"
+#include "src/io/tree/json_text.hpp"
 #include "src/io/tree/value.hpp"
 #include "src/io/wording.hpp"
 
@@ -18,22 +19,12 @@ namespace {
 // Clearing a whole chunk would cost a small request nearly as much as deciding it.
 constexpr std::size_t kFirstChunkBytes = std::size_t{4} << 10;
 constexpr std::size_t kChunkBytes = std::size_t{256} << 10;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 struct Extent {
   std::size_t size = 0;   // 0 if the text ends first.
   bool at_items = false;  // It ends with the bracket that opens the object's `items`.
   bool has_kind = false;
 };
-
-// Returns the closing quote of the string whose text starts at `at`, or else the text's size.
-std::size_t FindStringEnd(std::string_view text, std::size_t at) {
-  for (; (at = text.find('"', at)) != std::string_view::npos; ++at) {
-    const std::size_t backslashes = at - 1 - text.find_last_not_of('\\', at - 1);
-    if (backslashes % 2 == 0) return at;
-  }
-  return text.size();
-}
 
 // Finds where an object ends by following quotes and brackets alone. The parser checks the rest
 // later, in parallel. `depth` is 1 if the text starts inside the object, else 0.
@@ -124,23 +115,37 @@ class JsonSplitter final : public Splitter {
     return rest_.starts_with(kByteOrderMark) && !Take(kByteOrderMark.size()).empty();
   }
 
-  [[noreturn]] void FailExpecting(std::string_view expected) const {
-    throw InputError(
-        line_, fmt::format("invalid JSON: expected {}, found {}", expected,
-                           rest_.empty() ? "the end of the input" : Quote(rest_.substr(0, 1))));
+  // `before` is the mark that was taken last, if it matters.
+  [[noreturn]] void FailExpecting(std::string_view expected, std::string_view before = "") {
+    constexpr std::size_t kShown = 20;
+    while (rest_.size() < kShown && Refill()) {
+    }
+    const std::string_view word = rest_.substr(0, std::min(rest_.find_first_of("\r\n"), kShown));
+    throw InputError(line_, fmt::format("invalid JSON: expected {}, found {}{}", expected,
+                                        rest_.empty() ? "the end of the input" : Quote(word),
+                                        ExplainJsonFault(before, word)));
+  }
+
+  // Before it is parsed, since a tree takes twenty times the memory of the densest text.
+  [[nodiscard]] Extent Counted(Extent extent) const {
+    if (extent.size > kMaxObjectValues &&
+        CountValues(rest_.substr(0, extent.size)) > kMaxObjectValues) {
+      throw InputError(line_, TooManyValues());
+    }
+    return extent;
   }
 
   // An object that the input ends in is returned as it is, for the parser to say what is wrong.
   Extent MeasureNext(int depth, bool stop_at_items) {
     while (true) {
-      Extent extent = Measure(rest_.substr(0, kMaxObjectBytes), depth, stop_at_items);
-      if (extent.size != 0) return extent;
+      const Extent extent = Measure(rest_.substr(0, kMaxObjectBytes), depth, stop_at_items);
+      if (extent.size != 0) return Counted(extent);
       if (rest_.size() >= kMaxObjectBytes) {
         throw InputError(line_, fmt::format("the object that starts here is larger than {} MiB, or "
                                             "lacks a closing bracket or quote",
                                             kMaxObjectBytes >> 20));
       }
-      if (!Refill()) return {.size = rest_.size(), .has_kind = true};
+      if (!Refill()) return Counted({.size = rest_.size(), .has_kind = true});
     }
   }
 
@@ -180,12 +185,13 @@ class JsonSplitter final : public Splitter {
       Take(1);
       return false;
     }
-    if (!std::exchange(first_item_, false)) {
+    const bool first = std::exchange(first_item_, false);
+    if (!first) {
       if (!rest_.starts_with(',')) FailExpecting("a comma or ]");
       Take(1);
       SkipSpace();
     }
-    if (!rest_.starts_with('{')) FailExpecting("an object");
+    if (!rest_.starts_with('{')) FailExpecting("an object", first ? "" : ",");
     return true;
   }
 

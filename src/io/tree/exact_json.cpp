@@ -9,6 +9,8 @@
 
 #include "src/io/input_error.hpp"
 #include "src/io/limits.hpp"
+#include "src/io/tree/json_text.hpp"
+#include "src/io/wording.hpp"
 
 namespace placement::io {
 namespace {
@@ -52,7 +54,8 @@ class TreeBuilder final : public Json::json_sax_t {
     const std::size_t dash = problem.find(" - ");
     problem.remove_prefix(dash != std::string_view::npos ? dash + 3 : problem.find("] ") + 2);
     throw InputError(first_line_ + static_cast<std::uint32_t>(std::ranges::count(before, '\n')),
-                     fmt::format("invalid JSON: {}", problem.substr(0, 200)));
+                     fmt::format("invalid JSON: {}{}", problem.substr(0, 200),
+                                 ExplainJsonFault(before, text_.substr(before.size()))));
   }
 
  private:
@@ -61,9 +64,7 @@ class TreeBuilder final : public Json::json_sax_t {
     return true;
   }
   bool Open(Type type) {
-    if (depth_ == open_.size()) {
-      throw InputError(first_line_, fmt::format("nested more than {} levels deep", kMaxNesting));
-    }
+    if (depth_ == open_.size()) throw InputError(first_line_, TooDeep());
     open_[depth_++] = tree_.Add(type);
     return true;
   }

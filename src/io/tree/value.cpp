@@ -8,10 +8,12 @@
 
 #include "src/io/input_error.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/text.hpp"
 
 namespace placement::io {
 namespace {
 
+constexpr std::size_t kLongestPath = 1024;
 constexpr const char* kRepeated =
     "is given twice; remove one, or put a line with --- between two YAML objects";
 
@@ -87,8 +89,7 @@ Value Value::Required() const {
   return *this;
 }
 
-void Value::CheckFields(std::initializer_list<std::string_view> known) const {
-  if (!strict_) return;
+void Value::CheckKnown(std::initializer_list<std::string_view> known) const {
   for (const Value member : Members()) {
     if (std::ranges::find(known, member.key()) == known.end()) {
       member.Fail(fmt::format("unknown field; {}", Advise(member.key(), known)));
@@ -122,7 +123,7 @@ void Value::CheckNoRepeats() const {
 std::string Value::Path() const {
   std::string path = tree_->PathTo(index_);
   if (absent()) path.append(path.empty() ? "" : ".").append(missing_);
-  return path;
+  return CutTo(std::move(path), kLongestPath);
 }
 
 void Value::Fail(std::string message) const {
@@ -136,7 +137,11 @@ void Value::Check(const Status& status) const {
 }
 
 void Value::FailType(std::string_view expected) const {
-  Fail(fmt::format("expected {}, found {}", expected, Describe(*this)));
+  std::string_view advice;
+  if (type() == Type::kString && Text().find(kNoBreakSpace) != std::string_view::npos) {
+    advice = "; it has a no-break space, so type a plain one";
+  }
+  Fail(fmt::format("expected {}, found {}{}", expected, Describe(*this), advice));
 }
 
 void Value::FailChoice(const std::vector<std::string_view>& names) const {

@@ -61,10 +61,15 @@ class Value {
   [[nodiscard]] Value Required() const;
 
   // This value, with CheckFields switched on for it and for all that is reached through it.
-  [[nodiscard]] Value Strict() const { return WithStrict(true); }
-  [[nodiscard]] Value Lenient() const { return WithStrict(false); }
-  // If strict, refuses members that are not among `known` or that are repeated.
-  void CheckFields(std::initializer_list<std::string_view> known) const;
+  [[nodiscard]] Value Strict() const { return With(Checking::kStrict); }
+  // Likewise, for one of Kubernetes' types within ours, which has more fields than are read.
+  [[nodiscard]] Value Wary() const { return With(Checking::kWary); }
+  // If strict, refuses members that are not among `known` or that are repeated. If wary, it is
+  // CheckSpelling.
+  void CheckFields(std::initializer_list<std::string_view> known) const {
+    if (checking_ == Checking::kStrict) CheckKnown(known);
+    if (checking_ == Checking::kWary) CheckSpelling(known);
+  }
   // Refuses only those unknown members that look like a slip for one of `known`.
   void CheckSpelling(std::initializer_list<std::string_view> known) const;
   void CheckNoRepeats() const;
@@ -78,20 +83,23 @@ class Value {
   Tree::Index CopyTo(Tree& tree) const { return tree.AddCopy(*tree_, index_); }
 
  private:
+  enum class Checking : std::uint8_t { kNone, kWary, kStrict };
+
   [[nodiscard]] bool absent() const { return !missing_.empty(); }
   [[nodiscard]] const Tree::Entry& entry() const { return (*tree_)[index_]; }
-  [[nodiscard]] Value WithStrict(bool strict) const {
+  [[nodiscard]] Value With(Checking checking) const {
     Value copy = *this;
-    copy.strict_ = strict;
+    copy.checking_ = checking;
     return copy;
   }
+  void CheckKnown(std::initializer_list<std::string_view> known) const;
   [[nodiscard]] Range Children(Type expected, std::string_view description) const;
   [[noreturn]] void FailType(std::string_view expected) const;
   [[noreturn]] void FailChoice(const std::vector<std::string_view>& names) const;
 
   const Tree* tree_;
   Tree::Index index_;  // If absent, the last entry on the way that exists.
-  bool strict_ = false;
+  Checking checking_ = Checking::kNone;
   std::string_view missing_;  // If absent, the member that index_ lacks.
 };
 

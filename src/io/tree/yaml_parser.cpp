@@ -15,6 +15,7 @@
 #include "src/io/input_error.hpp"
 #include "src/io/limits.hpp"
 #include "src/io/tree/value.hpp"
+#include "src/io/tree/yaml_source.hpp"
 #include "src/io/wording.hpp"
 
 namespace placement::io {
@@ -50,11 +51,29 @@ Type TypeOfPlain(std::string_view text) {
   return IsNumber(text) ? Type::kNumber : Type::kString;
 }
 
+// How many lists and objects lie within each other, at most.
+int HeightOf(const Tree& tree, Tree::Index root) {
+  if (tree[root].type < Type::kArray) return 0;
+  int below = 0;
+  for (Tree::Index at = root + 1; at < root + tree[root].span; at += tree[at].span) {
+    below = std::max(below, HeightOf(tree, at));
+  }
+  return below + 1;
+}
+
+std::string_view ExplainStray(char letter) {
+  if (letter == '\t') return "a tab is out of place; indent with spaces";
+  if (letter == '`') return "a ` is out of place; remove any Markdown fence, or quote the text";
+  return "text cannot start with @ or %; quote it";
+}
+
+constexpr const char* kOddSpace = "invalid YAML: this line has a no-break space; type a plain one";
+
 }  // namespace
 
 class YamlParser::Impl {
  public:
-  explicit Impl(ReadBytes read) : read_(std::move(read)) {
+  explicit Impl(ReadBytes read) : source_(std::move(read)) {
     if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
     yaml_parser_set_input(&parser_, &Impl::OnRead, this);
   }
@@ -76,6 +95,7 @@ class YamlParser::Impl {
       Advance();
       if (type() == YAML_STREAM_END_EVENT || type() == YAML_NO_EVENT) return false;
     } while (type() != YAML_DOCUMENT_START_EVENT);
+    CheckDirectives();
     Advance();
     return true;
   }
@@ -87,13 +107,14 @@ class YamlParser::Impl {
   }
 
   void ReadValue(Tree& tree, int depth) {
-    if (type() == YAML_ALIAS_EVENT) return ExpandAlias(tree);
+    if (type() == YAML_ALIAS_EVENT) return ExpandAlias(tree, depth);
+    CountValues(1);
     const Tree::Index root = tree.size();
     const std::string anchor(Anchor());
     if (type() == YAML_SCALAR_EVENT) {
-      tree.Add(ScalarType(), ScalarText());
+      AddScalar(tree);
     } else if (depth == kMaxNesting) {
-      Fail(fmt::format("nested more than {} levels deep", kMaxNesting));
+      Fail(TooDeep());
     } else if (type() == YAML_MAPPING_START_EVENT) {
       ReadMembers("", tree, depth);
     } else {
@@ -113,12 +134,17 @@ class YamlParser::Impl {
         Fail("a key must be plain text; if this is a template, render it first");
       }
       const std::string key(ScalarText());
-      const bool merges = key == "<<" && event_.data.scalar.plain_implicit != 0;
+      const bool merges = key == "<<" && OnPlainScalar();
+      if (OnPlainScalar() && key.find(kNoBreakSpace) != std::string::npos) Fail(kOddSpace);
       Advance();
       stopped = !stop_key.empty() && key == stop_key && type() == YAML_SEQUENCE_START_EVENT;
       if (stopped) break;
-      if (!merges) tree.SetKey(key);
-      ReadValue(merges ? merged : tree, depth + 1);
+      if (merges) {
+        ReadMergeSource(merged, depth + 1);
+      } else {
+        tree.SetKey(key);
+        ReadValue(tree, depth + 1);
+      }
     }
     tree.Close(object);
     if (merged.size() > 0) Merge(merged, tree, object);
@@ -126,6 +152,11 @@ class YamlParser::Impl {
   }
 
  private:
+  struct Anchored {
+    Tree tree;
+    int height = 0;
+  };
+
   static std::uint32_t LineOf(const yaml_mark_t& mark) {
     return static_cast<std::uint32_t>(mark.line + 1);
   }
@@ -134,11 +165,12 @@ class YamlParser::Impl {
   static int OnRead(void* data, unsigned char* buffer, std::size_t size, std::size_t* size_read) {
     Impl& self = *static_cast<Impl*>(data);
     try {
-      if (self.bytes_read_ - self.object_start_ > kMaxObjectBytes) {
+      if (self.source_.bytes_read() - self.object_start_ > kMaxObjectBytes) {
         self.Fail(fmt::format("an object is larger than {} MiB", kMaxObjectBytes >> 20));
       }
-      *size_read = self.read_(reinterpret_cast<char*>(buffer), size);
-      self.bytes_read_ += *size_read;
+      self.CheckDirectives();
+      self.source_.ForgetLinesBefore(self.last_line_);
+      *size_read = self.source_.Read(reinterpret_cast<char*>(buffer), size);
       return 1;
     } catch (...) {
       self.read_error_ = std::current_exception();
@@ -159,22 +191,56 @@ class YamlParser::Impl {
     if (read_error_) std::rethrow_exception(read_error_);
     if (parser_.error == YAML_MEMORY_ERROR) throw std::bad_alloc();
     if (parser_.error == YAML_READER_ERROR) {
-      throw InputError(0, fmt::format("not UTF-8 or UTF-16 text: {} at byte {}", parser_.problem,
-                                      parser_.problem_offset));
+      throw InputError(0, fmt::format("not UTF-8 or UTF-16 text: {} at byte {}; save it as UTF-8",
+                                      parser_.problem, parser_.problem_offset));
     }
-    std::string message = fmt::format("invalid YAML: {}", parser_.problem);
+    FailSyntax();
+  }
+
+  [[noreturn]] void FailSyntax() const {
+    const std::uint32_t line = LineOf(parser_.problem_mark);
+    const std::string_view problem = parser_.problem;
+    if (problem.ends_with("cannot start any token")) {
+      // The scanner has stopped at that character.
+      const auto stray = static_cast<char>(*parser_.buffer.pointer);
+      throw InputError(line, fmt::format("invalid YAML: {}", ExplainStray(stray)));
+    }
+    if (const std::uint32_t odd = source_.FindNoBreakSpace(last_line_, line); odd != 0) {
+      throw InputError(odd, kOddSpace);
+    }
+    std::string message = fmt::format("invalid YAML: {}", problem);
     if (parser_.context != nullptr) {
       message += fmt::format(" {} from line {}", parser_.context, LineOf(parser_.context_mark));
+    } else if (problem.ends_with("<document start>")) {
+      message += "; put a line with --- between objects, or end the name of JSON Lines in .jsonl";
     }
-    if (message.find("cannot start any token") != std::string::npos) {
-      message =
-          "invalid YAML: a tab, @, % or ` is out of place; indent with spaces, and quote such text";
+    throw InputError(line, message);
+  }
+
+  // libyaml compares each with all before it, and gives no event until it has read them all.
+  void CheckDirectives() const {
+    constexpr std::ptrdiff_t kMost = 100;
+    if (parser_.tag_directives.top - parser_.tag_directives.start <= kMost) return;
+    Fail(fmt::format("a document has more than {} tag directives", kMost));
+  }
+
+  void CountValues(std::size_t added) {
+    object_values_ += added;
+    if (object_values_ > kMaxObjectValues) Fail(TooManyValues());
+  }
+
+  void CountCopy(std::size_t bytes) {
+    object_alias_bytes_ += bytes;
+    alias_bytes_ += bytes;
+    if (object_alias_bytes_ > kMaxAliasBytes ||
+        alias_bytes_ > kMaxAliasBytes + kMaxAliasRatio * source_.bytes_read()) {
+      Fail(fmt::format("aliases and merge keys expand to more than {} MiB", kMaxAliasBytes >> 20));
     }
-    throw InputError(LineOf(parser_.problem_mark), message);
   }
 
   void StartObject() {
-    object_start_ = bytes_read_;
+    object_start_ = source_.bytes_read();
+    object_values_ = 0;
     object_alias_bytes_ = 0;
   }
 
@@ -188,11 +254,21 @@ class YamlParser::Impl {
     return {reinterpret_cast<const char*>(event_.data.scalar.value), event_.data.scalar.length};
   }
 
-  [[nodiscard]] Type ScalarType() const {
-    const bool typed = event_.data.scalar.plain_implicit != 0 ||
-                       IsAnyOf(View(event_.data.scalar.tag),
-                               {YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG, YAML_NULL_TAG});
-    return typed ? TypeOfPlain(ScalarText()) : Type::kString;
+  [[nodiscard]] bool OnPlainScalar() const { return event_.data.scalar.plain_implicit != 0; }
+
+  void AddScalar(Tree& tree) const {
+    std::string_view text = ScalarText();
+    // They look like the spaces around a value, which are no part of it.
+    while (OnPlainScalar() && text.starts_with(kNoBreakSpace)) {
+      text.remove_prefix(kNoBreakSpace.size());
+    }
+    while (OnPlainScalar() && text.ends_with(kNoBreakSpace)) {
+      text.remove_suffix(kNoBreakSpace.size());
+    }
+    const bool typed =
+        OnPlainScalar() || IsAnyOf(View(event_.data.scalar.tag),
+                                   {YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG, YAML_NULL_TAG});
+    tree.Add(typed ? TypeOfPlain(text) : Type::kString, text);
   }
 
   // A copy, because the items of a list are gone by the time that a later one refers to them.
@@ -200,7 +276,8 @@ class YamlParser::Impl {
     constexpr std::size_t kOverhead = 512;  // Of an entry in anchors_, roughly.
     Tree copy;
     value.CopyTo(copy);
-    Tree& kept = anchors_[anchor];
+    auto& [kept, height] = anchors_[anchor];
+    height = HeightOf(copy, 0);
     anchor_bytes_ += copy.bytes() + (kept.size() == 0 ? kOverhead + anchor.size() : 0);
     anchor_bytes_ -= kept.bytes();
     kept = std::move(copy);
@@ -209,19 +286,25 @@ class YamlParser::Impl {
     }
   }
 
-  void ExpandAlias(Tree& tree) {
+  void ExpandAlias(Tree& tree, int depth) {
     const std::string name(View(event_.data.alias.anchor));
     const auto anchor = anchors_.find(name);
     if (anchor == anchors_.end()) {
       Fail(fmt::format("the alias {} has no anchor before it in its document", Quote(name)));
     }
-    object_alias_bytes_ += anchor->second.bytes();
-    alias_bytes_ += anchor->second.bytes();
-    if (object_alias_bytes_ > kMaxAliasBytes ||
-        alias_bytes_ > kMaxAliasBytes + kMaxAliasRatio * bytes_read_) {
-      Fail(fmt::format("aliases expand to more than {} MiB", kMaxAliasBytes >> 20));
-    }
-    tree.AddCopy(anchor->second, 0);
+    const auto& [value, height] = anchor->second;
+    if (depth + height > kMaxNesting) Fail(TooDeep());
+    CountCopy(value.bytes());
+    CountValues(value.size());
+    tree.AddCopy(value, 0);
+  }
+
+  // A source that is written out is copied once more for each << that it lies within.
+  void ReadMergeSource(Tree& sources, int depth) {
+    const bool counted = type() == YAML_ALIAS_EVENT;
+    const std::size_t before = sources.bytes();
+    ReadValue(sources, depth);
+    if (!counted) CountCopy(sources.bytes() - before);
   }
 
   // The object's own members win, then those of earlier sources.
@@ -247,13 +330,13 @@ class YamlParser::Impl {
     tree.Close(object);
   }
 
-  ReadBytes read_;
+  YamlSource source_;
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::exception_ptr read_error_;
   std::uint32_t last_line_ = 1;
-  std::unordered_map<std::string, Tree> anchors_;
-  std::size_t bytes_read_ = 0;
+  std::unordered_map<std::string, Anchored> anchors_;
+  std::size_t object_values_ = 0;
   std::size_t object_start_ = 0;
   std::size_t anchor_bytes_ = 0;
   std::size_t alias_bytes_ = 0;

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+#include <vector>
+
+#include "src/io/tree/value.hpp"
+
+// Finding one's way in JSON text by its quotes and brackets alone.
+namespace placement::io {
+
+// Returns the closing quote of the string whose text starts at `at`, or else the text's size.
+[[nodiscard]] inline std::size_t FindStringEnd(std::string_view text, std::size_t at) {
+  for (; (at = text.find('"', at)) != std::string_view::npos; ++at) {
+    const std::size_t backslashes = at - 1 - text.find_last_not_of('\\', at - 1);
+    if (backslashes % 2 == 0) return at;
+  }
+  return text.size();
+}
+
+// The items and members at every depth, where an empty list or object counts as holding one.
+[[nodiscard]] std::size_t CountValues(std::string_view json);
+
+// The text of each item of a list, or of each member's value. REQUIRES: `json` is valid.
+[[nodiscard]] std::vector<std::string_view> ChildTexts(std::string_view json);
+
+// The text of `object[name]`, or empty. REQUIRES: `object` was parsed from `json`.
+[[nodiscard]] std::string_view MemberText(Value object, std::string_view json,
+                                          std::string_view name);
+
+// "; ..." if a well-known slip explains why JSON goes wrong where `rest` starts, else empty.
+[[nodiscard]] std::string_view ExplainJsonFault(std::string_view before, std::string_view rest);
+
+}  // namespace placement::io
