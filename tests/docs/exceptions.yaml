@@ -21,8 +21,8 @@ printed:
       curl localhost:8471/v1/x  # exits 22
 
 not_run:
-  - starts: 'scripts/(test|test-install|test-threads|lint)\b|\.ci/run'
-    because: They are CI, of which these tests are a part.
+  - starts: 'scripts/(test|test-install|test-threads|lint|fuzz)\b|\.ci/run'
+    because: They are CI, of which these tests are a part, or take longer than it.
   - starts: 'scripts/(demo|setup|configure)\b|cmake --build'
     because: They would install packages, or change the build that is under test.
   - starts: 'cmake --install|cpack'

@@ -1,0 +1,3 @@
+add_test_binary(placement_fuzz_tests replay_test.cpp)
+target_link_libraries(placement_fuzz_tests PRIVATE placement_fuzz_targets placement::io)
+target_compile_definitions(placement_fuzz_tests PRIVATE PLACEMENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
