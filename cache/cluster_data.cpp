@@ -31,13 +31,6 @@ std::shared_ptr<const Topology> MakeTopology(const ClusterData& cluster, SymbolI
   return topology;
 }
 
-void Prefetch(const void* first, const void* end) {
-  constexpr std::ptrdiff_t kLineBytes = 64;
-  const auto* bytes = static_cast<const char*>(first);
-  for (std::ptrdiff_t at = 0; at < static_cast<const char*>(end) - bytes; at += kLineBytes)
-    __builtin_prefetch(bytes + at);
-}
-
 std::uint64_t BitOf(std::size_t column) {
   return std::uint64_t{1} << std::min<std::size_t>(column, 63);
 }
@@ -57,19 +50,6 @@ std::shared_ptr<const Topology> ClusterData::topology(SymbolId key) const {
   return topology;
 }
 
-// Blocks lie all over the heap, so the processor cannot guess which comes next.
-void ClusterData::ReadAheadOf(std::size_t index, const Interner& interner) const {
-  if (index + 2 < block_count()) Prefetch(&block(index + 2), &block(index + 2).soft_tainted);
-  if (index + 1 >= block_count()) return;
-  const NodeBlockData& next = block(index + 1);
-  for (const SymbolId resource : {SymbolId(interner.cpu()), SymbolId(interner.memory())}) {
-    const RoughColumn free = next.resources.Find(resource).rough_free;
-    Prefetch(free.data(), free.data() + free.size());
-  }
-  __builtin_prefetch(next.labels.get());
-  __builtin_prefetch(next.taints.get());
-}
-
 bool ClusterData::has_derived(ColumnId column) const {
   return (derived_in_use_ & BitOf(static_cast<std::size_t>(column))) != 0;
 }
@@ -80,16 +60,24 @@ void ClusterData::NoteDerived(const std::vector<std::int64_t>& values) {
   }
 }
 
+void ClusterData::Count(const NodeBlockData& own, std::size_t row, int sign) {
+  if (!own.present.Test(row)) return;
+  if (!own.upcoming.Test(row)) counts_.real += sign;
+  if (own.unschedulable.Test(row)) counts_.unschedulable += sign;
+  if (own.hard_tainted.Test(row)) counts_.hard_tainted += sign;
+  if (own.soft_tainted.Test(row)) counts_.soft_tainted += sign;
+}
+
 void ClusterData::SetNode(Slot slot, NodeRecord node, bool present) {
   NoteDerived(node.derived);
   has_images_ = has_images_ || !node.images.empty();
   const std::size_t blocks_before = block_count();
   NodeBlockData& own = WriteBlock(slot);
-  node_count_ -= (own.present & ~own.upcoming).count();
+  Count(own, RowOf(slot), -1);
   if (own.SetNode(RowOf(slot), std::move(node), present) || block_count() != blocks_before) {
     topologies_ = std::make_shared<Topologies>();
   }
-  node_count_ += (own.present & ~own.upcoming).count();
+  Count(own, RowOf(slot), 1);
 }
 
 void ClusterData::SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values) {

@@ -92,10 +92,18 @@ class ClusterData {
   Cow<std::vector<Cow<GroupState>>> groups;  // In name order.
   Cow<ScalingInfo> scaling;
 
-  [[nodiscard]] std::size_t node_count() const { return node_count_; }  // Real ones.
+  struct Counts {
+    std::int32_t real = 0, unschedulable = 0, hard_tainted = 0, soft_tainted = 0;  // Nodes.
+  };
+  [[nodiscard]] const Counts& counts() const { return counts_; }
+  [[nodiscard]] std::size_t node_count() const { return static_cast<std::size_t>(counts_.real); }
   [[nodiscard]] bool has_groups() const { return !groups.OrDefault().empty(); }
   [[nodiscard]] std::size_t block_count() const { return blocks_.size(); }
   [[nodiscard]] const NodeBlockData& block(std::size_t index) const { return *blocks_[index]; }
+  // Only to be fetched ahead; null without blocks.
+  [[nodiscard]] const void* block_list() const {
+    return block_count() == 0 ? nullptr : &blocks_[0];
+  }
   [[nodiscard]] const NodeRow& row(Slot slot) const {
     return block(BlockOf(slot)).row(RowOf(slot));
   }
@@ -107,8 +115,6 @@ class ClusterData {
   [[nodiscard]] bool has_derived(ColumnId column) const;
   [[nodiscard]] const PodIndex& pods() const { return pods_; }
   [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;
-  // For a scan of room that has come to this block: starts to fetch what it will read of the next.
-  void ReadAheadOf(std::size_t index, const Interner& interner) const;
 
   // An unused slot, which SetNode must fill next. See NodeBlockData for the rest.
   Slot TakeSlot();
@@ -137,10 +143,11 @@ class ClusterData {
   };
 
   void NoteDerived(const std::vector<std::int64_t>& values);
+  void Count(const NodeBlockData& own, std::size_t row, int sign);
   NodeBlockData& WriteBlock(Slot slot) { return blocks_.Write(BlockOf(slot)).Write(); }
 
   CowVector<Cow<NodeBlockData>, 32> blocks_;
-  std::size_t node_count_ = 0;
+  Counts counts_;
   bool has_images_ = false;
   std::uint64_t derived_in_use_ = 0;  // A bit for each column; the last stands for all from there.
   Cow<std::vector<Slot>> free_slots_;

@@ -10,7 +10,9 @@ const RowMask& NodeBlock::unschedulable() const { return data_->unschedulable; }
 const RowMask& NodeBlock::upcoming() const { return data_->upcoming; }
 const RowMask& NodeBlock::hard_tainted() const { return data_->hard_tainted; }
 const RowMask& NodeBlock::soft_tainted() const { return data_->soft_tainted; }
-ResourceColumns NodeBlock::resource(SymbolId name) const { return data_->resources.Find(name); }
+const ResourceColumns& NodeBlock::resource(SymbolId name) const {
+  return data_->resources.Find(name);
+}
 
 std::optional<Column> NodeBlock::derived(ColumnId column) const {
   const auto index = static_cast<std::size_t>(column);
@@ -39,6 +41,9 @@ NodeBlock ClusterView::block(std::size_t index) const {
   return detail::Access::View(data_->block(index), index);
 }
 
+bool ClusterView::has_unschedulable() const { return data_->counts().unschedulable > 0; }
+bool ClusterView::has_hard_tainted() const { return data_->counts().hard_tainted > 0; }
+bool ClusterView::has_soft_tainted() const { return data_->counts().soft_tainted > 0; }
 bool ClusterView::may_have_images() const { return data_->has_images(); }
 bool ClusterView::may_have_derived(ColumnId column) const { return data_->has_derived(column); }
 

@@ -45,8 +45,8 @@ RowMask HavingFree(const ResourceColumns& resource, std::int64_t amount, const R
   // Cutting keeps order, so a value cannot be cut to below an amount that is not cut itself.
   const float rough = detail::Rough(amount);
   if (static_cast<std::int64_t>(rough) != amount) return AtLeast(resource.free, amount, rows);
-  return resource.least_free >= rough ? rows & resource.provided
-                                      : RoughlyAtLeast(resource.rough_free, rough, rows);
+  return resource.rough.least_free >= rough ? rows & resource.provided
+                                            : RoughlyAtLeast(resource.rough.free, rough, rows);
 }
 
 }  // namespace placement

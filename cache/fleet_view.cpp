@@ -29,7 +29,9 @@ RowMask RowsIn(const std::vector<Slot>& slots, std::size_t block) {
 }  // namespace
 
 const ClusterBlock::Flags& ClusterBlock::flags() const { return data_->flags; }
-ResourceColumns ClusterBlock::resource(SymbolId name) const { return data_->resources.Find(name); }
+const ResourceColumns& ClusterBlock::resource(SymbolId name) const {
+  return data_->resources.Find(name);
+}
 const LabelIndex& ClusterBlock::labels() const { return data_->labels.OrDefault(); }
 const LabelIndex& ClusterBlock::fields() const { return data_->fields.OrDefault(); }
 const LabelIndex& ClusterBlock::apis() const { return data_->apis.OrDefault(); }

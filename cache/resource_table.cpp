@@ -23,30 +23,35 @@ void StoredColumn::AddWrapping(std::size_t row, std::int64_t value, int sign) {
                                       static_cast<std::uint64_t>(sign));
 }
 
-// Returns the new value, which it also writes as a rough one.
-std::int64_t ResourceTable::Entry::Add(Cow<Values>& column, std::size_t row, std::int64_t delta) {
+// Writes the sum both exactly and roughly, and points the two views at the column.
+ResourceTable::Values& ResourceTable::Entry::Add(Cow<Values>& column, Column& exact,
+                                                 RoughColumn& rough, std::size_t row,
+                                                 std::int64_t delta) {
   std::int64_t sum = 0;
-  if (__builtin_add_overflow(Read(column).exact[row], delta, &sum) || sum == INT64_MIN) {
+  if (__builtin_add_overflow(exact[row], delta, &sum) || sum == INT64_MIN) {
     throw std::overflow_error("amounts add up to more than 9223372036854775807");
   }
   Values& own = column.Write();
   own.exact[row] = sum;
   own.floats[row] = Rough(sum);
-  bits = std::max(bits, 64 - std::countl_zero(static_cast<std::uint64_t>(std::abs(sum))));
-  return sum;
+  exact = own.exact;
+  rough = own.floats;
+  view.bits = std::max(view.bits, 64 - std::countl_zero(static_cast<std::uint64_t>(std::abs(sum))));
+  return own;
 }
 
 void ResourceTable::Entry::AddFree(std::size_t row, std::int64_t delta) {
-  Add(free, row, delta);
+  ResourceColumns::Rough& rough = view.rough;
+  Add(free, view.free, rough.free, row, delta);
   const auto include = [&](std::size_t each) {
-    least_free = std::min(least_free, free->floats[each]);
-    most_free = std::max(most_free, free->floats[each]);
+    rough.least_free = std::min(rough.least_free, rough.free[each]);
+    rough.most_free = std::max(rough.most_free, rough.free[each]);
   };
   if (++changes == 0) {
-    least_free = std::numeric_limits<float>::max();
-    most_free = 0;
-    provided.ForEach(include);
-  } else if (provided.Test(row)) {
+    rough.least_free = kAbsent.rough.least_free;
+    rough.most_free = 0;
+    view.provided.ForEach(include);
+  } else if (view.provided.Test(row)) {
     include(row);
   }
 }
@@ -61,10 +66,12 @@ ResourceTable::Entry& ResourceTable::EntryFor(const Symbol& resource) {
 void ResourceTable::Provide(const Symbol& resource, std::size_t row, std::int64_t amount) {
   if (amount == 0) return;
   Entry& entry = EntryFor(resource);
-  const std::int64_t whole = entry.Add(entry.allocatable, row, amount);
-  entry.allocatable.Write().floats[row] =
-      whole > 0 ? static_cast<float>(100 / static_cast<double>(whole)) : 0;
-  entry.provided.Set(row, whole > 0);
+  ResourceColumns& view = entry.view;
+  Values& own =
+      entry.Add(entry.allocatable, view.allocatable, view.rough.percent_of_unit, row, amount);
+  const std::int64_t whole = own.exact[row];
+  own.floats[row] = whole > 0 ? static_cast<float>(100 / static_cast<double>(whole)) : 0;
+  view.provided.Set(row, whole > 0);
   entry.AddFree(row, amount);
 }
 
@@ -73,7 +80,8 @@ void ResourceTable::Use(const Symbol& resource, std::size_t row, std::int64_t am
   if (amount == 0 && padding == 0) return;
   Entry& entry = EntryFor(resource);
   if (amount != 0) entry.AddFree(row, -amount);
-  if (padding != 0) entry.Add(entry.padding, row, padding);
+  if (padding != 0)
+    entry.Add(entry.padding, entry.view.padding, entry.view.rough.padding, row, padding);
 }
 
 }  // namespace placement::detail

@@ -6,7 +6,6 @@
 #include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <vector>
 
 #include "cache/cow.hpp"
@@ -27,6 +26,9 @@ inline float Rough(std::int64_t value) {
   return static_cast<float>(static_cast<std::int64_t>(whole >> cut << cut));
 }
 
+// As in a small cluster, and often in a large one's last block.
+inline bool InFirstHalf(const RowMask& rows) { return (rows.word(2) | rows.word(3)) == 0; }
+
 // A derived column of one block, which takes no memory until a value is not 0.
 class StoredColumn {
  public:
@@ -44,12 +46,12 @@ class StoredColumn {
 // The resource columns of one block. Each is shared by itself, since a pod changes few of them.
 class ResourceTable {
  public:
-  [[nodiscard]] ResourceColumns Find(SymbolId resource) const {
+  // Valid until the table changes.
+  [[nodiscard]] const ResourceColumns& Find(SymbolId resource) const {
     for (const Entry& entry : entries_) {
-      if (entry.resource == resource) return entry.View();
+      if (entry.resource == resource) return entry.view;
     }
-    return {kZeros.exact,  kZeros.exact,  kZeros.exact,  0,
-            kZeros.floats, kZeros.floats, kZeros.floats, kNoRows};
+    return kAbsent;
   }
 
   template <typename Visit>
@@ -69,31 +71,21 @@ class ResourceTable {
     std::array<std::int64_t, kBlockRows> exact;
   };
   static constexpr Values kZeros{};
-  static constexpr RowMask kNoRows{};
+  static constexpr ResourceColumns kAbsent{.rough = {kZeros.floats, kZeros.floats, kZeros.floats},
+                                           .allocatable = kZeros.exact,
+                                           .free = kZeros.exact,
+                                           .padding = kZeros.exact};
 
   struct Entry {
     Symbol resource;
+    // It points into the columns below, which a copy shares. Its bits only ever grow, which is
+    // safe: both widths of a loop give one answer.
+    ResourceColumns view = kAbsent;
     Cow<Values> allocatable, free, padding;  // Each is empty until a value is not 0.
-    float least_free = std::numeric_limits<float>::max();
-    float most_free = 0;
-    std::uint8_t changes = 0;  // Counts round, and at 0 those two are narrowed.
-    int bits = 0;  // Only ever grows, which is safe: both widths of a loop give one answer.
-    RowMask provided;
+    std::uint8_t changes = 0;  // Counts round, and at 0 the view's least and most are narrowed.
 
-    static const Values& Read(const Cow<Values>& column) { return column ? *column : kZeros; }
-    [[nodiscard]] ResourceColumns View() const {
-      return {Read(allocatable).exact,
-              Read(free).exact,
-              Read(padding).exact,
-              bits,
-              Read(free).floats,
-              Read(padding).floats,
-              Read(allocatable).floats,
-              provided,
-              least_free,
-              most_free};
-    }
-    std::int64_t Add(Cow<Values>& column, std::size_t row, std::int64_t delta);
+    Values& Add(Cow<Values>& column, Column& exact, RoughColumn& rough, std::size_t row,
+                std::int64_t delta);
     void AddFree(std::size_t row, std::int64_t delta);
   };
   Entry& EntryFor(const Symbol& resource);

@@ -12,23 +12,37 @@ struct Amounts {
   double free = 0;
 };
 
-// Of the cluster's nodes if they are known, and otherwise of its summary.
-Amounts AmountsOf(const FleetView& fleet, Slot slot, SymbolId resource) {
-  const ClusterView cluster = fleet.cluster(slot);
+Amounts AmountsOnNodes(const ClusterView& cluster, SymbolId resource) {
   // Whole numbers, so that the order of the nodes cannot change a sum.
   __extension__ __int128 allocatable = 0;
   __extension__ __int128 free = 0;
-  const auto add = [&](const ResourceColumns& columns, std::size_t row) {
-    allocatable += columns.allocatable[row];
-    free += std::max<std::int64_t>(columns.free[row], 0);
-  };
-  if (cluster.node_count() == 0) add(fleet.block(BlockOf(slot)).resource(resource), RowOf(slot));
   for (std::size_t index = 0; index < cluster.block_count(); ++index) {
     const NodeBlock nodes = cluster.block(index);
-    const ResourceColumns columns = nodes.resource(resource);
-    (nodes.present() & ~nodes.upcoming()).ForEach([&](std::size_t row) { add(columns, row); });
+    const ResourceColumns& columns = nodes.resource(resource);
+    (nodes.present() & ~nodes.upcoming()).ForEach([&](std::size_t row) {
+      allocatable += columns.allocatable[row];
+      free += NotNegative(columns.free[row]);
+    });
   }
   return {static_cast<double>(allocatable), static_cast<double>(free)};
+}
+
+// Calls visit(index, amounts) for each candidate: of its nodes if they are known, and otherwise of
+// its summary.
+template <typename Visit>
+void ForEachAmounts(const FleetView& fleet, std::span<const Candidate> candidates,
+                    SymbolId resource, const Visit& visit) {
+  for (std::size_t i = 0; i < candidates.size();) {
+    const ClusterBlock block = fleet.block(BlockOf(candidates[i].slot));
+    const RowMask& has_nodes = block.flags().has_nodes;
+    const ResourceColumns& summary = block.resource(resource);
+    for (; i < candidates.size() && BlockOf(candidates[i].slot) == block.index(); ++i) {
+      const std::size_t row = RowOf(candidates[i].slot);
+      visit(i, has_nodes.Test(row) ? AmountsOnNodes(fleet.cluster(candidates[i].slot), resource)
+                                   : Amounts{static_cast<double>(summary.allocatable[row]),
+                                             static_cast<double>(NotNegative(summary.free[row]))});
+    }
+  }
 }
 
 // Prefers the clusters with the greatest share of their resources free or, with kFullest, in use.
@@ -43,23 +57,23 @@ class ClusterAllocation final : public ClusterScorer {
 
   void Score(const Cycle& cycle, std::span<const Candidate> candidates,
              std::span<std::int32_t> scores) const override {
-    std::vector<Symbol> symbols;
-    symbols.reserve(resources_.size());
-    for (const ResourceWeight& each : resources_)
-      symbols.push_back(InternResource(cycle.fleet().interner(), each.name));
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-      double sum = 0;
-      double weights = 0;
-      for (std::size_t resource = 0; resource < symbols.size(); ++resource) {
-        const auto [allocatable, free] =
-            AmountsOf(cycle.fleet(), candidates[i].slot, symbols[resource]);
-        if (allocatable == 0) continue;
-        sum += (kFullest ? allocatable - free : free) * kMaxScore / allocatable *
-               resources_[resource].weight;
-        weights += resources_[resource].weight;
-      }
-      scores[i] = weights == 0 ? 0 : static_cast<std::int32_t>(sum / weights);
+    struct Mean {
+      double sum = 0, weights = 0;
+    };
+    std::vector<Mean> means(candidates.size());
+    for (const ResourceWeight& resource : resources_) {
+      const Symbol name = InternResource(cycle.fleet().interner(), resource.name);
+      ForEachAmounts(cycle.fleet(), candidates, name, [&](std::size_t i, const Amounts& amounts) {
+        const auto [allocatable, free] = amounts;
+        if (allocatable == 0) return;
+        means[i].sum +=
+            (kFullest ? allocatable - free : free) * kMaxScore / allocatable * resource.weight;
+        means[i].weights += resource.weight;
+      });
     }
+    for (std::size_t i = 0; i < means.size(); ++i)
+      scores[i] =
+          means[i].weights == 0 ? 0 : static_cast<std::int32_t>(means[i].sum / means[i].weights);
   }
 
  private:

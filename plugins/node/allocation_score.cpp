@@ -131,6 +131,7 @@ PLACEMENT_VECTORIZED void BoundPair(const RoughPercent& given_first,
                                     const RoughPercent& given_second, bool of_used,
                                     std::int32_t* __restrict bounds) {
   const auto run = [bounds, first = given_first, second = given_second](const auto& part_of) {
+#pragma GCC unroll 4
     for (std::size_t row = 0; row < kBlockRows; ++row) {
       bounds[row] = (static_cast<std::int32_t>(part_of(first.LeftAfterPadding(row))) +
                      static_cast<std::int32_t>(part_of(second.LeftAfterPadding(row)))) >>
@@ -145,7 +146,7 @@ PLACEMENT_VECTORIZED void BoundPair(const RoughPercent& given_first,
 }
 
 std::optional<Side> SideOf(const AllocationScore::Resource& resource, const NodeBlock& nodes) {
-  const ResourceColumns columns = nodes.resource(resource.name);
+  const ResourceColumns& columns = nodes.resource(resource.name);
   if (columns.bits > kExactBitsOfPair || resource.request >> kExactBitsOfPair != 0)
     return std::nullopt;
   return Side{columns.allocatable.data(), columns.free.data(), columns.padding.data(),
@@ -178,8 +179,8 @@ bool AllocationScore::IsAverageOfPair(std::span<const Resource> resources) const
 
 bool AllocationScore::Bound(const Resource& first, const Resource& second, const NodeBlock& nodes,
                             const RowMask& rows, RowValues& bounds) const {
-  const ResourceColumns first_columns = nodes.resource(first.name);
-  const ResourceColumns second_columns = nodes.resource(second.name);
+  const ResourceColumns& first_columns = nodes.resource(first.name);
+  const ResourceColumns& second_columns = nodes.resource(second.name);
   if (!HaveBoth(first_columns, second_columns, rows)) return false;
   BoundPair({first_columns, first.request}, {second_columns, second.request},
             strategy_ == Strategy::kMostAllocated, bounds.data());

@@ -15,20 +15,20 @@ namespace {
 constexpr int kExactAmountBits = 48;  // Three such amounts add up to what SmallToDouble takes.
 
 struct Balanced {
-  ResourceColumns columns;
+  const ResourceColumns* columns;
   std::int64_t request = 0;
 
   [[nodiscard]] bool small() const {
-    return columns.bits <= kExactAmountBits && request >> kExactAmountBits == 0;
+    return columns->bits <= kExactAmountBits && request >> kExactAmountBits == 0;
   }
 };
 
 PLACEMENT_VECTORIZED void ScoreTwo(const Balanced& first, const Balanced& second,
                                    const RowMask& rows, std::int32_t* __restrict scores) {
-  const std::int64_t* __restrict first_whole = first.columns.allocatable.data();
-  const std::int64_t* __restrict first_free = first.columns.free.data();
-  const std::int64_t* __restrict second_whole = second.columns.allocatable.data();
-  const std::int64_t* __restrict second_free = second.columns.free.data();
+  const std::int64_t* __restrict first_whole = first.columns->allocatable.data();
+  const std::int64_t* __restrict first_free = first.columns->free.data();
+  const std::int64_t* __restrict second_whole = second.columns->allocatable.data();
+  const std::int64_t* __restrict second_free = second.columns->free.data();
   const std::int64_t first_request = first.request;
   const std::int64_t second_request = second.request;
   ForEachLane(rows, [&](std::size_t row) {
@@ -48,6 +48,7 @@ PLACEMENT_VECTORIZED void BoundTwo(const RoughPercent& given_first,
                                    std::int32_t* __restrict bounds) {
   const RoughPercent first = given_first;
   const RoughPercent second = given_second;
+#pragma GCC unroll 4
   for (std::size_t row = 0; row < kBlockRows; ++row) {
     bounds[row] = static_cast<std::int32_t>(kMaxScore + RoughPercent::kMargin -
                                             std::abs(first.Left(row) - second.Left(row)) / 2);
@@ -58,9 +59,9 @@ std::int32_t ScoreAny(std::span<const Balanced> resources, std::size_t row) {
   __extension__ using Wide = __int128;
   boost::container::small_vector<double, 4> fractions;
   for (const auto& [columns, request] : resources) {
-    const std::int64_t whole = columns.allocatable[row];
+    const std::int64_t whole = columns->allocatable[row];
     if (whole == 0) continue;
-    const auto used = static_cast<double>(Wide{whole} - columns.free[row] + request);
+    const auto used = static_cast<double>(Wide{whole} - columns->free[row] + request);
     fractions.push_back(std::min(1.0, used / static_cast<double>(whole)));
   }
   double deviation = 0;
@@ -112,8 +113,8 @@ class BalancedAllocation final : public NodeScorer {
   bool Bound(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
              RowValues& bounds) const override {
     const auto& requests = cycle.state.Get<Requests>().all;
-    const ResourceColumns first = nodes.resource(requests[0].resource);
-    const ResourceColumns second = nodes.resource(requests[1].resource);
+    const ResourceColumns& first = nodes.resource(requests[0].resource);
+    const ResourceColumns& second = nodes.resource(requests[1].resource);
     if (!HaveBoth(first, second, rows)) return false;
     BoundTwo({first, requests[0].amount}, {second, requests[1].amount}, bounds.data());
     return true;
@@ -123,7 +124,7 @@ class BalancedAllocation final : public NodeScorer {
              RowValues& scores) const override {
     boost::container::small_vector<Balanced, 4> resources;
     for (const auto& [resource, amount] : cycle.state.Get<Requests>().all) {
-      resources.push_back({nodes.resource(resource), amount});
+      resources.push_back({&nodes.resource(resource), amount});
     }
     if (resources.size() == 2 && resources[0].small() && resources[1].small()) {
       return ScoreTwo(resources[0], resources[1], rows, scores.data());

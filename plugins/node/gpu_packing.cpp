@@ -57,7 +57,7 @@ class GpuPacking final : public NodeScorer {
     pools.free.resize(pools.models->domain_count + 1);
     for (std::size_t index = 0; index < cycle.cluster.block_count(); ++index) {
       const NodeBlock nodes = cycle.cluster.block(index);
-      const ResourceColumns gpus = nodes.resource(pools.gpu);
+      const ResourceColumns& gpus = nodes.resource(pools.gpu);
       AtLeast(gpus.allocatable, 1, nodes.present()).ForEach([&](std::size_t row) {
         pools.free[pools.models->domain_of[SlotAt(index, row)]] +=
             static_cast<double>(std::max<std::int64_t>(gpus.free[row], 0));
@@ -73,9 +73,9 @@ class GpuPacking final : public NodeScorer {
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
              RowValues& scores) const override {
     const auto& pools = cycle.state.Get<Pools>();
-    const ResourceColumns gpus = nodes.resource(pools.gpu);
-    const ResourceColumns cpus = nodes.resource(cycle.interner.cpu());
-    const ResourceColumns memories = nodes.resource(cycle.interner.memory());
+    const ResourceColumns& gpus = nodes.resource(pools.gpu);
+    const ResourceColumns& cpus = nodes.resource(cycle.interner.cpu());
+    const ResourceColumns& memories = nodes.resource(cycle.interner.memory());
     rows.ForEach([&](std::size_t row) {
       const auto part = [&](const ResourceColumns& columns, std::int64_t wanted) {
         return Part{static_cast<double>(columns.allocatable[row]),

@@ -147,8 +147,13 @@ bool MovePod(NodeCycle& cycle, const PodClass& pod, Slot node, int change) {
 PLACEMENT_VECTORIZED void StretchScores(ScoreRange range, const RowMask& rows, RowValues& scores) {
   const double least = range.least;
   const double width = range.most - least;
+  // Rows that do not count are set to the least by a mask, since a branch would stop vectorising.
+  const auto first = static_cast<std::uint32_t>(range.least);
+  const std::uint32_t span = static_cast<std::uint32_t>(range.most) - first;
   ForEachLane(rows, [&](std::size_t row) {
-    const std::int32_t raw = std::min(std::max(scores[row], range.least), range.most);
+    const std::uint32_t above = static_cast<std::uint32_t>(scores[row]) - first;
+    const auto raw =
+        static_cast<std::int32_t>(first + (above & -static_cast<std::uint32_t>(above <= span)));
     scores[row] = static_cast<std::int32_t>(kMaxScore * ((raw - least) / width));
   });
 }

@@ -31,7 +31,7 @@ void ForEachScaled(const NodeCycle& cycle, const NodeBlock& nodes, Column flags,
   __extension__ using Wide = __int128;
   if (cycle.replica.cpu == 0) return;
   const auto& ids = cycle.state.Get<Columns>();
-  const ResourceColumns cpu = nodes.resource(cycle.interner.cpu());
+  const ResourceColumns& cpu = nodes.resource(cycle.interner.cpu());
   const std::optional<Column> pinned_column = nodes.derived(ids.pinned);
   const std::optional<Column> physical_column = nodes.derived(ids.physical);
   const std::optional<Column> ratio_column = nodes.derived(ids.extra_ratio);

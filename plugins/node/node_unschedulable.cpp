@@ -12,6 +12,10 @@ class NodeUnschedulable final : public NodeFilter {
     return ToleratesCordon(cycle.replica.pod->spec.tolerations) ? Verdict::kSkip : Verdict::kRun;
   }
 
+  Verdict PreFilterCluster(NodeCycle& cycle) const override {
+    return cycle.cluster.has_unschedulable() ? Verdict::kRun : Verdict::kSkip;
+  }
+
   void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes,
               Selection& selection) const override {
     selection.Drop(nodes.unschedulable(),

@@ -17,9 +17,9 @@ class RoughPercent {
   static constexpr float kMargin = 0x1p-12F;
 
   RoughPercent(const ResourceColumns& resource, std::int64_t request)
-      : free_(resource.rough_free.data()),
-        padding_(resource.rough_padding.data()),
-        percent_of_unit_(resource.percent_of_unit.data()),
+      : free_(resource.rough.free.data()),
+        padding_(resource.rough.padding.data()),
+        percent_of_unit_(resource.rough.percent_of_unit.data()),
         request_(static_cast<float>(request)) {}
 
   [[nodiscard]] float Left(std::size_t row) const { return PercentOf(free_[row] - request_, row); }

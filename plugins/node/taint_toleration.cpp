@@ -22,12 +22,17 @@ void ForEachUnwelcome(const NodeCycle& cycle, const NodeBlock& nodes, const Visi
 // soft.
 class TaintToleration final : public NodeFilter, public NodeScorer {
  public:
+  Verdict PreFilterCluster(NodeCycle& cycle) const override {
+    return cycle.cluster.has_hard_tainted() ? Verdict::kRun : Verdict::kSkip;
+  }
+
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     selection.Drop(BarredNodes(nodes, cycle.replica.pod->spec.tolerations),
                    {.text = "node(s) had untolerated taint(s)", .resolvable = false});
   }
 
   Plan PreScoreCluster(NodeCycle& cycle) const override {
+    if (!cycle.cluster.has_soft_tainted()) return {.same_for_all = kMaxScore};
     bool any = false;
     for (std::size_t index = 0; index < cycle.cluster.block_count() && !any; ++index) {
       ForEachUnwelcome(cycle, cycle.cluster.block(index), [&](const RowMask&) { any = true; });

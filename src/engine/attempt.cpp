@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cache/node_groups.hpp"
+#include "cache/read_ahead.hpp"
 #include "src/engine/ties.hpp"
 
 namespace placement {
@@ -161,6 +162,9 @@ Cycle::NodeRoom Attempt::RoomOnNodes(Slot cluster, std::size_t replica,
                                      const Selector& among) const {
   if (!HasNodes(cluster)) return {};
   if (nodes_unlimited_) return {INT64_MAX, INT64_MAX};
+  const detail::ClusterTable& clusters = job_.data.clusters;
+  if (2 * candidates_.size() > clusters.slot_count())
+    detail::ReadAheadOfCluster(clusters, cluster, job_.fleet.interner());
   const NodeFilters filters(job_.plan(replica), job_.fleet.cluster(cluster));
   const bool weighed = candidates_.size() > 1 || job_.is_set || job_.explains;
   return weighed ? filters.Room(among, job_.splitter)

@@ -24,10 +24,12 @@ NodeAssigner::NodeAssigner(const PodPlan& plan, const detail::ClusterData& clust
 
 NodeCycle& NodeAssigner::FilterAll() {
   NodeCycle& cycle = filters_.cycle();
+  const bool coupled = filters_.coupled();
   splitter_.ForEachBlock(blocks_.size(), [&](std::size_t index) {
-    const NodeBlock nodes = cycle.cluster.block(index);
-    blocks_[index].local = filters_.Run(Kind::kLocal, nodes, nodes.present());
-    feasible_[index] = filters_.Run(Kind::kCoupled, nodes, blocks_[index].local);
+    const detail::NodeBlockData& block = cluster_->block(index);
+    const NodeBlock nodes = detail::Access::View(block, index);
+    const RowMask local = blocks_[index].local = filters_.Run(Kind::kLocal, nodes, block.present);
+    feasible_[index] = coupled ? filters_.Run(Kind::kCoupled, nodes, local) : local;
   });
   cycle.feasible = feasible_;
   return cycle;
@@ -47,7 +49,7 @@ void NodeAssigner::Rank() {
   for_each_stale([&](std::size_t index) {
     Block& block = blocks_[index];
     block.stale = false;
-    const NodeScores::Best best = scores_.BestIn(index, cluster_->block(index).order.OrDefault());
+    const NodeScores::Best best = scores_.BestIn(index, cluster_->block(index));
     block.best = {SlotAt(index, best.row), best.total};
     block.exact = best.exact;
   });

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "cache/resource_table.hpp"
 #include "placement/plugin/selection.hpp"
 #include "placement/plugin/vectorize.hpp"
 
@@ -65,7 +66,8 @@ inline std::int32_t SumOfLeast(const RowMask& rows, const Quotients... each) {
     ((least = std::min(least, std::bit_cast<std::int32_t>(each.free[row] * each.inverse))), ...);
     return static_cast<std::int32_t>(std::bit_cast<float>(least)) & in_rows;
   };
-  return FoldLanes(rows, 0, count_of, std::plus());
+  return detail::InFirstHalf(rows) ? FoldLanes<kBlockRows / 2>(rows, 0, count_of, std::plus())
+                                   : FoldLanes(rows, 0, count_of, std::plus());
 }
 
 PLACEMENT_VECTORIZED std::int32_t SumOfFits(const RowMask& rows, const detail::Quotient* all,
@@ -128,9 +130,9 @@ void Copies::Fit(const ResourceColumns& resource, std::int64_t amount, const Rea
       return FitNow(resource, amount);
     const float inverse = InverseOf(amount);
     const bool all_have_it = (rows_ & ~resource.provided).empty();
-    waiting_[waiting_count_++] = {resource.rough_free.data(), inverse,
-                                  all_have_it ? resource.least_free * inverse : 0};
-    most_ = std::min(most_, resource.most_free * inverse);
+    waiting_[waiting_count_++] = {resource.rough.free.data(), inverse,
+                                  all_have_it ? resource.rough.least_free * inverse : 0};
+    most_ = std::min(most_, resource.rough.most_free * inverse);
     return;
   }
   Copies alone(rows_);

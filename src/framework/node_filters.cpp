@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cache/fleet_data.hpp"
+#include "cache/read_ahead.hpp"
 #include "placement/plugin/tally.hpp"
 #include "src/framework/reasons.hpp"
 
@@ -72,8 +73,8 @@ void NodeFilters::ChangePod(decltype(&NodeFilter::AddPod) method, const PodClass
   }
 }
 
-RowMask NodeFilters::Apply(const Active& filter, const NodeBlock& nodes, const RowMask& rows,
-                           std::vector<Rejection>* log) const {
+inline RowMask NodeFilters::Apply(const Active& filter, const NodeBlock& nodes, const RowMask& rows,
+                                  std::vector<Rejection>* log) const {
   if (rows.empty() || filter.verdict == Verdict::kSkip) return rows;
   Selection selection(rows, log);
   filter.stage->Call(&NodeFilter::Filter, cycle_, nodes, selection);
@@ -129,7 +130,7 @@ Cycle::NodeRoom NodeFilters::Room(const Selector& among, const WorkSplitter& spl
   const std::size_t count = cycle_.cluster.block_count();
   boost::container::small_vector<Cycle::NodeRoom, 32> blocks(count);
   splitter.ForEachBlock(count, [&](std::size_t i) {
-    detail::Access::Data(cycle_.cluster).ReadAheadOf(i, cycle_.interner);
+    detail::ReadAheadOfBlock(detail::Access::Data(cycle_.cluster), i, cycle_.interner);
     blocks[i] = RoomAmong(among, i);
   });
   Cycle::NodeRoom total;

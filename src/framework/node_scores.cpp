@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "cache/fleet_data.hpp"
 #include "placement/plugin/vectorize.hpp"
 
 namespace placement {
@@ -47,16 +48,21 @@ inline std::int32_t BestKeyOf(const RowMask& rows, const std::uint8_t* rank_of,
   return FoldLanes(rows, 0, key_of, kGreater);
 }
 
+constexpr std::size_t kColumnsAtOnce = 3;
+
 PLACEMENT_VECTORIZED std::int32_t BestKey(const RowMask& rows, const std::uint8_t* rank_of,
                                           std::span<const Weighted> columns) {
   if (columns.size() == 2) return BestKeyOf(rows, rank_of, columns[0], columns[1]);
   if (columns.size() == 3) return BestKeyOf(rows, rank_of, columns[0], columns[1], columns[2]);
-  RowValues sums{};
-  for (const Weighted column : columns) {
-    for (std::size_t row = 0; row < kBlockRows; ++row)
-      sums[row] = static_cast<std::int32_t>(static_cast<std::uint32_t>(sums[row]) + column.At(row));
-  }
-  return BestKeyOf(rows, rank_of, Weighted{sums.data(), 1});
+  return columns.empty() ? BestKeyOf(rows, rank_of) : BestKeyOf(rows, rank_of, columns[0]);
+}
+
+PLACEMENT_VECTORIZED RowValues Merge(const std::array<Weighted, kColumnsAtOnce> columns) {
+  RowValues sums;  // NOLINT(*-member-init)
+  for (std::size_t row = 0; row < kBlockRows; ++row)
+    sums[row] =
+        static_cast<std::int32_t>(columns[0].At(row) + columns[1].At(row) + columns[2].At(row));
+  return sums;
 }
 
 // Judges the rows that do not count too, which is quicker.
@@ -86,6 +92,9 @@ NodeScores::NodeScores(const PodPlan& plan, NodeCycle& cycle) : cycle_(cycle) {
       common_ += *wanted.same_for_all * stage->weight;
     }
     if (wanted.normalize) layer.blocks.resize(cycle.feasible.size());
+  }
+  for (Layer& layer : layers_) {
+    if (!layer.plan.same_for_all) varying_.push_back(&layer);
   }
 }
 
@@ -167,31 +176,32 @@ const RowValues& NodeScores::Final(const Layer& layer, const NodeBlock& nodes, c
   return buffer;
 }
 
-NodeScores::Best NodeScores::BestIn(std::size_t block, const detail::NameOrder& order) const {
+NodeScores::Best NodeScores::BestIn(std::size_t block, const detail::NodeBlockData& data) const {
   const RowMask& feasible = cycle_.feasible[block];
   if (feasible.empty()) return {};
-  const NodeBlock nodes = cycle_.cluster.block(block);
-  struct alignas(32) Buffer {
-    RowValues values;
-  };
-  constexpr std::size_t kUsualScorers = 8;
-  boost::container::small_vector<Buffer, kUsualScorers> buffers(layers_.size(),
-                                                                boost::container::default_init);
-  boost::container::small_vector<Weighted, kUsualScorers> columns;
+  const NodeBlock nodes = detail::Access::View(data, block);
+  alignas(32) std::array<RowValues, kColumnsAtOnce> buffers;  // NOLINT(*-member-init)
+  std::array<Weighted, kColumnsAtOnce> columns;               // NOLINT(*-member-init)
+  std::size_t count = 0;
   Best best;
-  for (const Layer& layer : layers_) {
-    if (layer.plan.same_for_all) continue;
-    RowValues& buffer = buffers[columns.size()].values;
+  for (const Layer* varying : varying_) {
+    const Layer& layer = *varying;
+    if (count == kColumnsAtOnce) {
+      buffers[0] = Merge(columns);
+      columns[0] = {buffers[0].data(), 1};
+      count = 1;
+    }
+    RowValues& buffer = buffers[count];
     const bool bounded = Bounds(layer, block) &&
                          layer.stage->Call(&NodeScorer::Bound, cycle_, nodes, feasible, buffer);
     best.exact = best.exact && !bounded;
     const RowValues& scores = bounded ? buffer : Final(layer, nodes, feasible, buffer);
     if (!bounded && !AllInRange(scores))
       feasible.ForEach([&](std::size_t row) { CheckScore(layer.stage->name, scores[row]); });
-    columns.push_back({scores.data(), static_cast<std::uint32_t>(layer.stage->weight) * kRanks});
+    columns[count++] = {scores.data(), static_cast<std::uint32_t>(layer.stage->weight) * kRanks};
   }
-  const std::int32_t key =
-      BestKey(feasible, order.rank_of.data(), {columns.data(), columns.size()});
+  const detail::NameOrder& order = *data.order;
+  const std::int32_t key = BestKey(feasible, order.rank_of.data(), {columns.data(), count});
   best.total = common_ + key / std::int32_t{kRanks};
   best.row = order.row_at[static_cast<std::uint8_t>(~key)];
   if (!feasible.Test(best.row)) throw std::logic_error("a scorer's bound was outside 0 to 100");

@@ -18,6 +18,8 @@ class NodeScores {
  public:
   // Runs PreScoreCluster. REQUIRES: cycle.feasible is set, and `cycle` outlives this.
   NodeScores(const PodPlan& plan, NodeCycle& cycle);
+  NodeScores(const NodeScores&) = delete;
+  NodeScores& operator=(const NodeScores&) = delete;
 
   // If not, Refresh has nothing to do.
   [[nodiscard]] bool keeps_any() const;
@@ -35,7 +37,7 @@ class NodeScores {
   };
   // The block's feasible node with the highest weighted sum, and of those the first by name. These
   // throw if a scorer left 0..kMaxScore.
-  [[nodiscard]] Best BestIn(std::size_t block, const detail::NameOrder& order) const;
+  [[nodiscard]] Best BestIn(std::size_t block, const detail::NodeBlockData& data) const;
   [[nodiscard]] std::int32_t TotalOf(Slot node) const;
   // From now on, BestIn is exact for the block. It needs a Refresh first.
   void DistrustBounds(std::size_t block);
@@ -67,8 +69,9 @@ class NodeScores {
 
   NodeCycle& cycle_;
   boost::container::small_vector<Layer, 8> layers_;
-  std::vector<bool> distrusted_;  // By block; empty until one is.
-  std::int32_t common_ = 0;       // What every node gets.
+  boost::container::small_vector<Layer*, 8> varying_;  // Those without same_for_all.
+  std::vector<bool> distrusted_;                       // By block; empty until one is.
+  std::int32_t common_ = 0;                            // What every node gets.
 };
 
 }  // namespace placement

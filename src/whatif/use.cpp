@@ -9,7 +9,7 @@ using detail::Access;
 
 void AddUse(const detail::ResourceTable& table, const RowMask& rows, ClusterUse& use) {
   table.ForEachResource([&](SymbolId resource) {
-    const ResourceColumns columns = table.Find(resource);
+    const ResourceColumns& columns = table.Find(resource);
     const auto quantity = resource.text() == kCpu ? Quantity::FromMillis : Quantity::FromUnits;
     Quantity allocatable;
     Quantity free;

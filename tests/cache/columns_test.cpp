@@ -97,7 +97,7 @@ TEST_CASE("A rough percent is within its margin", "[cache][property]") {
   ForEachSeed(200, [&](Random& random) {
     detail::ResourceTable table;
     const DrawnResource resource(random, symbols.cpu(), table);
-    const ResourceColumns columns = table.Find(resource.name);
+    const ResourceColumns& columns = table.Find(resource.name);
     const RoughPercent rough(columns, resource.amount);
     long double worst = 0;
     columns.provided.ForEach([&](std::size_t row) {

@@ -37,7 +37,7 @@ class NodeBlock {
   [[nodiscard]] const RowMask& hard_tainted() const;
   [[nodiscard]] const RowMask& soft_tainted() const;
 
-  [[nodiscard]] ResourceColumns resource(SymbolId name) const;
+  [[nodiscard]] const ResourceColumns& resource(SymbolId name) const;
   // Absent where all of the block's values are 0.
   [[nodiscard]] std::optional<Column> derived(ColumnId column) const;
 
@@ -99,6 +99,10 @@ class ClusterView : public ClusterInfo {
   [[nodiscard]] std::size_t block_count() const;
   [[nodiscard]] NodeBlock block(std::size_t index) const;
 
+  // Whether any block has such a node.
+  [[nodiscard]] bool has_unschedulable() const;
+  [[nodiscard]] bool has_hard_tainted() const;
+  [[nodiscard]] bool has_soft_tainted() const;
   // False if no block has any. True does not promise that one has.
   [[nodiscard]] bool may_have_images() const;
   [[nodiscard]] bool may_have_derived(ColumnId column) const;

@@ -22,17 +22,20 @@ inline constexpr int kRoughBits = 22;
 
 // One resource of a block, in the units of Demand. All 0 where no row has it.
 struct ResourceColumns {
+  struct Rough {
+    RoughColumn free, padding;
+    RoughColumn percent_of_unit;  // 100 / allocatable, to the nearest float; 0 where there is none.
+    // What each provided row has free lies between these, which may be wider apart than need be.
+    float least_free = std::numeric_limits<float>::max();
+    float most_free = 0;
+  };
+
+  int bits = 0;  // No value of the exact columns reaches 2^bits in magnitude.
+  Rough rough;
+  RowMask provided;  // The rows that have some allocatable.
   Column allocatable;
   Column free;     // Negative on an overcommitted node.
   Column padding;  // Nodes only: the sum of PodClass' padding.
-  int bits = 0;    // No value in the three reaches 2^bits in magnitude.
-
-  RoughColumn rough_free, rough_padding;
-  RoughColumn percent_of_unit;  // 100 / allocatable, to the nearest float; 0 where there is none.
-  const RowMask& provided;      // The rows that have some allocatable.
-  // The rough_free of each provided row lies between these, which may be wider apart than need be.
-  float least_free = 0;
-  float most_free = 0;
 };
 
 // Those of `rows` whose value is at least `least`.
@@ -72,9 +75,9 @@ inline void ForEachLane(const RowMask& rows, const Visit& visit) {
   }
 }
 
-// Joins `start` and value_of(row, in_rows) of all rows, in any order, in a loop that a compiler can
-// vectorise. in_rows has all bits set or none.
-template <typename ValueOf, typename Join>
+// Joins `start` and value_of(row, in_rows) of the first kRows rows, in any order, in a loop that a
+// compiler can vectorise. in_rows has all bits set or none.
+template <std::size_t kRows = kBlockRows, typename ValueOf, typename Join>
 inline std::int32_t FoldLanes(const RowMask& rows, std::int32_t start, const ValueOf& value_of,
                               const Join& join) {
   constexpr std::size_t kLanes = 32;
@@ -94,7 +97,7 @@ inline std::int32_t FoldLanes(const RowMask& rows, std::int32_t start, const Val
        ...);
     }
     return start;
-  }(std::make_index_sequence<kBlockRows / kLanes>());
+  }(std::make_index_sequence<kRows / kLanes>());
 }
 
 }  // namespace placement

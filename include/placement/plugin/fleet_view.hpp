@@ -32,7 +32,7 @@ class ClusterBlock {
   [[nodiscard]] const Flags& flags() const;
 
   // From the clusters' summaries, less what has been placed.
-  [[nodiscard]] ResourceColumns resource(SymbolId name) const;
+  [[nodiscard]] const ResourceColumns& resource(SymbolId name) const;
 
   [[nodiscard]] const LabelIndex& labels() const;
   // Under the keys "provider", "region" and "zone". A cluster may have several zones.
