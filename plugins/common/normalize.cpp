@@ -6,21 +6,17 @@
 #include "placement/plugin/vectorize.hpp"
 
 namespace placement {
-
 namespace {
 
 // Exact, because the half outweighs any rounding.
 template <typename Real>
-inline void ScaleAs(const ScoreRange range, std::int64_t offset, int sign, std::int64_t divisor,
+inline void ScaleAs(const ScoreRange& range, std::int64_t offset, int sign, std::int64_t divisor,
                     const RowMask& rows, RowValues& scores) {
   const Real base = static_cast<Real>(offset) * kMaxScore + Real{0.5};
   const auto step = static_cast<Real>(sign * kMaxScore);
   const Real inverse = 1 / static_cast<Real>(divisor);
-  ForEachLane(rows, [&](std::size_t row) {
-    const std::int32_t raw = std::min(std::max(scores[row], range.least), range.most);
-    const std::int32_t scored = -static_cast<std::int32_t>(scores[row] != kUnscored);
-    scores[row] =
-        static_cast<std::int32_t>((base + step * static_cast<Real>(raw)) * inverse) & scored;
+  MapScores(range, rows, scores, [&](std::int32_t raw) {
+    return static_cast<std::int32_t>((base + step * static_cast<Real>(raw)) * inverse);
   });
 }
 

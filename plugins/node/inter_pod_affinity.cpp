@@ -4,6 +4,7 @@
 #include "builtin.hpp"
 #include "common/domain_counts.hpp"
 #include "common/namespaces.hpp"
+#include "common/normalize.hpp"
 #include "placement/plugin/node_plugin.hpp"
 #include "placement/plugin/vectorize.hpp"
 #include "placement/plugin_args.hpp"
@@ -147,14 +148,8 @@ bool MovePod(NodeCycle& cycle, const PodClass& pod, Slot node, int change) {
 PLACEMENT_VECTORIZED void StretchScores(ScoreRange range, const RowMask& rows, RowValues& scores) {
   const double least = range.least;
   const double width = range.most - least;
-  // Rows that do not count are set to the least by a mask, since a branch would stop vectorising.
-  const auto first = static_cast<std::uint32_t>(range.least);
-  const std::uint32_t span = static_cast<std::uint32_t>(range.most) - first;
-  ForEachLane(rows, [&](std::size_t row) {
-    const std::uint32_t above = static_cast<std::uint32_t>(scores[row]) - first;
-    const auto raw =
-        static_cast<std::int32_t>(first + (above & -static_cast<std::uint32_t>(above <= span)));
-    scores[row] = static_cast<std::int32_t>(kMaxScore * ((raw - least) / width));
+  MapScores(range, rows, scores, [&](std::int32_t raw) {
+    return static_cast<std::int32_t>(kMaxScore * ((raw - least) / width));
   });
 }
 
