@@ -36,5 +36,6 @@ function(placement_use_mimalloc target)
     # Nothing calls it by its own names, so a linker that drops unused libraries would drop it.
     target_link_options(${target} PRIVATE LINKER:--undefined=mi_version)
     target_link_libraries(${target} PRIVATE mimalloc)
+    target_compile_definitions(${target} PRIVATE PLACEMENT_WITH_MIMALLOC)
   endif()
 endfunction()

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "src/cli/arguments/commands.hpp"
+#include "src/cli/arguments/huge_pages.hpp"
 #include "src/cli/command.hpp"
 #include "src/io/wording.hpp"
 
@@ -37,6 +38,9 @@ int Main(int argc, char** argv) {
   AddExportCommand(app, status);
   AddGenerateCommand(app, status);
   AddCompletionCommand(app, status);
+  for (const char* name : {"place", "whatif"})
+    app.get_subcommand(name)->preparse_callback(
+        [](std::size_t /*arguments*/) { PreferHugePages(); });
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {
