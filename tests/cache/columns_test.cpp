@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <vector>
 
 #include "cache/resource_table.hpp"
 #include "cache/symbol_table.hpp"
 #include "node/rough_percent.hpp"
+#include "placement/plugin/mask_index.hpp"
 #include "placement/plugin/selection.hpp"
 #include "tests/support/random.hpp"
 
@@ -109,6 +111,33 @@ TEST_CASE("A rough percent is within its margin", "[cache][property]") {
                         std::abs(rough.LeftAfterPadding(row) - percent(resource.padding[row]))});
     });
     CHECK(worst < RoughPercent::kMargin / 2);
+  });
+}
+
+TEST_CASE("A mask index holds what a map of masks would", "[cache][property]") {
+  ForEachSeed(30, [](Random& random) {
+    MaskIndex<PortEntry> index;
+    std::map<PortEntry, RowMask> model;
+    const auto draw = [&] {
+      return PortEntry{random.Between(1, 6), random.OneOf({Protocol::kTcp, Protocol::kUdp})};
+    };
+    for (int step = 0; step < 200; ++step) {
+      const PortEntry entry = draw();
+      const auto row = static_cast<std::size_t>(random.OneOf({0, 255}));
+      const bool has = random.Percent(40);
+      index.Set(entry, row, has);
+      model[entry].Set(row, has);
+      std::erase_if(model, [](const auto& each) { return each.second.empty(); });
+
+      std::map<PortEntry, RowMask> visited;
+      index.ForEach([&](const PortEntry& each, const RowMask& rows) { visited[each] = rows; });
+      REQUIRE(visited == model);
+      const PortEntry asked = draw();
+      RowMask with_key;
+      for (const auto& [each, rows] : model) with_key |= each.key == asked.key ? rows : RowMask();
+      REQUIRE(index.RowsWithKey(asked.key) == with_key);
+      REQUIRE(index.Rows(asked) == visited[asked]);
+    }
   });
 }
 
