@@ -17,13 +17,16 @@ constexpr std::int32_t kMaxPort = 65'535;
 constexpr std::int32_t kMaxSkew = 1'000'000;
 static_assert(kMaxSkew * kMaxRules <= INT32_MAX, "the raw score of all constraints has 32 bits");
 
-Status CheckContainer(const Container& container) {
-  PLACEMENT_RETURN_IF_ERROR(Amounts("resources.requests", container.requests));
-  PLACEMENT_RETURN_IF_ERROR(Amounts("resources.limits", container.limits));
+Status CheckPorts(const Container& container) {
   return Each("ports", container.ports, [](const ContainerPort& port) {
     PLACEMENT_RETURN_IF_ERROR(InRange("containerPort", port.container_port, 0, kMaxPort));
     return InRange("hostPort", port.host_port, 0, kMaxPort);
   });
+}
+
+Status CheckResources(const Container& container) {
+  PLACEMENT_RETURN_IF_ERROR(Amounts("resources.requests", container.requests));
+  return Amounts("resources.limits", container.limits);
 }
 
 Status CheckPodLevel(std::string_view field, const ResourceList& list) {
@@ -36,23 +39,31 @@ Status CheckPodLevel(std::string_view field, const ResourceList& list) {
           .Under(field);
     }
   }
-  return Amounts(field, list);
+  return {};
 }
 
-// Whether all of a pod's amounts together, of whatever resource, are few and small.
+// Whether all of a pod's amounts together, of whatever resource, are few and small, and none is
+// negative. Nearly every pod's are, and then CheckAmounts has nothing to find.
 bool IsModest(const PodSpec& spec) {
   std::size_t count = 0;
   Quantity total;
-  const auto add = [&](const ResourceList& list) {
+  bool negative = false;
+  ForEachResourceList(spec, [&](const ResourceList& list) {
     count += list.size();
-    for (const auto& entry : list) total += entry.second;
-  };
-  ForEachResourceList(spec, add);
-  return count <= kMaxRules && total <= Quantity::FromMillis(INT64_MAX);
+    for (const auto& entry : list) {
+      total += entry.second;
+      negative = negative || entry.second < Quantity{};
+    }
+  });
+  return !negative && count <= kMaxRules && total <= Quantity::FromMillis(INT64_MAX);
 }
 
-Status CheckTotals(const PodSpec& spec) {
-  if (IsModest(spec)) return {};
+Status CheckAmounts(const PodSpec& spec) {
+  PLACEMENT_RETURN_IF_ERROR(Each("containers", spec.containers, CheckResources));
+  PLACEMENT_RETURN_IF_ERROR(Each("initContainers", spec.init_containers, CheckResources));
+  PLACEMENT_RETURN_IF_ERROR(Amounts("overhead", spec.overhead));
+  PLACEMENT_RETURN_IF_ERROR(Amounts("resources.requests", spec.requests));
+  PLACEMENT_RETURN_IF_ERROR(Amounts("resources.limits", spec.limits));
   const auto names = ResourceNames(spec);
   if (names.size() > kMaxRules) {
     return Status::Invalid(
@@ -114,12 +125,11 @@ Status CheckTopologySpread(const TopologySpreadConstraint& constraint) {
 }  // namespace
 
 Status Validate(const PodSpec& spec) {
-  PLACEMENT_RETURN_IF_ERROR(Each("containers", spec.containers, CheckContainer));
-  PLACEMENT_RETURN_IF_ERROR(Each("initContainers", spec.init_containers, CheckContainer));
-  PLACEMENT_RETURN_IF_ERROR(Amounts("overhead", spec.overhead));
+  PLACEMENT_RETURN_IF_ERROR(Each("containers", spec.containers, CheckPorts));
+  PLACEMENT_RETURN_IF_ERROR(Each("initContainers", spec.init_containers, CheckPorts));
   PLACEMENT_RETURN_IF_ERROR(CheckPodLevel("resources.requests", spec.requests));
   PLACEMENT_RETURN_IF_ERROR(CheckPodLevel("resources.limits", spec.limits));
-  PLACEMENT_RETURN_IF_ERROR(CheckTotals(spec));
+  if (!IsModest(spec)) PLACEMENT_RETURN_IF_ERROR(CheckAmounts(spec));
   PLACEMENT_RETURN_IF_ERROR(AtMost("nodeSelector", spec.node_selector, kMaxRules));
   PLACEMENT_RETURN_IF_ERROR(AtMost("tolerations", spec.tolerations, kMaxRules));
   PLACEMENT_RETURN_IF_ERROR(AtMost("volumes", spec.unchecked, kMaxRules));

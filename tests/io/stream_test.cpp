@@ -8,6 +8,7 @@
 #include "src/io/input_error.hpp"
 #include "src/io/limits.hpp"
 #include "src/io/stream/splitter.hpp"
+#include "src/io/tree/json_marks.hpp"
 #include "src/io/tree/json_parser.hpp"
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
@@ -151,6 +152,29 @@ TEST_CASE("Splitting agrees with a whole parse wherever the chunks end", "[io]")
     CAPTURE(text);
     const auto largest = random.OneOf<std::size_t>({1, 3, 17, 4096});
     CHECK(Json(Split(text, as_json, largest, random)).dump() == Json(expected).dump());
+  });
+}
+
+TEST_CASE("Marks are found by blocks as they are byte by byte", "[io]") {
+  ForEachSeed(300, [](Random& random) {
+    std::string text;
+    for (int left = random.Between(0, 300); left > 0; --left) {
+      text += random.OneOf({"\\", "\\", "\"", "{", "}", "[", "]", ",", ":", "a", "é"});
+    }
+    CAPTURE(text);
+    io::JsonMarks marks(text);
+    bool separators = random.Percent(50);
+    bool in_string = false;
+    bool escaped = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+      const std::string_view wanted = separators ? "{}[],:" : "{}[]";
+      if (text[at] == '"' && !escaped) in_string = !in_string;
+      escaped = !escaped && text[at] == '\\';
+      if (in_string || wanted.find(text[at]) == std::string_view::npos) continue;
+      REQUIRE(marks.Next(separators) == at);
+      separators = random.Percent(50);
+    }
+    CHECK(marks.Next(separators) == std::string_view::npos);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "src/io/input_error.hpp"
 #include "src/io/limits.hpp"
 #include "src/io/stream/splitter.hpp"
+#include "src/io/tree/json_marks.hpp"
 #include "src/io/tree/json_parser.hpp"
 #include "src/io/tree/json_text.hpp"
 #include "src/io/tree/value.hpp"
@@ -26,31 +27,37 @@ struct Extent {
   bool has_kind = false;
 };
 
+// If the colon at `colon` follows `quoted_key`, the text from the value on. Else empty.
+std::string_view ValueOf(std::string_view quoted_key, std::string_view text, std::size_t colon) {
+  std::string_view before = text.substr(0, colon);
+  if (!before.ends_with('"')) before = before.substr(0, before.find_last_not_of(kJsonSpace) + 1);
+  if (!before.ends_with(quoted_key)) return {};
+  before.remove_suffix(quoted_key.size());
+  if (before.ends_with('\\')) return {};
+  return text.substr(std::min(text.find_first_not_of(kJsonSpace, colon + 1), text.size()));
+}
+
 // Finds where an object ends by following quotes and brackets alone. The parser checks the rest
-// later, in parallel. `depth` is 1 if the text starts inside the object, else 0.
+// later, in parallel. `depth` is 1 if the text starts inside the object, else 0. An object at the
+// top may be a list; of any other, only its kind matters.
 Extent Measure(std::string_view text, int depth, bool stop_at_items) {
-  Extent extent;
-  std::string_view last_string;
-  std::string_view key;  // Of the outermost object's member whose value is being passed.
-  for (std::size_t at = 0; at < text.size(); ++at) {
+  bool has_kind = false;
+  JsonMarks marks(text);
+  for (std::size_t at = 0; (at = marks.Next(depth == 1)) != std::string_view::npos;) {
     const char letter = text[at];
-    if (letter == '"') {
-      const std::size_t begin = at + 1;
-      at = FindStringEnd(text, begin);
-      if (depth != 1) continue;
-      last_string = text.substr(begin, at - begin);
-      extent.has_kind |= key == "kind" && !last_string.empty();
-    } else if (letter == '{' || letter == '[') {
-      extent.at_items = ++depth == 2 && letter == '[' && stop_at_items && key == "items";
-      if (extent.at_items) extent.size = at + 1;
+    if (letter == '{' || letter == '[') {
+      ++depth;
     } else if (letter == '}' || letter == ']') {
-      if (--depth == 0) extent.size = at + 1;
-    } else if (depth == 1 && (letter == ':' || letter == ',')) {
-      key = letter == ':' ? last_string : "";
+      if (--depth == 0) return {.size = at + 1, .has_kind = has_kind};
+    } else if (letter == ':' && stop_at_items) {
+      const std::string_view items = ValueOf(R"("items")", text, at);
+      if (items.starts_with('[')) return {.size = text.size() - items.size() + 1, .at_items = true};
+    } else if (letter == ':' && !has_kind) {
+      const std::string_view kind = ValueOf(R"("kind")", text, at);
+      has_kind = kind.starts_with('"') && !kind.starts_with(R"("")");
     }
-    if (extent.size != 0) break;
   }
-  return extent;
+  return {};
 }
 
 class JsonSplitter final : public Splitter {
@@ -103,7 +110,7 @@ class JsonSplitter final : public Splitter {
   // False at the end of the input.
   bool SkipSpace() {
     do {
-      Take(std::min(rest_.find_first_not_of(" \n\r\t"), rest_.size()));
+      Take(std::min(rest_.find_first_not_of(kJsonSpace), rest_.size()));
     } while (rest_.empty() && Refill());
     return !rest_.empty();
   }

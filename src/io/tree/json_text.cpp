@@ -3,52 +3,36 @@
 #include <array>
 #include <utility>
 
+#include "src/io/tree/json_marks.hpp"
 #include "src/io/wording.hpp"
 
 namespace placement::io {
-namespace {
-
-constexpr std::string_view kJsonSpace = " \t\r\n";
-
-// Calls visit(at, depth) for each bracket, comma and colon. The outermost brackets have depth 1.
-template <typename Visit>
-void ForEachMark(std::string_view json, const Visit& visit) {
-  int depth = 0;
-  for (std::size_t at = 0; at < json.size(); ++at) {
-    const char letter = json[at];
-    if (letter == '"') {
-      at = FindStringEnd(json, at + 1);
-    } else if (letter == '{' || letter == '[') {
-      visit(at, ++depth);
-    } else if (letter == '}' || letter == ']') {
-      visit(at, depth--);
-    } else if (letter == ',' || letter == ':') {
-      visit(at, depth);
-    }
-  }
-}
-
-}  // namespace
 
 std::size_t CountValues(std::string_view json) {
   std::size_t count = 0;
-  ForEachMark(json, [&](std::size_t at, int /*depth*/) {
+  JsonMarks marks(json);
+  for (std::size_t at = 0; (at = marks.Next(true)) != std::string_view::npos;) {
     if (json[at] == ',' || json[at] == '[' || json[at] == '{') ++count;
-  });
+  }
   return count;
 }
 
 std::vector<std::string_view> ChildTexts(std::string_view json) {
   std::vector<std::string_view> texts;
   std::size_t begin = 0;
-  ForEachMark(json, [&](std::size_t at, int depth) {
-    if (depth != 1) return;
-    const bool ends_child = json[at] == ',' || json[at] == ']' || json[at] == '}';
-    if (ends_child && begin < at) {
-      texts.push_back(json.substr(begin, json.find_last_not_of(kJsonSpace, at - 1) + 1 - begin));
+  int depth = 0;
+  JsonMarks marks(json);
+  for (std::size_t at = 0; (at = marks.Next(depth == 1)) != std::string_view::npos;) {
+    const bool closes = json[at] == ']' || json[at] == '}';
+    if (json[at] == '[' || json[at] == '{') ++depth;
+    if (depth == 1) {
+      if ((closes || json[at] == ',') && begin < at) {
+        texts.push_back(json.substr(begin, json.find_last_not_of(kJsonSpace, at - 1) + 1 - begin));
+      }
+      begin = json.find_first_not_of(kJsonSpace, at + 1);
     }
-    begin = json.find_first_not_of(kJsonSpace, at + 1);
-  });
+    if (closes) --depth;
+  }
   return texts;
 }
 

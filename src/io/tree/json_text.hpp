@@ -9,15 +9,6 @@
 // Finding one's way in JSON text by its quotes and brackets alone.
 namespace placement::io {
 
-// Returns the closing quote of the string whose text starts at `at`, or else the text's size.
-[[nodiscard]] inline std::size_t FindStringEnd(std::string_view text, std::size_t at) {
-  for (; (at = text.find('"', at)) != std::string_view::npos; ++at) {
-    const std::size_t backslashes = at - 1 - text.find_last_not_of('\\', at - 1);
-    if (backslashes % 2 == 0) return at;
-  }
-  return text.size();
-}
-
 // The items and members at every depth, where an empty list or object counts as holding one.
 [[nodiscard]] std::size_t CountValues(std::string_view json);
 
