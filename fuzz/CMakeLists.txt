@@ -6,7 +6,13 @@ target_include_directories(placement_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_fuzz_targets PRIVATE placement::kube fmt::fmt)
 
 if(NOT PLACEMENT_BUILD_FUZZERS)
-  target_compile_options(placement_fuzz_targets PRIVATE -O0)
+  # Only libFuzzer can link these. They are compiled and linted all the same.
+  add_library(placement_fuzz_hooks OBJECT main.cpp mutator.cpp)
+  target_compile_definitions(placement_fuzz_hooks PRIVATE PLACEMENT_FUZZ_TARGET=FuzzDecoders)
+  target_link_libraries(placement_fuzz_hooks PRIVATE placement_fuzz_targets)
+  foreach(target IN ITEMS placement_fuzz_targets placement_fuzz_hooks)
+    target_compile_options(${target} PRIVATE -O0)
+  endforeach()
   return()
 endif()
 

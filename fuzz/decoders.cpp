@@ -57,7 +57,7 @@ void Decide(const Engine& engine, const Snapshot& fleet, std::vector<Request> re
   std::erase_if(requests, [](const Request& request) { return request.replicas > 300; });
   const RunOptions options{.decide = {.explain = true, .preempt = true}};
   for (const Decision& decision : engine.Run(fleet, requests, options).decisions) {
-    Require(ToJson(decision).find("\"reason\":\"PluginError\"") == std::string::npos,
+    Require(ToJson(decision).find(R"("reason":"PluginError")") == std::string::npos,
             "no built-in plugin fails");
   }
 }

@@ -43,9 +43,9 @@ std::optional<Powers> PowersOf(std::string suffix) {
 
 // digits * factor + carry, each at most 9.
 void MultiplyAdd(std::string& digits, int factor, int carry) {
-  for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
-    carry += (*digit - '0') * factor;
-    *digit = static_cast<char>('0' + carry % 10);
+  for (std::size_t at = digits.size(); at-- > 0;) {
+    carry += (digits[at] - '0') * factor;
+    digits[at] = static_cast<char>('0' + carry % 10);
     carry /= 10;
   }
   if (carry > 0) digits.insert(0, std::to_string(carry));

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 // What Validate allows of one object, as docs/limits.md lists it. Each is far above real use, and
-// low enough that a decision on it takes about a second at most.
+// low enough that alone it cannot make a decision slow.
 namespace placement::checks {
 
 inline constexpr std::int64_t kMaxReplicas = 1'000'000;
