@@ -104,7 +104,7 @@ ChangeBatch FullCluster(const GeneratorOptions& fleet) {
   return changes;
 }
 
-Suite::Timed PreparePreemption(const GeneratorOptions& fleet, int threads) {
+Suite::Timed PreparePreemption(const GeneratorOptions& fleet, int cpus, int threads) {
   const auto world =
       std::make_shared<World>(GeneratorOptions{.clusters = 0}, EngineOptions{.threads = threads});
   ExpectOk(world->cache.Apply(FullCluster(fleet)));
@@ -112,7 +112,7 @@ Suite::Timed PreparePreemption(const GeneratorOptions& fleet, int threads) {
   request.replicas = 1;
   request.placement = {};
   request.pod->spec = {
-      .containers = {{.image = "app:1", .requests = {{"cpu", Quantity::FromUnits(4)}}}},
+      .containers = {{.image = "app:1", .requests = {{"cpu", Quantity::FromUnits(cpus)}}}},
       .priority = 100};
   return [world, request](benchmark::State& state) {
     const Snapshot snapshot = world->cache.GetSnapshot();
@@ -140,9 +140,13 @@ void AddSchedulerCases(Suite& suite) {
               [=] { return PrepareScheduleAndRelease(small, threads); });
     suite.Add("ScheduleAndRelease/50k-nodes" + suffix,
               [=] { return PrepareScheduleAndRelease(large, threads); });
-    suite.Add("Preempt/small" + suffix, [=] { return PreparePreemption(small_cluster, threads); });
+    suite.Add("Preempt/small" + suffix,
+              [=] { return PreparePreemption(small_cluster, 4, threads); });
     suite.Add("Preempt/5k-nodes" + suffix,
-              [=] { return PreparePreemption(large_cluster, threads); });
+              [=] { return PreparePreemption(large_cluster, 4, threads); });
+    // No one pod frees this much, so no node can be passed over.
+    suite.Add("PreemptSeveral/5k-nodes" + suffix,
+              [=] { return PreparePreemption(large_cluster, 14, threads); });
   }
 }
 

@@ -47,6 +47,13 @@ Harm HarmOf(std::span<const Pod> victims, std::int64_t budget_breakers) {
   return harm;
 }
 
+bool Prefers(const ClusterData& cluster, const Eviction& a, const Eviction& b) {
+  const auto name = [&](Slot node) -> const std::string& {
+    return cluster.block(BlockOf(node)).name(RowOf(node));
+  };
+  return a.harm != b.harm ? a.harm < b.harm : name(a.node) < name(b.node);
+}
+
 // Takes pods off a fork of the cluster and puts them back, one node at a time.
 class Examiner {
  public:
@@ -56,24 +63,29 @@ class Examiner {
         fork_(std::move(cluster)),
         filters_(job.plan(shape), detail::Access::View(fork_), PodPlan::Depth::kNominees) {}
 
-  [[nodiscard]] RowMask Resolvable(std::size_t block) const { return filters_.Resolvable(block); }
-
-  // By importance. A reserved replica can be preempted only while its placement waits.
-  [[nodiscard]] std::vector<Pod> Evictable(Slot node) const {
-    std::vector<Pod> pods;
-    for (const Pod& pod : fork_.row(node).residents) {
-      if (pod->pod_class->priority >= priority_) continue;
-      const auto* hold = pod->is_pod ? nullptr : job_.data.holds.Find(pod->name);
-      if (pod->is_pod || (hold != nullptr && (*hold)->waiting)) pods.push_back(pod);
-    }
-    std::ranges::sort(pods, MoreImportant);
-    return pods;
+  // The block's nodes where victims might help, most promising first. Each has the least harm that
+  // it could come to, which is that of its least important pod alone.
+  [[nodiscard]] std::vector<Eviction> Prospects(std::size_t block) const {
+    std::vector<Eviction> prospects;
+    (filters_.Resolvable(block) & ~fork_.block(block).upcoming).ForEach([&](std::size_t row) {
+      const Pod* last = nullptr;
+      for (const Pod& pod : fork_.block(block).row(row).residents) {
+        if (MayGo(pod) && (last == nullptr || MoreImportant(*last, pod))) last = &pod;
+      }
+      if (last != nullptr)
+        prospects.push_back({.node = SlotAt(block, row), .harm = HarmOf({last, 1}, 0)});
+    });
+    std::ranges::sort(prospects,
+                      [&](const auto& a, const auto& b) { return Prefers(fork_, a, b); });
+    return prospects;
   }
 
   // With all that may go gone, as many as possible come back: first those that a budget protects.
   std::optional<Eviction> Examine(Slot node) {
-    const std::vector<Pod> pods = Evictable(node);
-    if (pods.empty()) return std::nullopt;
+    std::vector<Pod> pods;
+    std::ranges::copy_if(fork_.row(node).residents, std::back_inserter(pods),
+                         [&](const Pod& pod) { return MayGo(pod); });
+    std::ranges::sort(pods, MoreImportant);
     for (const Pod& pod : pods) Remove(node, pod);
     if (!filters_.Accepts(node)) {
       for (const Pod& pod : pods) Add(node, pod);
@@ -106,6 +118,13 @@ class Examiner {
   }
 
  private:
+  // A reserved replica can be preempted only while its placement waits.
+  [[nodiscard]] bool MayGo(const Pod& pod) const {
+    if (pod->pod_class->priority >= priority_) return false;
+    const auto* hold = pod->is_pod ? nullptr : job_.data.holds.Find(pod->name);
+    return pod->is_pod || (hold != nullptr && (*hold)->waiting);
+  }
+
   void Remove(Slot node, const Pod& pod) {
     fork_.RemoveResident(node, pod, job_.fleet.interner());
     filters_.RemovePod(*pod->pod_class, node);
@@ -190,30 +209,38 @@ ObjectRef NameOf(const detail::Resident& victim, const Job& job) {
 std::optional<Eviction> FindEviction(const Job& job, std::size_t shape, const ClusterData& cluster,
                                      std::span<const Slot> banned,
                                      std::vector<std::string>& warnings) {
+  std::vector<const Extender*> extenders;
+  for (const std::shared_ptr<const Extender>& extender : job.pipeline.extenders) {
+    if (extender->traits().preempts && extender->IsInterestedIn(job.replicas[shape].pod->spec))
+      extenders.push_back(extender.get());
+  }
   // Examining a node costs as much as scanning hundreds, so each block is worth a task.
   std::vector<std::vector<Eviction>> by_block(cluster.block_count());
   job.splitter.ForEach(by_block.size(), cluster.node_count() * kBlockRows, [&](std::size_t block) {
     Examiner examiner(job, shape, cluster);
-    (examiner.Resolvable(block) & ~cluster.block(block).upcoming).ForEach([&](std::size_t row) {
-      if (std::ranges::count(banned, SlotAt(block, row)) > 0) return;
-      if (std::optional<Eviction> found = examiner.Examine(SlotAt(block, row)))
-        by_block[block].push_back(*std::move(found));
-    });
+    std::vector<Eviction>& found = by_block[block];
+    // An extender is shown every candidate. Otherwise only what beats the last one counts.
+    const auto counts = [&](const Eviction& eviction) {
+      return !extenders.empty() || found.empty() || Prefers(cluster, eviction, found.back());
+    };
+    for (const Eviction& prospect : examiner.Prospects(block)) {
+      if (!counts(prospect)) break;
+      if (std::ranges::count(banned, prospect.node) > 0) continue;
+      std::optional<Eviction> eviction = examiner.Examine(prospect.node);
+      if (eviction && counts(*eviction)) found.push_back(*std::move(eviction));
+    }
   });
   std::vector<Eviction> candidates;
   for (std::vector<Eviction>& block : by_block)
     std::ranges::move(block, std::back_inserter(candidates));
-  for (const std::shared_ptr<const Extender>& extender : job.pipeline.extenders) {
-    if (candidates.empty() || !extender->traits().preempts ||
-        !extender->IsInterestedIn(job.replicas[shape].pod->spec))
-      continue;
+  for (const Extender* extender : extenders) {
+    if (candidates.empty()) break;
     Consult(*extender, false, warnings,
             [&] { return AskExtender(*extender, job, shape, cluster, candidates); });
   }
   if (candidates.empty()) return std::nullopt;
-  return std::move(*std::ranges::min_element(candidates, {}, [&](const Eviction& each) {
-    return std::tie(each.harm, cluster.row(each.node).node->name.text());
-  }));
+  return std::move(*std::ranges::min_element(
+      candidates, [&](const Eviction& a, const Eviction& b) { return Prefers(cluster, a, b); }));
 }
 
 }  // namespace placement

@@ -6,11 +6,13 @@
 #include <string>
 #include <vector>
 
+#include "placement/extender.hpp"
 #include "placement/plugin/binding_plugin.hpp"
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
 #include "placement/testing/scheduler_fixture.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/random.hpp"
 
 namespace placement::testing {
 namespace {
@@ -196,6 +198,45 @@ TEST_CASE("Across clusters, no victims come first and then the least harm", "[pr
 
   fleet.Apply({ResourceQuota{.cluster = "b", .name = "none", .hard = Resources({{"pods", "0"}})}});
   CHECK(Victims(fleet.Decide(Wanting(4, 100, 2), kPreempt)) == "n1/x");
+}
+
+// It accepts every candidate, so it changes only that every node is examined.
+struct AcceptsAllVictims final : Extender {
+  const Traits& traits() const override {
+    static const Traits kTraits{.name = "all", .preempts = true};
+    return kTraits;
+  }
+  Result<VictimsByNode> Preempt(const Question& /*question*/,
+                                const VictimsByNode& candidates) const override {
+    return candidates;
+  }
+};
+
+TEST_CASE("Passing over nodes that cannot do better changes no victim", "[preemption][property]") {
+  Profile thorough = DefaultProfile();
+  thorough.extenders = {std::make_shared<AcceptsAllVictims>()};
+  int with_victims = 0;
+  ForEachSeed(60, [&](Random& random) {
+    ChangeBatch changes = {TestCluster("a")};
+    Strings guarded = {"none"};
+    for (int i = random.Between(2, 20); i > 0; --i) {
+      const std::string node = "n" + std::to_string(i * 7 % 23);
+      changes.emplace_back(TestNode("a", node));
+      for (int left = 4, cpus = 0; left > 0; left -= cpus) {
+        cpus = random.Between(1, left);
+        const std::string pod = node + '-' + std::to_string(left);
+        changes.emplace_back(Running(pod, node, cpus, random.OneOf({INT32_MIN, 1, 1, 2, 200}),
+                                     random.Between(0, 2)));
+        if (random.Percent(30)) guarded.push_back(pod);
+      }
+    }
+    changes.emplace_back(Budget(guarded, random.Between(0, 1)));
+    const Request request = Wanting(random.Between(1, 3), 100, random.Between(1, 3));
+    const std::string expected = Victims(Fixture(thorough, changes).Decide(request, kPreempt));
+    CHECK(Victims(Fixture(DefaultProfile(), changes).Decide(request, kPreempt)) == expected);
+    with_victims += expected.starts_with('n') ? 1 : 0;
+  });
+  CHECK(with_victims > 40);
 }
 
 TEST_CASE("In a run, no victim is taken twice", "[preemption]") {
