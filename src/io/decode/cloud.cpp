@@ -59,6 +59,16 @@ NodeTemplate DecodeTemplate(Value spec) {
   return fresh;
 }
 
+// The cache would refuse the same, but with no file or line.
+void CheckGroup(const SimulatedGroup& group) {
+  ThrowIfError(Validate(NodeGroupInfo{.cluster = "any",
+                                      .name = group.name,
+                                      .min_size = group.min_size,
+                                      .max_size = group.max_size,
+                                      .target_size = group.target_size,
+                                      .fresh = group.fresh.value_or(NodeTemplate())}));
+}
+
 // Annotations hold text, so ours hold YAML.
 template <typename Decode>
 auto DecodeAnnotation(Value annotations, std::string_view key, const Decode& decode) {
@@ -92,12 +102,7 @@ SimulatedGroup DecodeNodeGroup(const Object& object) {
     wanted.Fail(fmt::format("is {}, but the template's label is {}; make them equal",
                             Quote(wanted.Text()), Quote(found)));
   }
-  ThrowIfError(Validate(NodeGroupInfo{.cluster = "any",
-                                      .name = group.name,
-                                      .min_size = group.min_size,
-                                      .max_size = group.max_size,
-                                      .target_size = group.target_size,
-                                      .fresh = *group.fresh}));
+  CheckGroup(group);
   return group;
 }
 
@@ -107,6 +112,7 @@ SimulatedMachineType DecodeMachineType(const Object& object) {
                             .fresh = DecodeTemplate(spec),
                             .hourly_price = DecodePrice(spec["hourlyPrice"])};
   type.max_size = DecodeSize(spec["maxSize"], type.max_size);
+  CheckGroup({.name = type.name, .fresh = type.fresh});
   return type;
 }
 
@@ -158,6 +164,7 @@ std::optional<SimulatedGroup> DecodeClusterApiGroup(const Object& object) {
   if (!*group) return std::nullopt;
   (*group)->name = object.Name();
   (*group)->hourly_price = DecodeAnnotation(annotations, kPriceAnnotation, DecodePrice);
+  CheckGroup(**group);
   return *std::move(group);
 }
 
