@@ -46,6 +46,18 @@ describe("the page", () => {
       assert.deepEqual(await texts(page, "#fleet .cluster.lost th"), ["eu-1 Lost", "eu-2 Lost"]);
     }));
 
+  it("gives a warning once, with the workloads that drew it", () => {
+    const picky = ["a", "b"].map((name) => binding(name, { old: 2 }));
+    for (const { spec } of picky) spec.replicaRequirements.nodeClaim = { nodeSelector: { x: "y" } };
+    const objects = [cluster("old", "eu", 10), cluster("new", "us", 10), ...picky];
+    const loss = ["whatif", "--fleet", fileOf(objects), "--lose", "region=eu"];
+    return withPage(loss, async (page) => {
+      assert.deepEqual(await texts(page, "#notices li:has(.warn)"), [
+        "Warning the nodeSelector was not checked on new: no nodes are known shop/a, shop/b",
+      ]);
+    });
+  });
+
   it("draws the moves that -o json lists", () =>
     withPage(outage, async (page) => {
       const moves = decisionsOf(outage).flatMap((each) => each.moves ?? []);
