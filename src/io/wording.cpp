@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
+#include <cstdint>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "src/io/limits.hpp"
@@ -15,6 +18,13 @@ namespace {
 bool SameLetter(char left, char right) {
   return std::tolower(static_cast<unsigned char>(left)) ==
          std::tolower(static_cast<unsigned char>(right));
+}
+
+// A bit for each letter, whatever its case. Other characters share those bits.
+std::uint32_t LettersOf(std::string_view word) {
+  std::uint32_t letters = 0;
+  for (const char each : word) letters |= 1U << (static_cast<unsigned char>(each) % 32U);
+  return letters;
 }
 
 // Levenshtein's, ignoring case, and with two letters that have changed places as one edit.
@@ -62,6 +72,8 @@ std::string_view Nearest(std::string_view word, Names names) {
   for (const std::string_view name : names) {
     const std::size_t allowed = name.size() < 4 ? 1 : std::max<std::size_t>(2, name.size() / 4);
     if (word.size() > name.size() + allowed || word.size() + allowed < name.size()) continue;
+    // Each missing letter takes an edit. Nearly all words that come here are other, valid fields.
+    if (std::cmp_greater(std::popcount(LettersOf(name) & ~LettersOf(word)), allowed)) continue;
     const std::size_t distance = EditDistance(word, name);
     if (distance <= allowed && distance < least) {
       least = distance;
