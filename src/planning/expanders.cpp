@@ -55,6 +55,14 @@ double Cost(Expander expander, const Option& option) {
   return PriceScore(option);
 }
 
+// Without backtracking, which takes for ever on "(a*)*b", and so without back-references. Cluster
+// Autoscaler's patterns have none either.
+#ifdef __GLIBCXX__
+constexpr auto kPatternSyntax = std::regex::ECMAScript | std::regex_constants::__polynomial;
+#else
+constexpr auto kPatternSyntax = std::regex::ECMAScript;
+#endif
+
 class Chain final : public Expanders {
  public:
   // Throws std::regex_error.
@@ -62,7 +70,7 @@ class Chain final : public Expanders {
     chain_.insert(chain_.end(), {Expander::kCheapest, Expander::kLeastWaste});
     for (const auto& [priority, patterns] : options_.priorities) {
       for (const std::string& pattern : patterns)
-        patterns_.emplace(patterns_.begin(), priority, std::regex(pattern));
+        patterns_.emplace(patterns_.begin(), priority, std::regex(pattern, kPatternSyntax));
     }
   }
 

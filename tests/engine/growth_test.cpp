@@ -113,6 +113,14 @@ TEST_CASE("The priority expander keeps the groups of the highest pattern", "[gro
   CHECK(NewNodes(Plan({TestGroup("c", "c").Price(0.1), plain}, TestRequest(1), growth)) == "c:1");
 }
 
+TEST_CASE("A priority pattern is matched without backtracking", "[growth]") {
+  const GrowthOptions growth{.expanders = {Expander::kPriority},
+                             .priorities = {{10, {".*"}}, {50, {"(a*)*b"}}}};
+  const ChangeBatch groups = {TestGroup("c", std::string(60, 'a')).Price(0.1),
+                              TestGroup("c", "aab").Price(0.9)};
+  CHECK(NewNodes(Plan(groups, TestRequest(1), growth)) == "aab:1");
+}
+
 TEST_CASE("Limits count present nodes and capacity", "[growth]") {
   const Node busy = TestNode("c", "busy").Allocatable({{"cpu", "90"}, {"pods", "0"}});
   const ChangeBatch cores = {busy, TestGroup("c", "g"), CloudLimit("cpu", 100)};
