@@ -80,8 +80,7 @@ struct ModelUse {
 };
 
 // Everything in one cluster. A copy shares all of it, and is what a trial placement writes to.
-class ClusterData {
- public:
+struct ClusterData {
   Symbol name;
   Cow<ClusterRecord> record;  // Empty until the Cluster object arrives.
   CowMap<SymbolId, Cow<NamespaceRecord>> namespaces;

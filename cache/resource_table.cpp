@@ -1,5 +1,7 @@
 #include "cache/resource_table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
@@ -29,7 +31,9 @@ ResourceTable::Values& ResourceTable::Entry::Add(Cow<Values>& column, Column& ex
                                                  std::int64_t delta) {
   std::int64_t sum = 0;
   if (__builtin_add_overflow(exact[row], delta, &sum) || sum == INT64_MIN) {
-    throw std::overflow_error("amounts add up to more than 9223372036854775807");
+    throw std::overflow_error(fmt::format(
+        "with it, the amounts of {:?} on one node or in one summary add up to more than {}",
+        resource.text(), INT64_MAX));
   }
   Values& own = column.Write();
   own.exact[row] = sum;

@@ -223,7 +223,7 @@ class NamedCause(CommandCase):
             'fleet.json:2: Pod p: spec.containers: their requests for "cpu" add up to more than')
         self.assert_refused(
             self.place_objects(fleet=[node(), resident("p", big), resident("q", big), node("b")]),
-            'fleet.json:3: Pod "default/q" of cluster "default": ')
+            'fleet.json:3: Pod "default/q" of cluster "default": with it, the amounts of "memory"')
 
     def test_sums_over_nodes_and_replicas_are_exact(self):
         asked = request({"containers": [asking(memory="3Ei")]}, replicas=100)
