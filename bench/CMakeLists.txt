@@ -22,9 +22,10 @@ function(placement_add_capped_bench name level)
   add_dependencies(placement_bench ${name})
 endfunction()
 
-# A shared library would have resolvers of its own, beyond the wrapper's reach.
+# A shared library would have resolvers of its own, beyond the wrapper's reach. Under a sanitizer
+# nothing is vectorised, and the wrapper would run before the sanitizer has started.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
-   AND NOT BUILD_SHARED_LIBS)
+   AND NOT BUILD_SHARED_LIBS AND NOT PLACEMENT_SANITIZE)
   placement_add_capped_bench(placement_bench_avx2 3)
   placement_add_capped_bench(placement_bench_portable 1)
 endif()
