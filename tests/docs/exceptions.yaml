@@ -25,6 +25,8 @@ not_run:
     because: They are CI, of which these tests are a part, or take longer than it.
   - starts: 'scripts/(demo|setup|configure)\b|cmake --build'
     because: They would install packages, or change the build that is under test.
+  - starts: 'bench/report '
+    because: They take minutes. tests/bench runs each on a small fleet.
   - starts: 'cmake --install|cpack'
     because: scripts/test-install installs and packages, and uses the results.
   - starts: 'docker build'
