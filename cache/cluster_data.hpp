@@ -50,6 +50,20 @@ struct Nominee {
   Cow<Request> request;
 };
 
+// A pod that waits for a node.
+struct PendingPod {
+  PodTemplate pod;
+  Cow<Resident> resident;
+  std::string nominated_node;
+  bool unschedulable = false;
+};
+
+// The node that a pending pod is expected to get. Only forks have these.
+struct PendingSeat {
+  Slot node = 0;
+  Cow<PendingPod> pod;
+};
+
 struct GroupSpec {
   NodeGroupInfo object;
   Selector selector;
@@ -90,6 +104,8 @@ struct ClusterData {
   Cow<ModelUse> model_use;
   Cow<std::vector<Cow<GroupState>>> groups;  // In name order.
   Cow<ScalingInfo> scaling;
+  CowMap<std::string, Cow<PendingPod>, std::hash<std::string>> pending;  // By "namespace/name".
+  Cow<std::vector<PendingSeat>> seats;
 
   struct Counts {
     std::int32_t real = 0, unschedulable = 0, hard_tainted = 0, soft_tainted = 0;  // Nodes.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -26,6 +27,9 @@ struct FleetData {
   CowMap<std::string, Cow<Hold>, std::hash<std::string>> holds;
   CowMap<std::string, std::vector<Slot>, std::hash<std::string>> nominated_clusters;
   BindingTable promised;  // Of workloads in affinity groups, until their bindings say the same.
+  // The clusters that have pending pods, by whether those have been put on nodes. In a cache's own
+  // snapshots none have. A slot may have been closed since it was listed.
+  Cow<std::set<Slot>> unseated, seated;
 };
 
 // The way between the public handles and what they stand for.

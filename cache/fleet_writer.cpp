@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cache/node_groups.hpp"
+#include "cache/pending_pods.hpp"
 #include "placement/plugin/derived_column.hpp"
 
 namespace placement::detail {
@@ -60,15 +61,17 @@ class FleetWriter::Edit {
 
   void Put(const Pod& pod) {
     const std::size_t hash = PodHash(pod.namespace_name, pod.name);
+    RemovePending(fleet_, members_.slot, pod.namespace_name, pod.name);
     if (pod.finished || pod.spec.node_name.empty()) {
       RemovePod(hash, pod.namespace_name, pod.name);
+      if (!pod.finished && !pod.terminating && !pod.gated) PutPending(fleet_, members_.slot, pod);
       return;
     }
     // Digested before the old version goes, so that an update finds its class still there.
     PodDigest digest = Digest(pod, interner_, options_);
     Cow resident(Resident{cluster_.pods().Share(std::move(digest.pod_class)), digest.cpu,
                           digest.memory, pod.name, pod.started.value_or(INT64_MAX),
-                          /*is_pod=*/true});
+                          /*is_pod=*/true, pod.ready});
     const bool was_bound = RemovePod(hash, pod.namespace_name, pod.name);
     const Slot slot = SlotFor(pod.spec.node_name);
     cluster_.AddResident(slot, resident, interner_);
@@ -102,6 +105,7 @@ class FleetWriter::Edit {
     const std::string& name = deletion.name;
     if (deletion.kind == Kind::kPod) {
       RemovePod(PodHash(deletion.namespace_name, name), deletion.namespace_name, name);
+      RemovePending(fleet_, members_.slot, deletion.namespace_name, name);
     } else if (deletion.kind == Kind::kNamespace) {
       cluster_.namespaces.Erase(interner_.Intern(name));
     } else if (deletion.kind == Kind::kResourceQuota) {
@@ -207,6 +211,7 @@ void FleetWriter::Close(Clusters::iterator entry, FleetData& fleet) {
   keeper_.ClusterDeleted(fleet, slot);
   clusters_.erase(entry);
   fleet.clusters.Close(slot);
+  if (fleet.unseated) fleet.unseated.Write().erase(slot);
   cluster_slots_.Give(slot);
 }
 
@@ -222,7 +227,8 @@ void FleetWriter::ApplyToMember(const auto& object, FleetData& fleet) {
     if constexpr (!std::is_same_v<decltype(object), const Pod&>)
       fleet.clusters.RefreshFlags(members.slot);
   } else if (members.nodes.empty() && cluster.namespaces.empty() && cluster.quotas.empty() &&
-             cluster.budgets.empty() && !cluster.has_groups() && !cluster.scaling) {
+             cluster.budgets.empty() && !cluster.has_groups() && !cluster.scaling &&
+             cluster.pending.empty()) {
     Close(entry, fleet);
   }
 }

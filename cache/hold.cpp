@@ -113,7 +113,7 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
   std::shared_ptr<const Origin> origin;
   for (Addition& addition : additions) {
     ClusterData& cluster = fleet.clusters.Write(addition.cluster);
-    if ((follows || !cluster.quotas.empty()) &&
+    if ((follows || !cluster.quotas.empty() || !cluster.pending.empty()) &&
         std::exchange(origin_of, addition.replica) != addition.replica) {
       origin =
           std::make_shared<const Origin>(Origin::Of(request, *addition.replica, *fleet.symbols));

@@ -54,7 +54,7 @@ struct Hold {
     bool of_set = false;
     bool applied = false;  // The binding shows the workload applied here.
     Cow<Resident> resident;
-    std::shared_ptr<const Origin> origin;  // Null in a fork that no quota makes need it.
+    std::shared_ptr<const Origin> origin;  // In a fork, only beside quotas or pending pods.
     std::vector<Slot> nodes;
     boost::container::small_vector<PodClass::Amount, 3> from_summary;
   };

@@ -143,6 +143,17 @@ PodDigest DigestSpec(std::string_view namespace_name, const Labels& labels, cons
 PodDigest Digest(const Pod& pod, const Interner& interner, const CacheOptions& options) {
   PodDigest digest = DigestSpec(pod.namespace_name, pod.labels, pod.spec, interner, options);
   digest.pod_class.terminating = pod.terminating;
+  if (pod.allocated.empty() && pod.actual.empty()) return digest;
+  const auto hold_greatest = [&](std::string_view resource, std::int64_t& amount) {
+    std::int64_t greatest = -1;
+    for (const ResourceList* sums : {&pod.allocated, &pod.actual}) {
+      if (const auto found = sums->find(resource); found != sums->end())
+        greatest = std::max(greatest, found->second.AmountOf(resource));
+    }
+    amount = pod.resize_infeasible && greatest >= 0 ? greatest : std::max(amount, greatest);
+  };
+  hold_greatest(kCpu, digest.cpu);
+  hold_greatest(kMemory, digest.memory);
   return digest;
 }
 

@@ -19,6 +19,7 @@ struct Resident {
   std::string name;  // Of a replica that is not a pod yet, its workload's WorkloadKey.
   std::int64_t started = INT64_MAX;
   bool is_pod = false;
+  bool ready = true;
 };
 
 [[nodiscard]] inline Cow<Resident> ResidentOf(const Replica& replica,

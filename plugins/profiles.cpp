@@ -14,6 +14,7 @@ Profile DefaultProfile() {
       .selector = "SpreadSelection",
       .divider = "KarmadaDivision",
       .repairer = "SoundPlacement",
+      .ties = Ties::kKarmada,
       .node_filters = {"NodeUnschedulable", "NodeName", "TaintToleration", "NodeAffinity",
                        "NodePorts", "NodeResourcesFit", "PodTopologySpread", "InterPodAffinity",
                        "NodeOvercommitment"},
@@ -36,6 +37,7 @@ Profile KarmadaProfile() {
   profile.cluster_scorers = {{"ClusterLocality"}};
   profile.selector = "KarmadaSelection";
   profile.repairer.clear();
+  profile.ties = Ties::kKarmada;
   profile.args["APIEnablement"] = ApiEnablementArgs{.unlisted_serves_all = false};
   profile.args["SpreadConstraint"] = SpreadConstraintArgs{.requires_labels = false};
   return profile;

@@ -23,6 +23,7 @@ enum class FailureReason : std::uint8_t {
   kBindFailed,            // A binder, an extender or the host's client failed to bind it.
   kExtenderError,         // An extender that is not ignorable failed.
   kPluginError,           // A plugin threw or broke its contract.
+  kSuspended,             // The binding's scheduling is suspended, so it is left as it is.
 };
 
 // What a cluster's room was worked out from.
@@ -108,6 +109,13 @@ struct Explanation {
   std::vector<ClusterExplanation> clusters;  // In rank order, then the rejected by name.
 };
 
+// A check that the decision could not make, because the input lacks the facts.
+struct Unchecked {
+  std::string what;  // A short, stable name, such as "node sizes".
+  std::string cluster;
+  std::string message;  // For people: what is missing, and how to supply it.
+};
+
 // Where one request goes, or why it goes nowhere.
 struct Decision {
   ObjectRef request;                       // Request::workload.
@@ -123,8 +131,24 @@ struct Decision {
   // In name order, the eligible clusters that were left out because a whole copy of the workload
   // does not fit there. Deciding again once they have room may add them. A warning says the same.
   std::vector<std::string> full_clusters;
+  // Of a failure: the best placement that can be had instead, in rank order. It keeps every running
+  // replica, adds those that fit, and lets go of clusters that are being deleted or are excluded.
+  // It is absent if that is the previous placement, and empty if the workload must leave all of it.
+  std::optional<std::vector<ClusterDecision>> partial;
+  // Whether `partial` has taken its room, as DecideOptions::reserve_partial asks.
+  bool partial_reserved = false;
+  std::vector<Unchecked> unchecked;
 
   [[nodiscard]] bool scheduled() const { return !failure.has_value(); }
+
+  // The placement to carry out: `clusters`, or else `partial`. Null if nothing should change.
+  [[nodiscard]] const std::vector<ClusterDecision>* placement() const {
+    if (scheduled()) return &clusters;
+    return partial ? &*partial : nullptr;
+  }
+
+  // Whether Engine::Place or a Scheduler has taken room for placement().
+  [[nodiscard]] bool takes_room() const { return scheduled() || partial_reserved; }
 };
 
 }  // namespace placement

@@ -26,6 +26,8 @@ struct DecideOptions {
   bool explain = false;  // Say how every cluster and node fared.
   int top = 0;           // List this many alternative clusters, and nodes for each cluster.
   bool preempt = false;  // Where nothing else helps, propose pods of lower priority as victims.
+  // Where a call takes room, a failure takes that of its Decision::partial.
+  bool reserve_partial = false;
 };
 
 struct RunOptions {

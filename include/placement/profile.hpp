@@ -61,7 +61,7 @@ struct Profile {
   // Checks the proposed shares and mends them. With one, every share must also fit on the nodes.
   // Without, the proposal stands and replicas that fit on no node are counted as unplaced.
   std::string repairer;
-  Ties ties = Ties::kKarmada;
+  Ties ties = Ties::kFair;
   GrowthOptions growth;  // It needs a repairer.
 
   std::vector<std::string> node_filters;

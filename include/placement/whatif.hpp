@@ -53,7 +53,8 @@ struct Move {
   bool operator==(const Move&) const = default;
 };
 
-// The fewest moves that lead from `before` to the decision, by name. None for a failure.
+// The fewest moves that lead from `before` to Decision::placement(), by name. Those of a partial
+// placement leave out the replicas that find no place.
 [[nodiscard]] std::vector<Move> MovesOf(std::span<const ClusterReplicas> before,
                                         const Decision& decision);
 
@@ -63,7 +64,7 @@ struct Comparison {
 };
 
 struct BindingOutcome {
-  Decision decision;  // If it failed, the replicas that survive stay where they are.
+  Decision decision;  // If it failed, the replicas that survive stay, and `partial` may add some.
   std::vector<ClusterReplicas> before;
   std::vector<Move> moves;
   std::optional<Comparison> comparison;  // If WhatIfOptions::compare_with differs.

@@ -72,6 +72,11 @@ class Attempt final : public Cycle {
   [[nodiscard]] std::span<const NamedAffinity> overflow() const override;
   [[nodiscard]] RowMask current(std::size_t block) const override;
   [[nodiscard]] bool reverses_ties() const override;
+  [[nodiscard]] bool ties_favor_running() const override {
+    return job_.pipeline.ties == Ties::kFair;
+  }
+  [[nodiscard]] bool guards_running() const override { return job_.pipeline.guards_running(); }
+  [[nodiscard]] IdleReplicas IdleIn(const Candidate& /*candidate*/) const override { return {}; }
   [[nodiscard]] NodeRoom RoomOnNodes(Slot cluster, std::size_t replica,
                                      const Selector& among) const override;
   [[nodiscard]] Limit LimitOnNodes(Slot cluster, std::size_t replica) const override;

@@ -252,6 +252,9 @@ std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapsho
 void Withdraw(Decision& decision, Failure failure) {
   decision.failure = std::move(failure);
   decision.clusters.clear();
+  decision.partial.reset();
+  decision.partial_reserved = false;
+  decision.unchecked.clear();
   decision.alternatives.clear();
   decision.hourly_cost.reset();
   decision.affinity_name.clear();

@@ -65,6 +65,10 @@ struct Stage {
 struct Pipeline {
   static Result<Pipeline> Create(const Profile& given, const Registry& registry);
 
+  // Whether decisions protect what runs: closed clusters, pending pods, changed templates and
+  // partial placements. Karmada's scheduler, which has no repairer, does none of that.
+  [[nodiscard]] bool guards_running() const { return repairer.plugin != nullptr; }
+
   std::vector<std::shared_ptr<const Plugin>> owned;
   std::vector<Stage<Plugin>> all;
 

@@ -71,6 +71,14 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
     });
   }
 
+  void Write(const Unchecked& check) {
+    Object([&] {
+      Key("what").Write(check.what);
+      Key("cluster").Write(check.cluster);
+      Key("message").Write(check.message);
+    });
+  }
+
   void Write(const Assessment& node) {
     Object([&] { Assessed(node); });
   }
@@ -127,11 +135,13 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
     Optional("policy", decision.policy);
     Optional("affinityName", decision.affinity_name);
     if (decision.scheduled()) List("clusters", decision.clusters);
+    if (decision.partial) List("partial", *decision.partial);
     Price("hourlyCost", decision.hourly_cost);
     Optional("alternatives", decision.alternatives);
     if (decision.explanation) {
       Key("explain").Object([&] { List("clusters", decision.explanation->clusters); });
     }
+    Optional("unchecked", decision.unchecked);
     Optional("warnings", decision.warnings);
   }
 

@@ -13,7 +13,7 @@ namespace {
 // is that of its items, and the first key that matches counts, where * stands for any ending.
 constexpr std::string_view kShapes = R"(
 _container: &container
-  {image, restartPolicy, resources: {requests, limits},
+  {name, image, restartPolicy, resources: {requests, limits},
    ports: {containerPort, hostPort, protocol, hostIP}}
 _pod: &pod
   {containers: *container, initContainers: *container, overhead, resources: {requests, limits},
@@ -27,7 +27,14 @@ Node:
   annotations: {"katalyst.kubewharf.io/*", cluster.x-k8s.io/owner-name}
   spec: {taints: {key, value, effect}, unschedulable}
   status: {allocatable, capacity, images}
-Pod: {metadata: {labels, deletionTimestamp}, spec: *pod, status: {phase, startTime}}
+_resized: &resized {name, allocatedResources, resources: {requests}}
+_conditions: &conditions {type, status, reason}
+Pod:
+  metadata: {labels, deletionTimestamp}
+  spec: *pod
+  status:
+    {phase, startTime, nominatedNodeName, resize, conditions: *conditions,
+     containerStatuses: *resized, initContainerStatuses: *resized}
 CustomNodeResource: {annotations: {"katalyst.kubewharf.io/*"}}
 Namespace: {metadata: {labels}}
 ResourceQuota: {spec: {hard, scopes, scopeSelector}, status: {hard, used}}
@@ -41,17 +48,23 @@ ResourceBinding: &binding
   spec:
     {resource: {apiVersion, kind, namespace, name, uid}, replicas, replicaRequirements, components,
      placement, schedulerName, schedulePriority, clusters, rescheduleTriggeredAt,
-     gracefulEvictionTasks: {fromCluster}, workloadAffinityGroups, suspension: {scheduling}}
+     gracefulEvictionTasks: {fromCluster}, workloadAffinityGroups, suspension: {scheduling},
+     requiredBy: {namespace, name}}
   status:
-    {aggregatedStatus: {clusterName, applied}, lastScheduledTime, schedulerObservingAffinityName}
+    {lastScheduledTime, schedulerObservingAffinityName,
+     aggregatedStatus:
+       {clusterName, applied, health, status: {replicas, readyReplicas, conditions: *conditions}}}
 ClusterResourceBinding: *binding
 
 Deployment: &workload
   metadata: {labels}
-  spec: {selector, manualSelector, template: *template, volumeClaimTemplates: {metadata: {name}}}
+  spec: {selector, template: *template, volumeClaimTemplates: {metadata: {name}}}
 StatefulSet: *workload
 ReplicaSet: *workload
-Job: *workload
+Job:
+  metadata: {labels}
+  spec: {selector, manualSelector, template: *template}
+  status: {conditions: *conditions}
 DaemonSet: {spec: {template: *template}}
 
 MachineDeployment: &machines

@@ -60,7 +60,8 @@ Workload DecodeWorkload(const Object& object) try {
   Workload workload{.pod = std::move(draft.request.pod).value_or(PodTemplate()),
                     .selector = std::move(draft.request.selector),
                     .labels = std::move(draft.request.labels),
-                    .pod_has_priority = draft.pod_has_priority};
+                    .pod_has_priority = draft.pod_has_priority,
+                    .finished = draft.request.finished};
   if (object.kind() == "Job" && !object.spec()["manualSelector"].Bool())
     DropGeneratedSelector(workload);
   ThrowIfError(Validate(Request{
@@ -88,6 +89,7 @@ void JoinWorkload(const Workload& workload, DraftRequest& binding) {
     request.components.front().pod = workload.pod;
   }
   request.selector = workload.selector;
+  request.finished = request.finished || workload.finished;
   request.labels = workload.labels;
   binding.pod_has_priority = workload.pod_has_priority;
   if (const auto group = workload.pod.labels.find(PodGroup::kLabel);

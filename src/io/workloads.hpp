@@ -30,6 +30,7 @@ struct Workload {
   std::optional<LabelSelector> selector;
   Labels labels;
   bool pod_has_priority = false;
+  bool finished = false;  // It is a Job that has ended.
 };
 // Does not throw. REQUIRES: FindWorkloadKind knows its kind.
 [[nodiscard]] Workload DecodeWorkload(const Object& object);

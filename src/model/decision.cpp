@@ -26,6 +26,8 @@ std::string_view ToString(FailureReason reason) {
       return "ExtenderError";
     case FailureReason::kPluginError:
       return "PluginError";
+    case FailureReason::kSuspended:
+      return "Suspended";
   }
   return "";
 }

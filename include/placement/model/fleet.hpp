@@ -71,7 +71,8 @@ struct CustomNodeResource {
   Labels annotations;
 };
 
-// A pod that has finished, or that has no spec.node_name, uses nothing.
+// A pod without spec.node_name is pending. In the default profile it takes its room before any
+// request does, on a node where it fits. A pod that has finished uses nothing.
 struct Pod {
   std::string cluster;
   std::string namespace_name = "default";
@@ -81,6 +82,19 @@ struct Pod {
   bool finished = false;                // Phase Succeeded or Failed.
   bool terminating = false;             // It has a deletionTimestamp.
   std::optional<std::int64_t> started;  // status.startTime, in seconds; absent for the latest.
+  bool ready = true;                    // Scaling down drops the replicas that are not ready first.
+
+  // These three describe a pending pod.
+  bool unschedulable = false;  // The member's scheduler has tried it, and found no node.
+  bool gated = false;          // It has scheduling gates, so it takes no room yet.
+  std::string nominated_node;  // status.nominatedNodeName.
+
+  // A pod that is being resized holds the greatest of three sums of cpu and memory: that of its
+  // spec, unless the resize is infeasible; what the kubelet has allocated; and what the containers
+  // have been given. The latter two include the overhead, and are empty if they are not known.
+  ResourceList allocated;
+  ResourceList actual;
+  bool resize_infeasible = false;
 };
 
 struct Namespace {

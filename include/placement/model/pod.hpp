@@ -19,6 +19,8 @@ struct ContainerPort {
   std::int32_t host_port = 0;
   Protocol protocol = Protocol::kTcp;
   std::string host_ip;
+
+  bool operator==(const ContainerPort&) const = default;
 };
 
 struct Container {
@@ -32,6 +34,8 @@ struct Container {
 struct PreferredNodeTerm {
   std::int32_t weight = 1;
   NodeSelectorTerm preference;
+
+  bool operator==(const PreferredNodeTerm&) const = default;
 };
 
 struct PodAffinityTerm {
@@ -42,11 +46,15 @@ struct PodAffinityTerm {
   std::vector<std::string> match_label_keys;
   std::vector<std::string> mismatch_label_keys;
   std::int32_t weight = 0;  // Of a preferred term.
+
+  bool operator==(const PodAffinityTerm&) const = default;
 };
 
 struct PodAffinity {
   std::vector<PodAffinityTerm> required;
   std::vector<PodAffinityTerm> preferred;
+
+  bool operator==(const PodAffinity&) const = default;
 };
 
 struct TopologySpreadConstraint {
@@ -58,6 +66,8 @@ struct TopologySpreadConstraint {
   std::int32_t min_domains = 1;
   bool honor_node_affinity = true;
   bool honor_node_taints = false;
+
+  bool operator==(const TopologySpreadConstraint&) const = default;
 };
 
 struct PodSpec {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -26,6 +27,16 @@ struct ClusterReplicas {
   std::int32_t replicas = 0;
 
   bool operator==(const ClusterReplicas&) const = default;
+};
+
+// What a binding's status.aggregatedStatus reports of the workload in one cluster.
+struct MemberStatus {
+  std::string cluster;
+  std::optional<std::int32_t> replicas;  // The pods that exist there, if that is reported.
+  std::optional<std::int32_t> ready;     // Those of them that are ready.
+  bool finished = false;                 // Its Job has completed or failed there.
+
+  bool operator==(const MemberStatus&) const = default;
 };
 
 // One of the pod shapes of a workload that has several.
@@ -75,6 +86,16 @@ struct Request {
 
   // Rules of the input that the engine does not honour. The decision repeats them.
   std::vector<std::string> warnings;
+
+  std::vector<MemberStatus> statuses;
+  // The template that the replicas of `previous` were placed with. If it is null, that of the
+  // workload's binding in the fleet stands in. If `pod` differs, every replica needs room anew.
+  std::shared_ptr<const PodTemplate> previous_pod;
+  bool suspended = false;  // Its scheduling is suspended, so it fails with kSuspended.
+  bool finished = false;   // It is a Job that has ended. It stays where it is and takes no room.
+  // It is a dependency without a placement of its own, such as the Secret of a Deployment. Karmada
+  // sends it after the workloads that need it, so deciding leaves it as it is.
+  bool follows = false;
 
   // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {

@@ -35,6 +35,8 @@ struct LabelSelector {
 struct NodeSelectorTerm {
   std::vector<Requirement> match_expressions;
   std::vector<Requirement> match_fields;  // On "metadata.name", with In or NotIn and one value.
+
+  bool operator==(const NodeSelectorTerm&) const = default;
 };
 
 // kAny is for tolerations only.
@@ -51,6 +53,8 @@ struct Toleration {
   std::string value;
   bool any_value = false;  // Operator Exists.
   TaintEffect effect = TaintEffect::kAny;
+
+  bool operator==(const Toleration&) const = default;
 };
 
 }  // namespace placement

@@ -34,6 +34,9 @@ struct Candidate {
   std::int32_t replicas = 0;    // The new total, which division sets.
   std::int16_t tier = 0;        // 0, or the position from 1 of its overflow affinity.
   Basis basis = Basis::kUnknown;
+  // It is a current cluster that a filter would refuse if the workload were not on it, as when it
+  // is not ready. It keeps what it has and gets no more, so `room` and `cap` are 0.
+  bool closed = false;
 
   [[nodiscard]] bool current() const { return previous >= 0; }
   [[nodiscard]] std::int64_t total_room() const { return std::int64_t{room} + held; }
@@ -52,6 +55,13 @@ struct Chosen {
   std::vector<Candidate*> clusters;
   bool ordered = false;  // If not, they count as being in rank order, which saves sorting them.
   std::vector<const Candidate*> full;  // A repairer may list some, for Decision::full_clusters.
+};
+
+// Of the replicas that a current cluster holds, those that serve nobody. Scaling down drops them
+// first.
+struct IdleReplicas {
+  std::int32_t pending = 0;
+  std::int32_t unready = 0;  // Not counting the pending.
 };
 
 // What keeps a cluster from taking more.
@@ -86,6 +96,12 @@ class Cycle {
   [[nodiscard]] virtual RowMask current(std::size_t block) const = 0;
   // Whether Webster's method gives ties to the highest Candidate::tie.
   [[nodiscard]] virtual bool reverses_ties() const = 0;
+  // Whether a tie under static weights goes first to where a replica already runs.
+  [[nodiscard]] virtual bool ties_favor_running() const = 0;
+
+  // Whether the profile has a repairer, and with it the rules that protect running replicas.
+  [[nodiscard]] virtual bool guards_running() const = 0;
+  [[nodiscard]] virtual IdleReplicas IdleIn(const Candidate& candidate) const = 0;
 
   // Of the cluster's nodes under the profile's node filters, for one of replicas(). Only the nodes
   // that `among` matches are counted. A sole candidate is weighed against no other, so unless the
@@ -182,6 +198,12 @@ class PlacementRepairer : public virtual Plugin {
   // If so, a later group of affinities may not move them either.
   [[nodiscard]] virtual bool PinsReplicas(const Cycle& cycle,
                                           std::span<const Candidate> candidates) const = 0;
+
+  // After a failure, for Decision::partial: raises the candidates' `replicas` as far as their room
+  // and the placement's caps allow, and lowers none. Replicas that are shared out add up to at most
+  // `total`. Floors and minGroups may be left unmet. The default adds nothing.
+  virtual void FillPartly(const Cycle& /*cycle*/, std::span<Candidate> /*candidates*/,
+                          std::int32_t /*total*/) const {}
 };
 
 }  // namespace placement

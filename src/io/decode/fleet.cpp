@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "src/io/decode/member_pod.hpp"
 #include "src/io/decode/pod.hpp"
 #include "src/io/decode/values.hpp"
 #include "src/io/input_error.hpp"
@@ -15,9 +16,7 @@ namespace {
 // A cluster written by hand has no conditions, and is meant to be used.
 bool IsReady(Value conditions) {
   for (const Value condition : conditions.Items()) {
-    if (condition["type"].Text() != "Ready") continue;
-    const Value status = condition["status"];
-    return status.type() == Type::kTrue || status.Text() == "True";
+    if (condition["type"].Text() == "Ready") return IsTrue(condition);
   }
   return conditions.empty();
 }
@@ -70,17 +69,6 @@ void RestorePhysicalCapacity(Node& node) {
 
 Node DecodeNode(const Object& object) {
   return DecodeNodeParts(object.metadata(), object.spec(), object.status());
-}
-
-Pod DecodePod(const Object& object) {
-  const std::string_view phase = object.status()["phase"].Text();
-  const Value started = object.status()["startTime"];
-  return {.namespace_name = object.Namespace(),
-          .labels = DecodeLabels(object.metadata()["labels"]),
-          .spec = DecodeResidentSpec(object.spec()),
-          .finished = phase == "Succeeded" || phase == "Failed",
-          .terminating = object.metadata()["deletionTimestamp"].present(),
-          .started = started.empty() ? std::nullopt : std::optional(DecodeTime(started))};
 }
 
 Namespace DecodeNamespace(const Object& object) {
@@ -175,7 +163,7 @@ Cluster DecodeCluster(const Object& object) {
 
 const MemberKind* FindMemberKind(const Object& object) {
   static constexpr std::array<MemberKind, 6> kKinds = {{
-      {"", "Pod", true, DecodeMember<DecodePod>},
+      {"", "Pod", true, DecodeMember<DecodeMemberPod>},
       {"", "Node", false, DecodeMember<DecodeNode>},
       {"", "Namespace", false, DecodeMember<DecodeNamespace>},
       {"", "ResourceQuota", true, DecodeMember<DecodeQuota>},

@@ -44,6 +44,44 @@ std::vector<std::string> DecodeAppliedOn(Value statuses) {
   return clusters;
 }
 
+// `status` is a Job's own, or what a binding reports of it.
+bool JobHasEnded(Value status) {
+  for (const Value condition : status["conditions"].Items()) {
+    const std::string_view type = condition["type"].Text();
+    if ((type == "Complete" || type == "Failed") && IsTrue(condition)) return true;
+  }
+  return false;
+}
+
+// A member's status has a known form only for Kubernetes' own kinds. It leaves out counts of 0.
+std::vector<MemberStatus> DecodeMemberStatuses(Value items, const ObjectRef& workload) {
+  const bool is_job = workload.kind == "Job" && workload.api_version == "batch/v1";
+  const bool counts = workload.api_version == "apps/v1" && workload.kind != "DaemonSet";
+  std::vector<MemberStatus> statuses;
+  for (const Value item : items.Items()) {
+    MemberStatus member{.cluster = item["clusterName"].String()};
+    const Value status = item["status"];
+    if (is_job) {
+      member.finished = JobHasEnded(status);
+    } else if (counts && status.present()) {
+      member.replicas = status["replicas"].Int32();
+      member.ready = status["readyReplicas"].Int32();
+    } else if (item["health"].Text() == "Unhealthy") {
+      member.ready = 0;
+    }
+    if (member.finished || member.ready) statuses.push_back(std::move(member));
+  }
+  return statuses;
+}
+
+bool FinishedEverywhere(const Request& binding) {
+  const auto finished = [&](const ClusterReplicas& cluster) {
+    const auto found = std::ranges::find(binding.statuses, cluster.name, &MemberStatus::cluster);
+    return found != binding.statuses.end() && found->finished;
+  };
+  return !binding.previous.empty() && std::ranges::all_of(binding.previous, finished);
+}
+
 // The API server refuses an empty one, which would claim every pod of the namespace.
 std::optional<LabelSelector> DecodeWorkloadSelector(Value value) {
   LabelSelector selector = DecodeSelector(value);
@@ -130,6 +168,7 @@ DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_nam
       request.replicas = static_cast<std::int32_t>(
           std::min<std::int64_t>(request.replicas, completions.IntBetween(0, INT32_MAX)));
     }
+    request.finished = JobHasEnded(object.status());
     request.selector = DecodeWorkloadSelector(spec["selector"]);
     SetPod(spec["template"].Required(), scheduler_name, draft);
   } else if (object.Is("apps", "Deployment") || object.Is("apps", "ReplicaSet") ||
@@ -216,9 +255,10 @@ DraftRequest DecodeBinding(const Object& object) {
   }
   if (const Value warning = annotations[kWarningAnnotation]; !warning.empty())
     request.warnings.push_back(warning.String());
-  if (spec["suspension"]["scheduling"].Bool()) {
-    request.warnings.emplace_back("scheduling is suspended, so Karmada would leave this unchanged");
-  }
+  request.statuses = DecodeMemberStatuses(status["aggregatedStatus"], request.workload);
+  request.suspended = spec["suspension"]["scheduling"].Bool();
+  request.finished = FinishedEverywhere(request);
+  request.follows = !spec["requiredBy"].empty() && !spec["placement"].present();
   ThrowIfError(Validate(request));
   return {.request = std::move(request), .has_priority = priority.present()};
 }

@@ -27,4 +27,10 @@ namespace placement::io {
 [[nodiscard]] Taint DecodeTaint(Value value);
 [[nodiscard]] Toleration DecodeToleration(Value value);
 
+// Whether a condition's status is True, which YAML may have read as a boolean.
+[[nodiscard]] inline bool IsTrue(Value condition) {
+  const Value status = condition["status"];
+  return status.type() == Type::kTrue || status.Text() == "True";
+}
+
 }  // namespace placement::io
