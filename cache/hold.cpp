@@ -108,6 +108,7 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
   hold.pod_group = request.pod_group ? request.pod_group->name : "";
   hold.api_version = request.workload.api_version;
   hold.waiting = false;
+  hold.lost.clear();
   hold.shares.reserve(hold.shares.size() + additions.size());
   const Replica* origin_of = nullptr;
   std::shared_ptr<const Origin> origin;

@@ -51,6 +51,7 @@ struct Hold {
     Slot cluster = 0;
     std::int32_t below = 0;
     std::int32_t count = 0;
+    std::int32_t displaced = 0;  // Those of `count` that lost their node and found no other.
     bool of_set = false;
     bool applied = false;  // The binding shows the workload applied here.
     Cow<Resident> resident;
@@ -62,7 +63,8 @@ struct Hold {
   std::vector<Share> shares;  // The oldest first. None is empty.
   std::string api_version;    // The rest of the workload's name is in its key.
   std::string pod_group;
-  bool waiting = false;  // On a permit, so that preemption may reject it.
+  std::vector<ClusterReplicas> lost;  // What it held in clusters that have been deleted since.
+  bool waiting = false;               // On a permit, so that preemption may reject it.
 };
 
 // Adds to the workload's hold: charges `additions` to nodes, summaries, models and quotas, removes

@@ -92,6 +92,13 @@ void HoldKeeper::SummarySeen(FleetData& fleet, Slot cluster) {
 
 void HoldKeeper::ClusterDeleted(FleetData& fleet, Slot cluster) {
   fleet.clusters.Write(cluster).model_use = {};
+  for (const std::string& key : holders_[cluster]) {
+    Hold& hold = fleet.holds.Write(key).Write();
+    for (const Share& share : hold.shares) {
+      if (share.cluster == cluster)
+        hold.lost.push_back({fleet.clusters[cluster].name.text(), share.count});
+    }
+  }
   EditShares(fleet, cluster, kAll, [&](Share& share) { Shrink(fleet, share, 0); });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -19,7 +20,8 @@ namespace placement {
 class DerivedColumn;
 
 // Names an object to delete. Deleting a cluster deletes everything in it. Deleting a node keeps its
-// pods, which count again if the node returns.
+// pods, which count again if the node returns. A deletion whose fields do not suit its kind is
+// refused, so one that names a node and leaves `kind` out cannot delete the node's cluster.
 struct Deletion {
   enum class Kind : std::uint8_t {
     kCluster,
@@ -33,8 +35,8 @@ struct Deletion {
   };
   Kind kind = Kind::kCluster;
   std::string cluster;
-  std::string namespace_name;  // Of a pod, a quota or a budget.
-  std::string name;            // Unused for a cluster.
+  std::string namespace_name;  // Required for a pod, a quota or a budget, and empty otherwise.
+  std::string name;            // Empty for a cluster, and required otherwise.
 };
 
 // Forgets the binding of a workload, which its kind, namespace and name identify.
@@ -71,6 +73,11 @@ class Cache {
   // unchanged is shared with earlier snapshots.
   Status Apply(const ChangeBatch& changes);
   Status Apply(const Change& change);
+
+  // Applies `objects` and, in the same batch, deletes the cluster's other objects of that kind.
+  // This is for a watch that has had to list again. Each object must be of that cluster and kind,
+  // and the kind cannot be kCluster. Returns how many objects it deleted.
+  Result<std::size_t> Replace(const std::string& cluster, Deletion::Kind kind, ChangeBatch objects);
 
   // A pointer copy, which never waits for a batch to be applied.
   [[nodiscard]] Snapshot GetSnapshot() const;

@@ -32,7 +32,8 @@ class HostClient {
   };
 
   virtual ~HostClient() = default;
-  // An error fails the request with kBindFailed, and its room is given back.
+  // Carries out decision.placement(). An error fails the request with kBindFailed, and its room is
+  // given back.
   virtual Status Bind(const Request& request, const Decision& decision) = 0;
   // An error becomes a warning of the preemptor's decision.
   virtual Status Evict(const Victim& victim) = 0;

@@ -15,7 +15,12 @@
 
 namespace placement {
 
-// What became of a request that was given to a Scheduler.
+// Tells a reservation from every other of its Scheduler, those of the same workload included.
+enum class ReservationId : std::uint64_t { kNone = 0 };
+
+// What became of a request that was given to a Scheduler. With
+// DecideOptions::reserve_partial, a decision that failed may still hold the room of its `partial`.
+// Its ticket then goes through the phases of a success, and decision.placement() is what to bind.
 struct Ticket {
   enum class Phase : std::uint8_t {
     kFailed,     // decision.failure says why. What was reserved of request.previous stays so.
@@ -26,6 +31,19 @@ struct Ticket {
   };
   Phase phase = Phase::kFailed;
   Decision decision;
+  ReservationId id = ReservationId::kNone;  // Set if it holds room, or held it while it waited.
+};
+
+// Room that has been promised and that the fleet does not show yet.
+struct Reservation {
+  ObjectRef workload;
+  Ticket::Phase phase = Ticket::Phase::kReserved;  // kWaiting, kReserved, or kBound once confirmed.
+  std::vector<ClusterReplicas> held;               // By name; without clusters where none are left.
+  Clock::Time expires;
+  ReservationId id = ReservationId::kNone;
+  std::optional<ObjectRef> binding;  // Request::binding.
+  // The replicas that have lost their room, by cluster name. They are not among `held`.
+  std::vector<ClusterReplicas> displaced;
 };
 
 struct SchedulerOptions {
@@ -43,14 +61,11 @@ struct SchedulerOptions {
   std::function<void(const Ticket&)> on_verdict;
   // Called when Tick has work sooner than it last said. It must only signal the thread that ticks.
   std::function<void()> wake;
-};
-
-// Room that has been promised and that the fleet does not show yet.
-struct Reservation {
-  ObjectRef workload;
-  Ticket::Phase phase = Ticket::Phase::kReserved;  // kWaiting, kReserved, or kBound once confirmed.
-  std::vector<ClusterReplicas> held;               // By name; without clusters where none are left.
-  Clock::Time expires;
+  // Called when replicas of a reservation have lost their room: their node was taken or removed and
+  // no other fits them, or their cluster was deleted. Scheduling the workload again finds room for
+  // those replicas, even if request.previous lists them. Like `on_verdict`, it is called from Tick
+  // or from a call that reserves, confirms or releases, and it may call the Scheduler.
+  std::function<void(const Reservation&)> on_displaced;
 };
 
 // An engine and a cache that never promise room twice. Any number of threads may schedule while
@@ -92,20 +107,34 @@ class Scheduler {
   std::vector<Ticket> ScheduleGang(std::span<const Request> requests,
                                    const DecideOptions& options = {});
 
-  // Says that the host has carried the decision out. Fails unless the workload is kReserved or
-  // bound.
-  Status Confirm(const ObjectRef& workload);
-  // Gives back all that the workload holds, and drops its nomination. Unknown ones change nothing.
-  void Release(const ObjectRef& workload);
+  // The calls below name a reservation by its id or by a `name`, which is the workload's or its
+  // binding's. A name stands for whichever reservation the workload has now. An id never stands for
+  // a later one, so prefer it wherever a workload may have been scheduled again meanwhile.
 
-  // Absent if the workload has none, or once its pods have taken all of a confirmed one.
-  [[nodiscard]] std::optional<Reservation> FindReservation(const ObjectRef& workload) const;
+  // Says that the host has carried the decision out. Fails unless the reservation is kReserved or
+  // bound. If all of its clusters have been deleted, it fails and the reservation ends.
+  Status Confirm(ReservationId id);
+  Status Confirm(const ObjectRef& name);
+
+  // Ends the reservation, and returns whether it still stood. If it was not confirmed, what an
+  // earlier reservation held of request.previous stays held, as it does after an expiry.
+  bool Release(ReservationId id);
+  // Gives back all that the workload holds, and drops its nomination. Returns whether it had
+  // either.
+  bool Release(const ObjectRef& name);
+
+  // Absent if there is none, or once its pods have taken all of a confirmed one.
+  [[nodiscard]] std::optional<Reservation> FindReservation(ReservationId id) const;
+  [[nodiscard]] std::optional<Reservation> FindReservation(const ObjectRef& name) const;
+  // In the order of their workloads' kinds, namespaces and names.
+  [[nodiscard]] std::vector<Reservation> ListReservations() const;
 
   // After a restart, once the cache is filled: holds, as confirmed, the replicas of its bindings
-  // that the fleet does not show yet. Workloads that have a reservation are left alone.
+  // that the fleet does not show yet. Workloads that have a reservation are left alone. Finished
+  // Jobs and bindings that only follow others hold nothing.
   Status RebuildReservations();
 
-  // Acts on verdicts, timeouts and expiries that are due. Returns when to call it next, if ever.
+  // Acts on verdicts, timeouts, expiries and displacements. Returns when to call it next, if ever.
   std::optional<Clock::Time> Tick();
 
  private:

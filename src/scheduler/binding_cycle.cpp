@@ -23,6 +23,27 @@ const std::string* NodeOfPod(const Entry& entry) {
   return lone ? &clusters[0].nodes[0].name : nullptr;
 }
 
+// REQUIRES: decision.takes_room().
+std::vector<ClusterReplicas> PlacedTotals(const Decision& decision) {
+  std::vector<ClusterReplicas> totals;
+  for (const ClusterDecision& each : *decision.placement())
+    totals.push_back({each.name, each.replicas});
+  return totals;
+}
+
+// Whether nothing is left to confirm. A cluster that has joined again since holds nothing either.
+bool ClustersAreGone(const Snapshot& snapshot, const std::string& key, const Ledger::Line& line) {
+  const detail::Cow<detail::Hold>* hold = detail::Access::Data(snapshot).holds.Find(key);
+  std::span<const ClusterReplicas> lost;
+  if (hold != nullptr) lost = (*hold)->lost;
+  if (line.entry == nullptr) return !lost.empty() && (*hold)->shares.empty();
+  const std::vector<ClusterDecision>& clusters = *line.entry->decision.placement();
+  return !clusters.empty() && std::ranges::all_of(clusters, [&](const ClusterDecision& each) {
+    return !snapshot.FindCluster(each.name) ||
+           std::ranges::count(lost, each.name, &ClusterReplicas::name) > 0;
+  });
+}
+
 template <typename Call>
 Status Guarded(const Call& call) {
   try {
@@ -51,9 +72,9 @@ bool BindingCycle::IsCurrent(const Entry& entry) const {
 }
 
 Ticket BindingCycle::TicketFor(const Entry& entry) const {
-  if (!entry.decision.scheduled()) return {Phase::kFailed, entry.decision};
+  if (!entry.decision.takes_room()) return {Phase::kFailed, entry.decision, entry.id};
   const std::optional<Ledger::Line> line = ledger_.Find(entry.key);
-  return {line ? line->phase : Phase::kFailed, entry.decision};
+  return {line ? line->phase : Phase::kFailed, entry.decision, entry.id};
 }
 
 void BindingCycle::Open(const std::shared_ptr<Entry>& entry) {
@@ -66,8 +87,10 @@ void BindingCycle::Open(const std::shared_ptr<Entry>& entry) {
       Unreserve(*old->entry);
     }
   }
-  ledger_.Set(entry->key,
-              Ledger::Line{Phase::kReserved, now + services_.options.reserved_for, entry});
+  entry->id = ledger_.Open(entry->key, {.expires = now + services_.options.reserved_for,
+                                        .entry = entry,
+                                        .binding = entry->request.binding});
+  RecordFailure(entry->decision);  // A partial placement is still a failure.
 }
 
 std::optional<Failure> BindingCycle::RunReservers(const Party& party) {
@@ -112,7 +135,7 @@ bool BindingCycle::Permit(const Party& party, bool has_permit_lock) {
       MarkWaiting(party, true);
       const Clock::Time deadline = services_.waiting->Admit(party, waits);
       for (const std::shared_ptr<Entry>& entry : party)
-        ledger_.Set(entry->key, Ledger::Line{Phase::kWaiting, deadline, entry});
+        ledger_.Advance(entry->key, Phase::kWaiting, deadline);
       return false;
     }
   } catch (const PluginError& error) {
@@ -146,7 +169,7 @@ void BindingCycle::Resume(const WaitingRoom::Verdict& verdict) {
   MarkWaiting(party, false);
   const Clock::Time expires = services_.clock().Now() + services_.options.reserved_for;
   for (const std::shared_ptr<Entry>& entry : party)
-    ledger_.Set(entry->key, Ledger::Line{Phase::kReserved, expires, entry});
+    ledger_.Advance(entry->key, Phase::kReserved, expires);
   Bind(party);
 }
 
@@ -201,19 +224,30 @@ void BindingCycle::Bind(const Party& party) {
   }
 }
 
+Status BindingCycle::Confirm(const std::string& key, const Ledger::Line& line) {
+  if (line.phase == Phase::kWaiting) return Status::Invalid("", "it still waits on a permit");
+  if (ClustersAreGone(services_.GetSnapshot(), key, line)) {
+    const std::string message = "its clusters have been deleted; schedule it again";
+    End(key, line, message);
+    return Status::Invalid("", message);
+  }
+  if (line.entry != nullptr) Confirm(*line.entry);
+  return {};
+}
+
 void BindingCycle::Confirm(Entry& entry) {
   if (entry.earlier_expiry) {
     services_.Edit({&entry.key, 1}, [&](FleetData& fleet) {
-      detail::TrimRoom(fleet, entry.request.workload, TotalsOf(entry.decision));
+      detail::TrimRoom(fleet, entry.request.workload, PlacedTotals(entry.decision));
       ++fleet.version;
     });
   }
-  ledger_.Set(entry.key, Ledger::Line{Phase::kBound,
-                                      services_.clock().Now() + services_.options.confirmed_for});
+  ledger_.Advance(entry.key, Phase::kBound,
+                  services_.clock().Now() + services_.options.confirmed_for);
   for (const Stage<Binder>& stage : services_.pipeline.binders) {
     Notify(stage, &Binder::PostBind, entry.request, entry.decision, entry.state);
   }
-  if (services_.options.events == nullptr) return;
+  if (services_.options.events == nullptr || !entry.decision.scheduled()) return;
   std::vector<std::string_view> places;
   places.reserve(entry.decision.clusters.size());
   for (const ClusterDecision& cluster : entry.decision.clusters) places.emplace_back(cluster.name);
@@ -231,28 +265,36 @@ void BindingCycle::Unreserve(Entry& entry) {
   }
 }
 
+void BindingCycle::GiveBack(Entry& entry) {
+  Unreserve(entry);
+  bool still_holds = false;
+  services_.Edit({&entry.key, 1}, [&](FleetData& fleet) {
+    std::span<const ClusterReplicas> kept;
+    if (entry.earlier_expiry) kept = entry.request.previous;
+    detail::ReleaseRoom(fleet, entry.request.workload, kept);
+    still_holds = fleet.holds.Find(entry.key) != nullptr;
+    if (still_holds) fleet.holds.Write(entry.key).Write().waiting = false;
+  });
+  if (!still_holds || !entry.earlier_expiry) return ledger_.Erase(entry.key);
+  ledger_.Open(
+      entry.key,
+      {.phase = Phase::kBound, .expires = *entry.earlier_expiry, .binding = entry.request.binding});
+}
+
 void BindingCycle::RollBack(Entry& entry, const Failure& failure) {
   // What was released or replaced has been unreserved already, and its room is another's now.
-  if (IsCurrent(entry)) {
-    Unreserve(entry);
-    bool still_holds = false;
-    services_.Edit({&entry.key, 1}, [&](FleetData& fleet) {
-      std::span<const ClusterReplicas> kept;
-      if (entry.earlier_expiry) kept = entry.request.previous;
-      detail::ReleaseRoom(fleet, entry.request.workload, kept);
-      still_holds = fleet.holds.Find(entry.key) != nullptr;
-      if (still_holds) fleet.holds.Write(entry.key).Write().waiting = false;
-    });
-    std::optional<Ledger::Line> line;
-    if (still_holds && entry.earlier_expiry) line = {Phase::kBound, *entry.earlier_expiry};
-    ledger_.Set(entry.key, line);
-  }
+  if (IsCurrent(entry)) GiveBack(entry);
   Withdraw(entry.decision, failure);
   RecordFailure(entry.decision);
 }
 
-void BindingCycle::Release(const ObjectRef& workload) {
-  const std::string key = detail::WorkloadKey(workload);
+void BindingCycle::Release(const std::string& key, const Ledger::Line& line) {
+  if (line.entry == nullptr) return End(key, line, {});
+  services_.waiting->Dismiss(key, "removed");
+  GiveBack(*line.entry);
+}
+
+void BindingCycle::ReleaseAll(const std::string& key) {
   const std::optional<Ledger::Line> line = ledger_.Find(key);
   if (!line &&
       detail::Access::Data(services_.GetSnapshot()).nominated_clusters.Find(key) == nullptr)
@@ -260,19 +302,23 @@ void BindingCycle::Release(const ObjectRef& workload) {
   services_.waiting->Dismiss(key, "removed");
   if (line && line->entry != nullptr) Unreserve(*line->entry);
   services_.Edit({&key, 1}, [&](FleetData& fleet) {
+    const ObjectRef workload = detail::WorkloadOf(key);
     detail::ReleaseRoom(fleet, workload);
     detail::Nominate(fleet, workload, {}, {});
   });
-  ledger_.Set(key, std::nullopt);
+  ledger_.Erase(key);
+}
+
+void BindingCycle::End(const std::string& key, const Ledger::Line& line, std::string_view why) {
+  if (line.entry != nullptr) return RollBack(*line.entry, {.message = std::string(why)});
+  services_.Edit({&key, 1},
+                 [&](FleetData& fleet) { detail::ReleaseRoom(fleet, detail::WorkloadOf(key)); });
+  ledger_.Erase(key);
 }
 
 void BindingCycle::Expire(const std::string& key) {
-  const std::optional<Ledger::Line> line = ledger_.Find(key);
-  if (line && line->entry != nullptr)
-    return RollBack(*line->entry, {.message = "its reservation expired before it was confirmed"});
-  services_.Edit({&key, 1},
-                 [&](FleetData& fleet) { detail::ReleaseRoom(fleet, detail::WorkloadOf(key)); });
-  ledger_.Set(key, std::nullopt);
+  if (const std::optional<Ledger::Line> line = ledger_.Find(key))
+    End(key, *line, "its reservation expired before it was confirmed");
 }
 
 void BindingCycle::RecordFailure(const Decision& decision) const {

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "src/scheduler/ledger.hpp"
@@ -28,8 +29,11 @@ class BindingCycle {
   // Acts on the end of a wait.
   void Resume(const WaitingRoom::Verdict& verdict);
 
-  void Confirm(Entry& entry);
-  void Release(const ObjectRef& workload);
+  // In these two, `line` is the workload's line of the ledger.
+  Status Confirm(const std::string& key, const Ledger::Line& line);
+  void Release(const std::string& key, const Ledger::Line& line);
+  // Also drops what earlier reservations left, and the workload's nomination.
+  void ReleaseAll(const std::string& key);
   void Expire(const std::string& key);
 
   // Tells plugins and the event recorder of a request that found no place.
@@ -48,11 +52,16 @@ class BindingCycle {
                                        std::vector<std::vector<WaitingRoom::Wait>>& waits);
   // Returns whether anything bound it.
   Result<bool> RunBinders(Entry& entry);
+  void Confirm(Entry& entry);
   void Unreserve(Entry& entry);
   // Calls a method that has no way to fail; if it throws, that is recorded as an event.
   template <typename Point, typename Method>
   void Notify(const Stage<Point>& stage, Method method, const Request& request,
               const Decision& decision, CycleState& state);
+  // Ends a current reservation. What it took over from an earlier one stays, under a new id.
+  void GiveBack(Entry& entry);
+  // Ends the reservation. If it was not confirmed, its decision fails with `why`.
+  void End(const std::string& key, const Ledger::Line& line, std::string_view why);
   void RollBack(Entry& entry, const Failure& failure);
   void MarkWaiting(const Party& party, bool waiting);
   void RecordFailure(const Decision& decision) const;

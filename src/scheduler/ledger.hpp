@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -7,67 +8,62 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "src/scheduler/waiting_room.hpp"
 
 namespace placement {
 
-// Each workload's reservation: its phase, and when it ends. The room itself is in the cache.
+// Each workload's reservation: its id, its phase, and when it ends. The room itself is in the
+// cache. A `key` is a WorkloadKey. Safe from any thread.
 class Ledger {
  public:
   struct Line {
     Ticket::Phase phase = Ticket::Phase::kReserved;
     Clock::Time expires;
     std::shared_ptr<Entry> entry;  // Null once it is confirmed.
+    ReservationId id = ReservationId::kNone;
+    std::optional<ObjectRef> binding;
   };
 
   explicit Ledger(std::function<void()> wake) : wake_(std::move(wake)) {}
 
-  [[nodiscard]] std::optional<Line> Find(const std::string& key) const {
-    const std::scoped_lock lock(mutex_);
-    const auto found = lines_.find(key);
-    return found != lines_.end() ? std::optional(found->second) : std::nullopt;
-  }
+  [[nodiscard]] std::optional<Line> Find(const std::string& key) const;
+  [[nodiscard]] std::vector<std::pair<std::string, Line>> List() const;  // In the order of keys.
+  // The key of the workload that has this reservation now, if any has.
+  [[nodiscard]] std::optional<std::string> KeyOf(ReservationId id) const;
+  // The key of the workload whose reservation has a binding of this name, or else the name's own.
+  [[nodiscard]] std::string KeyOf(const ObjectRef& name) const;
 
-  void Set(const std::string& key, std::optional<Line> line) {
-    {
-      const std::scoped_lock lock(mutex_);
-      if (const auto old = lines_.extract(key)) expiries_.erase({old.mapped().expires, key});
-      if (!line) return;
-      // The end of a wait is the waiting room's to tell.
-      if (line->phase != Ticket::Phase::kWaiting) expiries_.emplace(line->expires, key);
-      lines_.emplace(key, *line);
-      if (line->expires >= promised_tick_) return;
-      promised_tick_ = line->expires;
-    }
-    if (wake_) wake_();
-  }
+  // Starts a reservation in place of any that the workload has. It gives `line` a new id.
+  ReservationId Open(const std::string& key, Line line);
+  // Moves the workload's reservation on. At kBound, it lets go of the entry.
+  // REQUIRES: the workload has one.
+  void Advance(const std::string& key, Ticket::Phase phase, Clock::Time expires);
+  void Erase(const std::string& key);
 
   // The first workload that has expired by `now` and that `claim` accepts.
   std::optional<std::string> FindExpired(
-      Clock::Time now, const std::function<bool(const std::string&)>& claim) const {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [expires, key] : expiries_) {
-      if (expires > now) break;
-      if (claim(key)) return key;
-    }
-    return std::nullopt;
-  }
+      Clock::Time now, const std::function<bool(const std::string&)>& claim) const;
 
   // The sooner of the next expiry and what `other` gives. Anything sooner from now on calls `wake`.
-  std::optional<Clock::Time> PlanTick(const std::function<std::optional<Clock::Time>()>& other) {
-    const std::scoped_lock lock(mutex_);
-    promised_tick_ = other().value_or(Clock::Time::max());
-    if (!expiries_.empty()) promised_tick_ = std::min(promised_tick_, expiries_.begin()->first);
-    return promised_tick_ != Clock::Time::max() ? std::optional(promised_tick_) : std::nullopt;
-  }
+  std::optional<Clock::Time> PlanTick(const std::function<std::optional<Clock::Time>()>& other);
 
  private:
+  void EraseLocked(const std::string& key);
+  // Lists the line's expiry, and gives up the lock.
+  void SetTimer(const std::string& key, const Line& line, std::unique_lock<std::mutex> lock);
+
   std::function<void()> wake_;
   mutable std::mutex mutex_;
   std::map<std::string, Line> lines_;
+  // These two point at the keys of `lines_`.
+  std::unordered_map<ReservationId, const std::string*> by_id_;
+  std::unordered_map<std::string, const std::string*> by_binding_;
   std::set<std::pair<Clock::Time, std::string>> expiries_;
+  std::uint64_t last_id_ = 0;
   Clock::Time promised_tick_ = Clock::Time::max();
 };
 

@@ -12,6 +12,9 @@ namespace {
 
 void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addition>& additions) {
   const ClusterReplicas& placed = job.request.previous[static_cast<std::size_t>(current.position)];
+  const std::vector<MemberStatus>& statuses = job.request.statuses;
+  const auto status = std::ranges::find(statuses, placed.name, &MemberStatus::cluster);
+  if (status != statuses.end() && status->finished) return;
   detail::ClusterData cluster = job.data.clusters[current.slot];
   for (std::size_t shape = 0; shape < job.replicas.size(); ++shape) {
     const Replica& replica = job.replicas[shape];
@@ -36,6 +39,7 @@ void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addit
 }  // namespace
 
 bool HoldWhatIsMissing(const Pipeline& pipeline, Fork& fork, const Request& binding) {
+  if (binding.finished || binding.follows || binding.previous.empty()) return false;
   Outcome outcome;
   {
     const Snapshot snapshot = detail::Access::Peek(fork);

@@ -9,6 +9,7 @@
 #include "src/engine/placer.hpp"
 #include "src/scheduler/binding_cycle.hpp"
 #include "src/scheduler/rebuild.hpp"
+#include "src/scheduler/reservations.hpp"
 #include "src/scheduler/workload_locks.hpp"
 
 namespace placement {
@@ -48,6 +49,11 @@ void PlaceOrNominate(const Placer& placer, Fork& fork, std::span<const Request> 
       NominateDecision(Access::Data(fork), requests[i], decisions[i]);
     }
   }
+}
+
+Status NoReservation() {
+  return Status::Invalid(
+      "", "it has no reservation, or that has expired or been replaced; schedule it again");
 }
 
 bool NamesTwice(std::span<const Request> requests) {
@@ -93,6 +99,45 @@ class Scheduler::Impl {
   void ActOnWhatIsDue() {
     while (ResumeOne() || ExpireOne()) {
     }
+  }
+
+  // Without an `id`, these three act on whichever reservation the workload has.
+  Status Confirm(const std::string& key, std::optional<ReservationId> id) {
+    ActOnWhatIsDue();
+    Status status = NoReservation();
+    {
+      const WorkloadLocks::Guard guard = locks.Lock({key});
+      const std::optional<Ledger::Line> line = cycle.ledger().Find(key);
+      if (line && line->id == id.value_or(line->id)) status = cycle.Confirm(key, *line);
+    }
+    ActOnWhatIsDue();
+    return status.In(detail::WorkloadOf(key).name);
+  }
+
+  bool Release(const std::string& key, std::optional<ReservationId> id) {
+    ActOnWhatIsDue();
+    bool freed = false;
+    {
+      const WorkloadLocks::Guard guard = locks.Lock({key});
+      const std::optional<Ledger::Line> line = cycle.ledger().Find(key);
+      freed = Find(key, id).has_value();
+      if (!id) {
+        freed =
+            freed || Access::Data(services.GetSnapshot()).nominated_clusters.Find(key) != nullptr;
+        cycle.ReleaseAll(key);
+      } else if (line && line->id == id) {
+        cycle.Release(key, *line);
+      }
+    }
+    ActOnWhatIsDue();
+    return freed;
+  }
+
+  [[nodiscard]] std::optional<Reservation> Find(const std::string& key,
+                                                std::optional<ReservationId> id) const {
+    const std::optional<Ledger::Line> line = cycle.ledger().Find(key);
+    if (!line || line->id != id.value_or(line->id)) return std::nullopt;
+    return ReservationOf(Access::Data(services.GetSnapshot()), key, *line);
   }
 
   Services services;
@@ -153,7 +198,7 @@ class Scheduler::Impl {
     const bool nominated = HasVictims(unit, decisions);
     Party party;
     for (const std::size_t i : unit.members) {
-      if (!decisions[i].scheduled()) {
+      if (!decisions[i].takes_room()) {
         cycle.Unplaced(requests[i], decisions[i]);
         tickets[i] = {Phase::kFailed, std::move(decisions[i])};
       } else if (nominated) {
@@ -261,47 +306,44 @@ std::vector<Ticket> Scheduler::ScheduleGang(std::span<const Request> requests,
   return impl_->Submit(requests, {&unit, 1}, {}, options);
 }
 
-Status Scheduler::Confirm(const ObjectRef& workload) {
-  impl_->ActOnWhatIsDue();
-  Status status;
-  {
-    const WorkloadLocks::Guard guard = impl_->locks.Lock({detail::WorkloadKey(workload)});
-    const std::optional<Ledger::Line> line = impl_->cycle.ledger().Find(guard.keys().front());
-    if (!line) {
-      status = Status::Invalid("", "it has no reservation, or that has expired; schedule it again");
-    } else if (line->phase == Phase::kWaiting) {
-      status = Status::Invalid("", "it still waits on a permit");
-    } else if (line->entry != nullptr) {
-      impl_->cycle.Confirm(*line->entry);
-    }
-  }
-  impl_->ActOnWhatIsDue();
-  return status.In(workload.name);
+Status Scheduler::Confirm(ReservationId id) {
+  const std::optional<std::string> key = impl_->cycle.ledger().KeyOf(id);
+  return key ? impl_->Confirm(*key, id) : NoReservation();
 }
 
-void Scheduler::Release(const ObjectRef& workload) {
-  {
-    const WorkloadLocks::Guard guard = impl_->locks.Lock({detail::WorkloadKey(workload)});
-    impl_->cycle.Release(workload);
-  }
-  impl_->ActOnWhatIsDue();
+Status Scheduler::Confirm(const ObjectRef& name) {
+  return impl_->Confirm(impl_->cycle.ledger().KeyOf(name), std::nullopt);
 }
 
-std::optional<Reservation> Scheduler::FindReservation(const ObjectRef& workload) const {
-  const std::optional<Ledger::Line> line =
-      impl_->cycle.ledger().Find(detail::WorkloadKey(workload));
-  if (!line) return std::nullopt;
+bool Scheduler::Release(ReservationId id) {
+  const std::optional<std::string> key = impl_->cycle.ledger().KeyOf(id);
+  return key && impl_->Release(*key, id);
+}
+
+bool Scheduler::Release(const ObjectRef& name) {
+  const std::optional<std::string> nominated =
+      FindNominated(Access::Data(impl_->services.GetSnapshot()), name);
+  return impl_->Release(nominated ? *nominated : impl_->cycle.ledger().KeyOf(name), std::nullopt);
+}
+
+std::optional<Reservation> Scheduler::FindReservation(ReservationId id) const {
+  const std::optional<std::string> key = impl_->cycle.ledger().KeyOf(id);
+  return key ? impl_->Find(*key, id) : std::nullopt;
+}
+
+std::optional<Reservation> Scheduler::FindReservation(const ObjectRef& name) const {
+  return impl_->Find(impl_->cycle.ledger().KeyOf(name), std::nullopt);
+}
+
+std::vector<Reservation> Scheduler::ListReservations() const {
+  const std::vector<std::pair<std::string, Ledger::Line>> lines = impl_->cycle.ledger().List();
   const Snapshot snapshot = impl_->services.GetSnapshot();
-  const detail::FleetData& fleet = Access::Data(snapshot);
-  std::map<std::string, std::int32_t> held;
-  if (const detail::Hold* hold = detail::FindHold(fleet, workload)) {
-    for (const detail::Hold::Share& share : hold->shares)
-      held[fleet.clusters[share.cluster].name.text()] += share.count;
+  std::vector<Reservation> all;
+  for (const auto& [key, line] : lines) {
+    if (std::optional<Reservation> each = ReservationOf(Access::Data(snapshot), key, line))
+      all.push_back(*std::move(each));
   }
-  if (held.empty() && line->phase == Phase::kBound) return std::nullopt;
-  Reservation reservation{workload, line->phase, {}, line->expires};
-  for (const auto& [name, count] : held) reservation.held.push_back({name, count});
-  return reservation;
+  return all;
 }
 
 Status Scheduler::RebuildReservations() {
@@ -316,19 +358,20 @@ Status Scheduler::RebuildReservations() {
     std::erase_if(unreserved, [&](const std::string& key) {
       return impl_->cycle.ledger().Find(key).has_value();
     });
-    std::vector<std::string> held;
+    std::vector<std::pair<std::string, std::optional<ObjectRef>>> held;
     services.Transact(unreserved, [&](const Snapshot& latest) {
       Fork fork(latest);
       for (const std::string& key : unreserved) {
         const Request* binding = latest.FindBinding(detail::WorkloadOf(key));
         if (binding != nullptr && HoldWhatIsMissing(services.pipeline, fork, *binding))
-          held.push_back(key);
+          held.emplace_back(key, binding->binding);
       }
       return fork;
     });
     const Clock::Time expires = services.clock().Now() + services.options.confirmed_for;
-    for (const std::string& key : held)
-      impl_->cycle.ledger().Set(key, Ledger::Line{Phase::kBound, expires});
+    for (const auto& [key, binding] : held)
+      impl_->cycle.ledger().Open(key,
+                                 {.phase = Phase::kBound, .expires = expires, .binding = binding});
   } catch (const std::exception& error) {
     status = Status::Invalid("", error.what());
   }

@@ -22,6 +22,7 @@ struct Entry {
   Decision decision;
   CycleState state;
   std::optional<Clock::Time> earlier_expiry;  // Set if it replaced a reservation.
+  ReservationId id = ReservationId::kNone;
 };
 using Party = std::vector<std::shared_ptr<Entry>>;  // Permitted together or not at all.
 
