@@ -30,16 +30,19 @@ int Place(const PlaceOptions& options) {
   const Result<std::vector<Request>> requests = ReadValidRequests(options.source, *workspace);
   if (!requests.ok()) return Refuse(requests.status());
 
+  RunOptions run = options.run;
+  run.decide.reserve_partial = true;
   const auto start = std::chrono::steady_clock::now();
-  const RunResult result = workspace->engine.Run(workspace->snapshot, *requests, options.run);
+  const RunResult result = workspace->engine.Run(workspace->snapshot, *requests, run);
   const auto decide_time = std::chrono::steady_clock::now() - start;
 
   if (options.output == "json") {
     for (const Decision& decision : result.decisions) Print(ToJson(decision) + '\n');
   } else if (options.output == "html") {
-    Print(html::Page("Where the requests go", workspace->snapshot, AsWhatIf(*requests, result)));
+    Print(html::Page(workspace->snapshot, AsWhatIf(*requests, result),
+                     {.title = "Where the requests go", .independent = run.independent}));
   } else {
-    Print(Report(result.decisions));
+    Print(Report(result.decisions, *requests));
   }
   FlushOutput();
   if (options.stats) PrintStats(*workspace, requests->size(), decide_time, result.durations);

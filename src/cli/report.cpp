@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "src/cli/caveats.hpp"
 #include "src/cli/phrases.hpp"
 #include "src/cli/table.hpp"
 #include "src/io/decode/object.hpp"
@@ -51,25 +52,6 @@ void AddScaleUps(const std::vector<ScaleUp>& all, std::size_t indent, Table& tab
                fmt::format("and {}; -o json lists all", Count(all.size() - shown, "more group")));
 }
 
-// ", with 3 nodes to add at 1.20 an hour", or nothing.
-std::string DescribeGrowth(std::span<const Decision> decisions) {
-  std::size_t nodes = 0;
-  double price = 0;
-  bool priced = true;
-  for (const Decision& decision : decisions) {
-    for (const ClusterDecision& cluster : decision.clusters) {
-      for (const ScaleUp& plan : cluster.scale_up) {
-        nodes += static_cast<std::size_t>(plan.nodes);
-        price += plan.hourly_price.value_or(0);
-        priced = priced && (plan.hourly_price || plan.nodes == 0);
-      }
-    }
-  }
-  if (nodes == 0) return "";
-  return fmt::format(", with {} to add{}", Count(nodes, "node"),
-                     priced ? fmt::format(" at {} an hour", DescribePrice(price)) : "");
-}
-
 std::string DescribeNodes(const ClusterDecision& cluster) {
   std::string text = Shorten(cluster.nodes, kMostNodesNamed, [](const NodeDecision& node) {
     std::string name = node.name;
@@ -107,30 +89,26 @@ void AddPreemptions(const std::vector<Preemption>& all, std::size_t indent, Tabl
                                           Count(all.size() - shown, "more node")));
 }
 
-// ", with 3 pods to evict", or nothing.
-std::string DescribeEvictions(std::span<const Decision> decisions) {
-  std::size_t victims = 0;
-  for (const Decision& decision : decisions) {
-    for (const ClusterDecision& cluster : decision.clusters) {
-      for (const Preemption& each : cluster.preempt) victims += each.victims.size();
-    }
-  }
-  if (victims == 0) return "";
-  return fmt::format(", with {} to evict", Count(victims, "pod"));
+std::string DescribeFailure(const Decision& decision) {
+  const Failure& failure = *decision.failure;
+  std::string_view outcome = IsPlacedInPart(decision) ? "placed in part" : "not placed";
+  if (IsSuspended(decision)) outcome = "left as it is";
+  return fmt::format("{} ({}): {}", outcome, ToString(failure.reason), failure.message);
 }
 
-void AddDecision(const Decision& decision, Table& table) {
+void AddDecision(const Decision& decision, std::span<const ClusterReplicas> previous,
+                 Table& table) {
   // Only the first row of a decision names it.
   Cells first = {io::Describe(decision.request), DescribePolicy(decision)};
   const auto lead = [&] { return std::exchange(first, Cells(2)); };
 
   if (decision.failure) {
-    table.AddRow(lead(), fmt::format("not placed ({}): {}", ToString(decision.failure->reason),
-                                     decision.failure->message));
+    table.AddRow(lead(), DescribeFailure(decision));
+    if (decision.partial) table.AddRow(lead(), "partial: " + DescribePartial(decision, previous));
   } else if (decision.clusters.empty()) {
     table.AddRow(lead(), "no replicas to place");
   }
-  const std::span all(decision.clusters);
+  const std::span all = PlacementOf(decision);
   const std::span shown = all.first(std::min(all.size(), kMostClusters));
   for (const ClusterDecision& cluster : shown) {
     Cells cells = lead();
@@ -156,7 +134,7 @@ void AddDecision(const Decision& decision, Table& table) {
   if (!decision.alternatives.empty()) {
     table.AddRow(lead(), "next: " + DescribeAlternatives(decision.alternatives));
   }
-  for (const std::string& warning : decision.warnings) table.AddRow(lead(), "warning: " + warning);
+  for (const std::string& remark : RemarksOf(decision)) table.AddRow(lead(), remark);
 }
 
 // Gathers clusters or nodes that fared alike.
@@ -260,8 +238,8 @@ std::string Explain(const Decision& decision) {
     if (!cluster.nodes.empty()) with_nodes.push_back(&cluster);
   }
   std::ranges::stable_partition(with_nodes, [&](const ClusterExplanation* each) {
-    return std::ranges::find(decision.clusters, each->cluster.name, &ClusterDecision::name) !=
-           decision.clusters.end();
+    return std::ranges::count(PlacementOf(decision), each->cluster.name, &ClusterDecision::name) >
+           0;
   });
   const std::size_t shown = std::min(with_nodes.size(), kMostClustersWithNodes);
   for (std::size_t i = 0; i < shown; ++i) text += ExplainNodes(*with_nodes[i]);
@@ -270,9 +248,23 @@ std::string Explain(const Decision& decision) {
                      Count(with_nodes.size() - shown, "more cluster"));
 }
 
+std::string SummarizePlaced(std::span<const Decision> decisions) {
+  Caveats caveats;
+  for (const Decision& decision : decisions) caveats.Add(decision);
+  std::string text =
+      fmt::format("Placed {} of {}", std::ranges::count_if(decisions, &Decision::scheduled),
+                  Count(decisions.size(), "request"));
+  if (const auto in_part = std::ranges::count_if(decisions, IsPlacedInPart); in_part > 0)
+    text += fmt::format(" and {} in part", in_part);
+  text += caveats.ToClause() + '.';
+  if (const auto suspended = std::ranges::count_if(decisions, IsSuspended); suspended > 0)
+    text += fmt::format(" {} {} suspended.", suspended, suspended == 1 ? "is" : "are");
+  return text;
+}
+
 }  // namespace
 
-std::string Report(std::span<const Decision> decisions) {
+std::string Report(std::span<const Decision> decisions, std::span<const Request> requests) {
   if (decisions.empty()) return "";
   Table table({{"REQUEST"},
                {"POLICY"},
@@ -282,12 +274,14 @@ std::string Report(std::span<const Decision> decisions) {
                {"BASIS"},
                {"HOURLY", true},
                {"NODES"}});
-  for (const Decision& decision : decisions) AddDecision(decision, table);
+  for (std::size_t i = 0; i < decisions.size(); ++i) {
+    std::span<const ClusterReplicas> previous;
+    if (!requests.empty()) previous = requests[i].previous;
+    AddDecision(decisions[i], previous, table);
+  }
   std::string text = table.ToString();
   for (const Decision& decision : decisions) text += Explain(decision);
-  return fmt::format(
-      "{}\nPlaced {} of {}{}{}.\n", text, std::ranges::count_if(decisions, &Decision::scheduled),
-      Count(decisions.size(), "request"), DescribeGrowth(decisions), DescribeEvictions(decisions));
+  return fmt::format("{}\n{}\n", text, SummarizePlaced(decisions));
 }
 
 }  // namespace placement::cli

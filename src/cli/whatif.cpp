@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <map>
 
 #include "src/cli/command.hpp"
 #include "src/cli/progress.hpp"
 #include "src/cli/whatif_report.hpp"
 #include "src/html/page.hpp"
+#include "src/io/decode/object.hpp"
 
 namespace placement::cli {
 namespace {
@@ -25,6 +27,35 @@ std::string TitleOf(const WhatIfArguments& arguments) {
   return fmt::format("What if: {}", fmt::join(steps, ", "));
 }
 
+// Gives `all` the outcomes of `compared`, which is the same scenario decided with a comparison.
+void AddComparisons(Scenario compared, Scenario& all) {
+  std::map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < all.bindings.size(); ++i)
+    positions[io::Describe(all.bindings[i].decision.request)] = i;
+  for (BindingOutcome& outcome : compared.bindings) {
+    const auto position = positions.extract(io::Describe(outcome.decision.request));
+    if (position) {
+      all.bindings[position.mapped()] = std::move(outcome);
+    } else {
+      all.bindings.push_back(std::move(outcome));
+    }
+  }
+}
+
+// A comparison leaves out the bindings on which both answers agree. Totals for people must count
+// those too, so they are taken from a second run that compares nothing.
+Result<WhatIfResult> WhatIfWithTotals(const Workspace& workspace, WhatIfOptions& options) {
+  Result<WhatIfResult> compared = WhatIf(workspace.engine, workspace.snapshot, options);
+  if (!compared.ok() || !options.compare_with) return compared;
+  options.compare_with.reset();
+  Result<WhatIfResult> all = WhatIf(workspace.engine, workspace.snapshot, options);
+  if (!all.ok()) return all;
+  AddComparisons(std::move(compared->main), all->main);
+  for (std::size_t i = 0; i < all->each.size(); ++i)
+    AddComparisons(std::move(compared->each[i]), all->each[i]);
+  return all;
+}
+
 void PrintResult(const WhatIfArguments& arguments, const Snapshot& before,
                  const WhatIfResult& result) {
   if (arguments.output == "json") {
@@ -35,10 +66,11 @@ void PrintResult(const WhatIfArguments& arguments, const Snapshot& before,
     print(result.main);
     for (const Scenario& scenario : result.each) print(scenario);
   } else if (arguments.output == "html") {
-    Print(html::Page(TitleOf(arguments), before, result));
+    Print(html::Page(before, result, {.title = TitleOf(arguments)}));
   } else {
     Print(Report(result, {.each = arguments.call.each,
-                          .compares = !arguments.call.compare_profile.empty()}));
+                          .compares = !arguments.call.compare_profile.empty(),
+                          .use_before = MeasureUse(before)}));
   }
   FlushOutput();
 }
@@ -64,7 +96,8 @@ int AskWhatIf(const WhatIfArguments& arguments) {
   const Result<WhatIfResult> result = [&] {
     Progress progress("bindings decided");
     options->progress = std::bind_front(&Progress::Update, &progress);
-    return WhatIf(workspace->engine, workspace->snapshot, *options);
+    if (arguments.output == "json") return WhatIf(workspace->engine, workspace->snapshot, *options);
+    return WhatIfWithTotals(*workspace, *options);
   }();
   const auto decide_time = std::chrono::steady_clock::now() - start;
   if (!result.ok()) return Refuse(result.status());

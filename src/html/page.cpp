@@ -10,6 +10,7 @@
 
 #include "src/html/shell.hpp"
 #include "src/io/encode/json_writer.hpp"
+#include "src/model/text.hpp"
 
 namespace placement::html {
 namespace {
@@ -19,6 +20,11 @@ using Rows = std::vector<Row>;
 
 constexpr std::size_t kMostNodesNamed = 4;
 constexpr std::int32_t kGone = -1;
+
+std::span<const ClusterDecision> ClustersOf(const Decision& decision) {
+  if (decision.placement() == nullptr) return {};
+  return *decision.placement();
+}
 
 // Writes what web/data.js describes and reads. A binding recurs in many scenarios and a name in
 // many bindings, so each is stored once and referred to by its position.
@@ -32,12 +38,13 @@ class Encoder : public io::JsonWriter<Encoder> {
     });
   }
 
-  void WriteReport(std::string_view title, const Snapshot& before, const WhatIfResult& result) {
+  void WriteReport(const Snapshot& before, const WhatIfResult& result, const PageOptions& options) {
     Text("");
     // Clusters are named most often, so they get the shortest numbers.
     for (const std::string& name : before.ClusterNames()) Text(name);
     Object([&] {
-      Key("title").Write(Text(title));
+      Key("title").Write(Text(options.title));
+      if (options.independent) Key("independent").Write(std::int64_t{1});
       List("notes", Texts(result.notes));
       List("clusters", Clusters(before));
       List("use", Use(MeasureUse(before)));
@@ -111,10 +118,10 @@ class Encoder : public io::JsonWriter<Encoder> {
   // The clusters whose share differs from `before`.
   Row Changes(std::span<const ClusterReplicas> before, const Decision& decision) {
     Row row;
-    if (decision.failure) return row;
+    if (decision.placement() == nullptr) return row;
     std::map<std::string_view, std::int32_t> left;
     for (const ClusterReplicas& share : before) left[share.name] = share.replicas;
-    for (const ClusterDecision& cluster : decision.clusters) {
+    for (const ClusterDecision& cluster : *decision.placement()) {
       const auto had = left.extract(cluster.name);
       if (!had || had.mapped() != cluster.replicas) {
         row.insert(row.end(), {Text(cluster.name), cluster.replicas});
@@ -126,7 +133,7 @@ class Encoder : public io::JsonWriter<Encoder> {
 
   Rows Nodes(const Decision& decision) {
     Rows rows;
-    for (const ClusterDecision& cluster : decision.clusters) {
+    for (const ClusterDecision& cluster : ClustersOf(decision)) {
       if (cluster.nodes.empty()) continue;
       Row& row = rows.emplace_back(Row{Text(cluster.name), std::ssize(cluster.nodes)});
       for (std::size_t i = 0; i < cluster.nodes.size() && i < kMostNodesNamed; ++i) {
@@ -136,27 +143,45 @@ class Encoder : public io::JsonWriter<Encoder> {
     return rows;
   }
 
+  void AddVictims(const ClusterDecision& cluster, Rows& rows) {
+    for (const Preemption& each : cluster.preempt) {
+      for (const ObjectRef& pod : each.victims)
+        rows.push_back({Text(cluster.name), Text(each.node), Text(FullName(pod)), 0});
+      for (const ObjectRef& workload : each.waiting)
+        rows.push_back({Text(cluster.name), Text(each.node), Text(FullName(workload)), 1});
+    }
+  }
+
+  // A suspended binding was not tried, so the page does not count it among those that do not fit.
+  void WriteFailure(const Decision& decision) {
+    const Failure& failure = *decision.failure;
+    if (failure.reason == FailureReason::kSuspended) {
+      List("suspended", Row{Text(failure.message)});
+      return;
+    }
+    List("failure", Row{Text(ToString(failure.reason)), Text(failure.message),
+                        Text(failure.limited_by), failure.shortfall, decision.partial ? 1 : 0});
+  }
+
   // The members that most decisions lack.
   void WriteExtras(const Decision& decision) {
-    if (const auto& failure = decision.failure) {
-      List("failure", Row{Text(ToString(failure->reason)), Text(failure->message),
-                          Text(failure->limited_by), failure->shortfall});
-    }
+    if (decision.failure) WriteFailure(decision);
     Optional("affinity", Text(decision.affinity_name));
     Optional("warnings", Texts(decision.warnings));
+    Rows unchecked;
+    for (const Unchecked& each : decision.unchecked)
+      unchecked.push_back({Text(each.cluster), Text(each.what), Text(each.message)});
     Rows growth;
     Rows victims;
     Rows unplaced;
-    for (const ClusterDecision& cluster : decision.clusters) {
+    for (const ClusterDecision& cluster : ClustersOf(decision)) {
       for (const ScaleUp& plan : cluster.scale_up) {
         growth.push_back({Text(cluster.name), Text(plan.node_group), plan.nodes, plan.replicas});
       }
-      for (const Preemption& each : cluster.preempt) {
-        victims.push_back({Text(cluster.name), Text(each.node),
-                           std::ssize(each.victims) + std::ssize(each.waiting)});
-      }
+      AddVictims(cluster, victims);
       if (cluster.unplaced > 0) unplaced.push_back({Text(cluster.name), cluster.unplaced});
     }
+    Optional("unchecked", unchecked);
     Optional("growth", growth);
     Optional("victims", victims);
     Optional("unplaced", unplaced);
@@ -203,9 +228,9 @@ class Encoder : public io::JsonWriter<Encoder> {
 
 }  // namespace
 
-std::string Page(std::string_view title, const Snapshot& before, const WhatIfResult& result) {
+std::string Page(const Snapshot& before, const WhatIfResult& result, const PageOptions& options) {
   Encoder encoder;
-  encoder.WriteReport(title, before, result);
+  encoder.WriteReport(before, result, options);
   const std::string data = std::move(encoder).Finish();
   std::string page(kBeforeData);
   for (const char c : data) {

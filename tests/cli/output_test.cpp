@@ -82,7 +82,34 @@ Job big:
     n1         5  Fit 5
     n2     rejected by Fit: no cpu, no memory
 
-Placed 1 of 2 requests.
+Placed 1 of 2 requests, with 9 replicas on no node.
+)");
+}
+
+TEST_CASE("The table gives partial placements, unchecked rules and suspensions", "[cli]") {
+  const Decision grown{
+      .request = {.kind = "Deployment", .name = "web"},
+      .failure = Failure{.message = "needs 6, 4 fit", .shortfall = 2},
+      .partial = {{{.name = "b", .replicas = 4, .basis = Basis::kNodes, .nodes = {{"n1", 0, 3}}}}},
+      .unchecked = {{"node sizes", "b", "no nodes are known\x1b"}}};
+  const Decision excluded{.request = {.kind = "Secret", .name = "key"},
+                          .failure = Failure{FailureReason::kNoClusterFit, "none is left"},
+                          .partial = std::vector<ClusterDecision>()};
+  const Decision suspended{.request = {.kind = "Job", .name = "later"},
+                           .failure = Failure{FailureReason::kSuspended, "it waits"}};
+  const std::vector<Request> requests = {
+      {.previous = {{"a", 2}, {"b", 1}}}, {.previous = {{"a", 0}}}, {}};
+  CHECK("\n" + cli::Report(std::vector{grown, excluded, suspended}, requests) == R"(
+REQUEST         CLUSTER  REPLICAS  SCORE  BASIS  NODES
+Deployment web  placed in part (Unschedulable): needs 6, 4 fit
+                partial: gets b 4; still 2 replicas short; lets go of a
+                b               4      0  nodes  n1 x3
+                unchecked: node sizes in b: no nodes are known\x1b
+Secret key      not placed (NoClusterFit): none is left
+                partial: gets no cluster; lets go of a
+Job later       left as it is (Suspended): it waits
+
+Placed 0 of 3 requests and 1 in part, with 1 check not made. 1 is suspended.
 )");
 }
 
@@ -143,13 +170,17 @@ TEST_CASE("Victims are listed by node, and the table cuts long lists short", "[c
              ContainsSubstring(
                  R"("preempt":[{"node":"n7","victims":["batch/x"],"waiting":["ml/ring"]}])"));
 
-  preempt.resize(12, {"n1", std::vector(6, pod)});
+  std::vector<ObjectRef> six;
+  for (const char* name : {"a", "b", "c", "d", "e", "f"})
+    six.push_back({"v1", "Pod", "batch", name});
+  preempt.resize(12, {"n1", six});
   const std::string table = cli::Report({&decision, 1});
   CHECK_THAT(table, ContainsSubstring("on n7, evict batch/x; reject waiting Job ml/ring\n"));
   CHECK_THAT(table,
-             ContainsSubstring("on n1, evict batch/x, batch/x, batch/x, batch/x and 2 more\n"));
+             ContainsSubstring("on n1, evict batch/a, batch/b, batch/c, batch/d and 2 more\n"));
   CHECK_THAT(table, ContainsSubstring("and victims on 2 more nodes; -o json lists all\n"));
-  CHECK_THAT(table, ContainsSubstring("Placed 1 of 1 request, with 67 pods to evict.\n"));
+  CHECK_THAT(table, ContainsSubstring("Placed 1 of 1 request, with 7 pods to evict, 1 waiting "
+                                      "workload to reject and 9 replicas on no node.\n"));
 }
 
 }  // namespace

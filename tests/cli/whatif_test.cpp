@@ -49,6 +49,8 @@ TEST_CASE("The exit status and streams of whatif follow the outcome", "[cli]") {
       {"--lose region=us -o html", 1, "<!doctype html>"},
       {"--lose region=us --compare-profile karmada -o json", 1,
        R"("comparison":{"decision":{"request")", "both answers agree"},
+      {"--lose us-east --each cluster", 1, "1 binding would not fit to begin with. It gets worse"},
+      {"--lose eu-north --compare-profile karmada", 0, "of 2 bindings differently. Everything"},
       {"--rebalance --max-moves 6", 0, "6 from eu-west to ap-south", "note: the limit leaves"},
       {"--lose us-east --stats", 1, "Without us-east", R"("decisions":4,)"},
       {"--lose region=mars", 2, "", R"(no region "mars" to lose; the fleet has ap, eu, us)"},

@@ -1,4 +1,9 @@
 # scripts/setup-web --browser installs what these need. `ctest -LE browser` leaves them out.
-add_test(NAME "the HTML page in Chromium" COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/page_test.js)
-set_tests_properties("the HTML page in Chromium" PROPERTIES
-  LABELS browser TIMEOUT 300 ENVIRONMENT PLACEMENT_BINARY=$<TARGET_FILE:placement_cli>)
+function(add_browser_test name file)
+  add_test(NAME "${name} in Chromium" COMMAND node ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  set_tests_properties("${name} in Chromium" PROPERTIES
+    LABELS browser TIMEOUT 300 ENVIRONMENT PLACEMENT_BINARY=$<TARGET_FILE:placement_cli>)
+endfunction()
+
+add_browser_test("the HTML page" page_test.js)
+add_browser_test("the page's verdicts" verdict_test.js)

@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
 const folder = mkdtempSync(join(tmpdir(), "placement-html-"));
@@ -30,6 +30,7 @@ function write(extension, content) {
   return path;
 }
 
+export const sample = (path) => fileURLToPath(new URL(`../../samples/${path}`, import.meta.url));
 export const fileOf = (objects) => write("json", JSON.stringify(objects));
 
 export function run(...args) {
@@ -69,4 +70,21 @@ export async function withPage(args, check, options = {}) {
 export async function texts(page, selector) {
   const all = await page.locator(selector).allInnerTexts();
   return all.map((text) => text.replace(/\s+/g, " ").trim());
+}
+
+// The replicas at each end of the picture of moves, by name.
+export async function ends(page, side) {
+  const labels = (await texts(page, `.flow .${side} li`)).map((text) => /(.*) (\S+)/.exec(text));
+  return Object.fromEntries(labels.map(([, name, n]) => [name, Number(n.replaceAll(",", ""))]));
+}
+
+// The figure with this label, followed by its remark.
+export async function figure(page, label) {
+  return (await texts(page, `.figures > div:has(dt:text-is("${label}")) dd`)).join();
+}
+
+// Each verdict's colour, which is "good", "warn" or "bad", followed by its sentence.
+export async function verdicts(page) {
+  const tones = await page.locator(".mark").evaluateAll((all) => all.map((e) => e.classList[1]));
+  return (await texts(page, ".verdict")).map((sentence, i) => `${tones[i]}: ${sentence}`);
 }

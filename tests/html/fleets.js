@@ -53,3 +53,18 @@ export const OUTAGE = [
   binding("train", { "eu-1": 6 }, { [GPU]: "1" }),
   ...Array.from({ length: 30 }, (_, i) => binding(`svc-${i + 1}`, { "eu-1": 1 })),
 ];
+
+// Rules for `binding` that keep a workload to these clusters.
+export const onlyIn = (...clusterNames) => ({ clusterAffinity: { clusterNames } });
+
+// Rules for `binding` that give these clusters equal weights. Karmada then takes no account of room.
+export const evenlyOver = (...clusterNames) => ({
+  replicaScheduling: {
+    replicaSchedulingType: "Divided",
+    replicaDivisionPreference: "Weighted",
+    weightPreference: { staticWeightList: [{ targetCluster: { clusterNames }, weight: 1 }] },
+  },
+});
+
+// The same binding, asking for another number of replicas.
+export const scaled = (object, replicas) => ({ ...object, spec: { ...object.spec, replicas } });

@@ -1,24 +1,26 @@
 import assert from "node:assert/strict";
 import { after, before, describe, it } from "node:test";
-import { fileURLToPath } from "node:url";
-import { decisionsOf, fileOf, finish, launch, run, texts, withPage } from "./browser.js";
-import { binding, cluster, GPU, OUTAGE } from "./fleets.js";
+import {
+  decisionsOf,
+  ends,
+  fileOf,
+  finish,
+  launch,
+  run,
+  sample,
+  texts,
+  withPage,
+} from "./browser.js";
+import { binding, cluster, evenlyOver, GPU, OUTAGE } from "./fleets.js";
 
 const ROWS = "#workloads tbody tr";
 const NAMES = "#workloads .disclosure";
 const fleet = ["--fleet", fileOf(OUTAGE)];
 const outage = ["whatif", ...fleet, "--lose", "region=eu"];
 
-const sample = (path) => fileURLToPath(new URL(`../../samples/${path}`, import.meta.url));
 const total = (numbers) => numbers.reduce((sum, each) => sum + each, 0);
 const elements = (page) => page.locator("*").count();
 const focused = (page) => texts(page, ":focus");
-
-// The replicas at each end of the picture of moves, by name.
-async function ends(page, side) {
-  const labels = (await texts(page, `.flow .${side} li`)).map((text) => /(.*) (\S+)/.exec(text));
-  return Object.fromEntries(labels.map(([, name, n]) => [name, Number(n.replaceAll(",", ""))]));
-}
 
 describe("the page", () => {
   before(launch);
@@ -123,7 +125,7 @@ describe("the page", () => {
     withPage(["whatif", ...fleet, "--each", "cluster"], async (page) => {
       assert.deepEqual(await texts(page, "h1"), ["1 of 4 losses leaves workloads that do not fit"]);
       assert.deepEqual(await texts(page, ".scenarios label"), [
-        "eu-1 ✕ 1 fails",
+        "eu-1 ✕ 1 fails, 2 short",
         "eu-2 ✓ fits",
         "lab ✓ fits",
         "us-1 ✓ fits",
@@ -145,14 +147,12 @@ describe("the page", () => {
     }));
 
   it("sets Karmada's answer beside ours", () => {
-    // Karmada's static weights take no account of room.
-    const weights = [{ targetCluster: { clusterNames: ["eu-1", "us-1", "lab"] }, weight: 1 }];
-    const replicaScheduling = {
-      replicaSchedulingType: "Divided",
-      replicaDivisionPreference: "Weighted",
-      weightPreference: { staticWeightList: weights },
-    };
-    const train = binding("train", { "eu-1": 4 }, { [GPU]: "1" }, { replicaScheduling });
+    const train = binding(
+      "train",
+      { "eu-1": 4 },
+      { [GPU]: "1" },
+      evenlyOver("eu-1", "us-1", "lab"),
+    );
     const args = ["whatif", "--fleet", fileOf([...OUTAGE.slice(0, 4), train]), "--lose", "eu-1"];
     return withPage([...args, "--compare-profile", "karmada"], async (page) => {
       const [, ours, theirs, why] = await texts(page, "#comparison td");
@@ -165,7 +165,7 @@ describe("the page", () => {
     const args = ["place", "--fleet", sample("burst/fleet"), "-f", sample("burst/requests.yaml")];
     const placed = decisionsOf(args).flatMap((each) => each.clusters);
     return withPage(args, async (page) => {
-      assert.deepEqual(await texts(page, "h1"), ["Everything fits"]);
+      assert.deepEqual(await texts(page, "h1"), ["Everything fits, with 4 nodes to add"]);
       assert.deepEqual(await ends(page, "sources"), {
         "New replicas": total(placed.map((each) => each.replicas)),
       });

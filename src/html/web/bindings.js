@@ -1,10 +1,10 @@
 // The tables of bindings: those that do not fit, those where Karmada differs, and all.
-import { groupBy, sum } from "./data.js";
-import { bindingDetails, describeMove } from "./details.js";
+import { groupBy, isPlacedInPart, sum, text } from "./data.js";
+import { bindingDetails, describeMove, describePartial, describeShares } from "./details.js";
 import { element, section, span } from "./dom.js";
 import { tally } from "./summary.js";
 import { pagedTable } from "./table.js";
-import { compareNames, count, number, shorten } from "./words.js";
+import { count, number, shorten } from "./words.js";
 
 /** @import {Answer, Outcome, Scenario, Shares} from "./data.js" */
 /** @import {Column} from "./table.js" */
@@ -13,7 +13,14 @@ import { compareNames, count, number, shorten } from "./words.js";
 const WORKLOAD_COLUMN = {
   heading: "Workload",
   style: "workload",
-  cell: ({ name, kind }) => span("", name, " ", !kind.endsWith("Binding") && span("remark", kind)),
+  cell: ({ name, kind, standing }) =>
+    span(
+      "",
+      name,
+      " ",
+      !kind.endsWith("Binding") && span("remark", kind),
+      standing && span("remark", "since the starting point"),
+    ),
   key: ({ name }) => name,
 };
 
@@ -34,14 +41,11 @@ function replicasIn(shares) {
 }
 
 /** @param {Answer} answer */
-function describeAnswer({ failure, after }) {
-  if (failure) return span("bad", "Does not fit");
-  const shares = [...after]
-    .toSorted(([a], [b]) => compareNames(a, b))
-    .map(([cluster, replicas]) =>
-      replicas > 0 ? `${cluster}\u00a0×${number(replicas)}` : cluster,
-    );
-  return shorten(shares, 4) || "Nowhere";
+function describeAnswer(answer) {
+  if (answer.extras.suspended) return span("warn", "Suspended");
+  const shares = describeShares(answer.after);
+  if (!answer.failure) return shares || "Nowhere";
+  return span("", span("bad", "Does not fit"), isPlacedInPart(answer) && `; gets ${shares}`);
 }
 
 /** @param {Outcome} outcome */
@@ -50,16 +54,32 @@ function causeOf({ failure }) {
 }
 
 /** @param {Outcome} outcome */
-function resultOf({ failure, moves, before }) {
-  if (failure) return "Does not fit";
+function resultOf(outcome) {
+  const { failure, moves, before, extras } = outcome;
+  if (extras.suspended) return "Suspended";
+  if (failure) return isPlacedInPart(outcome) ? "Fits in part" : "Does not fit";
+  if (extras.victims) return "Preempts";
   if (moves.length === 0) return "Stays";
   if (before.size === 0) return "Placed";
   return moves.some(({ from, to }) => from && to) ? "Moves" : "Scales";
 }
 
+/** @param {Outcome} outcome */
+function resultTag(outcome) {
+  const { suspended, victims, unplaced } = outcome.extras;
+  const tone = suspended || victims || unplaced ? "tag warn" : "tag";
+  return span(outcome.failure ? "tag bad" : tone, resultOf(outcome));
+}
+
+/** @param {Outcome} outcome */
+function changesOf(outcome) {
+  const moves = shorten(outcome.moves.map(describeMove), 2);
+  return [moves, outcome.failure && `limited by ${causeOf(outcome)}`].filter(Boolean).join("; ");
+}
+
 /** @param {Scenario} scenario */
-export function failuresSection({ outcomes, lost }) {
-  const rows = outcomes.filter((outcome) => outcome.failure);
+export function failuresSection({ outcomes, standing, lost }) {
+  const rows = [...outcomes.filter((outcome) => outcome.failure), ...standing];
   if (rows.length === 0) return undefined;
   const causes = groupBy(rows, causeOf)
     .toSorted(([, a], [, b]) => b.length - a.length)
@@ -74,7 +94,17 @@ export function failuresSection({ outcomes, lost }) {
       WORKLOAD_COLUMN,
       SHORTFALL_COLUMN,
       { heading: "Limited by", cell: causeOf, key: causeOf, style: "cause" },
-      { heading: "Why", cell: ({ failure }) => failure?.message, style: "prose" },
+      {
+        heading: "Why",
+        style: "prose",
+        cell: (row) =>
+          element(
+            "div",
+            {},
+            row.failure?.message,
+            row.failure?.partial && element("p", { class: "partial" }, describePartial(row, lost)),
+          ),
+      },
     ],
   });
   const lead = `Limited by ${shorten(causes, 4)}. Shortfalls are in replicas.`;
@@ -108,12 +138,15 @@ export function comparisonSection({ outcomes, lost }) {
 
 /** @param {Outcome} outcome */
 function wordsOf(outcome) {
-  const { kind, name, policy, before, after, failure, warnings, other } = outcome;
+  const { kind, name, policy, before, after, failure, warnings, other, extras } = outcome;
   const why = [
+    failure && "does not fit",
     failure?.reason,
     failure?.limitedBy,
     failure?.message,
     ...warnings,
+    ...(extras.victims ?? []).map(([, , victim]) => text(victim)),
+    ...(extras.unchecked ?? []).map(([, what]) => `unchecked ${text(what)}`),
     ...(other?.reasons ?? []),
   ];
   return [kind, name, policy, resultOf(outcome), ...before.keys(), ...after.keys(), ...why].join(
@@ -132,25 +165,16 @@ export function bindingsSection({ outcomes, decided, lost }) {
     details: (row) => bindingDetails(row, lost),
     columns: [
       WORKLOAD_COLUMN,
-      {
-        heading: "Result",
-        key: resultOf,
-        cell: (row) => span(row.failure ? "tag bad" : "tag", resultOf(row)),
-      },
+      { heading: "Result", key: resultOf, cell: resultTag },
       numberColumn("Before", ({ before }) => replicasIn(before)),
       numberColumn("After", ({ after }) => replicasIn(after)),
       numberColumn("Moved", (row) => tally([row]).moved),
       SHORTFALL_COLUMN,
-      {
-        heading: "Changes",
-        style: "prose",
-        cell: (row) =>
-          row.failure ? `limited by ${causeOf(row)}` : shorten(row.moves.map(describeMove), 2),
-      },
+      { heading: "Changes", style: "prose", cell: changesOf },
     ],
   });
-  let lead = "In order of deciding, with their replicas. Open one for its clusters.";
+  let lead = "Their replicas before and after. Open one for its clusters.";
   const unlisted = decided - outcomes.length;
-  if (unlisted > 0) lead += ` Not listed: ${number(unlisted)} with nothing to report.`;
+  if (unlisted > 0) lead += ` Not listed: ${number(unlisted)} that stay as they are.`;
   return section("workloads", "Workloads", lead, table);
 }

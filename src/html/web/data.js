@@ -6,6 +6,7 @@ import { printable } from "./words.js";
  * @typedef {object} PackedReport
  * @property {string[]} texts
  * @property {number} title
+ * @property {1} [independent] Each workload was decided as if the others took no room.
  * @property {number[]} notes
  * @property {[name: number, region: number, provider: number, ready: 0 | 1, nodes: number,
  *     ...zones: number[]][]} clusters
@@ -19,16 +20,22 @@ import { printable } from "./words.js";
  * @property {number[]} lostClusters
  * @property {number} decided
  * @property {number[][]} use Of the clusters where it changed.
- * @property {[binding: number, moves: number[], changes: number[], extras: Extras][]} outcomes
+ * @property {PackedOutcome[]} outcomes
+ *
+ * @typedef {[binding: number, moves: number[], changes: number[], extras: Extras]} PackedOutcome
  *     A move is from, to and replicas. A change is a cluster and its new replicas, or -1 for none.
  *
  * @typedef {object} Extras
- * @property {[reason: number, message: number, limitedBy: number, shortfall: number]} [failure]
+ * @property {[reason: number, message: number, limitedBy: number, shortfall: number,
+ *     partial: 0 | 1]} [failure]
+ * @property {[message: number]} [suspended] In place of `failure`.
  * @property {number} [affinity]
  * @property {number[]} [warnings]
+ * @property {[cluster: number, what: number, message: number][]} [unchecked]
  * @property {number[][]} [nodes] A cluster and its count of nodes, then the first with replicas.
  * @property {[cluster: number, group: number, nodes: number, replicas: number][]} [growth]
- * @property {[cluster: number, node: number, victims: number][]} [victims]
+ * @property {[cluster: number, node: number, name: number, waiting: 0 | 1][]} [victims]
+ *     Each is a pod, or a workload that waits on a permit.
  * @property {[cluster: number, replicas: number][]} [unplaced]
  * @property {[changes: number[], extras: Extras, reasons: number[]]} [other]
  */
@@ -37,15 +44,17 @@ import { printable } from "./words.js";
  * @typedef {Map<string, {used: number, allocatable: number}>} Use By resource.
  * @typedef {Map<string, number>} Shares Replicas by cluster.
  * @typedef {{from: string, to: string, replicas: number}} Move
- * @typedef {{reason: string, message: string, limitedBy: string, shortfall: number}} Failure
+ * @typedef {{reason: string, message: string, limitedBy: string, shortfall: number,
+ *     partial: boolean}} Failure
  * @typedef {{after: Shares, failure?: Failure, extras: Extras}} Answer
- *     After a failure, what survives stays where it is.
+ *     After a failure, `after` is the partial placement, or else what survives.
  * @typedef {Answer & {kind: string, name: string, policy: string, before: Shares, moves: Move[],
- *     warnings: string[], other?: Answer & {reasons: string[]}}} Outcome
+ *     warnings: string[], other?: Answer & {reasons: string[]}, standing?: boolean}} Outcome
+ *     A standing outcome is a failure of the main scenario that a later scenario inherits.
  * @typedef {{name: string, region: string, provider: string, zones: string[], ready: boolean,
  *     nodes: number, lost: boolean, before: Use, after: Use}} Cluster
  * @typedef {{name: string, lost: Set<string>, decided: number, outcomes: Outcome[],
- *     clusters: Cluster[]}} Scenario
+ *     standing: Outcome[], clusters: Cluster[], packed: PackedScenario}} Scenario
  */
 
 /** @type {PackedReport} */
@@ -92,9 +101,49 @@ export function groupBy(items, keyOf) {
   return [...groups];
 }
 
+/**
+ * The same for a workload in every scenario, which its position in `bindings` is not.
+ * @param {PackedOutcome} outcome
+ */
+export function workloadOf([binding]) {
+  return report.bindings[binding].slice(0, 3).join();
+}
+
+/** @param {PackedOutcome} outcome */
+export function shortfallOf([, , , extras]) {
+  return extras.failure?.[3] ?? 0;
+}
+
 /** @param {PackedScenario} packed */
 export function failuresIn(packed) {
-  return sum(packed.outcomes, (outcome) => (outcome[3].failure ? 1 : 0));
+  return packed.outcomes.filter(([, , , extras]) => extras.failure);
+}
+
+/** The failures of the main scenario, by workload. */
+export const mainFailures = new Map(failuresIn(report.main).map((one) => [workloadOf(one), one]));
+
+/**
+ * The failures of the main scenario that still hold after a further loss, which decides only the
+ * bindings on the lost clusters. A failure without a partial placement leaves the old binding in
+ * force, so a later success of that binding says nothing about the change that failed.
+ * @param {PackedScenario} packed
+ */
+export function standingIn(packed) {
+  if (packed === report.main || mainFailures.size === 0) return [];
+  const standing = new Map(mainFailures);
+  for (const outcome of packed.outcomes) {
+    const workload = workloadOf(outcome);
+    if (outcome[3].failure || standing.get(workload)?.[3].failure?.[4]) standing.delete(workload);
+  }
+  return [...standing.values()];
+}
+
+/**
+ * Whether a failure has a partial placement that leaves it in some cluster.
+ * @param {Answer} answer
+ */
+export function isPlacedInPart({ failure, after }) {
+  return Boolean(failure?.partial) && after.size > 0;
 }
 
 /**
@@ -124,14 +173,15 @@ function unpackAnswer(before, lost, changes, extras) {
     if (replicas < 0) after.delete(text(cluster));
     else after.set(text(cluster), replicas);
   }
-  if (!extras.failure) return { after, extras };
   for (const cluster of before.keys()) if (lost.has(cluster)) after.delete(cluster);
+  if (!extras.failure) return { after, extras };
   const [reason, message, limitedBy] = extras.failure.slice(0, 3).map(text);
-  return { after, extras, failure: { reason, message, limitedBy, shortfall: extras.failure[3] } };
+  const [, , , shortfall, partial] = extras.failure;
+  return { after, extras, failure: { reason, message, limitedBy, shortfall, partial: !!partial } };
 }
 
 /**
- * @param {PackedScenario["outcomes"][number]} packed
+ * @param {PackedOutcome} packed
  * @param {Set<string>} lost
  * @returns {Outcome}
  */
@@ -167,6 +217,8 @@ export function unpackScenario(packed) {
     lost,
     decided: Math.max(packed.decided, packed.outcomes.length),
     outcomes: packed.outcomes.map((outcome) => unpackOutcome(outcome, lost)),
+    standing: standingIn(packed).map((one) => ({ ...unpackOutcome(one, lost), standing: true })),
+    packed,
     clusters: report.clusters.map(([name, region, provider, ready, nodes, ...zones]) => ({
       name: text(name),
       region: text(region),

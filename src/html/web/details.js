@@ -1,16 +1,50 @@
 // All that is known of one binding.
-import { text, tuples } from "./data.js";
+import { groupBy, text, tuples } from "./data.js";
 import { element, inPortions, span } from "./dom.js";
 import { framedTable } from "./table.js";
 import { compareNames, count, number, shorten } from "./words.js";
 
 /** @import {Extras, Move, Outcome, Shares} from "./data.js" */
 
+/** @param {number[]} unchecked A row of Extras.unchecked. */
+export function describeUnchecked([cluster, what, message]) {
+  return `${text(what)}${cluster ? ` in ${text(cluster)}` : ""}: ${text(message)}`;
+}
+
 /** @param {Move} move */
 export function describeMove({ from, to, replicas }) {
   const share = replicas > 0 ? `\u00a0×${number(replicas)}` : "";
   if (from && to) return `${from} → ${to}${share}`;
   return to ? `add to ${to}${share}` : `remove from ${from}${share}`;
+}
+
+/**
+ * What a failure's partial placement has, lacks and gives up. Nothing if it has none.
+ * @param {Outcome} outcome
+ * @param {Set<string>} lost
+ */
+export function describePartial({ failure, before, after }, lost) {
+  if (!failure?.partial) return "";
+  const left = [...before.keys()].filter((cluster) => !after.has(cluster) && !lost.has(cluster));
+  return [
+    after.size > 0 ? `Gets ${describeShares(after)}` : "Gets no cluster",
+    failure.shortfall > 0 && `still ${count(failure.shortfall, "replica")} short`,
+    left.length > 0 && `lets go of ${shorten(left, 4)}`,
+  ]
+    .filter(Boolean)
+    .join("; ");
+}
+
+/**
+ * "a ×2, b ×1". What is not counted in replicas, or has none, shows only its clusters.
+ * @param {Shares} shares
+ */
+export function describeShares(shares) {
+  const counted = [...shares.values()].some((replicas) => replicas > 0);
+  const names = [...shares]
+    .toSorted(([a], [b]) => compareNames(a, b))
+    .map(([cluster, replicas]) => (counted ? `${cluster}\u00a0×${number(replicas)}` : cluster));
+  return shorten(names, 4);
 }
 
 /**
@@ -32,7 +66,10 @@ function needsOf({ nodes, growth, victims, unplaced }, cluster) {
       const what = added > 0 ? `add ${count(added, "node")} to` : "use nodes planned for";
       return `${what} ${text(group)}, for ${count(replicas, "replica")}`;
     }),
-    ...here(victims).map(([, node, all]) => `preempt ${count(all, "victim")} on ${text(node)}`),
+    ...groupBy(here(victims), ([, node]) => text(node)).map(([node, own]) => {
+      const names = own.map(([, , victim]) => text(victim));
+      return `preempt ${shorten(names, 4)} on ${node}`;
+    }),
     ...here(unplaced).map(([, replicas]) => `${count(replicas, "replica")} on no node`),
   ].join("; ");
 }
@@ -95,8 +132,11 @@ export function bindingDetails(outcome, lost) {
     ["Policy", [policy]],
     ["Affinity group", [text(extras.affinity ?? 0)]],
     ["Does not fit", [failure && `${failure.reason}: ${failure.message}`]],
+    ["Partial placement", [describePartial(outcome, lost)]],
+    ["Suspended", extras.suspended?.map(text) ?? []],
     ["Moves", [shorten(moves.map(describeMove), 20)]],
     ["Warnings", warnings],
+    ["Unchecked", extras.unchecked?.map(describeUnchecked) ?? []],
     ["Karmada", [other?.failure?.message, ...(other?.reasons ?? [])]],
   ];
   const list = element("dl", { class: "facts" });

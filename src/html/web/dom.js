@@ -61,6 +61,15 @@ export function disclosure(label, show, open = false) {
 }
 
 /**
+ * After Back, a browser would put the old value into a field without telling its listeners, and
+ * the field would disagree with what the page shows. This one always starts as it was made.
+ * @param {Record<string, string>} attributes
+ */
+export function field(attributes) {
+  return element("input", { ...attributes, autocomplete: "off" });
+}
+
+/**
  * One of a group of radio buttons.
  * @param {string} group
  * @param {Child} label
@@ -68,7 +77,7 @@ export function disclosure(label, show, open = false) {
  * @param {() => void} choose
  */
 export function choice(group, label, checked, choose) {
-  const input = element("input", { type: "radio", name: group });
+  const input = field({ type: "radio", name: group });
   input.checked = checked;
   input.addEventListener("change", choose);
   return element("label", { class: "choice" }, input, label);

@@ -4,7 +4,7 @@ import { choice, element, fill, section, span } from "./dom.js";
 import { pagedTable } from "./table.js";
 import { compareNames, count, number } from "./words.js";
 
-/** @import {Move, Scenario} from "./data.js" */
+/** @import {Move, Outcome, Scenario} from "./data.js" */
 /** @typedef {{name: string, replicas: number, top: number, filled: number}} End */
 
 // No name has a control character, so these cannot be mistaken for one.
@@ -24,23 +24,27 @@ function isPlace(name) {
 }
 
 /**
+ * The replicas that leave a cluster with no move to account for them, because they find no place.
+ * @param {Outcome} outcome
+ * @returns {Move[]}
+ */
+function strandedOf({ failure, extras, before, after, moves }) {
+  if (!failure && !extras.suspended) return [];
+  return [...before].map(([from, had]) => {
+    const moved = sum(moves, (move) => (move.from === from ? move.replicas : 0));
+    return { from, to: STRANDED, replicas: had - moved - (after.get(from) ?? 0) };
+  });
+}
+
+/**
  * The moves, and the replicas that are lost with a workload that no longer fits.
  * @param {Scenario} scenario
  * @returns {Move[]}
  */
-function flowsOf({ outcomes, lost }) {
+function flowsOf({ outcomes }) {
   return outcomes
-    .flatMap(({ failure, before, moves }) =>
-      failure
-        ? [...before]
-            .filter(([from]) => lost.has(from))
-            .map(([from, replicas]) => ({ from, to: STRANDED, replicas }))
-        : moves.map(({ from, to, replicas }) => ({
-            from: from || ADDED,
-            to: to || REMOVED,
-            replicas,
-          })),
-    )
+    .flatMap((outcome) => [...outcome.moves, ...strandedOf(outcome)])
+    .map(({ from, to, replicas }) => ({ from: from || ADDED, to: to || REMOVED, replicas }))
     .filter((flow) => flow.replicas > 0);
 }
 
@@ -231,7 +235,7 @@ export function flowSection(scenario) {
   );
   let lead = "Replicas, from where they were to where they go.";
   if (byCluster.some((flow) => flow.to === STRANDED)) {
-    lead += " A workload that does not fit moves nothing, so all that it lost is not replaced.";
+    lead += " Those that find no place are not replaced.";
   }
   return section("moves", "Moves", lead, hasRegions && levels, view);
 }

@@ -2,6 +2,7 @@
 import { bindingsSection, comparisonSection, failuresSection } from "./bindings.js";
 import { report, text, unpackScenario } from "./data.js";
 import { element, fill } from "./dom.js";
+import { evictionsSection } from "./evictions.js";
 import { fleetSection } from "./fleet.js";
 import { flowSection } from "./flow.js";
 import { noticesSection } from "./notices.js";
@@ -20,6 +21,7 @@ function showReport() {
     fill(headline, [scenarioVerdict(scenario, several ? "h2" : "h1")]);
     const parts = [
       failuresSection,
+      evictionsSection,
       comparisonSection,
       fleetSection,
       flowSection,

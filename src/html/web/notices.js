@@ -1,30 +1,46 @@
-// The run's notes, and the decisions' warnings with each text once.
+// The run's notes, and the decisions' warnings and unchecked rules with each text once.
 import { groupBy, report, text } from "./data.js";
+import { describeUnchecked } from "./details.js";
 import { element, inPortions, section, span } from "./dom.js";
 import { shorten } from "./words.js";
 
-/** @import {Scenario} from "./data.js" */
+/** @import {Outcome, Scenario} from "./data.js" */
+
+/**
+ * Each message once with the workloads that drew it, the commonest first.
+ * @param {string} label
+ * @param {Outcome[]} outcomes
+ * @param {(outcome: Outcome) => string[]} messagesOf
+ */
+function gather(label, outcomes, messagesOf) {
+  const all = outcomes.flatMap((outcome) =>
+    messagesOf(outcome).map((message) => ({ name: outcome.name, message })),
+  );
+  return groupBy(all, ({ message }) => message)
+    .toSorted(([, a], [, b]) => b.length - a.length)
+    .map(([message, same]) => ({ label, message, names: same.map(({ name }) => name) }));
+}
 
 /** @param {Scenario} scenario */
 export function noticesSection({ outcomes }) {
-  const warned = outcomes.flatMap(({ name, warnings }) =>
-    warnings.map((message) => ({ name, message })),
-  );
   const notices = [
-    ...report.notes.map((note) => ({ message: text(note), names: [] })),
-    ...groupBy(warned, ({ message }) => message)
-      .toSorted(([, a], [, b]) => b.length - a.length)
-      .map(([message, same]) => ({ message, names: same.map(({ name }) => name) })),
+    ...report.notes.map((note) => ({ label: "Note", message: text(note), names: [] })),
+    ...gather(
+      "Unchecked",
+      outcomes,
+      ({ extras }) => extras.unchecked?.map(describeUnchecked) ?? [],
+    ),
+    ...gather("Warning", outcomes, ({ warnings }) => warnings),
   ];
   if (notices.length === 0) return undefined;
   const list = element("ul", { class: "notices" });
   inPortions(list, notices, {
     size: 10,
-    show: ({ message, names }) =>
+    show: ({ label, message, names }) =>
       element(
         "li",
         {},
-        names.length > 0 ? span("tag warn", "Warning") : span("tag", "Note"),
+        span(names.length > 0 ? "tag warn" : "tag", label),
         span("", message, " ", span("remark", shorten(names, 3))),
       ),
     hold: (more) => element("li", {}, more),

@@ -1,43 +1,119 @@
 // The overview of --each, in which the reader chooses a scenario.
-import { failuresIn, report, text } from "./data.js";
+import { caveatsOf, isDoubtful } from "./caveats.js";
+import {
+  failuresIn,
+  mainFailures,
+  report,
+  shortfallOf,
+  standingIn,
+  sum,
+  text,
+  workloadOf,
+} from "./data.js";
 import { choice, element, section, span } from "./dom.js";
 import { verdict } from "./summary.js";
 import { compareNames, count, number } from "./words.js";
 
 /** @import {PackedScenario} from "./data.js" */
 
-export function overallVerdict() {
-  const failing = report.each.filter((packed) => failuresIn(packed) > 0).length;
-  const all = count(report.each.length, "loss", "losses");
-  const already = failuresIn(report.main);
-  const sentence =
-    failing > 0
-      ? `${number(failing)} of ${all} ${failing === 1 ? "leaves" : "leave"} workloads that do not fit`
-      : `The fleet has room for ${report.each.length === 1 ? "the" : "each of"} ${all}`;
-  const before = `; ${count(already, "workload does", "workloads do")} not fit to begin with`;
-  return verdict("h1", failing + already === 0, already > 0 ? sentence + before : sentence);
+const mainCaveats = caveatsOf(report.main);
+
+/**
+ * Whether a workload fails that did not at the starting point, or is shorter than it was there.
+ * @param {PackedScenario} packed
+ */
+function makesWorse(packed) {
+  return failuresIn(packed).some((outcome) => {
+    const earlier = mainFailures.get(workloadOf(outcome));
+    return !earlier || shortfallOf(outcome) > shortfallOf(earlier);
+  });
 }
 
 /**
- * Lists the scenarios, worst first, and shows the first.
+ * @param {PackedScenario} packed
+ * @param {string} name
+ */
+function entryOf(packed, name = text(packed.lost)) {
+  const failures = [...failuresIn(packed), ...standingIn(packed)];
+  const caveats = caveatsOf(packed);
+  return {
+    packed,
+    name,
+    failed: failures.length,
+    short: sum(failures, shortfallOf),
+    doubtful: isDoubtful(caveats) || isDoubtful(mainCaveats),
+    grows: caveats.newNodes + mainCaveats.newNodes > 0,
+  };
+}
+
+const losses = report.each.map((packed) => entryOf(packed));
+
+/** The verdict on all scenarios together. */
+export function overallVerdict() {
+  const worse = report.each.filter(makesWorse).length;
+  if (mainFailures.size > 0) {
+    const already = count(mainFailures.size, "workload does", "workloads do");
+    const further = count(losses.length, "further loss", "further losses");
+    const effect = `${number(worse)} of ${further} ${worse === 1 ? "makes" : "make"} it worse`;
+    return verdict("h1", "bad", `${already} not fit to begin with, and ${effect}`);
+  }
+  const all = count(losses.length, "loss", "losses");
+  if (worse > 0) {
+    const verb = worse === 1 ? "leaves" : "leave";
+    return verdict("h1", "bad", `${number(worse)} of ${all} ${verb} workloads that do not fit`);
+  }
+  const every = `${losses.length === 1 ? "the" : "each of"} ${all}`;
+  const doubtful = losses.filter((entry) => entry.doubtful).length;
+  if (doubtful > 0) {
+    const caveats = `${count(doubtful, "has", "have")} caveats`;
+    return verdict("h1", "warn", `No workload fails in ${every}, but ${caveats}`);
+  }
+  const growing = losses.filter((entry) => entry.grows).length;
+  const growth = growing > 0 ? `, with nodes to add for ${number(growing)}` : "";
+  return verdict("h1", "good", `The fleet has room for ${every}${growth}`);
+}
+
+/** @param {ReturnType<typeof entryOf>} entry */
+function entryLabel({ name, failed, short, doubtful, grows }) {
+  let result = span("good", grows ? "✓ fits with new nodes" : "✓ fits");
+  if (doubtful) result = span("warn", "! has caveats");
+  if (failed > 0) {
+    const shortfall = short > 0 ? `, ${number(short)} short` : "";
+    result = span("bad", `✕ ${count(failed, "fails", "fail")}${shortfall}`);
+  }
+  return span("", element("b", { title: name }, name), " ", result);
+}
+
+/**
+ * Lists the scenarios, worst first. It shows the first, or the one that the reader had chosen
+ * before leaving or reloading the page.
  * @param {(packed: PackedScenario) => void} show
  */
 export function scenarioChooser(show) {
-  const entries = report.each
-    .map((packed) => ({ packed, name: text(packed.lost), failed: failuresIn(packed) }))
-    .toSorted((a, b) => b.failed - a.failed || compareNames(a.name, b.name));
+  const entries = losses.toSorted(
+    (a, b) =>
+      b.short - a.short ||
+      b.failed - a.failed ||
+      Number(b.doubtful) - Number(a.doubtful) ||
+      compareNames(a.name, b.name),
+  );
   const { main } = report;
   if (main.outcomes.length + main.lostClusters.length > 0) {
-    entries.unshift({ packed: main, name: "Starting point", failed: failuresIn(main) });
+    entries.unshift(entryOf(main, "Starting point"));
   }
+  const chosen = entries.find(({ name }) => name === history.state?.scenario) ?? entries[0];
   const list = element("div", { class: "scenarios", role: "radiogroup", "aria-label": "Scenario" });
-  entries.forEach(({ packed, name, failed }, index) => {
-    const result =
-      failed > 0 ? span("bad", `✕ ${count(failed, "fails", "fail")}`) : span("good", "✓ fits");
-    const label = span("", element("b", { title: name }, name), " ", result);
-    list.append(choice("scenario", label, index === 0, () => show(packed)));
-  });
-  show(entries[0].packed);
-  const lead = "Each is lost by itself, and the worst come first. Choose one to see it below.";
+  for (const entry of entries) {
+    const choose = () => {
+      show(entry.packed);
+      history.replaceState({ scenario: entry.name }, "");
+    };
+    list.append(choice("scenario", entryLabel(entry), entry === chosen, choose));
+  }
+  show(chosen.packed);
+  const how = entries.length > losses.length ? "on top of the starting point" : "by itself";
+  const lead =
+    `Each is lost ${how}, and those that leave the most replicas short come first. ` +
+    "Choose one to see it below.";
   return section("scenarios", "Scenarios", lead, list);
 }

@@ -1,8 +1,10 @@
 // A scenario's verdict, and the figures behind it.
-import { groupBy, sum } from "./data.js";
+import { caveatsOf, describeCaveats, isDoubtful } from "./caveats.js";
+import { groupBy, isPlacedInPart, report, sum, text } from "./data.js";
 import { element, span } from "./dom.js";
 import { count, number, shorten } from "./words.js";
 
+/** @import {Caveats} from "./caveats.js" */
 /** @import {Outcome, Scenario} from "./data.js" */
 
 /**
@@ -23,11 +25,11 @@ export function tally(outcomes) {
 
 /**
  * @param {"h1" | "h2"} tag
- * @param {boolean} fits
+ * @param {"good" | "warn" | "bad"} tone
  * @param {string} sentence
  */
-export function verdict(tag, fits, sentence) {
-  const mark = element("span", { class: fits ? "mark good" : "mark bad", "aria-hidden": "true" });
+export function verdict(tag, tone, sentence) {
+  const mark = element("span", { class: `mark ${tone}`, "aria-hidden": "true" });
   return element(tag, { class: "verdict" }, mark, span("", sentence));
 }
 
@@ -48,22 +50,62 @@ function describeLoss({ lost, clusters }) {
 }
 
 /**
+ * What a scenario has lost, with what was lost at its starting point.
+ * @param {Scenario} scenario
+ */
+function describeAllLost(scenario) {
+  if (!scenario.name) return describeLoss(scenario);
+  const lost = new Set(report.main.lostClusters.map(text));
+  const clusters = scenario.clusters.map((each) => ({ ...each, lost: lost.has(each.name) }));
+  const earlier = describeLoss({ ...scenario, lost, clusters });
+  return earlier ? `${earlier} and then ${scenario.name}` : scenario.name;
+}
+
+/**
+ * "2 of 5 workloads do not fit", or nothing if all do.
+ * @param {Scenario} scenario
+ */
+function describeFailures({ decided, outcomes, standing }) {
+  const failed = outcomes.filter((outcome) => outcome.failure).length;
+  if (failed === 0 && standing.length === 0) return "";
+  if (failed === 0) {
+    return `${count(standing.length, "workload still does", "workloads still do")} not fit`;
+  }
+  const verb = failed === 1 ? "does" : "do";
+  const own = `${number(failed)} of ${count(decided, "workload")} ${verb} not fit`;
+  if (standing.length === 0) return own;
+  return `${own}, besides ${number(standing.length)} from the starting point`;
+}
+
+/**
+ * @param {Scenario} scenario One without failures.
+ * @param {Caveats} caveats
+ */
+function describeSuccess({ outcomes, decided }, caveats) {
+  if (caveats.suspended > 0) {
+    const suspended = `${count(caveats.suspended, "workload is", "workloads are")} suspended`;
+    const others = decided > outcomes.filter((outcome) => outcome.extras.suspended).length;
+    return others ? `${suspended} and the rest are placed` : suspended;
+  }
+  const verb = isDoubtful(caveats) ? "is placed" : "fits";
+  return report.independent ? `each workload ${verb} by itself` : `everything ${verb}`;
+}
+
+/**
  * @param {Scenario} scenario
  * @param {"h1" | "h2"} tag
  */
 export function scenarioVerdict(scenario, tag) {
-  const { name, decided, outcomes } = scenario;
-  const failed = outcomes.filter((outcome) => outcome.failure).length;
-  const differing = outcomes.filter((outcome) => outcome.other).length;
-  let sentence = "everything fits";
-  if (failed > 0) {
-    const verb = failed === 1 ? "does" : "do";
-    sentence = `${number(failed)} of ${count(decided, "workload")} ${verb} not fit`;
-  }
+  const caveats = caveatsOf(...new Set([report.main, scenario.packed]));
+  const failures = describeFailures(scenario);
+  const differing = scenario.outcomes.filter((outcome) => outcome.other).length;
+  // After failures, the figures and sections give the caveats, which concern other workloads.
+  let sentence = failures || describeSuccess(scenario, caveats) + describeCaveats(caveats);
   if (differing > 0) sentence += `, and Karmada differs on ${count(differing, "workload")}`;
-  const gone = name || describeLoss(scenario);
+  const gone = describeAllLost(scenario);
   sentence = gone ? `Without ${gone}, ${sentence}` : sentence[0].toUpperCase() + sentence.slice(1);
-  return verdict(tag, failed === 0, sentence);
+  if (failures) return verdict(tag, "bad", sentence);
+  return verdict(tag, isDoubtful(caveats) ? "warn" : "good", sentence);
 }
 
 /**
@@ -81,47 +123,58 @@ function figure(label, value, remark, style = "") {
 }
 
 /** @param {Scenario} scenario */
-export function figures({ lost, clusters, decided, outcomes }) {
-  const { moved, added, removed } = tally(outcomes);
-  const changed = outcomes.filter((outcome) => outcome.moves.length > 0).length;
-  const compares = outcomes.some((outcome) => outcome.other);
-  const failures = outcomes.flatMap((outcome) => outcome.failure ?? []);
-  const short = sum(failures, (failure) => failure.shortfall);
+function clustersFigure({ lost, clusters }) {
+  if (lost.size > 0) {
+    const remark = `of ${number(clusters.length)}: ${shorten([...lost], 2)}`;
+    return figure("Clusters lost", lost.size, remark);
+  }
   const nodes = sum(clusters, (cluster) => cluster.nodes);
-  const growth = outcomes.flatMap((outcome) => outcome.extras.growth ?? []);
-  const newNodes = sum(growth, (plan) => plan[2]);
-  const others = [
+  return figure("Clusters", clusters.length, nodes > 0 ? count(nodes, "node") : "");
+}
+
+/** @param {Scenario} scenario */
+function movesFigure({ name, outcomes }) {
+  const { moved, added, removed } = tally(outcomes);
+  if (moved + removed === 0 && added > 0) return figure("Replicas added", added, "none moved");
+  const remarks = [
+    name && report.main.outcomes.length > 0 && "after the starting point",
     added > 0 && `${number(added)} added`,
     removed > 0 && `${number(removed)} removed`,
   ];
+  return figure("Replicas moved", moved, remarks.filter(Boolean).join(", "));
+}
+
+/** @param {Scenario} scenario */
+function failuresFigure({ outcomes, standing }) {
+  const failed = [...outcomes, ...standing].filter((outcome) => outcome.failure);
+  const short = sum(failed, ({ failure }) => failure?.shortfall ?? 0);
+  const partial = failed.filter(isPlacedInPart).length;
+  const remarks = [
+    short > 0 && `${count(short, "replica")} short`,
+    partial > 0 && `${number(partial)} placed in part`,
+  ];
+  const style = failed.length > 0 ? "bad" : "";
+  return figure("Do not fit", failed.length, remarks.filter(Boolean).join(", "), style);
+}
+
+/** @param {Scenario} scenario */
+export function figures(scenario) {
+  const changed = scenario.outcomes.filter((outcome) => outcome.moves.length > 0).length;
+  const { newNodes, evicted, unplaced, overfilled, unchecked, suspended } = caveatsOf(
+    scenario.packed,
+  );
   return element(
     "dl",
     { class: "figures" },
-    lost.size > 0
-      ? figure(
-          "Clusters lost",
-          lost.size,
-          `of ${number(clusters.length)}: ${shorten([...lost], 2)}`,
-        )
-      : figure("Clusters", clusters.length, nodes > 0 ? count(nodes, "node") : ""),
-    figure(
-      "Workloads decided",
-      decided,
-      compares ? "only those that differ or fail are listed" : `${number(changed)} with changes`,
-    ),
-    moved + removed === 0 && added > 0
-      ? figure("Replicas added", added, "none moved")
-      : figure(
-          "Replicas moved",
-          moved,
-          (compares ? ["by those listed"] : others).filter(Boolean).join(", "),
-        ),
+    clustersFigure(scenario),
+    figure("Workloads decided", scenario.decided, `${number(changed)} with changes`),
+    movesFigure(scenario),
     newNodes > 0 && figure("Nodes to add", newNodes, "from node groups"),
-    figure(
-      "Do not fit",
-      failures.length,
-      short > 0 ? `${count(short, "replica")} short` : "",
-      failures.length > 0 ? "bad" : "",
-    ),
+    evicted > 0 && figure("Pods to evict", evicted, "of lower priority", "warn"),
+    unplaced > 0 && figure("Replicas on no node", unplaced, "they would stay pending", "warn"),
+    overfilled > 0 && figure("Clusters overfilled", overfilled, "beyond allocatable", "warn"),
+    unchecked > 0 && figure("Checks not made", unchecked, "the input lacks the facts", "warn"),
+    suspended > 0 && figure("Suspended", suspended, "left as they are", "warn"),
+    failuresFigure(scenario),
   );
 }

@@ -1,5 +1,5 @@
 // A table to search, sort and page through. Only the page in view has elements.
-import { button, disclosure, element, fill, span } from "./dom.js";
+import { button, disclosure, element, field, fill, span } from "./dom.js";
 import { compareNames, number } from "./words.js";
 
 /** @import {Child} from "./dom.js" */
@@ -77,7 +77,7 @@ export function pagedTable(options) {
   const status = element("span", { role: "status" });
   const previous = button("Previous", () => turnTo(page - 1));
   const next = button("Next", () => turnTo(page + 1));
-  const search = element("input", {
+  const search = field({
     type: "search",
     "aria-label": `Search ${label}`,
     placeholder: "Search by workload, cluster, policy or reason",

@@ -59,6 +59,14 @@ export function shorten(names, most, total = names.length) {
 }
 
 /**
+ * "a, b and c".
+ * @param {string[]} parts
+ */
+export function listed(parts) {
+  return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : parts.join();
+}
+
+/**
  * Spells out the characters that are invisible or would reorder the text around them.
  * @param {string} raw
  */
