@@ -47,7 +47,8 @@ class Follower final : public kube::WatchSink {
   void Put(const kube::Item& item) override {
     const Result<io::Value> again =
         io::CatchInputError([&] { return second_parser_.Parse(item.json, 1); });
-    RequireSame(again.ok() ? JsonOf(*again) : again.status().ToString(), JsonOf(item.object.root()),
+    RequireSame(again.ok() ? JsonOf(*again) : again.status().ToString(),
+                item.fault.ok() ? JsonOf(item.object.root()) : item.fault.ToString(),
                 "an item's text is that of its object");
     story += fmt::format("put {}\n", item.json);
   }

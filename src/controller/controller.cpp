@@ -53,6 +53,7 @@ Status CheckLeaseName(const ControllerOptions& options) {
 
 Result<std::unique_ptr<kube::LiveFleet>> Host::Watch(std::function<void(Sighting)> observe) {
   kube::LiveFleetOptions live = around.fleet;
+  live.member_grace = options.member_grace;
   live.on_warning = [this](std::string_view message) {
     around.log.Write(Level::kWarning, message);
   };

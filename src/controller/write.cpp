@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "src/io/encode/writer.hpp"
+#include "src/io/input_error.hpp"
+#include "src/io/tree/json_parser.hpp"
 #include "src/model/text.hpp"
 
 namespace placement::controller {
@@ -107,6 +109,13 @@ kube::Call StatusPatch(const BindingState& binding, const std::optional<Conditio
   return MergePatch(PathOf(binding.ref) + "/status", std::move(out));
 }
 
+// Karmada's webhook gives this reason. RBAC and other webhooks refuse with 403 too.
+bool IsQuotaRefusal(const kube::Response& response) {
+  const Result<bool> says_so = io::CatchInputError(
+      [&] { return io::JsonParser().Parse(response.body, 1)["reason"].Text() == "QuotaExceeded"; });
+  return response.status == 403 && says_so.ok() && *says_so;
+}
+
 // The reply to one call about a binding.
 struct Reply {
   Reply(const Send& send, kube::Call call, const ObjectRef& ref) {
@@ -115,6 +124,7 @@ struct Reply {
       problem = response.status().ToString();
     } else if (!response->ok()) {
       status = response->status;
+      over_quota = IsQuotaRefusal(*response);
       problem = response->Problem();
     } else if (Result<BindingState> read = ReadBinding(ref, response->body); read.ok()) {
       binding = *std::move(read);
@@ -127,6 +137,7 @@ struct Reply {
 
   std::optional<BindingState> binding;
   int status = 0;  // Of a refusal. 0 if no reply could be read.
+  bool over_quota = false;
   std::string problem;
 };
 
@@ -144,7 +155,7 @@ Written AfterFailedPatch(const Write& write, const Reply& reply, const Send& sen
     return {.fate = Fate::kUnknown, .problem = reply.problem};
 
   const bool certain = reply.status < 500;
-  const Condition condition = Failed(reply.status == 403 ? "QuotaExceeded" : "SchedulerError",
+  const Condition condition = Failed(reply.over_quota ? "QuotaExceeded" : "SchedulerError",
                                      "the placement could not be written: " + reply.problem);
   Written written{.fate = Fate::kFailed, .problem = reply.problem};
   const bool is_news = binding.scheduled != condition;

@@ -1,16 +1,21 @@
 #include "src/kube/list_turns.hpp"
 
+#include <utility>
+
 namespace placement::kube {
 
 bool ListTurns::Admits(const Claim& claim) const {
   std::size_t of_client = 0;
+  std::size_t active = 0;
   std::size_t failed = 0;
   for (const auto& [watch, other] : listing_) {
     of_client += other.client == claim.client ? 1 : 0;
+    if (other.slow) continue;
+    ++active;
     failed += other.failed_before ? 1 : 0;
   }
-  return listing_.size() < most_ && 4 * of_client < most_ &&
-         (!claim.failed_before || 2 * failed < most_);
+  if (4 * of_client >= most_) return false;
+  return claim.urgent || (active < most_ && (!claim.failed_before || 2 * failed < most_));
 }
 
 bool ListTurns::Take(const void* watch, Claim claim) {
@@ -24,17 +29,30 @@ bool ListTurns::Take(const void* watch, Claim claim) {
   return false;
 }
 
+void ListTurns::MarkSlow(const void* watch) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = listing_.find(watch);
+  if (found != listing_.end() && !std::exchange(found->second.slow, true)) AdmitWaiting();
+}
+
 void ListTurns::Release(const void* watch) {
   const std::scoped_lock lock(mutex_);
   if (listing_.erase(watch) == 0) {
     waiting_.remove_if([&](const auto& entry) { return entry.first == watch; });
     return;
   }
-  for (auto next = waiting_.begin(); next != waiting_.end() && listing_.size() < most_;) {
-    if (!Admits(next->second)) {
+  AdmitWaiting();
+}
+
+void ListTurns::AdmitWaiting() {
+  const auto is_active = [](const auto& entry) { return !entry.second.slow; };
+  auto active = static_cast<std::size_t>(std::ranges::count_if(listing_, is_active));
+  for (auto next = waiting_.begin(); next != waiting_.end();) {
+    if ((active >= most_ && !next->second.urgent) || !Admits(next->second)) {
       ++next;
       continue;
     }
+    ++active;
     listing_.insert(std::move(*next)).first->second.wake();
     next = waiting_.erase(next);
   }

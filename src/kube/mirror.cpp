@@ -5,6 +5,7 @@
 
 #include "src/io/input_error.hpp"
 #include "src/io/tree/json_text.hpp"
+#include "src/kube/envelope.hpp"
 #include "src/kube/pages.hpp"
 
 namespace placement::kube {
@@ -41,7 +42,8 @@ void Mirror::EndList(std::string version, WatchSink& sink) {
 
 std::optional<Response> Mirror::Apply(std::string_view event, io::JsonParser& parser,
                                       WatchSink& sink) {
-  const Result<io::Value> root = io::CatchInputError([&] { return parser.Parse(event, 1); });
+  const Envelope envelope(event, parser);
+  const Result<io::Value>& root = envelope.root();
   if (!root.ok() || root->type() != io::Type::kObject ||
       (*root)["object"].type() != io::Type::kObject) {
     throw io::InputError(Status::Of(Status::Code::kFailed, "the watch sent what is not an event"));
@@ -53,7 +55,7 @@ std::optional<Response> Mirror::Apply(std::string_view event, io::JsonParser& pa
 
   const std::string_view version = body["metadata"]["resourceVersion"].Required().Text();
   if (type == "ADDED" || type == "MODIFIED") {
-    Put({io::Object(body), text}, sink);
+    envelope.Visit(body, text, {}, [&](const Item& item) { Put(item, sink); });
   } else if (type == "DELETED") {
     const std::string key = KeyOf(io::Object(body));
     if (told_.erase(key) > 0) TellRemoval(key, sink);

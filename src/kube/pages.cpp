@@ -9,6 +9,7 @@
 #include "src/io/input_error.hpp"
 #include "src/io/tree/json_parser.hpp"
 #include "src/io/tree/json_text.hpp"
+#include "src/kube/envelope.hpp"
 
 namespace placement::kube {
 
@@ -37,7 +38,8 @@ Call Pages::NextCall() const {
 
 Status Pages::Read(std::string_view body, const std::function<void(const Item&)>& visit) try {
   io::JsonParser parser;
-  const Result<io::Value> root = io::CatchInputError([&] { return parser.Parse(body, 1); });
+  const Envelope page(body, parser);
+  const Result<io::Value>& root = page.root();
   io::ListType type;
   if (root.ok() && root->type() == io::Type::kObject) type.Learn(*root);
   if (!type.kind.ends_with("List")) {
@@ -49,7 +51,7 @@ Status Pages::Read(std::string_view body, const std::function<void(const Item&)>
   const std::vector<std::string_view> texts = io::ChildTexts(io::MemberText(*root, body, "items"));
   std::size_t index = 0;
   for (const io::Value item : (*root)["items"].Items()) {
-    visit({io::Object(item, type), texts.at(index++)});
+    page.Visit(item, texts.at(index++), type, visit);
   }
   version_ = metadata["resourceVersion"].Text();
   token_ = token;

@@ -99,6 +99,8 @@ void Reflector::Step() {
       OnStream(news, sink);
     } else if (news.outcome) {
       OnPage(news, sink);
+    } else if (Clock::now() >= slow_at_) {
+      services_.turns.MarkSlow(this);
     }
   }
   if (!transfer_ && !dropped_ && Clock::now() >= not_before_) Begin();
@@ -109,7 +111,10 @@ void Reflector::Begin() {
   Call call;
   stream_.reset();
   if (must_list_) {
-    if (!services_.turns.Take(this, {client_.get(), troubled_, Waker()})) return;
+    if (!services_.turns.Take(this, {client_.get(), troubled_, Waker(), collection_.urgent}))
+      return;
+    slow_at_ = Clock::now() + options.slow_page;
+    WakeAt(slow_at_);
     if (pages_.at_start()) mirror_.BeginList();
     call = pages_.NextCall();
     call.timeout = options.page_timeout;
@@ -157,7 +162,8 @@ void Reflector::OnPage(const Transfer::News& news, WatchSink& sink) {
 
 void Reflector::OnAbsent(const Transfer::News& news, WatchSink& sink) {
   // A server that is starting, or a proxy, may say so in error: nothing is removed on one word.
-  if (!std::exchange(was_absent_, true) && !mirror_.empty()) return OnRefusal(news, sink);
+  const bool believed = std::exchange(was_absent_, true) && !collection_.must_exist;
+  if (!believed && !mirror_.empty()) return OnRefusal(news, sink);
   mirror_.BeginList();
   mirror_.EndList("", sink);
   sink.Flush();

@@ -84,6 +84,7 @@ class Reflector : public std::enable_shared_from_this<Reflector> {
   bool was_absent_ = false;
   int failures_ = 0;
   Clock::time_point not_before_;
+  Clock::time_point slow_at_;  // When the page that was asked for counts as slow.
   std::minstd_rand random_{std::random_device()()};
 
   std::optional<Transfer> transfer_;

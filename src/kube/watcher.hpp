@@ -20,12 +20,19 @@ struct Collection {
   std::string label_selector;
   std::string field_selector;
   int page_size = 500;
+  // A 404 is trouble, however often it comes, and never means that the objects were deleted.
+  bool must_exist = false;
+  // Its lists do not wait for those of other Clients.
+  bool urgent = false;
 };
 
 // One object as the server sent it. Valid during the call.
 struct Item {
   const io::Object& object;  // With its type, although a list's items lack it.
   std::string_view json;
+  // Why `json` cannot be parsed, as when it is nested too deeply. `object` then has only its upper
+  // levels, which are enough to say which object it is.
+  Status fault;
 };
 
 // The member resourceVersion of `holder`. Versions only ever prompt a second look, so one that is
@@ -59,6 +66,8 @@ struct WatcherOptions {
   // Lists under way at once. One Client gets a quarter of them, and those that have failed before
   // get half, so that servers that hang cannot hold up the others for long.
   std::size_t max_lists = 16;
+  // A list that has waited this long for a page counts against its own Client only.
+  std::chrono::milliseconds slow_page = std::chrono::seconds(1);
   std::size_t max_event_bytes = std::size_t{16} << 20;
 
   // The server is asked to end each watch after one to one and a half times this.

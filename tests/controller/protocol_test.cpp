@@ -87,13 +87,15 @@ TEST_CASE("A write says whether it may still arrive", "[controller]") {
     Written::Fate fate;
     bool placed;
     std::string told;
+    std::string reason;  // That the server gives.
   };
   const auto row = GENERATE(values<Row>({
       {"both patches", {200, 200}, kDone, true, "Success"},
       {"a conflict", {409}, kOvertaken, false, ""},
       {"a conflict over the status", {200, 409, 200, 200}, kDone, true, "Success"},
       {"no status", {200, 0}, kFailed, true, ""},
-      {"a quota", {403, 200}, kFailed, false, "QuotaExceeded"},
+      {"a quota", {403, 200}, kFailed, false, "QuotaExceeded", "QuotaExceeded"},
+      {"a lack of rights", {403, 200}, kFailed, false, "SchedulerError", "Forbidden"},
       {"a refusal that cannot be told", {422, 0}, kFailed, false, ""},
       {"no reply", {0}, kUnknown, false, ""},
       {"a timeout, settled by the condition", {504, 200}, kFailed, false, "SchedulerError"},
@@ -101,8 +103,9 @@ TEST_CASE("A write says whether it may still arrive", "[controller]") {
   }));
   CAPTURE(row.name);
   Script script;
-  for (const int status : row.statuses)
-    script.replies.push_back({status, R"({"metadata":{"resourceVersion":"8","generation":2}})"});
+  const std::string body = fmt::format(
+      R"({{"metadata":{{"resourceVersion":"8","generation":2}},"reason":"{}"}})", row.reason);
+  for (const int status : row.statuses) script.replies.push_back({status, body});
   const Written written =
       Perform({.binding = std::make_shared<BindingState>(BindingState{.version = 7}),
                .condition = Success({}),

@@ -12,11 +12,12 @@ namespace placement::testing {
 
 using Told = std::vector<std::string>;
 
-// Notes what a watch tells, as "+name", "-name", "sync", "absent" and "trouble".
+// Notes what a watch tells, as "+name", "?name" if it cannot be parsed, "-name", "sync", "absent"
+// and "trouble".
 class Recorder : public kube::WatchSink {
  public:
   void Put(const kube::Item& item) override {
-    unflushed_.push_back("+" + item.object.Name());
+    unflushed_.push_back((item.fault.ok() ? "+" : "?") + item.object.Name());
     const std::scoped_lock lock(mutex_);
     last_item_ = std::string(item.object.kind()).append(" ").append(item.json);
   }

@@ -40,9 +40,11 @@ std::string PodEvent(const std::string& type, const std::string& pod) {
 
 // A watch that has listed the pods a and b at version 2.
 struct WatchRig {
-  explicit WatchRig(kube::WatcherOptions options = {}, const kube::Config& config = {})
+  explicit WatchRig(kube::WatcherOptions options = {}, const kube::Config& config = {},
+                    bool must_exist = false)
       : watcher((options.first_backoff = milliseconds(2), options)),
-        watch(watcher.Watch(server.Client(config), {.path = "/pods"}, sink)) {
+        watch(watcher.Watch(server.Client(config), {.path = "/pods", .must_exist = must_exist},
+                            sink)) {
     NextList()->Reply(200, PodPage(2, {"a1", "b2"}));
     REQUIRE(sink->Until("sync") == Told{"+a", "+b", "sync"});
   }
@@ -109,6 +111,31 @@ TEST_CASE("A watch that cannot resume lists again, and tells only the difference
   CHECK(rig.sink->trouble() == trouble);
   CHECK(rig.sink->Until("sync") == Told{"+c", "-a", "sync"});
   rig.NextWatch(7);
+}
+
+TEST_CASE("An object that cannot be parsed is told as such, and hides no other", "[kube]") {
+  const std::string value =
+      GENERATE(std::string(101, '[') + R"("]")" + std::string(101, ']'),
+               std::string(5000, '[') + std::string(5000, ']'), std::string("[[[[1e999]]]]"));
+  const auto spoil = [&](std::string text, const std::string& pod) {
+    return text.insert(text.find(PodMetadata(pod)), R"("status":)" + value + ",");
+  };
+  WatchRig rig;
+  rig.NextWatch(2)->Stream(spoil(PodEvent("MODIFIED", "a3"), "a3") + PodEvent("ADDED", "c4") +
+                           spoil(PodEvent("DELETED", "a5"), "a5"));
+  CHECK(rig.sink->Until("-a") == Told{"?a", "+c", "-a"});
+  rig.NextWatch(5)->Reply(410);
+  rig.NextList()->Reply(200, spoil(PodPage(8, {"b6", "c4", "d8"}), "b6"));
+  CHECK(rig.sink->Until("sync") == Told{"?b", "+d", "sync"});
+  CHECK(rig.sink->last_item() == "Pod {" + PodMetadata("d8") + "}");
+}
+
+TEST_CASE("A collection that must exist is not emptied by any number of 404s", "[kube]") {
+  WatchRig rig({}, {}, /*must_exist=*/true);
+  rig.NextWatch(2)->Reply(404);
+  for (int i = 0; i < 3; ++i) rig.NextList()->Reply(404);
+  rig.NextList()->Reply(200, PodPage(3, {"b2"}));
+  CHECK(rig.sink->Until("sync") == Told{"trouble", "-a", "sync"});
 }
 
 TEST_CASE("A list whose token expires starts again, and forgets what has gone since", "[kube]") {
@@ -261,6 +288,24 @@ TEST_CASE("Neither one client nor the lists that have failed can take every turn
   turns.Release(&ids[0]);
   CHECK(woken == "71");
   CHECK(take(1, 0, false));
+}
+
+TEST_CASE("Slow lists hold up only their own client, and urgent ones wait for no other", "[kube]") {
+  kube::ListTurns turns(4);
+  const std::string ids = "0123456789";
+  std::string woken;
+  const auto take = [&](std::size_t watch, std::size_t client, bool urgent = false) {
+    return turns.Take(&ids[watch],
+                      {&ids[client], false, [&, watch] { woken += ids[watch]; }, urgent});
+  };
+  for (std::size_t i = 0; i < 4; ++i) CHECK(take(i, i));
+  CHECK_FALSE((take(4, 0) || take(5, 5) || take(6, 6)));
+  turns.MarkSlow(ids.data());
+  CHECK(woken == "5");
+  CHECK(take(7, 7, true));
+  CHECK_FALSE(take(8, 7, true));
+  turns.Release(&ids[7]);
+  CHECK(woken == "58");
 }
 
 TEST_CASE("A stream splits into the same lines however it arrives", "[kube]") {

@@ -114,19 +114,48 @@ int RunningController::Metric(const std::string& name) const {
 
 ControllerStage::ControllerStage(ApiServer& server, std::string space)
     : server_(server), space_(std::move(space)), made_{Path(""), kLease} {
-  server_.Create("/api/v1/namespaces", fmt::format("metadata: {{name: {}}}", space_));
+  // A case with several rows finds the namespace there, since no controller deletes one.
+  std::ignore =
+      server_.client()->Send({.method = "POST",
+                              .path = "/api/v1/namespaces",
+                              .body = fmt::format(R"({{"metadata":{{"name":"{}"}}}})", space_)});
 }
 
 ControllerStage::~ControllerStage() {
-  for (const std::string& path : made_)
-    std::ignore = server_.client()->Send({.method = "DELETE", .path = path});
+  for (const std::string& path : made_) {
+    std::ignore = server_.client()->Send(
+        {.method = "DELETE", .path = path, .query = {{"gracePeriodSeconds", "0"}}});
+  }
+}
+
+std::string ControllerStage::ClusterPath(const std::string& name) {
+  return fmt::format("{}/{}", kClusterCollection, name);
+}
+
+std::string ControllerStage::On(const std::string& clusters) {
+  std::vector<std::string> items;
+  std::istringstream words(clusters);
+  for (std::string word; words >> word;) {
+    const std::size_t colon = word.find(':');
+    items.push_back(fmt::format(R"({{"name":"{}","replicas":{}}})", word.substr(0, colon),
+                                word.substr(colon + 1)));
+  }
+  return fmt::format(R"("schedulerName":"placement","clusters":[{}])", fmt::join(items, ","));
+}
+
+std::string ControllerStage::Add(const std::string& collection, const std::string& yaml) {
+  const std::string name = FieldOf(server_.Create(collection, yaml), "metadata.name");
+  return made_.emplace_back(collection + "/" + name);
+}
+
+void ControllerStage::AddBareCluster(const std::string& name) {
+  Add(kClusterCollection, fmt::format(R"({{"apiVersion":"cluster.karmada.io/v1alpha1",
+      "kind":"Cluster","metadata":{{"name":"{}"}},"spec":{{}}}})",
+                                      name));
 }
 
 void ControllerStage::AddCluster(const std::string& name, int cpus) {
-  made_.push_back(kClusterCollection + ("/" + name));
-  server_.Create(kClusterCollection, fmt::format(R"({{"apiVersion":"cluster.karmada.io/v1alpha1",
-      "kind":"Cluster","metadata":{{"name":"{}"}},"spec":{{}}}})",
-                                                 name));
+  AddBareCluster(name);
   SetRoom(name, cpus);
 }
 
@@ -148,7 +177,7 @@ subjects: [{{kind: ServiceAccount, namespace: {0}, name: reader}}]
 }
 
 void ControllerStage::SetRoom(const std::string& cluster, int cpus) const {
-  server_.Patch(fmt::format("{}/{}/status", kClusterCollection, cluster),
+  server_.Patch(ClusterPath(cluster) + "/status",
                 fmt::format(R"({{"status":{{"conditions":[{{"type":"Ready","status":"True"}}],
       "resourceSummary":{{"allocatable":{{"cpu":"{}","memory":"1Ti","pods":"9999"}}}}}}}})",
                             cpus));
@@ -181,6 +210,10 @@ std::string ControllerStage::Path(const std::string& binding) const {
 
 std::string ControllerStage::Field(const std::string& binding, std::string_view path) const {
   return FieldOf(server_.Get(Path(binding)), path);
+}
+
+std::string ControllerStage::Message(const std::string& binding) const {
+  return Field(binding, "status.conditions.0.message");
 }
 
 std::string ControllerStage::Standing(const std::string& binding) const {

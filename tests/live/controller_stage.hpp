@@ -8,7 +8,19 @@
 
 #include "tests/live/harness.hpp"
 
+// Needs a `stage` and a `controller` in scope. The controller's log is shown if it fails.
+#define CHECK_STANDING(binding, wanted)                                \
+  do {                                                                 \
+    const std::string standing = stage.AwaitStanding(binding, wanted); \
+    INFO(controller.process().output());                               \
+    REQUIRE(standing == (wanted));                                     \
+  } while (false)
+
 namespace placement::testing {
+
+inline bool Mentions(const std::string& text, std::string_view part) {
+  return text.find(part) != std::string::npos;
+}
 
 // Calls `work` with each number below `count`, from as many threads as a controller has writers.
 void InParallel(int count, const std::function<void(int)>& work);
@@ -43,6 +55,13 @@ class ControllerStage {
   ControllerStage& operator=(const ControllerStage&) = delete;
   ~ControllerStage();
 
+  static std::string ClusterPath(const std::string& name);
+  // For AddBinding's `more`: it is the controller's, and is on clusters such as "a:2 b:1".
+  static std::string On(const std::string& clusters);
+
+  // Creates an object that is deleted at the end. Returns its path.
+  std::string Add(const std::string& collection, const std::string& yaml);
+  void AddBareCluster(const std::string& name);  // Without a status.
   void AddCluster(const std::string& name, int cpus);
   // A cluster of the server's own nodes, whose summary overstates them. Returns it for --member,
   // with no more rights than samples/controller gives there.
@@ -56,6 +75,7 @@ class ControllerStage {
 
   [[nodiscard]] std::string Path(const std::string& binding) const;
   [[nodiscard]] std::string Field(const std::string& binding, std::string_view path) const;
+  [[nodiscard]] std::string Message(const std::string& binding) const;  // Of its condition.
   // Such as "Success a:2 b:1". A success counts once its generation is the observed one.
   [[nodiscard]] std::string Standing(const std::string& binding) const;
   // Returns the standing, once it is `wanted` or is not going to be.

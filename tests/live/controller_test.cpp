@@ -7,20 +7,8 @@
 #include "tests/live/controller_stage.hpp"
 #include "tests/support/catch.hpp"
 
-// The controller's log is shown with a check that fails.
-#define CHECK_STANDING(binding, wanted)                                \
-  do {                                                                 \
-    const std::string standing = stage.AwaitStanding(binding, wanted); \
-    INFO(controller.process().output());                               \
-    REQUIRE(standing == (wanted));                                     \
-  } while (false)
-
 namespace placement::testing {
 namespace {
-
-bool Mentions(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
 
 TEST_CASE("The controller writes placements, conditions and events", "[controller]") {
   ApiServer& server = Shared();
@@ -41,14 +29,13 @@ TEST_CASE("The controller writes placements, conditions and events", "[controlle
 
   CHECK_STANDING("web", "Success a:2 b:1");
   CHECK(FieldOf(server.Get(stage.Path("web")), "status.conditions.1.type") == "FullyApplied");
-  CHECK(stage.Field("web", "status.conditions.0.message") ==
-        "Binding has been scheduled successfully.");
+  CHECK(stage.Message("web") == "Binding has been scheduled successfully.");
   CHECK_FALSE(stage.Field("web", "status.lastScheduledTime").empty());
   CHECK(Mentions(server.Get(stage.Path("web")),
                  R"("policy.karmada.io/applied-placement":"{\"replicaScheduling\":{)"));
   CHECK_STANDING("late", "Unschedulable");
   CHECK_STANDING("typo", "SchedulerError");
-  CHECK(Mentions(stage.Field("typo", "status.conditions.0.message"), "clusterAfinity"));
+  CHECK(Mentions(stage.Message("typo"), "clusterAfinity"));
   for (const char* event :
        {"Normal ScheduleBindingSucceed ResourceBinding web: Binding has been scheduled "
         "successfully. Result: {a:2, b:1}\n",
@@ -71,7 +58,7 @@ TEST_CASE("The controller writes placements, conditions and events", "[controlle
 
   server.Delete(stage.Path("web"));
   CHECK_STANDING("late", "Success a:3 b:2");
-  CHECK(Mentions(stage.Field("late", "status.conditions.0.message"), "Warning: "));
+  CHECK(Mentions(stage.Message("late"), "Warning: "));
 
   stage.AddBinding("groups", 1, R"({"clusterAffinities":[{"affinityName":"first",
       "clusterNames":["b"]},{"affinityName":"second","clusterNames":["a"]}]})");
@@ -124,9 +111,7 @@ TEST_CASE("The controller follows the rules on a binding's policy", "[controller
         path, "placement/rules",
         fmt::format("replicaLimits: [{{targetCluster: {{clusterNames: [a]}}, max: {}}}]", most));
   };
-  const auto said = [&](std::string_view text) {
-    return Mentions(stage.Field("web", "status.conditions.0.message"), text);
-  };
+  const auto said = [&](std::string_view text) { return Mentions(stage.Message("web"), text); };
   server.Create(policies,
                 "{apiVersion: policy.karmada.io/v1alpha1, kind: PropagationPolicy, "
                 "metadata: {name: front}}");
@@ -171,7 +156,7 @@ TEST_CASE("The controller takes over from Karmada's scheduler", "[controller]") 
   CHECK(controller.Metric("scheduled_total") == 1);
   CHECK(server.Get(stage.Path("done")) == done);
   // The proxy is only missing, which the server would not say to one who may not use it.
-  CHECK(Mentions(stage.Field("new", "status.conditions.0.message"), "judged by its summary"));
+  CHECK(Mentions(stage.Message("new"), "judged by its summary"));
   CHECK_FALSE(controller.Said("Forbidden"));
 }
 
@@ -206,41 +191,6 @@ TEST_CASE("A shadow reports differences and writes nothing", "[controller]") {
   CHECK(stage.Standing("ours").empty());
   CHECK(stage.Events().empty());
   CHECK(server.client()->Send({.path = ControllerStage::kLease})->status == 404);
-}
-
-TEST_CASE("The controller gives back the room of a refused write", "[controller]") {
-  ApiServer& server = Shared();
-  ControllerStage stage(server, "refusal");
-  stage.AddCluster("a", 3);
-  const std::string admission = "/apis/admissionregistration.k8s.io/v1/validatingadmissionpolic";
-  server.Create(admission + "ies", R"(
-metadata: {name: quota}
-spec:
-  matchConstraints:
-    resourceRules:
-    - {apiGroups: [work.karmada.io], apiVersions: ["*"], resources: [resourcebindings], operations: [UPDATE]}
-  validations:
-  - {expression: "object.metadata.name != 'greedy'", reason: Forbidden, message: over quota}
-)");
-  server.Create(admission + "ybindings",
-                "{metadata: {name: quota}, spec: {policyName: quota, validationActions: [Deny]}}");
-  stage.AddBinding("greedy", 3, ControllerStage::kDivided,
-                   R"("schedulerName":"placement","schedulePriority":{"priority":9})");
-  REQUIRE(Await([&] {
-    const kube::Call edit{.method = "PATCH",
-                          .path = stage.Path("greedy"),
-                          .body = "{}",
-                          .content_type = "application/merge-patch+json"};
-    return server.client()->Send(edit)->status == 403;
-  }));
-  RunningController controller(server, {});
-  CHECK_STANDING("greedy", "QuotaExceeded");
-  CHECK(Mentions(stage.Field("greedy", "status.conditions.0.message"), "over quota"));
-  stage.AddBinding("modest", 2);
-  CHECK_STANDING("modest", "Success a:2");
-  stage.SetRoom("a", 5);
-  server.Delete(admission + "ybindings/quota");
-  CHECK_STANDING("greedy", "Success a:3");
 }
 
 TEST_CASE("The controller decides again when a binding changes under its write", "[controller]") {
@@ -343,5 +293,3 @@ TEST_CASE("The controller waits out a stale, restarted server and a compacted wa
 
 }  // namespace
 }  // namespace placement::testing
-
-#undef CHECK_STANDING

@@ -120,10 +120,74 @@ TEST_CASE("A live fleet follows a member behind the control plane's proxy", "[fe
             "apiVersion: cluster.karmada.io/v1alpha1\nkind: Cluster\n"
             "metadata: {name: broken}\nspec: {taints: 3}");
   world.control.Delete(std::string(FeedWorld::kClusters) + "/m1");
-  CHECK(Await([&] { return live->cache().GetSnapshot().cluster_count() == 0; }));
+  CHECK(Await([&] { return !live->cache().GetSnapshot().FindCluster("m1").has_value(); }));
+  CHECK_FALSE(live->cache().GetSnapshot().FindCluster("broken").value().object().ready);
   CHECK_THAT(live.Warnings(), ContainsSubstring("passed over Cluster broken: spec.taints"));
   world.AddCluster("m1");
   CHECK(Await([&] { return live.Room() == 7; }));
+}
+
+TEST_CASE("A member's events do not bring back its deleted Cluster", "[feed]") {
+  FeedWorld world;
+  const Follower live(world);
+  world.control.Delete(std::string(FeedWorld::kClusters) + "/m1");
+  world.AddNode("n3");
+  world.AddPod("late", "n3", "old");
+  world.AddCluster("next");
+  REQUIRE(Await([&] { return live->cache().GetSnapshot().FindCluster("next").has_value(); }));
+  CHECK(live->cache().GetSnapshot().cluster_count() == 1);
+
+  // A Cluster of that name starts with none of the old one's nodes.
+  world.member.Delete("/api/v1/nodes/n2");
+  world.AddCluster("m1");
+  CHECK(Await([&] { return live.Nodes() == 2 && live.Room() == 20 + 6; }));
+}
+
+TEST_CASE("A live fleet and its export have pending pods, resizes and finished Jobs", "[feed]") {
+  FeedWorld world;
+  const std::string job = world.Add(world.control, "/apis/batch/v1/namespaces/default/jobs", R"(
+metadata: {name: report}
+spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: report}]}}})");
+  world.Add(world.control, FeedWorld::kBindings, R"(
+apiVersion: work.karmada.io/v1alpha2
+kind: ResourceBinding
+metadata: {name: report}
+spec: {resource: {apiVersion: batch/v1, kind: Job, name: report}, replicas: 1, placement: {}})");
+  const Follower live(world);
+  CHECK_FALSE(live.ToldOf("report").back().request.value().finished);
+  world.control.Patch(job + "/status", R"({"status": {"startTime": "2026-01-01T00:00:00Z",
+      "conditions": [{"type": "FailureTarget", "status": "True"},
+                     {"type": "Failed", "status": "True"}]}})");
+  CHECK(Await([&] { return live.ToldOf("report").back().request.value().finished; }));
+
+  world.AddPod("waiting", "", "old");
+  CHECK(Await([&] { return live.Room() == 6; }));
+  world.member.Patch(std::string(FeedWorld::kPods) + "/old/status", R"({"status": {
+      "containerStatuses": [{"name": "main", "allocatedResources": {"cpu": "3"}}]}})");
+  CHECK(Await([&] { return live.Room() == 4; }));
+  world.AddBareCluster("joining");
+
+  const TempFolder folder;
+  const std::string saved = folder.path() + "/saved";
+  REQUIRE(RunCommand({"export", "-o", saved, "--kubeconfig", world.control.kubeconfig()},
+                     {"--member", "m1=" + world.member.kubeconfig()})
+              .status == 0);
+  const auto places = [&](int replicas) {
+    const std::string request = folder.Write("request.yaml", fmt::format(R"(
+apiVersion: placement/v1
+kind: PlacementRequest
+metadata: {{name: probe}}
+spec:
+  replicas: {}
+  template: {{spec: {{containers: [{{resources: {{requests: {{cpu: 1}}}}}}]}}}})",
+                                                                         replicas));
+    return RunCommand({"place", "-f", request}, {"--fleet", saved}).status;
+  };
+  CHECK(places(4) == 0);
+  CHECK(places(5) == 1);
+  CHECK_THAT(folder.Read("saved/workloads.jsonl"), ContainsSubstring(R"("type":"Failed")"));
+  CHECK_THAT(folder.Read("saved/clusters.jsonl"),
+             ContainsSubstring(R"({"type":"Ready","status":"False"})"));
 }
 
 TEST_CASE("A member that stops is judged by its summary, and keeps its reservations", "[feed]") {

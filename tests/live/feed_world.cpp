@@ -49,16 +49,20 @@ std::string FeedWorld::Add(ApiServer& server, const std::string& collection,
   return added_.emplace_back(&server, collection + "/" + kube::PathSegment(name)).second;
 }
 
-void FeedWorld::AddCluster(const std::string& name) {
-  const std::string path = Add(control, kClusters,
-                               fmt::format(R"(
+std::string FeedWorld::AddBareCluster(const std::string& name) {
+  return Add(control, kClusters,
+             fmt::format(R"(
 apiVersion: cluster.karmada.io/v1alpha1
 kind: Cluster
 metadata: {{name: {}, {}}}
 spec: {{secretRef: {{name: canary}}}})",
-                                           name, kCanaryMetadata));
-  control.Patch(path + "/status",
-                R"({"status": {"resourceSummary": {"allocatable": {"cpu": "20", "pods": "99"}}}})");
+                         name, kCanaryMetadata));
+}
+
+void FeedWorld::AddCluster(const std::string& name) {
+  control.Patch(AddBareCluster(name) + "/status",
+                R"({"status": {"conditions": [{"type": "Ready", "status": "True"}],
+                    "resourceSummary": {"allocatable": {"cpu": "20", "pods": "99"}}}})");
 }
 
 void FeedWorld::AddNode(const std::string& name, const std::string& annotations) {
@@ -74,7 +78,7 @@ void FeedWorld::AddPod(const std::string& name, const std::string& node, const s
   Add(member, kPods,
       fmt::format(R"(
 metadata: {{name: {}, labels: {{app: {}}}, {}}}
-spec: {{nodeName: {}, {}}})",
+spec: {{nodeName: "{}", {}}})",
                   name, app, kCanaryMetadata, node, kCanarySpec));
 }
 

@@ -32,8 +32,10 @@ class FeedWorld {
 
   // Creates an object that is deleted at the end. Returns its path.
   std::string Add(ApiServer& server, const std::string& collection, const std::string& yaml);
+  std::string AddBareCluster(const std::string& name);  // Without a status. Returns its path.
   void AddCluster(const std::string& name);
   void AddNode(const std::string& name, const std::string& annotations = "{}");
+  // It asks for 1 cpu. Without a node, it is pending.
   void AddPod(const std::string& name, const std::string& node, const std::string& app);
   // Its pods ask for 1 cpu, and no two share a node.
   void AddDeployment(const std::string& name);

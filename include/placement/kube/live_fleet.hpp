@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -34,6 +35,9 @@ struct LiveFleetOptions {
   bool summaries_only = false;  // No member is read.
   // A member that has been out of reach for this long is judged by its summary until it is back.
   std::chrono::milliseconds stale_after = std::chrono::seconds(60);
+  // How long AwaitSync waits for members once the control plane has been read. Those that take
+  // longer are judged by their summaries until they have been read. Without it, it waits for all.
+  std::optional<std::chrono::milliseconds> member_grace;
 
   // These are called from the fleet's own threads, and must not block for long. `on_binding`
   // follows the change to the cache, and its calls for one binding are in order.
@@ -51,8 +55,9 @@ class LiveFleet {
   LiveFleet& operator=(const LiveFleet&) = delete;
   ~LiveFleet();
 
-  // Waits until the control plane has been read, and each member has been read or given up on.
-  // Fails with the control plane's error once that has lasted for `patience`, or with kCancelled.
+  // Waits until the control plane has been read, and each member has been read, been given up on,
+  // or used up `member_grace`. Fails with the control plane's error once that has lasted for
+  // `patience`, or with kCancelled.
   Status AwaitSync(std::chrono::milliseconds patience, const std::stop_token& stop = {});
   // Whether that has happened, and the control plane has not gone stale since.
   [[nodiscard]] bool current() const;

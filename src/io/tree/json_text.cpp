@@ -47,6 +47,22 @@ std::string_view MemberText(Value object, std::string_view json, std::string_vie
   return found;
 }
 
+std::string Prune(std::string_view json, int levels) {
+  std::string pruned;
+  std::size_t kept_from = 0;
+  std::int64_t depth = 0;
+  JsonMarks marks(json);
+  for (std::size_t at = 0; (at = marks.Next(false)) != std::string_view::npos;) {
+    if (json[at] == '[' || json[at] == '{') {
+      if (depth++ == levels) pruned.append(json.substr(kept_from, at - kept_from)).append("null");
+    } else if (--depth == levels) {
+      kept_from = at + 1;
+    }
+  }
+  if (depth <= levels) pruned.append(json.substr(kept_from));
+  return pruned;
+}
+
 std::string_view ExplainJsonFault(std::string_view before, std::string_view rest) {
   constexpr std::string_view kComment = "; JSON has no comments";
   constexpr std::string_view kQuotes = "; JSON needs straight double quotes";

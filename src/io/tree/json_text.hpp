@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,6 +19,9 @@ namespace placement::io {
 // The text of `object[name]`, or empty. REQUIRES: `object` was parsed from `json`.
 [[nodiscard]] std::string_view MemberText(Value object, std::string_view json,
                                           std::string_view name);
+
+// `json` with null in place of each list or object that lies within `levels` others.
+[[nodiscard]] std::string Prune(std::string_view json, int levels);
 
 // "; ..." if a well-known slip explains why JSON goes wrong where `rest` starts, else empty.
 [[nodiscard]] std::string_view ExplainJsonFault(std::string_view before, std::string_view rest);

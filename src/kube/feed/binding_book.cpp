@@ -17,7 +17,18 @@ Source::Handlers BindingBook::Handle() {
     return Task(
         [this, key, binding = DecodeEntry(item)]() mutable { Put(key, std::move(binding)); });
   };
-  return {.decode = decode, .remove = [this](const ObjectKey& key) { Remove(key); }};
+  // It stops counting, but nobody is told that it was deleted.
+  const auto salvage = [this](const Item& item, const ObjectKey& key, const Status& why) {
+    const Binding binding{.ref = {std::string(item.object.api_version()),
+                                  std::string(item.object.kind()), key.first, key.second},
+                          .json = std::string(item.json),
+                          .error = why,
+                          .warned = true};
+    return Task([this, key, binding] { Put(key, binding); });
+  };
+  return {.decode = decode,
+          .remove = [this](const ObjectKey& key) { Remove(key); },
+          .salvage = salvage};
 }
 
 BindingBook::Binding BindingBook::DecodeEntry(const Item& item) {
@@ -255,8 +266,8 @@ void BindingBook::Settle(const PriorityClasses& classes) {
     }
     Announcement& news = announcements_.emplace_back(Announcement{key, binding.ref});
     if (!binding.error.ok()) {
-      context_.Warn("the control plane: passed over " +
-                    binding.error.In(io::Describe(binding.ref)).ToString());
+      const Status why = binding.error.In(io::Describe(binding.ref));
+      if (!binding.warned) context_.Warn("the control plane: passed over " + why.ToString());
       continue;
     }
     io::DraftRequest draft = binding.draft;

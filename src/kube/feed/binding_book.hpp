@@ -47,6 +47,7 @@ class BindingBook {
     ObjectRef ref;
     std::string json;
     Status error;
+    bool warned = false;  // Its source has already warned of `error`.
     io::DraftRequest draft;
     std::int64_t workload_version = 0;  // That the binding was made from; 0 if it does not say.
     std::optional<ObjectKey> policy;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "src/io/priority_classes.hpp"
+#include "src/kube/feed/live_cluster.hpp"
 
 namespace placement::kube {
 namespace {
@@ -24,13 +25,7 @@ std::vector<T> ValuesOf(const std::map<ObjectKey, T>& objects) {
 
 Feed::Feed(Cache& cache, LiveFleetOptions options, bool saves)
     : cache_(cache), context_{.options = std::move(options), .saves = saves} {
-  const auto decode_cluster = [this](const Item& item, const ObjectKey& /*key*/) {
-    return Task([this, cluster = io::DecodeCluster(item.object)]() mutable {
-      PutCluster(std::move(cluster));
-    });
-  };
-  Watch(needed_, "cluster.karmada.io/v1alpha1", "clusters",
-        {decode_cluster, [this](const ObjectKey& key) { RemoveCluster(key.second); }});
+  Watch(needed_, "cluster.karmada.io/v1alpha1", "clusters", HandleClusters());
   Watch(needed_, "work.karmada.io/v1alpha2", "resourcebindings", bindings_.Handle());
   Watch(needed_, "work.karmada.io/v1alpha2", "clusterresourcebindings", bindings_.Handle());
   Watch(wanted_, "scheduling.k8s.io/v1", "priorityclasses",
@@ -81,9 +76,10 @@ void Feed::Save(const SaveLine& save) {
 void Feed::Watch(std::deque<Source>& sources, std::string_view api_version,
                  std::string_view resource, Source::Handlers handlers) {
   handlers.health_changed = [this] { Review(); };
-  sources.emplace_back(context_, context_.options.control_plane, "the control plane",
-                       Collection{.path = CollectionPath(api_version, resource)},
-                       std::move(handlers));
+  sources.emplace_back(
+      context_, context_.options.control_plane, "the control plane",
+      Collection{.path = CollectionPath(api_version, resource), .must_exist = &sources == &needed_},
+      std::move(handlers));
 }
 
 template <typename T>
@@ -99,6 +95,19 @@ Source::Handlers Feed::KeepIn(std::map<ObjectKey, T>& objects, T (*decode)(const
     known_changed_ = true;
   };
   return {put, remove};
+}
+
+Source::Handlers Feed::HandleClusters() {
+  const auto put = [this](Cluster cluster) {
+    return Task([this, cluster = std::move(cluster)]() mutable { PutCluster(std::move(cluster)); });
+  };
+  return {.decode = [put](const Item& item,
+                          const ObjectKey& /*key*/) { return put(DecodeLiveCluster(item.object)); },
+          .remove = [this](const ObjectKey& key) { RemoveCluster(key.second); },
+          .salvage =
+              [put](const Item& item, const ObjectKey& key, const Status& why) {
+                return put(UnreadableCluster(item.object, key.second, why));
+              }};
 }
 
 void Feed::PutCluster(Cluster cluster) {
@@ -122,7 +131,8 @@ void Feed::EndRound() {
   Commit();
   bindings_.Announce();
   // Until then, a Cluster or a node that gives a member's other name may yet come.
-  if (context_.loading == 0 && needed_.front().health() == Source::Health::kWhole)
+  if (context_.loading_control_plane + context_.loading_members == 0 &&
+      needed_.front().health() == Source::Health::kWhole)
     groups_.WarnOfStrays([this](const std::string& cluster) { return members_.contains(cluster); });
   Publish();
 }
@@ -174,6 +184,29 @@ void Feed::Review() {
   if (group_sources_) group_sources_->WarnOfProblems();
 }
 
+// Starts the members' grace when it first finds the control plane read.
+bool Feed::HasReadEnough() {
+  if (context_.loading_control_plane > 0 || bindings_.waits()) return false;
+  if (context_.loading_members == 0) return true;
+  const std::optional<std::chrono::milliseconds>& grace = context_.options.member_grace;
+  if (!grace) return false;
+  const auto now = std::chrono::steady_clock::now();
+  if (!grace_ends_) {
+    grace_ends_ = now + *grace;
+    context_.loop.Post([] {}, *grace_ends_);
+  }
+  return now >= *grace_ends_;
+}
+
+void Feed::WarnOfUnreadMembers() const {
+  for (const auto& entry : context_.options.members) {
+    if (members_.contains(entry.first)) continue;
+    context_.Warn(fmt::format("the control plane has no Cluster {:?}, so its client is not used",
+                              entry.first));
+  }
+  for (const auto& entry : members_) entry.second.WarnIfUnread();
+}
+
 void Feed::Publish() {
   Standing next{.synced = standing_.synced};
   for (const Source& source : needed_) {
@@ -185,13 +218,9 @@ void Feed::Publish() {
         fmt::format("the control plane: {}{}", source.problem(),
                     source.health() == Source::Health::kAbsent ? "; is it Karmada's?" : ""));
   }
-  if (!next.synced && next.trouble.ok() && context_.loading == 0 && !bindings_.waits()) {
+  if (!next.synced && next.trouble.ok() && HasReadEnough()) {
     next.synced = true;
-    for (const auto& entry : context_.options.members) {
-      if (members_.contains(entry.first)) continue;
-      context_.Warn(fmt::format("the control plane has no Cluster {:?}, so its client is not used",
-                                entry.first));
-    }
+    WarnOfUnreadMembers();
   }
   const std::scoped_lock lock(mutex_);
   standing_ = std::move(next);

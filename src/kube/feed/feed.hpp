@@ -47,6 +47,7 @@ class Feed {
              Source::Handlers handlers);
   template <typename T>
   Source::Handlers KeepIn(std::map<ObjectKey, T>& objects, T (*decode)(const io::Object&));
+  Source::Handlers HandleClusters();
   void PutCluster(Cluster cluster);
   void RemoveCluster(const std::string& name);
 
@@ -55,6 +56,8 @@ class Feed {
   void Commit();
   void Apply(const ChangeBatch& changes);
   void Review();
+  bool HasReadEnough();
+  void WarnOfUnreadMembers() const;
   void Publish();
 
   Cache& cache_;
@@ -66,6 +69,7 @@ class Feed {
   std::map<ObjectKey, io::NamespacedPodGroup> pod_groups_;
   bool known_changed_ = false;
   std::set<std::string_view> warned_;  // The resources that are known to be unreadable.
+  std::optional<std::chrono::steady_clock::time_point> grace_ends_;
 
   mutable std::mutex mutex_;  // Held to change these two, and by other threads to read them.
   std::condition_variable_any standing_changed_;

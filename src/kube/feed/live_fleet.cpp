@@ -15,6 +15,9 @@ Status CheckFleetOptions(const LiveFleetOptions& options) {
   }
   if (options.stale_after.count() < 0 || options.stale_after > std::chrono::days(365))
     return Status::Invalid("stale_after", "must be between 0 and a year");
+  if (const auto& grace = options.member_grace;
+      grace && (grace->count() < 0 || *grace > std::chrono::days(365)))
+    return Status::Invalid("member_grace", "must be between 0 and a year");
   return {};
 }
 

@@ -38,8 +38,7 @@ Member::Member(FeedContext& context, GroupBook& groups, Cluster cluster)
     WatchNodes();
     pods_.emplace(context_, client_, place_,
                   Collection{.path = CollectionPath("v1", "pods"),
-                             .field_selector =
-                                 "spec.nodeName!=,status.phase!=Succeeded,status.phase!=Failed"},
+                             .field_selector = "status.phase!=Succeeded,status.phase!=Failed"},
                   Handle(Kind::kPod));
     WatchRule("v1", "namespaces", Kind::kNamespace);
     WatchRule("v1", "resourcequotas", Kind::kResourceQuota);
@@ -55,6 +54,10 @@ Member::~Member() { groups_.Close(cluster_.name); }
 void Member::Update(Cluster cluster) {
   cluster_ = std::move(cluster);
   context_.changes.emplace_back(WithDoubt());
+}
+
+void Member::WarnIfUnread() const {
+  if (doubt_ == kNotReadYet) context_.Warn(fmt::format("{}: {}", place_, doubt_));
 }
 
 void Member::Save(const SaveLine& save) const {

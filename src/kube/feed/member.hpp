@@ -23,6 +23,7 @@ class Member {
   ~Member();
 
   void Update(Cluster cluster);
+  void WarnIfUnread() const;
   void Save(const SaveLine& save) const;
 
  private:

@@ -20,25 +20,23 @@ std::string CollectionPath(std::string_view api_version, std::string_view resour
 class Source::Sink final : public WatchSink {
  public:
   explicit Sink(const Source& source)
-      : context_(source.context_), decode_(source.handlers_.decode), source_(source.self_) {}
+      : context_(source.context_),
+        decode_(source.handlers_.decode),
+        salvage_(source.handlers_.salvage),
+        source_(source.self_) {}
 
   void Put(const Item& item) override {
     const io::Value metadata = item.object.metadata();
     ObjectKey key;
     try {
       key = {metadata["namespace"].String(), metadata["name"].String()};
+      io::ThrowIfError(item.fault);
       steps_.emplace_back([task = Decode(item, key)](Source& /*source*/) { task(); });
       if (!context_.saves) return;
       steps_.emplace_back(
           [key, line = io::Trim(item.object)](Source& source) { source.saved_[key] = line; });
     } catch (const io::InputError& error) {
-      const Status why = error.status().In(io::Describe(item.object));
-      steps_.emplace_back([key, why](Source& source) {
-        source.context_.Warn(fmt::format("{}: passed over {}", source.place_, why.ToString()));
-        if (!source.handlers_.refuse) return;
-        source.saved_.erase(key);
-        source.handlers_.refuse(key);
-      });
+      PassOver(item, key, error.status());
     }
   }
 
@@ -81,6 +79,17 @@ class Source::Sink final : public WatchSink {
  private:
   using Step = std::function<void(Source&)>;
 
+  void PassOver(const Item& item, const ObjectKey& key, const Status& fault) {
+    const Task salvage = salvage_ ? salvage_(item, key, fault) : nullptr;
+    steps_.emplace_back([key, salvage, why = fault.In(io::Describe(item.object))](Source& source) {
+      source.context_.Warn(fmt::format("{}: passed over {}", source.place_, why.ToString()));
+      if (salvage) return salvage();
+      if (!source.handlers_.refuse) return;
+      source.saved_.erase(key);
+      source.handlers_.refuse(key);
+    });
+  }
+
   // Only the rare object that fails pays for being detached.
   [[nodiscard]] Task Decode(const Item& item, const ObjectKey& key) const try {
     return decode_(item, key);
@@ -91,6 +100,7 @@ class Source::Sink final : public WatchSink {
 
   FeedContext& context_;
   decltype(Handlers::decode) decode_;
+  decltype(Handlers::salvage) salvage_;
   std::weak_ptr<Source*> source_;
   std::vector<Step> steps_;
   bool troubled_ = false;
@@ -101,16 +111,19 @@ class Source::Sink final : public WatchSink {
 Source::Source(FeedContext& context, std::shared_ptr<const Client> client, std::string place,
                Collection collection, Handlers handlers)
     : context_(context),
+      loading_(client == context.options.control_plane ? context.loading_control_plane
+                                                       : context.loading_members),
       place_(std::move(place)),
       resource_(collection.path.substr(collection.path.rfind('/') + 1)),
       handlers_(std::move(handlers)) {
-  ++context_.loading;
+  ++loading_;
+  collection.urgent = client == context.options.control_plane;
   watch_ = context_.watcher.Watch(std::move(client), std::move(collection),
                                   std::make_shared<Sink>(*this));
 }
 
 Source::~Source() {
-  if (health_ == Health::kLoading) --context_.loading;
+  if (health_ == Health::kLoading) --loading_;
 }
 
 void Source::Save(std::string_view cluster, const SaveLine& save) const {
@@ -119,7 +132,7 @@ void Source::Save(std::string_view cluster, const SaveLine& save) const {
 
 void Source::Set(Health health) {
   if (health == health_) return;
-  if (health_ == Health::kLoading) --context_.loading;
+  if (health_ == Health::kLoading) --loading_;
   health_ = health;
   // A copy, since the handler may destroy this source.
   if (const std::function<void()> changed = handlers_.health_changed) changed();

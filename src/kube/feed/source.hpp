@@ -27,8 +27,10 @@ struct FeedContext {
   bool saves = false;  // For an export, sources keep the text of their objects.
   TaskQueue loop;
   Watcher watcher{WatcherOptions()};
-  ChangeBatch changes;      // Applied as one at the end of the round.
-  std::size_t loading = 0;  // Sources that have neither been whole nor failed.
+  ChangeBatch changes;  // Applied as one at the end of the round.
+  // Sources that have neither been whole nor failed.
+  std::size_t loading_control_plane = 0;
+  std::size_t loading_members = 0;
 };
 
 using ObjectKey = std::pair<std::string, std::string>;  // Namespace and name.
@@ -60,6 +62,8 @@ class Source {
     // For an object that cannot be decoded. Without it, the last version that could be stands.
     std::function<void(const ObjectKey&)> refuse;
     std::function<void()> health_changed;
+    // In place of `refuse`, for what must still count somehow. It runs as `decode` does.
+    std::function<Task(const Item&, const ObjectKey&, const Status& why)> salvage;
   };
 
   // `place` names the server in warnings.
@@ -89,6 +93,7 @@ class Source {
   void Trouble(const Status& why);
 
   FeedContext& context_;
+  std::size_t& loading_;  // The one of the context's counts that it is in.
   std::string place_;
   std::string resource_;
   Handlers handlers_;
