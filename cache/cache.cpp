@@ -4,6 +4,8 @@
 
 #include <exception>
 
+#include "cache/pending_pods.hpp"
+
 namespace placement {
 namespace {
 
@@ -97,6 +99,7 @@ void Cache::Impl::Transact(std::span<const std::string> workloads,
   const std::scoped_lock writing(write_mutex_);
   const Snapshot before = Latest();
   Fork next = edit(before);
+  detail::UnseatAll(Access::Data(next));
   for (const std::string& key : workloads)
     writer_.Track(key, Access::Data(before), Access::Data(next));
   Publish(Access::Peek(next));

@@ -1,8 +1,10 @@
 #include "cache/cluster_table.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "cache/reindex.hpp"
+#include "src/model/stable_hash.hpp"
 
 namespace placement::detail {
 namespace {
@@ -95,6 +97,22 @@ void ClusterTable::SetListed(const Named& cluster, bool listed) {
   order.ranks.resize(clusters_.size());
   for (; position != order.by_name.end(); ++position) {
     order.ranks[position->slot] = static_cast<std::uint32_t>(position - order.by_name.begin());
+  }
+  HashNames(order, cluster, listed);
+}
+
+// Where two names collide, the later takes the next free number, whichever cluster came first.
+void ClusterTable::HashNames(Order& order, const Named& changed, bool listed) {
+  order.hashes.resize(order.ranks.size());
+  const std::uint32_t own = listed ? StableHash(changed.name) : 0;
+  const bool collides = listed && std::ranges::count(order.hashes, own) > 0;
+  order.hashes[changed.slot] = own;
+  if (!collides && !order.has_bumped) return;
+  order.has_bumped = false;
+  std::unordered_set<std::uint32_t> taken;
+  for (const Named& each : order.by_name) {
+    std::uint32_t& hash = order.hashes[each.slot] = StableHash(each.name);
+    for (; !taken.insert(hash).second; ++hash) order.has_bumped = true;
   }
 }
 

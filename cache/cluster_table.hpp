@@ -32,6 +32,10 @@ class ClusterTable {
   [[nodiscard]] std::span<const std::uint32_t> name_ranks() const {
     return order_.OrDefault().ranks;
   }
+  // By slot, a hash of each present cluster's name. No two are equal.
+  [[nodiscard]] std::span<const std::uint32_t> name_hashes() const {
+    return order_.OrDefault().hashes;
+  }
   [[nodiscard]] std::optional<Slot> Find(std::string_view name) const;
 
   [[nodiscard]] std::size_t block_count() const { return blocks_.size(); }
@@ -56,10 +60,13 @@ class ClusterTable {
   struct Order {
     std::vector<Named> by_name;
     std::vector<std::uint32_t> ranks;
+    std::vector<std::uint32_t> hashes;
+    bool has_bumped = false;  // Some hash was raised, because an earlier name has the same.
   };
 
   void Replace(Slot slot, Cow<ClusterRecord> next);
   void SetListed(const Named& cluster, bool listed);
+  static void HashNames(Order& order, const Named& changed, bool listed);
 
   CowVector<Cow<ClusterData>, 32> clusters_;
   CowVector<Cow<ClusterBlockData>, 8> blocks_;

@@ -82,6 +82,11 @@ std::int64_t FleetView::CountGroupMembers(const Request& request) const {
         labelled, [&](const PodClass& pods, std::span<const Slot> nodes) {
           if (pods.namespace_name == space && !pods.terminating) count += std::ssize(nodes);
         });
+    // A pending pod that has been given a seat does not run yet.
+    for (const detail::PendingSeat& seat : data_->clusters[cluster.slot].seats.OrDefault()) {
+      const PodClass& pod = *seat.pod->resident->pod_class;
+      if (pod.namespace_name == space && labelled.Matches(pod.labels)) --count;
+    }
   }
   data_->holds.ForEach([&](const std::string& /*key*/, const detail::Cow<detail::Hold>& hold) {
     if (hold->pod_group != group) return;

@@ -1,6 +1,8 @@
 #include "cache/own_pods.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <tuple>
 
 #include "cache/fleet_data.hpp"
 
@@ -25,6 +27,27 @@ std::vector<PodOnNode> OwnPods(const ClusterData& cluster, const Origin& origin,
     }
   }
   return found;
+}
+
+void SortInOrderOfLeaving(const Replica& replica, std::span<PodOnNode> pods) {
+  std::ranges::sort(pods, std::greater<>(), [&](const PodOnNode& each) {
+    const Resident& pod = *each.pod;
+    return std::tuple(pod.cpu == replica.cpu && pod.memory == replica.memory, !pod.ready,
+                      pod.started, std::string_view(pod.name));
+  });
+}
+
+std::vector<ClusterReplicas> ReservedTotals(const FleetData& fleet, const ObjectRef& workload) {
+  std::vector<ClusterReplicas> totals;
+  const Hold* hold = FindHold(fleet, workload);
+  if (hold == nullptr) return totals;
+  for (const Hold::Share& share : hold->shares) {
+    const std::string& name = fleet.clusters[share.cluster].name.text();
+    auto total = std::ranges::find(totals, name, &ClusterReplicas::name);
+    if (total == totals.end()) total = totals.insert(total, {name});
+    total->replicas += share.count;
+  }
+  return totals;
 }
 
 PodOwner::PodOwner(const FleetData& fleet, const Request& request, const Replica& replica)

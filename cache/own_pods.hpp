@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "cache/cluster_data.hpp"
@@ -17,6 +18,14 @@ struct PodOnNode {
 // REQUIRES: origin.knows_pods().
 [[nodiscard]] std::vector<PodOnNode> OwnPods(const ClusterData& cluster, const Origin& origin,
                                              SymbolId space);
+
+// The order in which a workload's pods would go: those of the replica's size first, then those that
+// are not ready, then the newest.
+void SortInOrderOfLeaving(const Replica& replica, std::span<PodOnNode> pods);
+
+// By cluster, the replicas that the workload's hold stands for.
+[[nodiscard]] std::vector<ClusterReplicas> ReservedTotals(const FleetData& fleet,
+                                                          const ObjectRef& workload);
 
 // Tells a workload's pods by its selector or its template's labels. A binding without its workload
 // has neither, so its pods are told by name: web-0 and web-5d4f8c-x7k2p are pods of web.

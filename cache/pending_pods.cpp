@@ -39,20 +39,24 @@ void RemovePending(FleetData& fleet, Slot cluster, std::string_view namespace_na
   if (pending.empty()) fleet.unseated.Write().erase(cluster);
 }
 
+void RemoveSeats(ClusterData& cluster, const Interner& interner) {
+  const Cow<std::vector<PendingSeat>> seats = std::exchange(cluster.seats, {});
+  for (const PendingSeat& seat : seats.OrDefault()) {
+    // Preemption may have evicted the pod since.
+    const Cow<Resident>& pod = seat.pod->resident;
+    if (std::ranges::count(cluster.row(seat.node).residents, pod.get(), &Cow<Resident>::get) > 0)
+      cluster.RemoveResident(seat.node, pod, interner);
+  }
+}
+
 void Unseat(FleetData& fleet, Slot cluster) {
   if (!fleet.seated.OrDefault().contains(cluster)) return;
   fleet.seated.Write().erase(cluster);
   if (!fleet.clusters.is_open(cluster)) return;
   fleet.unseated.Write().insert(cluster);
-  ClusterData& data = fleet.clusters.Write(cluster);
-  const Cow<std::vector<PendingSeat>> seats = std::exchange(data.seats, {});
-  for (const PendingSeat& seat : seats.OrDefault()) {
-    // Preemption may have evicted the pod since.
-    const Cow<Resident>& pod = seat.pod->resident;
-    if (std::ranges::count(data.row(seat.node).residents, pod.get(), &Cow<Resident>::get) > 0)
-      data.RemoveResident(seat.node, pod, *fleet.symbols);
-  }
-  SyncUpcoming(data, *fleet.symbols);
+  if (!fleet.clusters[cluster].seats) return;
+  RemoveSeats(fleet.clusters.Write(cluster), *fleet.symbols);
+  SyncUpcoming(fleet.clusters.Write(cluster), *fleet.symbols);
 }
 
 void UnseatAll(FleetData& fleet) {

@@ -20,4 +20,7 @@ void RemovePending(FleetData& fleet, Slot cluster, std::string_view namespace_na
 void Unseat(FleetData& fleet, Slot cluster);
 void UnseatAll(FleetData& fleet);
 
+// Only takes them off, for a copy of the cluster that is not part of a fleet.
+void RemoveSeats(ClusterData& cluster, const Interner& interner);
+
 }  // namespace placement::detail

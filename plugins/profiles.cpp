@@ -14,7 +14,6 @@ Profile DefaultProfile() {
       .selector = "SpreadSelection",
       .divider = "KarmadaDivision",
       .repairer = "SoundPlacement",
-      .ties = Ties::kKarmada,
       .node_filters = {"NodeUnschedulable", "NodeName", "TaintToleration", "NodeAffinity",
                        "NodePorts", "NodeResourcesFit", "PodTopologySpread", "InterPodAffinity",
                        "NodeOvercommitment"},

@@ -27,10 +27,11 @@ void SortFirst(WeighedList& all, std::size_t count, const Before& before) {
 // Adds `count` replicas by Webster's method. REQUIRES: some weight is positive.
 void Share(const Cycle& cycle, WeighedList& all, std::int64_t count) {
   const bool reversed = cycle.reverses_ties();
+  const bool favors_running = FavorsRunning(cycle);
   // No more than `count` clusters get one, and those are the heaviest.
   const auto most = static_cast<std::size_t>(count);
   all.resize(GatherContenders(all, most, [](const Weighed& each) { return each.weight; }));
-  if (8 * most < all.size()) {
+  if (8 * most < all.size() && !favors_running) {
     SortFirst(all, most, [&](const Weighed& a, const Weighed& b) {
       if (a.weight != b.weight) return a.weight > b.weight;
       return WebsterTie(*a.cluster, reversed) < WebsterTie(*b.cluster, reversed);
@@ -39,8 +40,11 @@ void Share(const Cycle& cycle, WeighedList& all, std::int64_t count) {
   }
   std::vector<Party> parties;
   parties.reserve(all.size());
-  for (const Weighed& each : all)
-    parties.push_back({static_cast<double>(each.weight), WebsterTie(*each.cluster, reversed)});
+  for (const Weighed& each : all) {
+    parties.push_back({.weight = static_cast<double>(each.weight),
+                       .tie = WebsterTie(*each.cluster, reversed),
+                       .running = favors_running ? each.cluster->held : 0});
+  }
   Webster(parties, count);
   for (std::size_t i = 0; i < all.size(); ++i)
     all[i].cluster->replicas += static_cast<std::int32_t>(parties[i].given);

@@ -114,7 +114,7 @@ class Room final : public RoomEstimator {
       return cycle.LimitOnNodes(candidate.slot,
                                 cycle.is_component_set() ? EstimateFromNodes(cycle, copy) : 0);
     }
-    if (candidate.basis == Basis::kModels) {
+    if (candidate.basis == Basis::kModels && candidate.cap <= candidate.room) {
       return {RoomInModels(cycle.fleet(), candidate.slot, DemandsOfUnit(cycle)).limited_by.text()};
     }
     return SummaryLimit(cycle.fleet(), candidate.slot, DemandsOfUnit(cycle));
@@ -132,7 +132,9 @@ class Room final : public RoomEstimator {
            })) {
         const ModelRoom models = RoomInModels(fleet, each->slot, demands);
         if (!models.names_all) continue;
-        each->room = each->cap = models.room;
+        // A grade is the least that its nodes have free, so the summary's room may be there too.
+        each->room = models.room;
+        each->cap = std::max(each->cap, models.room);
         each->basis = Basis::kModels;
       }
     }

@@ -3,39 +3,20 @@
 #include "builtin.hpp"
 #include "cluster/needs.hpp"
 #include "cluster/repair/diagnosis.hpp"
+#include "cluster/repair/partial.hpp"
 #include "cluster/repair/rules.hpp"
+#include "cluster/repair/scale_down.hpp"
 #include "cluster/repair/search.hpp"
+#include "cluster/shortage.hpp"
 
 namespace placement {
 namespace {
 
 using repair::Problem;
-using repair::Running;
+using repair::RoomUse;
+using repair::Solution;
 
 constexpr std::string_view kAllowMoves = "; trigger a reschedule to let running replicas move";
-
-struct Answer {
-  std::optional<std::vector<std::int64_t>> counts;
-  bool out_of_budget = false;
-};
-
-Answer Solve(const Problem& problem) {
-  repair::Budget budget = repair::BudgetFor(problem.items.size());
-  Answer answer{repair::Solve(problem, budget)};
-  answer.out_of_budget = !answer.counts && budget.spent();
-  return answer;
-}
-
-void Adopt(const Problem& problem, const std::vector<std::int64_t>& counts, std::int32_t whole,
-           std::span<Candidate> candidates, Chosen& chosen) {
-  for (Candidate& each : candidates) each.replicas = 0;
-  chosen = {};
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    if (counts[i] == 0) continue;
-    Candidate* cluster = chosen.clusters.emplace_back(problem.items[i].cluster);
-    cluster->replicas = problem.total > 0 ? static_cast<std::int32_t>(counts[i]) : whole;
-  }
-}
 
 std::int64_t PreviousTotal(const Request& request) {
   std::int64_t total = 0;
@@ -62,54 +43,111 @@ bool MustStay(const Cycle& cycle, std::span<const Candidate> candidates) {
   return kept == before && repair::KeepsRules(cycle, all, used, &Candidate::held, before);
 }
 
-bool SharesAreSound(const Cycle& cycle, std::span<Candidate> candidates, Chosen& chosen) {
+// Unless the workload scales down, a closed cluster keeps what it has.
+bool TakesFromClosed(const Cycle& cycle, std::span<Candidate* const> current) {
+  const auto loses = [](const Candidate* each) {
+    return each->closed && each->replicas < each->held;
+  };
+  return std::ranges::any_of(current, loses) && SumHeld(current) <= cycle.request().replicas;
+}
+
+bool SharesAreSound(const Cycle& cycle, std::span<Candidate> candidates,
+                    std::span<Candidate* const> current, Chosen& chosen) {
   std::erase_if(chosen.clusters, [](const Candidate* each) { return each->replicas == 0; });
   std::int64_t total = 0;
   std::int64_t staying = 0;
   for (const Candidate* each : chosen.clusters) {
-    if (each->replicas - each->held > each->cap) return false;
+    if (each->replicas - each->held > CheckedRoom(*each)) return false;
     total += each->replicas;
     staying += std::min(each->replicas, each->held);
   }
-  return total == cycle.request().replicas &&
+  return total == cycle.request().replicas && !TakesFromClosed(cycle, current) &&
          repair::KeepsRules(cycle, candidates, chosen.clusters, &Candidate::replicas, total) &&
          (staying == PreviousTotal(cycle.request()) || !MustStay(cycle, candidates));
 }
 
+// Which of the running replicas a search must leave where they are.
+enum class Keep : std::uint8_t { kAll, kInClosed, kNone };
+
+Solution SolveKeeping(Keep keep, const Cycle& cycle, std::span<Candidate> candidates,
+                      std::vector<Problem::Item>& full) {
+  return repair::SolveWithCheckedRoomFirst(candidates, [&](RoomUse use) {
+    const auto allowance = [&](const Candidate& each) {
+      const bool keeps = keep == Keep::kAll || (keep == Keep::kInClosed && each.closed);
+      return repair::GrowingFrom(keeps ? each.held : 0, each, use);
+    };
+    full.clear();
+    return repair::SharingProblem(cycle, candidates, {cycle.request().placement, allowance}, full);
+  });
+}
+
+Solution SolveShrinking(const Cycle& cycle, std::span<Candidate> candidates) {
+  const auto allowance = [](const Candidate& each) {
+    return repair::Allowance{.most = each.held, .weight = each.held};
+  };
+  std::vector<Problem::Item> full;
+  return repair::Solve(
+      repair::SharingProblem(cycle, candidates, {cycle.request().placement, allowance}, full));
+}
+
 // Tries first to leave the running replicas alone, and then without that.
 std::optional<Failure> Reshare(const Cycle& cycle, std::span<Candidate> candidates,
-                               Chosen& chosen) {
+                               std::span<Candidate* const> current, Chosen& chosen) {
   const Request& request = cycle.request();
-  std::int64_t kept = 0;
-  for (const Candidate& each : candidates) kept += each.held;
+  const std::int64_t kept = SumHeld(current);
+  const bool shrinks = kept > request.replicas;
+  std::vector<Problem::Item> full;
+
   std::optional<Failure> if_staying;
   if (GoesByRoom(cycle) && !request.fresh && kept > 0) {
-    std::vector<Problem::Item> full;
-    const Problem gentle = repair::SharingProblem(
-        cycle, candidates, kept <= request.replicas ? Running::kStay : Running::kShrink, full);
-    const Answer answer = Solve(gentle);
-    if (answer.counts) {
-      Adopt(gentle, *answer.counts, 0, candidates, chosen);
+    const Solution gentle = shrinks ? SolveShrinking(cycle, candidates)
+                                    : SolveKeeping(Keep::kAll, cycle, candidates, full);
+    if (gentle.counts) {
+      repair::Adopt(gentle.problem, *gentle.counts, 0, candidates, chosen);
       return std::nullopt;
     }
     if (MustStay(cycle, candidates)) {
-      if (answer.out_of_budget) return repair::OutOfBudget(gentle);
-      if_staying = repair::DiagnoseStaying(cycle, gentle);
+      if (gentle.out_of_budget) return repair::OutOfBudget(gentle.problem);
+      if_staying = repair::DiagnoseStaying(cycle, gentle.problem);
     }
   }
-  std::vector<Problem::Item> full;
-  const Problem problem = repair::SharingProblem(cycle, candidates, Running::kMove, full);
-  const Answer answer = Solve(problem);
-  if (!answer.counts)
-    return answer.out_of_budget ? repair::OutOfBudget(problem)
-                                : repair::Diagnose(cycle, problem, full);
+
+  Solution free;
+  if (!shrinks && std::ranges::any_of(current, &Candidate::closed))
+    free = SolveKeeping(Keep::kInClosed, cycle, candidates, full);
+  if (!free.counts) free = SolveKeeping(Keep::kNone, cycle, candidates, full);
+  if (!free.counts) {
+    return free.out_of_budget ? repair::OutOfBudget(free.problem)
+                              : repair::Diagnose(cycle, free.problem, full);
+  }
   // Even an answer that may not be used is handed on, so that the claim can be tried on the nodes.
-  Adopt(problem, *answer.counts, 0, candidates, chosen);
+  repair::Adopt(free.problem, *free.counts, 0, candidates, chosen);
   if (if_staying) {
     if_staying->reason = FailureReason::kWouldMoveReplicas;
     if_staying->message += kAllowMoves;
   }
   return if_staying;
+}
+
+// For replicas that are divided among clusters.
+std::optional<Failure> RepairShares(Cycle& cycle, std::span<Candidate> candidates, bool proposed,
+                                    Chosen& chosen) {
+  const Request& request = cycle.request();
+  const std::vector<Candidate*> current = CurrentOf(cycle, candidates);
+  const std::int64_t excess = SumHeld(current) - request.replicas;
+  if (excess > 0 && !request.fresh && repair::DropIdleFirst(cycle, candidates, current, chosen))
+    return std::nullopt;
+  if (proposed && SharesAreSound(cycle, candidates, current, chosen)) return std::nullopt;
+  std::optional<Failure> failure = Reshare(cycle, candidates, current, chosen);
+
+  // Scaling down always succeeds, and so does deciding again on what it left.
+  const bool loosens =
+      failure && (excess > 0 || (excess == 0 && repair::HasTooFewForRules(cycle, candidates)));
+  if (!loosens || !repair::ShrinkUnderLooserRules(cycle, candidates, current, chosen))
+    return failure;
+  cycle.Warn("the placement's spread and limits are kept only as far as " +
+             Count(request.replicas, "replica") + " can keep them");
+  return std::nullopt;
 }
 
 Problem::Item ShortOfWhole(Candidate& cluster) {
@@ -122,7 +160,9 @@ std::optional<Failure> Rechoose(Cycle& cycle, std::span<Candidate> candidates, b
   const Request& request = cycle.request();
   const auto holds = [&](const Candidate* each) { return repair::HoldsWhole(cycle, *each); };
   // A current cluster is never left out for lack of room, so it stays in the running even if short.
-  const auto must_stay = [&](const Candidate& each) { return each.current() && !request.fresh; };
+  const auto must_stay = [&](const Candidate& each) {
+    return each.current() && (!request.fresh || each.closed);
+  };
   const bool sound =
       proposed && !chosen.clusters.empty() && std::ranges::all_of(chosen.clusters, holds) &&
       repair::KeepsRules(cycle, candidates, chosen.clusters, &Candidate::replicas, 0);
@@ -143,30 +183,34 @@ std::optional<Failure> Rechoose(Cycle& cycle, std::span<Candidate> candidates, b
     }
   }
   std::ranges::sort(preferred, Ranks);
-  Problem problem;
-  Answer answer;
+  Solution solution;
   if (std::ranges::any_of(candidates, must_stay))
-    answer = Solve(problem = repair::ChoosingProblem(cycle, preferred, Running::kStay));
-  if (!answer.counts)
-    answer = Solve(problem = repair::ChoosingProblem(cycle, preferred, Running::kMove));
-  if (!answer.counts)
-    return answer.out_of_budget ? repair::OutOfBudget(problem)
-                                : repair::Diagnose(cycle, problem, full);
+    solution = repair::Solve(repair::ChoosingProblem(cycle, preferred, must_stay));
+  if (!solution.counts) {
+    solution = repair::Solve(
+        repair::ChoosingProblem(cycle, preferred, [](const Candidate& /*each*/) { return false; }));
+  }
+  const Problem& problem = solution.problem;
+  if (!solution.counts) {
+    return solution.out_of_budget ? repair::OutOfBudget(problem)
+                                  : repair::Diagnose(cycle, problem, full);
+  }
 
   std::vector<Problem::Item> running_short;
   for (std::size_t i = 0; i < preferred.size(); ++i) {
-    if ((*answer.counts)[i] > 0 && !holds(preferred[i]))
+    if ((*solution.counts)[i] > 0 && !holds(preferred[i]))
       running_short.push_back(ShortOfWhole(*preferred[i]));
   }
   if (!running_short.empty()) {
     // The others are handed on to be tried: if they fall short too, the spread may be at fault.
-    Adopt(problem, *answer.counts, request.replicas, candidates, chosen);
+    repair::Adopt(problem, *solution.counts, request.replicas, candidates, chosen);
     std::erase_if(chosen.clusters, [&](const Candidate* each) { return !holds(each); });
     const Problem::Item& worst = *std::ranges::min_element(running_short, {}, &Problem::Item::most);
     return Failure{FailureReason::kWouldMoveReplicas,
                    "needs " + repair::WholeOf(cycle) +
                        " in each cluster that it runs on, fewer fit: " +
-                       repair::NameShortClusters(cycle, running_short) + std::string(kAllowMoves),
+                       repair::NameShortClusters(cycle, running_short) +
+                       std::string(worst.cluster->closed ? "" : kAllowMoves),
                    cycle.LimitOf(*worst.cluster).cause, request.replicas - worst.most};
   }
   if (sound) return std::nullopt;
@@ -174,8 +218,8 @@ std::optional<Failure> Rechoose(Cycle& cycle, std::span<Candidate> candidates, b
     cycle.Warn("left out for lack of room for " + repair::WholeOf(cycle) + ": " +
                repair::NameShortClusters(cycle, full));
   }
-  Adopt(problem, *answer.counts, cycle.is_component_set() ? 0 : request.replicas, candidates,
-        chosen);
+  repair::Adopt(problem, *solution.counts, cycle.is_component_set() ? 0 : request.replicas,
+                candidates, chosen);
   for (const Problem::Item& each : full) chosen.full.push_back(each.cluster);
   return std::nullopt;
 }
@@ -186,9 +230,20 @@ class SoundPlacement final : public PlacementRepairer {
  public:
   std::optional<Failure> Repair(Cycle& cycle, std::span<Candidate> candidates, bool proposed,
                                 Chosen& chosen) const override {
-    if (!SharesOut(cycle)) return Rechoose(cycle, candidates, proposed, chosen);
-    if (proposed && SharesAreSound(cycle, candidates, chosen)) return std::nullopt;
-    return Reshare(cycle, candidates, chosen);
+    if (SharesOut(cycle)) return RepairShares(cycle, candidates, proposed, chosen);
+    const Request& request = cycle.request();
+    if (request.replicas > 0 || !request.IsWorkload() || cycle.is_component_set())
+      return Rechoose(cycle, candidates, proposed, chosen);
+    // Karmada deletes a workload's objects, and with some their volumes, from a cluster that its
+    // binding no longer lists. So a workload that is scaled to zero stays listed.
+    chosen = {.clusters = CurrentOf(cycle, candidates)};
+    for (Candidate* each : chosen.clusters) each->replicas = 0;
+    return std::nullopt;
+  }
+
+  void FillPartly(const Cycle& cycle, std::span<Candidate> candidates,
+                  std::int32_t total) const override {
+    repair::FillPartly(cycle, candidates, total);
   }
 
   [[nodiscard]] bool PinsReplicas(const Cycle& cycle,

@@ -12,14 +12,16 @@ std::string Spell(const TaintEntry& taint) {
 }
 
 // Keeps off clusters with a taint that the placement does not tolerate. Current clusters are
-// exempt.
+// exempt, except that a fresh decision in the default profile leaves those with a NoExecute taint.
 class TaintToleration final : public ClusterFilter {
  public:
   void Filter(const Cycle& cycle, const ClusterBlock& clusters,
               Selection& selection) const override {
     clusters.taints().ForEach([&](const TaintEntry& taint, const RowMask& rows) {
       if (!Bars(taint, cycle.request().placement.cluster_tolerations)) return;
-      selection.Drop(rows & ~cycle.current(clusters.index()),
+      const bool empties = taint.effect == TaintEffect::kNoExecute && cycle.request().fresh &&
+                           cycle.guards_running();
+      selection.Drop(empties ? rows : rows & ~cycle.current(clusters.index()),
                      {"untolerated taint ", selection.explaining() ? Spell(taint) : ""});
     });
   }

@@ -71,6 +71,8 @@ std::int64_t GiveOneByOne(std::span<Party* const> open, std::int64_t count,
   };
   const auto after = [](const Claim& a, const Claim& b) {
     if (a.quotient != b.quotient) return a.quotient < b.quotient;
+    const bool b_runs = b.party->given < b.party->running;
+    if ((a.party->given < a.party->running) != b_runs) return b_runs;
     return a.party->given != b.party->given ? a.party->given > b.party->given
                                             : a.party->tie > b.party->tie;
   };

@@ -207,7 +207,7 @@ bool FollowsClusters(const Request& request) {
 
 bool ReplicasDiffer(const Request& request) {
   if (!request.components.empty()) return request.previous.empty();
-  if (!FollowsClusters(request)) return whatif::SumOf(request.previous) != request.replicas;
+  if (!FollowsClusters(request)) return SumOf(request.previous) != request.replicas;
   return std::ranges::any_of(request.previous, [&](const ClusterReplicas& each) {
     return each.replicas != request.replicas;
   });

@@ -32,7 +32,7 @@ bool ShowsAnswer(const Pipeline& pipeline, Fork fork, const Request& before, Req
   }
   return std::ranges::any_of(after.previous, [&](const ClusterReplicas& each) {
     return Access::Peek(fork).FindCluster(each.name) &&
-           missing[each.name] < each.replicas - whatif::ReplicasOn(before.previous, each.name);
+           missing[each.name] < each.replicas - ReplicasOn(before.previous, each.name);
   });
 }
 

@@ -4,6 +4,7 @@
 
 #include "cache/node_groups.hpp"
 #include "cache/read_ahead.hpp"
+#include "src/engine/running.hpp"
 #include "src/engine/ties.hpp"
 
 namespace placement {
@@ -38,12 +39,12 @@ void Attempt::GatherCandidates(std::span<const RowMask> passed) {
   std::size_t count = 0;
   for (const RowMask& rows : passed) count += rows.count();
   candidates_.reserve(count);
-  const std::span<const std::uint32_t> name_ranks = job_.data.clusters.name_ranks();
+  const TieOrder ties(job_.pipeline.ties, job_.request.workload, job_.data.clusters);
   for (std::size_t block = 0; block < passed.size(); ++block) {
     passed[block].ForEach([&](std::size_t row) {
       Candidate& candidate = candidates_.emplace_back();
       candidate.slot = SlotAt(block, row);
-      candidate.tie = name_ranks[candidate.slot];
+      candidate.tie = ties.Of(candidate.slot);
     });
     const ClusterBlock::Flags& flags = job_.fleet.block(block).flags();
     if (job_.pipeline.expanders != nullptr && !(passed[block] & flags.has_groups).empty())
@@ -57,20 +58,63 @@ void Attempt::GatherCandidates(std::span<const RowMask> passed) {
     found->held = job_.request.previous[static_cast<std::size_t>(current.position)].replicas;
   }
   if (!overflow().empty()) AssignTiers(*group_, job_.fleet, passed, candidates_);
-  if (job_.pipeline.ties == Ties::kFair)
-    ShuffleTies(job_.request.workload, job_.fleet, candidates_);
+}
+
+// The filters are asked about the current clusters again, as if the workload were not on them. So a
+// user's filter that spares current clusters closes them just as ours do.
+std::vector<Slot> Attempt::FindClosed() {
+  std::vector<Slot> slots;
+  if (!guards_running() || job_.current.empty()) return slots;
+  for (std::size_t block = 0; block < job_.current_rows.size(); ++block) {
+    const RowMask& current = job_.current_rows[block];
+    if (current.empty()) continue;
+    as_newcomer_ = true;
+    RowMask refused = current & ~filters_.Run(block, current);
+    as_newcomer_ = false;
+    if (!refused.empty()) refused = filters_.Run(block, refused);
+    as_newcomer_ = true;
+    for (auto& [slot, why] : filters_.ExplainRefusals(block, refused)) {
+      slots.push_back(slot);
+      closed_[slot] = why.reasons.empty() ? why.rejected_by : why.reasons.front();
+    }
+    as_newcomer_ = false;
+  }
+  return slots;
+}
+
+void Attempt::EstimateRoom() {
+  job_.pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
+  if (may_grow_ && !nodes_unlimited_) AddUpcomingRoom();
+  for (const Slot slot : FindClosed()) {
+    Candidate& closed = *std::ranges::lower_bound(candidates_, slot, {}, &Candidate::slot);
+    closed.closed = true;
+    closed.room = closed.cap = 0;
+  }
+  if (!job_.is_set || job_.running == nullptr) return;
+  for (Candidate& each : candidates_) {
+    if (AddedTo(each) > 0) each.held = 0;
+  }
+}
+
+std::int32_t Attempt::CeilingOf(const Candidate& candidate) const {
+  return candidate.closed ? 0 : job_.pipeline.room.Call(&RoomEstimator::Ceiling, *this, candidate);
+}
+
+IdleReplicas Attempt::IdleIn(const Candidate& candidate) const {
+  if (job_.running == nullptr || !candidate.current()) return {};
+  return job_.running->idle[static_cast<std::size_t>(candidate.previous)];
 }
 
 void Attempt::Survey(bool with_room) {
   GatherCandidates(filters_.Run());
-  if (!with_room || candidates_.empty()) return;
-  job_.pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
-  if (may_grow_) AddUpcomingRoom();
+  if (with_room && !candidates_.empty()) EstimateRoom();
 }
 
 std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
-  if (job_.is_set) return candidate.current() ? 0 : 1;
-  return std::max(0, candidate.replicas - candidate.held);
+  if (!job_.is_set) return std::max(0, candidate.replicas - candidate.held);
+  if (!candidate.current()) return 1;
+  const auto position = static_cast<std::size_t>(candidate.previous);
+  return job_.running != nullptr && job_.running->replaced[position] ? 1 : 0;
 }
 
 bool Attempt::KeepsRunningReplicas() const {
@@ -116,7 +160,7 @@ void Attempt::AddUpcomingRoom() {
       each.basis = Basis::kNodes;
     }
     unseen_[each.slot] = each.cap;
-    const std::int64_t ceiling = job_.pipeline.room.Call(&RoomEstimator::Ceiling, *this, each);
+    const std::int64_t ceiling = CeilingOf(each);
     NodeRoom upcoming{ceiling, ceiling};
     for (std::size_t shape = 0; shape < job_.replicas.size(); ++shape) {
       const std::int32_t count = job_.replicas[shape].count;
@@ -151,7 +195,7 @@ std::span<const NamedAffinity> Attempt::overflow() const {
 }
 
 RowMask Attempt::current(std::size_t block) const {
-  return job_.current_rows.empty() ? RowMask() : job_.current_rows[block];
+  return as_newcomer_ || job_.current_rows.empty() ? RowMask() : job_.current_rows[block];
 }
 
 bool Attempt::reverses_ties() const {
@@ -178,13 +222,13 @@ Limit Attempt::LimitOnNodes(Slot cluster, std::size_t replica) const {
 
 Limit Attempt::LimitOf(const Candidate& candidate) const {
   if (proposing_) return {};
+  if (candidate.closed) return {closed_.at(candidate.slot)};
   const Trial* trial = TrialOn(candidate.slot);
   if (job_.pipeline.repairer.plugin != nullptr && trial != nullptr && trial->stuck() != nullptr) {
     if (Limit limit = trial->stuck()->WhatLimits(); !limit.cause.empty()) return limit;
   }
   if (HasGroups(candidate.slot) && !HasRealNodes(candidate.slot) &&
-      candidate.basis == Basis::kNodes &&
-      candidate.cap < job_.pipeline.room.Call(&RoomEstimator::Ceiling, *this, candidate)) {
+      candidate.basis == Basis::kNodes && candidate.cap < CeilingOf(candidate)) {
     const Limit limit = LimitOnNodes(candidate.slot, 0);
     return limit.cause.empty() ? Limit{"no nodes"} : limit;
   }

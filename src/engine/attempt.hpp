@@ -35,6 +35,11 @@ class Attempt final : public Cycle {
   bool Recheck(const Decision& decision, std::vector<detail::Addition>& additions);
   // In place of Run: only finds the candidates and, if asked, their room.
   void Survey(bool with_room);
+  // In place of Run, after a failure: chosen() becomes the placement with the most replicas that
+  // fit, up to `total`, where each current cluster has at least its entry of `floors`.
+  void FillPartly(std::span<const ClusterReplicas> floors, std::int32_t total);
+  // In place of Run: the current clusters that are closed.
+  [[nodiscard]] std::vector<Slot> FindClosed();
 
   [[nodiscard]] const Job& job() const { return job_; }
   [[nodiscard]] const ClusterFilters& filters() const { return filters_; }
@@ -54,6 +59,9 @@ class Attempt final : public Cycle {
   Trial& RestartTrial(Slot cluster);
   // Whether the repairer finds an answer within the caps as they are.
   bool HasAnswer();
+  // What the cluster takes however many nodes it has or frees.
+  [[nodiscard]] std::int32_t CeilingOf(const Candidate& candidate) const;
+
   [[nodiscard]] bool HasRealNodes(Slot cluster) const;
   [[nodiscard]] bool HasGroups(Slot cluster) const;  // That this profile draws on.
   [[nodiscard]] bool HasNodes(Slot cluster) const {
@@ -76,7 +84,7 @@ class Attempt final : public Cycle {
     return job_.pipeline.ties == Ties::kFair;
   }
   [[nodiscard]] bool guards_running() const override { return job_.pipeline.guards_running(); }
-  [[nodiscard]] IdleReplicas IdleIn(const Candidate& /*candidate*/) const override { return {}; }
+  [[nodiscard]] IdleReplicas IdleIn(const Candidate& candidate) const override;
   [[nodiscard]] NodeRoom RoomOnNodes(Slot cluster, std::size_t replica,
                                      const Selector& among) const override;
   [[nodiscard]] Limit LimitOnNodes(Slot cluster, std::size_t replica) const override;
@@ -87,9 +95,12 @@ class Attempt final : public Cycle {
 
  private:
   void GatherCandidates(std::span<const RowMask> passed);
+  void EstimateRoom();
+  void FillWithinCaps(std::span<const std::int32_t> floors, std::int32_t total, bool grows);
   std::optional<Failure> Propose();
   std::optional<Failure> RepairUntilItFits(bool proposed);
   void KeepThoseInUse();
+  void KeepEmptyClusters();
   bool TryOnNodes();
   bool MakeRoom();
   void AddUpcomingRoom();
@@ -101,8 +112,10 @@ class Attempt final : public Cycle {
   CycleState state_;
   std::vector<std::string> warnings_;
   bool proposing_ = false;
-  bool nodes_unlimited_ = false;       // So that the estimator shows what else caps a cluster.
-  std::vector<Candidate> candidates_;  // In slot order.
+  bool as_newcomer_ = false;            // The filters are told of no current cluster.
+  std::map<Slot, std::string> closed_;  // With the reason of the filter that would refuse each.
+  bool nodes_unlimited_ = false;        // So that the estimator shows what else caps a cluster.
+  std::vector<Candidate> candidates_;   // In slot order.
   std::vector<ClusterScoreColumn> score_columns_;
   Chosen chosen_;
   std::map<Slot, Trial> trials_;

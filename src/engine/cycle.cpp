@@ -7,6 +7,8 @@
 #include "src/engine/attempt.hpp"
 #include "src/engine/explain.hpp"
 #include "src/engine/growth.hpp"
+#include "src/engine/partial.hpp"
+#include "src/engine/replacement.hpp"
 #include "src/engine/report.hpp"
 #include "src/engine/scale_ups.hpp"
 
@@ -16,8 +18,7 @@ std::optional<Failure> Attempt::Run(const Terms& terms) {
   const Pipeline& pipeline = job_.pipeline;
   GatherCandidates(filters_.Run());
   if (candidates_.empty()) return Failure{.reason = FailureReason::kNoClusterFit};
-  pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
-  if (may_grow_) AddUpcomingRoom();
+  EstimateRoom();
   score_columns_ = ScoreClusters(pipeline, *this, candidates_);
   const bool by_price = job_.request.placement.by_price;
   if (by_price && !PreferCheapest(job_, candidates_))
@@ -87,14 +88,31 @@ std::optional<Failure> Attempt::RepairUntilItFits(bool proposed) {
   throw PluginError(repairer.name, "it keeps giving clusters more than their cap");
 }
 
+// Karmada deletes a workload's objects from a cluster that its binding no longer lists. So clusters
+// with no replicas stay listed if the workload is scaled to zero, or if nothing else changes.
+void Attempt::KeepEmptyClusters() {
+  const auto is_unchanged = [](const Candidate* each) { return each->replicas == each->held; };
+  if (job_.request.replicas > 0 && (SumOf(job_.request.previous) != job_.request.replicas ||
+                                    !std::ranges::all_of(chosen_.clusters, is_unchanged))) {
+    return;
+  }
+  for (Candidate& each : candidates_) {
+    if (!each.current() || (each.held > 0 && job_.request.replicas > 0)) continue;
+    each.replicas = 0;
+    chosen_.clusters.push_back(&each);
+  }
+}
+
 void Attempt::KeepThoseInUse() {
   const Request& request = job_.request;
   // These go to the chosen clusters without a count. To Karmada, one component is no set.
   const bool uncounted = !request.IsWorkload() || request.components.size() > 1 ||
                          (job_.is_set && job_.pipeline.repairer.plugin != nullptr);
   std::vector<Candidate*>& clusters = chosen_.clusters;
-  if (!uncounted)
+  if (!uncounted) {
     std::erase_if(clusters, [](const Candidate* each) { return each->replicas == 0; });
+    if (guards_running() && !job_.current.empty()) KeepEmptyClusters();
+  }
   std::ranges::sort(clusters,
                     [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
 }
@@ -218,20 +236,97 @@ void Preempt(Job& job, const CycleOptions& options, Outcome& outcome) {
       bar.empty() ? "; preemption would not help" : "; no preemption, because " + std::string(bar);
 }
 
+// Some bindings are not for a scheduler to change. Returns whether this is one.
+bool LeaveAlone(const Pipeline& pipeline, const FleetView& fleet, const Request& request,
+                Decision& decision) {
+  if (request.suspended && pipeline.guards_running()) {
+    decision.failure = {
+        FailureReason::kSuspended,
+        "its scheduling is suspended; clear spec.suspension.scheduling to place it"};
+  } else if (request.follows) {
+    decision.clusters = InPlace(fleet, request.previous);
+    AddWarning(decision, "it has no placement of its own, and follows the workloads that need it");
+  } else if (request.finished && pipeline.guards_running()) {
+    decision.clusters = InPlace(fleet, LetGo(fleet, request, request.previous));
+    AddWarning(decision, "the Job has finished, so it takes no room");
+  } else {
+    if (request.suspended)
+      AddWarning(decision, "scheduling is suspended, so Karmada would leave this unchanged");
+    return false;
+  }
+  return true;
+}
+
+void Search(Job& job, const CycleOptions& options, Outcome& outcome) {
+  TryGroups(job, options, false, outcome);
+  if (options.decide.preempt) Preempt(job, options, outcome);
+}
+
+// Replicas whose template has changed stay in their clusters as far as they fit there anew.
+void SearchWithReplaced(Job& job, const Snapshot& fleet, const CycleOptions& options,
+                        Outcome& outcome) {
+  const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
+  const Replacement replacement = PlanReplacement(job, groups.empty() ? nullptr : &groups.front());
+  if (replacement.refusal) {
+    outcome.decision.failure = replacement.refusal;
+    return;
+  }
+  if (replacement.pinned) {
+    const Decision untried = outcome.decision;
+    Job pinned(job.pipeline, fleet, *replacement.pinned, job.replicas, job.splitter, job.explains);
+    pinned.running = job.running;
+    Search(pinned, options, outcome);
+    if (outcome.decision.scheduled()) return;
+    outcome.decision = untried;
+  }
+  Search(job, options, outcome);
+}
+
 void Decide(const Pipeline& pipeline, const Snapshot& snapshot, const Request& given,
             const CycleOptions& options, Outcome& outcome) {
   Decision& decision = outcome.decision;
+  if (LeaveAlone(pipeline, FleetView(snapshot), given, decision)) return;
   decision.failure = Prepare(pipeline, snapshot, given, outcome);
   const Request& request = outcome.RequestFor(given);
   WarnOfUnchecked(request, decision);
   if (decision.failure) return;
-  Job job(pipeline, snapshot, request, outcome.replicas, options.splitter, options.decide.explain);
+
+  outcome.running = ReviewRunning(pipeline, snapshot, request, outcome.replicas);
+  const Running* running = outcome.running ? &*outcome.running : nullptr;
+  std::unique_ptr<Request> reviewed;
+  std::optional<Snapshot> reviewed_fleet;
+  if (running != nullptr) {
+    reviewed = std::make_unique<Request>(request);
+    reviewed->previous = running->as_they_are;
+    reviewed_fleet = running->FleetFor(snapshot);
+    for (const std::string& warning : running->warnings) AddWarning(decision, warning);
+  }
+  const Snapshot& fleet = reviewed_fleet ? *reviewed_fleet : snapshot;
+  Job job(pipeline, fleet, reviewed ? *reviewed : request, outcome.replicas, options.splitter,
+          options.decide.explain);
+  job.running = running;
+
   if (options.earlier != nullptr && StillHolds(job, *options.earlier, outcome)) {
     decision = *options.earlier;
-    return;
+  } else if (running != nullptr && running->staying != running->as_they_are) {
+    SearchWithReplaced(job, fleet, options, outcome);
+  } else {
+    Search(job, options, outcome);
   }
-  TryGroups(job, options, false, outcome);
-  if (options.decide.preempt) Preempt(job, options, outcome);
+  if (!pipeline.guards_running()) return;
+
+  if (decision.scheduled()) {
+    // Scaled to zero, it stays listed even where no cluster passes the filters any more.
+    if (decision.clusters.empty())
+      decision.clusters = InPlace(job.fleet, LetGo(job.fleet, request, request.previous));
+    if (request.replicas == 0) {
+      for (ClusterDecision& each : decision.clusters) each.replicas = 0;
+    }
+  } else if (!options.in_gang && MayGrowPartly(request) &&
+             (!request.previous.empty() || !request.evicting_from.empty())) {
+    GrowPartly(job, GroupsToTry(request), request.previous, decision,
+               options.list_additions ? &outcome.additions : nullptr);
+  }
 }
 
 }  // namespace
@@ -260,14 +355,6 @@ void Withdraw(Decision& decision, Failure failure) {
   decision.affinity_name.clear();
 }
 
-std::vector<ClusterReplicas> TotalsOf(const Decision& decision) {
-  std::vector<ClusterReplicas> totals;
-  totals.reserve(decision.clusters.size());
-  for (const ClusterDecision& each : decision.clusters)
-    totals.push_back({each.name, each.replicas});
-  return totals;
-}
-
 Status ValidateFor(const Pipeline& pipeline, const Request& request) {
   if (Status status = Validate(request); !status.ok()) return status;
   for (const Stage<Plugin>& stage : pipeline.all) {
@@ -292,6 +379,12 @@ Outcome RunCycle(const Pipeline& pipeline, const Snapshot& snapshot, const Reque
   } catch (const std::exception& error) {
     outcome = blank();
     outcome.decision.failure = {FailureReason::kPluginError, error.what()};
+  }
+  Decision& decision = outcome.decision;
+  if (decision.failure && !decision.partial && pipeline.guards_running() &&
+      decision.failure->reason != FailureReason::kSuspended &&
+      decision.failure->reason != FailureReason::kInvalidRequest) {
+    KeepWhatRemains(FleetView(snapshot), request, decision);
   }
   return outcome;
 }

@@ -6,8 +6,10 @@
 
 #include "cache/hold.hpp"
 #include "placement/engine.hpp"
+#include "src/engine/running.hpp"
 #include "src/framework/pipeline.hpp"
 #include "src/framework/work_splitter.hpp"
+#include "src/model/totals.hpp"
 
 namespace placement {
 
@@ -17,6 +19,7 @@ struct Outcome {
   std::unique_ptr<const Request> rewritten;  // Null if the request was decided as it came.
   std::vector<Replica> replicas;
   std::vector<detail::Addition> additions;
+  std::optional<Running> running;  // Its forks are what the additions were tried on.
 
   [[nodiscard]] const Request& RequestFor(const Request& given) const {
     return rewritten ? *rewritten : given;
@@ -28,6 +31,7 @@ struct CycleOptions {
   WorkSplitter splitter;
   bool list_additions = false;
   const Decision* earlier = nullptr;  // The answer, if it still holds.
+  bool in_gang = false;               // It is placed with others or not at all, so never in part.
 };
 
 // What the model and the pipeline's plugins demand of a request.
@@ -39,7 +43,6 @@ std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapsho
 
 // Turns a placement into a failure.
 void Withdraw(Decision& decision, Failure failure);
-[[nodiscard]] std::vector<ClusterReplicas> TotalsOf(const Decision& decision);
 
 // A pure function of its arguments. What goes wrong is in the decision, not thrown.
 [[nodiscard]] Outcome RunCycle(const Pipeline& pipeline, const Snapshot& snapshot,

@@ -4,6 +4,7 @@
 #include "src/engine/cycle.hpp"
 #include "src/engine/job.hpp"
 #include "src/engine/node_assigner.hpp"
+#include "src/engine/pending.hpp"
 #include "src/engine/placer.hpp"
 #include "src/model/checks.hpp"
 #include "src/planning/expanders.hpp"
@@ -71,15 +72,16 @@ Result<std::vector<Assessment>> Engine::AssessNodes(const Snapshot& snapshot,
 Decision Engine::Place(Fork& fork, const Request& request, const DecideOptions& options) const {
   const bool replaces = detail::FindHold(Access::Data(fork), request.workload) != nullptr;
   Decision decision = Placer{impl_->pipeline, impl_->parallelizer, options}.Place(fork, request);
-  if (replaces && decision.scheduled())
+  if (replaces && decision.takes_room())
     detail::TrimRoom(Access::Data(fork), request.workload, TotalsOf(decision));
   return decision;
 }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is the counterpart of Place.
 void Engine::Release(Fork& fork, const ObjectRef& workload) const {
-  if (detail::FindHold(Access::Data(fork), workload) != nullptr)
-    detail::ReleaseRoom(Access::Data(fork), workload);
+  if (detail::FindHold(Access::Data(fork), workload) == nullptr) return;
+  detail::UnseatAll(Access::Data(fork));
+  detail::ReleaseRoom(Access::Data(fork), workload);
 }
 
 RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> requests,
@@ -104,6 +106,9 @@ RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> request
     return result;
   }
   result.after = snapshot;
+  Fork seated(snapshot);
+  SeatPendingPods(impl_->pipeline, seated);
+  const Snapshot fleet = Access::Peek(seated);
   // With enough requests to keep every thread busy, splitting one of them only costs time.
   const bool plenty = units.size() >= 4 * static_cast<std::size_t>(impl_->parallelizer.threads());
   const CycleOptions cycle{options.decide, WorkSplitter(plenty ? nullptr : &impl_->parallelizer)};
@@ -111,9 +116,9 @@ RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> request
     const Unit& unit = units[index];
     timed(unit, [&] {
       if (const std::size_t i = unit.members.front(); unit.need == Unit::Need::kAll) {
-        result.decisions[i] = RunCycle(impl_->pipeline, snapshot, requests[i], cycle).decision;
+        result.decisions[i] = RunCycle(impl_->pipeline, fleet, requests[i], cycle).decision;
       } else {
-        Fork own(snapshot);
+        Fork own(fleet);
         placer.Place(own, requests, unit, false, result.decisions);
       }
     });

@@ -31,8 +31,7 @@ bool Growth::CouldImprove() const {
 
 bool Growth::RaiseCaps(std::span<Candidate> candidates) {
   for (Candidate& each : candidates) {
-    const std::int32_t ceiling = std::clamp(
-        whole_ - each.held, 0, job_.pipeline.room.Call(&RoomEstimator::Ceiling, attempt_, each));
+    const std::int32_t ceiling = std::clamp(whole_ - each.held, 0, attempt_.CeilingOf(each));
     each.cap = std::min(each.cap, ceiling);
     if (each.cap > 0 && attempt_.HasNodes(each.slot))
       each.cap = attempt_.StartTrial(each.slot).Fit(each.cap);

@@ -3,16 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "src/model/totals.hpp"
+
 namespace placement {
-namespace {
-
-// A lone component beside a replica count only says what one replica looks like.
-bool IsSet(const Request& request) {
-  return request.components.size() > 1 || (request.components.size() == 1 && request.replicas == 0);
-}
-
-}  // namespace
-
 Job::Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
          std::span<const Replica> replicas, WorkSplitter splitter, bool explains)
     : pipeline(pipeline),
@@ -20,7 +13,7 @@ Job::Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& requ
       fleet(snapshot),
       request(request),
       replicas(replicas),
-      is_set(IsSet(request)),
+      is_set(IsComponentSet(request)),
       splitter(splitter),
       explains(explains) {
   if (!data.nominated_clusters.empty())
@@ -41,7 +34,7 @@ std::vector<Replica> Job::DigestReplicas(const Request& request, const detail::F
     return replicas.emplace_back(detail::MakeReplica(pod, request.workload.namespace_name,
                                                      *fleet.symbols, fleet.options.OrDefault()));
   };
-  if (!IsSet(request)) {
+  if (!IsComponentSet(request)) {
     if (request.pod) {
       add(*request.pod);
     } else if (request.IsWorkload()) {

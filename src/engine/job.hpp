@@ -13,6 +13,8 @@
 
 namespace placement {
 
+struct Running;
+
 // One request on one snapshot: what is worked out once, for all of its affinity groups.
 class Job {
  public:
@@ -39,6 +41,8 @@ class Job {
   };
   std::vector<Current> current;       // Those that exist.
   std::vector<RowMask> current_rows;  // By block; empty if there are none.
+
+  const Running* running = nullptr;  // Null if every replica of Request::previous runs as it is.
 
   std::vector<detail::Spot> nominated;  // The workload's own nomination.
 

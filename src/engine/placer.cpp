@@ -8,22 +8,60 @@
 
 #include "cache/fleet_data.hpp"
 #include "src/engine/cycle.hpp"
+#include "src/engine/partial.hpp"
+#include "src/engine/pending.hpp"
 
 namespace placement {
 namespace {
 
 using detail::Access;
 
+// Gives the fork the state that the decision was made on. A cache's fleet keeps the old pods of a
+// changed template until they really go, and so does any fleet if the change cannot be carried out.
+void AdoptReview(const Placer& placer, const Running& running, const Request& request,
+                 bool scheduled, Fork& fork) {
+  if (running.seated) fork = *running.seated;
+  if (!running.freed || placer.for_cache || !scheduled) return;
+  fork = *running.freed;
+  // Deciding again on this fork must not free the same room twice.
+  detail::FleetData& fleet = Access::Data(fork);
+  if (!fleet.bindings.Find(request.workload)) return;
+  Request binding = request;
+  binding.previous = running.as_they_are;
+  binding.previous_pod = nullptr;
+  fleet.bindings.Set(request.workload, detail::Cow(std::move(binding)));
+}
+
 Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
-                       const Decision* earlier) {
-  Outcome outcome = RunCycle(
-      placer.pipeline, Access::Peek(fork), given,
-      {placer.options, WorkSplitter(&placer.parallelizer), /*list_additions=*/true, earlier});
-  if (outcome.decision.scheduled()) {
-    detail::TakeRoom(Access::Data(fork), outcome.RequestFor(given), std::move(outcome.additions),
-                     outcome.decision.clusters, placer.for_cache);
+                       const Decision* earlier, bool in_gang) {
+  SeatPendingPods(placer.pipeline, fork);
+  Outcome outcome = RunCycle(placer.pipeline, Access::Peek(fork), given,
+                             {placer.options, WorkSplitter(&placer.parallelizer),
+                              /*list_additions=*/true, earlier, in_gang});
+  Decision& decision = outcome.decision;
+  decision.partial_reserved = decision.partial && placer.options.reserve_partial && !in_gang;
+  if (!decision.takes_room()) return std::move(decision);
+
+  if (outcome.running) AdoptReview(placer, *outcome.running, given, decision.scheduled(), fork);
+  detail::TakeRoom(Access::Data(fork), outcome.RequestFor(given), std::move(outcome.additions),
+                   *decision.placement(), placer.for_cache);
+  if (outcome.running) {
+    for (const Slot cluster : outcome.running->reseated)
+      detail::Unseat(Access::Data(fork), cluster);
   }
-  return std::move(outcome.decision);
+  return std::move(decision);
+}
+
+Decision PlaceOne(const Placer& placer, Fork& fork, const Request& request, const Decision* earlier,
+                  bool in_gang) {
+  if (detail::FindHold(Access::Data(fork), request.workload) == nullptr)
+    return DecideAndTake(placer, fork, request, earlier, in_gang);
+  // What `previous` counts as being there, but is still only reserved, must stay reserved.
+  Fork without = fork;
+  detail::TrimRoom(Access::Data(without), request.workload, request.previous);
+  Decision decision = DecideAndTake(placer, without, request, earlier, in_gang);
+  if (decision.takes_room()) fork = without;
+  return decision;
 }
 
 // Why the unit cannot stand, if it cannot. `after` has the members that were placed.
@@ -77,23 +115,17 @@ std::vector<Unit> UnitsOf(std::span<const Request> requests) {
 }
 
 Decision Placer::Place(Fork& fork, const Request& request, const Decision* earlier) const {
-  if (detail::FindHold(Access::Data(fork), request.workload) == nullptr)
-    return DecideAndTake(*this, fork, request, earlier);
-  // What `previous` counts as being there, but is still only reserved, must stay reserved.
-  Fork without = fork;
-  detail::TrimRoom(Access::Data(without), request.workload, request.previous);
-  Decision decision = DecideAndTake(*this, without, request, earlier);
-  if (decision.scheduled()) fork = without;
-  return decision;
+  return PlaceOne(*this, fork, request, earlier, false);
 }
 
 void Placer::Place(Fork& fork, std::span<const Request> requests, const Unit& unit, bool recheck,
                    std::span<Decision> decisions) const {
+  const bool alone = unit.members.size() == 1 && unit.need == Unit::Need::kAll;
   const auto place = [&](Fork& on, std::size_t i) {
-    decisions[i] = Place(on, requests[i], recheck ? &decisions[i] : nullptr);
+    decisions[i] = PlaceOne(*this, on, requests[i], recheck ? &decisions[i] : nullptr, !alone);
   };
-  if (unit.members.size() == 1 && unit.need == Unit::Need::kAll)
-    return place(fork, unit.members.front());
+  if (alone) return place(fork, unit.members.front());
+
   Fork together = fork;
   for (const std::size_t i : unit.members) place(together, i);
   const std::optional<Failure> failure =
@@ -102,8 +134,11 @@ void Placer::Place(Fork& fork, std::span<const Request> requests, const Unit& un
     fork = together;
     return;
   }
+  const Snapshot now = Access::Peek(fork);
   for (const std::size_t i : unit.members) {
-    if (decisions[i].scheduled()) Withdraw(decisions[i], *failure);
+    if (!decisions[i].scheduled()) continue;
+    Withdraw(decisions[i], *failure);
+    if (pipeline.guards_running()) KeepWhatRemains(FleetView(now), requests[i], decisions[i]);
   }
 }
 

@@ -34,7 +34,8 @@ struct Placer {
   DecideOptions options;
   bool for_cache = false;  // The fork will be published, so its holds must follow later changes.
 
-  // Changes `fork` only on success. `earlier` is kept if it still holds, and may be null.
+  // Seats the pending pods of `fork`, and otherwise changes it only if the decision takes room.
+  // `earlier` is kept if it still holds, and may be null.
   Decision Place(Fork& fork, const Request& request, const Decision* earlier = nullptr) const;
 
   // The same for a unit, writing each member's entry of `decisions`. With `recheck`, those hold

@@ -34,8 +34,7 @@ bool Attempt::MakeRoom() {
   std::vector<Member> members;
   std::size_t rows = 0;
   for (Candidate& each : candidates_) {
-    const std::int32_t ceiling = std::clamp(
-        whole - each.held, 0, job_.pipeline.room.Call(&RoomEstimator::Ceiling, *this, each));
+    const std::int32_t ceiling = std::clamp(whole - each.held, 0, CeilingOf(each));
     if (!HasRealNodes(each.slot) || ceiling == 0) continue;
     members.push_back({&each, &StartTrial(each.slot), ceiling});
     rows += job_.data.clusters[each.slot].node_count();

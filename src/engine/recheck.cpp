@@ -53,7 +53,8 @@ bool Attempt::Adopt(const Decision& decision) {
   }
   const Stage<PlacementRepairer>& repairer = job_.pipeline.repairer;
   // A workload of no replicas lists no cluster, and has nothing to check.
-  if (chosen_.clusters.empty() && job_.request.replicas == 0 && !job_.is_set) return true;
+  if (chosen_.clusters.empty() && job_.request.replicas == 0 && !job_.is_set)
+    return !guards_running() || job_.current.empty();
   if (repairer.plugin == nullptr) {
     // A division that ignores room is merely made again.
     return std::ranges::all_of(chosen_.clusters,
@@ -73,7 +74,7 @@ bool Attempt::Recheck(const Decision& decision, std::vector<detail::Addition>& a
   GatherCandidates(filters_.Run());
   if (candidates_.empty()) return false;
   nodes_unlimited_ = true;
-  job_.pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
+  EstimateRoom();
   if (!Adopt(decision)) return false;
   for (std::size_t i = 0; i < decision.clusters.size(); ++i) {
     const Candidate& cluster = *chosen_.clusters[i];

@@ -14,10 +14,6 @@ namespace {
 
 using Picks = std::span<const NodeAssigner::Pick>;
 
-void AddWarning(Decision& decision, const std::string& warning) {
-  if (std::ranges::count(decision.warnings, warning) == 0) decision.warnings.push_back(warning);
-}
-
 void ListNodes(const detail::ClusterData& cluster, const Trial& trial, const Replica& replica,
                Picks picks, std::vector<NodeDecision>& nodes) {
   // A few picks are searched, which is quicker than hashing them.
@@ -147,6 +143,18 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
   }
 }
 
+void NoteRoomBeyondGrades(const Attempt& attempt, const Candidate& candidate,
+                          const std::string& cluster, Decision& decision) {
+  const std::int32_t beyond = attempt.AddedTo(candidate) - candidate.room;
+  if (beyond <= 0) return;
+  decision.unchecked.push_back(
+      {"node sizes", cluster,
+       fmt::format("the resource models vouch for {} of the {} added replicas, and only the "
+                   "summary for the rest; to check them, add the output of "
+                   "\"kubectl get nodes,pods -A -o json\" from this cluster to the fleet",
+                   candidate.room, attempt.AddedTo(candidate))});
+}
+
 void ListFullClusters(const Attempt& attempt, Decision& decision) {
   const detail::ClusterTable& clusters = attempt.job().data.clusters;
   std::vector<std::uint32_t> ranks;
@@ -178,6 +186,10 @@ void RepeatWarningsOf(const FleetView& fleet, const auto& clusters, Decision& de
 
 }  // namespace
 
+void AddWarning(Decision& decision, const std::string& warning) {
+  if (std::ranges::count(decision.warnings, warning) == 0) decision.warnings.push_back(warning);
+}
+
 void WarnOfCandidates(const Attempt& attempt, Decision& decision) {
   RepeatWarningsOf(attempt.fleet(), attempt.candidates(), decision);
 }
@@ -196,6 +208,8 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
       ReportAdded(attempt, *candidate, cluster, decision, additions);
     }
+    if (candidate->basis == Basis::kModels && attempt.guards_running())
+      NoteRoomBeyondGrades(attempt, *candidate, cluster.name, decision);
     // A cluster without groups may still have a price for pods.
     if (attempt.HasGroups(candidate->slot) ||
         (attempt.job().pipeline.expanders != nullptr &&

@@ -9,6 +9,9 @@
 // From the end of an attempt to what the caller reads.
 namespace placement {
 
+// Unless the decision has it already.
+void AddWarning(Decision& decision, const std::string& warning);
+
 // Fills in the clusters, their nodes and the warnings, and lists the room taken if asked to.
 void ReportPlacement(const Attempt& attempt, Decision& decision,
                      std::vector<detail::Addition>* additions);

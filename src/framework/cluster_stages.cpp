@@ -13,44 +13,54 @@ ClusterFilters::ClusterFilters(const Pipeline& pipeline, Cycle& cycle) : cycle_(
   }
 }
 
+RowMask ClusterFilters::Run(std::size_t block, RowMask rows) const {
+  const ClusterBlock clusters = cycle_.fleet().block(block);
+  for (const Stage<ClusterFilter>* stage : active_) {
+    if (rows.empty()) break;
+    Selection selection(rows);
+    stage->Call(&ClusterFilter::Filter, cycle_, clusters, selection);
+    rows = selection.live();
+  }
+  return rows;
+}
+
 std::vector<RowMask> ClusterFilters::Run() const {
   std::vector<RowMask> passed(cycle_.fleet().block_count());
   // Cluster filters work on whole masks, so a block costs about as much as a few dozen rows.
   constexpr std::size_t kCostInRows = 32;
-  cycle_.ForEach(passed.size(), passed.size() * kCostInRows, [&](std::size_t index) {
-    const ClusterBlock block = cycle_.fleet().block(index);
-    RowMask live = block.flags().present;
-    for (const Stage<ClusterFilter>* stage : active_) {
-      if (live.empty()) break;
-      Selection selection(live);
-      stage->Call(&ClusterFilter::Filter, cycle_, block, selection);
-      live = selection.live();
-    }
-    passed[index] = live;
+  cycle_.ForEach(passed.size(), passed.size() * kCostInRows, [&](std::size_t block) {
+    passed[block] = Run(block, cycle_.fleet().block(block).flags().present);
   });
   return passed;
 }
 
-std::vector<Assessment> ClusterFilters::ExplainRefusals() const {
+std::vector<std::pair<Slot, Assessment>> ClusterFilters::ExplainRefusals(std::size_t block,
+                                                                         RowMask rows) const {
   const FleetView& fleet = cycle_.fleet();
+  std::vector<std::pair<Slot, Assessment>> refused;
+  for (const Stage<ClusterFilter>* stage : active_) {
+    if (rows.empty()) break;
+    std::vector<Rejection> log;
+    Selection selection(rows, &log);
+    stage->Call(&ClusterFilter::Filter, cycle_, fleet.block(block), selection);
+    (rows & ~selection.live()).ForEach([&](std::size_t row) {
+      Assessment why{.name = fleet.cluster(SlotAt(block, row)).name(),
+                     .rejected_by = stage->name,
+                     .reasons = ReasonsOf(log, row)};
+      // A filter may come upon its reasons in the arbitrary order of an index.
+      std::ranges::sort(why.reasons);
+      refused.emplace_back(SlotAt(block, row), std::move(why));
+    });
+    rows = selection.live();
+  }
+  return refused;
+}
+
+std::vector<Assessment> ClusterFilters::ExplainRefusals() const {
   std::vector<Assessment> refused;
-  for (std::size_t index = 0; index < fleet.block_count(); ++index) {
-    const ClusterBlock block = fleet.block(index);
-    RowMask live = block.flags().present;
-    for (const Stage<ClusterFilter>* stage : active_) {
-      if (live.empty()) break;
-      std::vector<Rejection> log;
-      Selection selection(live, &log);
-      stage->Call(&ClusterFilter::Filter, cycle_, block, selection);
-      (live & ~selection.live()).ForEach([&](std::size_t row) {
-        refused.push_back({.name = fleet.cluster(SlotAt(index, row)).name(),
-                           .rejected_by = stage->name,
-                           .reasons = ReasonsOf(log, row)});
-        // A filter may come upon its reasons in the arbitrary order of an index.
-        std::ranges::sort(refused.back().reasons);
-      });
-      live = selection.live();
-    }
+  for (std::size_t block = 0; block < cycle_.fleet().block_count(); ++block) {
+    for (auto& each : ExplainRefusals(block, cycle_.fleet().block(block).flags().present))
+      refused.push_back(std::move(each.second));
   }
   return refused;
 }

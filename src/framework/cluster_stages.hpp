@@ -17,8 +17,12 @@ class ClusterFilters {
 
   // By block, the clusters that pass.
   [[nodiscard]] std::vector<RowMask> Run() const;
+  // Those of the block's `rows` that pass.
+  [[nodiscard]] RowMask Run(std::size_t block, RowMask rows) const;
   // Each refused cluster with the first filter that refuses it, in any order.
   [[nodiscard]] std::vector<Assessment> ExplainRefusals() const;
+  [[nodiscard]] std::vector<std::pair<Slot, Assessment>> ExplainRefusals(std::size_t block,
+                                                                         RowMask rows) const;
 
  private:
   const Cycle& cycle_;

@@ -33,7 +33,7 @@ class RealNodesOnly final : public NodeFilter {
 }  // namespace
 
 PodPlan::PodPlan(const Pipeline& pipeline, const Request& request, const Replica& replica,
-                 const FleetView& fleet)
+                 const FleetView& fleet, Depth depth)
     : cycle{request, replica, fleet, CycleState()} {
   std::ptrdiff_t named = 0;
   if (pipeline.expanders == nullptr) {
@@ -56,15 +56,18 @@ PodPlan::PodPlan(const Pipeline& pipeline, const Request& request, const Replica
     cycle.state.Put(NomineeContext{this, detail::WorkloadKey(request.workload)});
     filters.push_back({&NomineeGuard(), Depth::kNominees});
   }
+  const auto add_scorers = [&](const std::vector<Stage<NodeScorer>>& stages) {
+    for (const Stage<NodeScorer>& stage : stages) {
+      if (stage.Call(&NodeScorer::PreScore, cycle)) scorers.push_back(&stage);
+    }
+  };
+  add_scorers(pipeline.node_scorers);
+  if (depth != Depth::kExtenders) return;
   for (const Stage<NodeFilter>& stage : pipeline.extender_filters) {
     if (stage.Call(&NodeFilter::PreFilter, cycle) != NodeFilter::Verdict::kSkip)
       filters.push_back({&stage, Depth::kExtenders});
   }
-  for (const auto* stages : {&pipeline.node_scorers, &pipeline.extender_scorers}) {
-    for (const Stage<NodeScorer>& stage : *stages) {
-      if (stage.Call(&NodeScorer::PreScore, cycle)) scorers.push_back(&stage);
-    }
-  }
+  add_scorers(pipeline.extender_scorers);
 }
 
 }  // namespace placement

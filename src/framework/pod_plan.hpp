@@ -12,13 +12,15 @@ namespace placement {
 // them did not skip. It is only read afterwards, so clusters can share it across threads.
 class PodPlan {
  public:
+  // Filters come in this order, and a run may stop after any of the three.
+  enum class Depth : std::uint8_t { kPlugins, kNominees, kExtenders };
+
+  // Unless `depth` is kExtenders, no extender is asked, for filtering or for scores.
   PodPlan(const Pipeline& pipeline, const Request& request, const Replica& replica,
-          const FleetView& fleet);
+          const FleetView& fleet, Depth depth = Depth::kExtenders);
   PodPlan(const PodPlan&) = delete;
   PodPlan& operator=(const PodPlan&) = delete;
 
-  // Filters come in this order, and a run may stop after any of the three.
-  enum class Depth : std::uint8_t { kPlugins, kNominees, kExtenders };
   struct Filter {
     const Stage<NodeFilter>* stage;
     Depth depth = Depth::kPlugins;

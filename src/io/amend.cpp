@@ -60,6 +60,7 @@ Request UnderPolicy(const PropagationPolicy& policy, const Request& binding) {
 void KeepPlacement(const Request& binding, Request& request) {
   request.placement = binding.placement;
   request.policy = binding.policy;
+  request.follows = binding.follows;
   request.affinity_group = binding.affinity_group;
   request.anti_affinity_group = binding.anti_affinity_group;
 }

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <memory>
+#include <unordered_map>
 #include <utility>
 #include <variant>
 
@@ -15,6 +16,7 @@
 #include "src/io/priority_classes.hpp"
 #include "src/io/stream/pipeline.hpp"
 #include "src/io/wording.hpp"
+#include "src/io/workloads.hpp"
 #include "src/model/policy.hpp"
 
 namespace placement {
@@ -93,7 +95,60 @@ void ContinueFromBinding(const Request& binding, Request& request) {
   request.applied_on = binding.applied_on;
   request.observed_affinity = binding.observed_affinity;
   request.evicting_from = binding.evicting_from;
+  request.statuses = binding.statuses;
+  request.previous_pod = binding.previous_pod;
+  request.suspended = binding.suspended;
+  request.finished = request.finished || binding.finished;
   if (request.uid.empty()) request.uid = binding.uid;
+}
+
+// The fleet's own binding has been joined with the workload already, if the fleet has that.
+std::optional<Workload> FindInFleet(const RequestOptions& options, const ObjectRef& workload) {
+  const Request* binding = options.fleet.FindBinding(workload);
+  if (binding == nullptr || !binding->pod || binding->pod->labels.empty()) return std::nullopt;
+  return Workload{.pod = *binding->pod,
+                  .selector = binding->selector,
+                  .labels = binding->labels,
+                  .pod_has_priority = true,
+                  .finished = binding->finished};
+}
+
+Identity IdentifyWorkload(const ObjectRef& workload) {
+  return Identify({"Workload", workload.kind, workload.namespace_name, workload.name});
+}
+
+// A binding carries no anti-affinity, spread or ports, so it is decided on its workload's template.
+// A manifest that stands beside its binding is that template, and no request of its own. Returns
+// which of the drafts were used up so.
+std::vector<bool> JoinBindings(const RequestOptions& options, Contents& contents) {
+  std::vector<DraftRequest>& drafts = contents.drafts;
+  std::vector<bool> used(drafts.size());
+  std::unordered_map<Identity, std::size_t, Identity::Hash> manifests;
+  for (std::size_t i = 0; i < drafts.size(); ++i) {
+    const ObjectRef& ref = drafts[i].request.workload;
+    if (drafts[i].is_manifest && drafts[i].request.pod) manifests.emplace(IdentifyWorkload(ref), i);
+  }
+  for (DraftRequest& draft : drafts) {
+    Request& binding = draft.request;
+    if (!binding.binding) continue;
+    const auto manifest = manifests.find(IdentifyWorkload(binding.workload));
+    if (manifest == manifests.end()) {
+      if (const auto workload = FindInFleet(options, binding.workload))
+        JoinWorkload(*workload, draft);
+      continue;
+    }
+    const DraftRequest& own = drafts[manifest->second];
+    used[manifest->second] = true;
+    JoinWorkload(WorkloadOf(own), draft);
+    if (const PropagationPolicy* policy = MatchPolicy(contents.policies, own.request))
+      ApplyPolicy(*policy, binding);
+    if (own.request.replicas != binding.replicas && binding.components.empty()) {
+      binding.warnings.push_back(fmt::format(
+          "its manifest has {}, but the binding's count of {} is what is placed",
+          Count(static_cast<std::size_t>(own.request.replicas), "replica"), binding.replicas));
+    }
+  }
+  return used;
 }
 
 LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& options) {
@@ -111,7 +166,9 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
   LoadedRequests loaded{.notes = std::move(listing.notes)};
   loaded.requests.reserve(contents.drafts.size());
   KindCounts skipped;
+  const std::vector<bool> joined = JoinBindings(options, contents);
   for (std::size_t i = 0; i < contents.drafts.size(); ++i) {
+    if (joined[i]) continue;
     DraftRequest& draft = contents.drafts[i];
     Request& request = draft.request;
     const Request* binding =

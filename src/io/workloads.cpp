@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 #include <utility>
 
 #include "src/io/input_error.hpp"
 #include "src/io/wording.hpp"
+#include "src/model/template_change.hpp"
 
 namespace placement::io {
 namespace {
@@ -20,6 +22,17 @@ void DropGeneratedSelector(Workload& job) {
   job.selector.reset();
   job.pod.labels.erase("controller-uid");
   job.pod.labels.erase("batch.kubernetes.io/controller-uid");
+}
+
+// Whether a binding's replicaRequirements were made from another template than `pod`. Karmada's
+// versions differ in how they add up sidecars, overhead and pod-level resources, so for such a pod
+// a different sum proves nothing.
+bool IsStale(const PodTemplate& requirements, const PodTemplate& pod) {
+  const PodSpec& spec = pod.spec;
+  const bool plain = spec.overhead.empty() && spec.requests.empty() && spec.limits.empty() &&
+                     std::ranges::none_of(spec.init_containers, &Container::sidecar);
+  return plain && EffectiveRequests(requirements.spec) != EffectiveRequests(spec) &&
+         TemplateChanged(requirements, pod);
 }
 
 void WarnOfWorkload(std::string_view problem, Request& binding) {
@@ -55,13 +68,18 @@ bool IsControlPlaneWorkload(const Object& object) {
          metadata["labels"]["clusterpropagationpolicy.karmada.io/permanent-id"].present();
 }
 
+Workload WorkloadOf(const DraftRequest& manifest) {
+  const Request& request = manifest.request;
+  return {.pod = request.pod.value_or(PodTemplate()),
+          .selector = request.selector,
+          .labels = request.labels,
+          .pod_has_priority = manifest.pod_has_priority,
+          .finished = request.finished};
+}
+
 Workload DecodeWorkload(const Object& object) try {
-  DraftRequest draft = DecodeRequest(object, "");
-  Workload workload{.pod = std::move(draft.request.pod).value_or(PodTemplate()),
-                    .selector = std::move(draft.request.selector),
-                    .labels = std::move(draft.request.labels),
-                    .pod_has_priority = draft.pod_has_priority,
-                    .finished = draft.request.finished};
+  const DraftRequest draft = DecodeRequest(object, "");
+  Workload workload = WorkloadOf(draft);
   if (object.kind() == "Job" && !object.spec()["manualSelector"].Bool())
     DropGeneratedSelector(workload);
   ThrowIfError(Validate(Request{
@@ -84,6 +102,8 @@ void JoinWorkload(const Workload& workload, DraftRequest& binding) {
     return WarnOfWorkload("the binding has several components", request);
 
   if (request.components.empty()) {
+    if (request.pod && IsStale(*request.pod, workload.pod))
+      request.previous_pod = std::make_shared<const PodTemplate>(*std::move(request.pod));
     request.pod = workload.pod;
   } else {
     request.components.front().pod = workload.pod;

@@ -32,6 +32,8 @@ struct Workload {
   bool pod_has_priority = false;
   bool finished = false;  // It is a Job that has ended.
 };
+[[nodiscard]] Workload WorkloadOf(const DraftRequest& manifest);
+
 // Does not throw. REQUIRES: FindWorkloadKind knows its kind.
 [[nodiscard]] Workload DecodeWorkload(const Object& object);
 

@@ -50,6 +50,7 @@ const PropagationPolicy* MatchPolicy(std::span<const PropagationPolicy> policies
 void ApplyPolicy(const PropagationPolicy& policy, Request& request) {
   request.policy = policy.name;
   request.lacks_policy = false;
+  request.follows = false;
   request.placement = policy.placement;
   request.affinity_group = GroupOf(policy.affinity_label_key, request.labels);
   request.anti_affinity_group = GroupOf(policy.anti_affinity_label_key, request.labels);

@@ -76,7 +76,7 @@ std::optional<Comparison> Compare(const Pipeline& pipeline, const Engine& other,
     theirs = other.Decide(snapshot, plain);
   }
   if (ours.scheduled() == theirs.scheduled() &&
-      std::ranges::is_permutation(TotalsOf(ours), TotalsOf(theirs))) {
+      (ours.failure || std::ranges::is_permutation(TotalsOf(ours), TotalsOf(theirs)))) {
     return std::nullopt;
   }
   std::vector<std::string> reasons = ReasonsAgainst(pipeline, snapshot, request, ours, theirs);

@@ -54,36 +54,18 @@ Totals PartOfTheWay(const Totals& present, const Totals& target, std::int64_t co
   return totals;
 }
 
-std::int64_t SumOf(std::span<const ClusterReplicas> totals) {
-  std::int64_t sum = 0;
-  for (const ClusterReplicas& each : totals) sum += each.replicas;
-  return sum;
-}
-
-const ClusterReplicas* FindTotal(std::span<const ClusterReplicas> totals,
-                                 std::string_view cluster) {
-  const auto found = std::ranges::find(totals, cluster, &ClusterReplicas::name);
-  return found == totals.end() ? nullptr : &*found;
-}
-
-std::int32_t ReplicasOn(std::span<const ClusterReplicas> totals, std::string_view cluster) {
-  const ClusterReplicas* found = FindTotal(totals, cluster);
-  return found == nullptr ? 0 : found->replicas;
-}
-
 }  // namespace whatif
 
 std::vector<Move> MovesOf(std::span<const ClusterReplicas> before, const Decision& decision) {
-  if (!decision.scheduled()) return {};
+  if (decision.placement() == nullptr) return {};
+  const std::vector<ClusterDecision>& after = *decision.placement();
   // What has no count is moved as if it were one replica in each cluster.
-  const bool counted =
-      decision.clusters.empty() ||
-      std::ranges::any_of(decision.clusters, std::identity(), &ClusterDecision::replicas) ||
-      whatif::SumOf(before) > 0;
+  const bool counted = (after.empty() && decision.scheduled()) ||
+                       std::ranges::any_of(after, std::identity(), &ClusterDecision::replicas) ||
+                       SumOf(before) > 0;
   std::map<std::string_view, std::int32_t> gains;
   for (const ClusterReplicas& each : before) gains[each.name] -= counted ? each.replicas : 1;
-  for (const ClusterDecision& each : decision.clusters)
-    gains[each.name] += counted ? each.replicas : 1;
+  for (const ClusterDecision& each : after) gains[each.name] += counted ? each.replicas : 1;
 
   std::vector<Move> moves;
   auto from = gains.begin();
@@ -93,7 +75,7 @@ std::vector<Move> MovesOf(std::span<const ClusterReplicas> before, const Decisio
     while (to != gains.end() && to->second <= 0) ++to;
     const bool leaves = from != gains.end();
     const bool arrives = to != gains.end();
-    if (!leaves && !arrives) return moves;
+    if (!arrives && (!leaves || !decision.scheduled())) return moves;
     const std::int32_t count =
         std::min(leaves ? -from->second : INT32_MAX, arrives ? to->second : INT32_MAX);
     moves.push_back({std::string(leaves ? from->first : ""), std::string(arrives ? to->first : ""),

@@ -39,6 +39,7 @@ struct Plan : Step {
 };
 
 std::int64_t CostOf(const Request& binding, const Decision& decision) {
+  if (!decision.scheduled()) return 0;
   std::int64_t set_size = 0;
   for (const Component& component : binding.components) set_size += component.replicas;
   std::int64_t cost = 0;
@@ -75,7 +76,7 @@ bool OnlyChangesClusters(const Request& binding, const Decision& decision) {
 }
 
 Usefulness Weigh(const Snapshot& snapshot, const Request& binding, const Plan& plan) {
-  if (MovesOf(binding.previous, plan.decision).empty()) return {};
+  if (!plan.decision.scheduled() || MovesOf(binding.previous, plan.decision).empty()) return {};
   const FleetView fleet(snapshot);
   const Totals target = TotalsOf(plan.decision);
   const auto nearer = DistanceFromHome(fleet, binding, plan.decision.affinity_name, target) <=>
@@ -153,7 +154,7 @@ class Rebalancer {
     Request fresh = binding;
     fresh.fresh = true;
     Plan plan{StepFor(snapshot, binding, std::move(fresh))};
-    plan.broken = !FaultsOf(replay_.placer().pipeline, snapshot, binding, binding.previous,
+    plan.broken = !FaultsOf(replay_.placer().pipeline, snapshot, plan.asked, binding.previous,
                             binding.observed_affinity)
                        .empty();
     plan.usefulness = Weigh(snapshot, binding, plan);
@@ -178,7 +179,8 @@ class Rebalancer {
     for (const ClusterReplicas& each : totals)
       pinned.placement.replica_limits.push_back({{.cluster_names = {each.name}}, each.replicas});
     Step step = StepFor(snapshot, binding, std::move(pinned));
-    if (!std::ranges::is_permutation(TotalsOf(step.decision), totals)) return std::nullopt;
+    if (!step.decision.scheduled() || !std::ranges::is_permutation(TotalsOf(step.decision), totals))
+      return std::nullopt;
     return step;
   }
 
@@ -197,7 +199,8 @@ class Rebalancer {
   void FillQueue(std::span<const Request* const> all) {
     const std::set<std::string> moved = replay_.Moved();
     std::ranges::copy_if(all, std::back_inserter(bindings_), [&](const Request* each) {
-      return !moved.contains(detail::WorkloadKey(each->binding.value_or(each->workload)));
+      return !IsAtRest(replay_.placer().pipeline, *each) && !each->suspended &&
+             !moved.contains(detail::WorkloadKey(each->binding.value_or(each->workload)));
     });
     replay_.SetDecided(all.size());
     replay_.meter().Expect(bindings_.size());

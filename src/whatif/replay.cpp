@@ -5,8 +5,11 @@
 #include <algorithm>
 
 #include "cache/alter.hpp"
+#include "cache/pending_pods.hpp"
 #include "src/engine/cycle.hpp"
 #include "src/engine/job.hpp"
+#include "src/engine/partial.hpp"
+#include "src/model/template_change.hpp"
 #include "src/whatif/comparison.hpp"
 #include "src/whatif/faults.hpp"
 #include "src/whatif/moves.hpp"
@@ -19,33 +22,10 @@ using detail::Access;
 using detail::Cow;
 using detail::FleetData;
 
-bool IsDivided(const Request& request) {
-  return request.components.empty() && request.placement.division != Division::kDuplicated;
-}
-
 void Store(FleetData& fleet, Request binding) {
   const ObjectRef workload = binding.workload;
   if (!fleet.promised.empty()) fleet.promised.Set(workload, {});
   fleet.bindings.Set(workload, Cow(std::move(binding)));
-}
-
-// Whether the running pods could not stand in for the new ones where they are.
-bool NeedsRoomAnew(const Request& running, const Request& request) {
-  if (running.previous.empty() || !request.pod || !request.components.empty()) return false;
-  static const PodSpec kNoRequirements;
-  const PodSpec& before = running.pod ? running.pod->spec : kNoRequirements;
-  const PodSpec& after = request.pod->spec;
-  ResourceList had = EffectiveRequests(before);
-  const auto terms = [](const PodSpec& spec) {
-    std::vector<std::vector<Requirement>> all;
-    for (const NodeSelectorTerm& term :
-         spec.required_node_affinity.value_or(std::vector<NodeSelectorTerm>()))
-      all.insert(all.end(), {term.match_expressions, term.match_fields});
-    return all;
-  };
-  return before.node_selector != after.node_selector || terms(before) != terms(after) ||
-         std::ranges::any_of(EffectiveRequests(after),
-                             [&](const auto& each) { return each.second > had[each.first]; });
 }
 
 // A manifest can tell the pods of its binding.
@@ -54,21 +34,31 @@ Request WithSelectorOf(const Request& request, Request running) {
   return running;
 }
 
-std::int32_t HeldIn(const detail::Hold* hold, Slot cluster) {
-  std::int32_t count = 0;
-  if (hold == nullptr) return count;
-  for (const detail::Hold::Share& share : hold->shares)
-    count += share.cluster == cluster ? share.count : 0;
-  return count;
+// Removes up to `count` of the workload's pending pods, and returns how many that was.
+std::int32_t RemovePendingPods(FleetData& fleet, Slot cluster, const Request& workload,
+                               const Replica& replica, std::int32_t count) {
+  if (fleet.clusters[cluster].pending.empty()) return 0;
+  auto pods = detail::PodOwner(fleet, workload, replica).PendingPods(fleet.clusters[cluster]);
+  pods.resize(std::min(pods.size(), static_cast<std::size_t>(count)));
+  for (const Cow<detail::PendingPod>& pod : pods)
+    detail::RemovePending(fleet, cluster, replica.pod_class->namespace_name.text(),
+                          pod->resident->name);
+  return static_cast<std::int32_t>(pods.size());
 }
 
 // The engine counts only what lacks room. Here, a rule that cannot be kept leaves replicas over
 // too.
-std::int64_t ShortfallOf(const Request& request, std::span<const ClusterReplicas> before) {
-  const std::int64_t surviving = SumOf(request.previous);
-  return std::max<std::int64_t>(IsDivided(request) || before.empty() ? request.replicas - surviving
-                                                                     : SumOf(before) - surviving,
+std::int64_t ShortfallOf(const Request& request, const BindingOutcome& outcome) {
+  const std::int64_t surviving =
+      SumOf(outcome.decision.partial ? TotalsOf(outcome.decision) : request.previous);
+  const bool counts_all = IsDivided(request) || outcome.before.empty();
+  return std::max<std::int64_t>((counts_all ? request.replicas : SumOf(outcome.before)) - surviving,
                                 0);
+}
+
+DecideOptions WithPartial(DecideOptions options) {
+  options.reserve_partial = true;
+  return options;
 }
 
 }  // namespace
@@ -85,7 +75,7 @@ Replay::Replay(Shared& shared, const Snapshot& base, const Parallelizer& paralle
     : shared_(shared),
       base_(base),
       fork_(base),
-      placer_{shared.pipeline, parallelizer, shared.options.decide},
+      placer_{shared.pipeline, parallelizer, WithPartial(shared.options.decide)},
       keeps_bindings_(keeps_bindings) {}
 
 bool Replay::Keeps(const Request& binding) const {
@@ -112,12 +102,19 @@ void Replay::Lose(std::span<const std::string> clusters, std::span<const Request
 }
 
 void Replay::DecideAll(std::vector<Request> requests) {
+  const auto meter_counted = requests.size();
+  std::erase_if(requests, [&](const Request& each) { return IsAtRest(placer_.pipeline, each); });
+  for (std::size_t i = requests.size(); i < meter_counted; ++i) meter().Step();
   for (Request& request : requests) {
     if (const Request* running = base_.FindBinding(request.workload)) {
       request.previous = running->previous;
       if (!request.binding) request.binding = running->binding;
     }
+    const Totals before = request.previous;
     ForgetLost(request);
+    // As in Karmada's failover, this tells a workload that has lost everything from a new one.
+    if (request.previous.empty() && !before.empty())
+      request.evicting_from.push_back(before.front().name);
   }
   decided_ += requests.size();
 
@@ -146,17 +143,20 @@ void Replay::DecideAll(std::vector<Request> requests) {
       }
     }
   }
-  for (Turn& turn : failed) std::ranges::move(turn.outcomes, std::back_inserter(outcomes_));
+  for (Turn& turn : failed) {
+    // A partial placement has its room already, but becomes the binding's only after its last try.
+    if (turn.unit->members.size() == 1)
+      Settle(requests[turn.unit->members.front()], turn.outcomes.front().decision);
+    std::ranges::move(turn.outcomes, std::back_inserter(outcomes_));
+  }
 }
 
 Replay::Turn Replay::TakeTurn(std::span<const Request> requests, const Unit& unit,
                               std::span<Decision> decisions) {
   const Snapshot before = shared_.options.compare_with ? Freeze() : base_;
-  if (unit.need == Unit::Need::kAll) {
-    decisions[unit.members.front()] = Decide(requests[unit.members.front()]);
-  } else {
-    placer_.Place(fork_, requests, unit, false, decisions);
-    for (const std::size_t i : unit.members) Settle(requests[i], decisions[i]);
+  placer_.Place(fork_, requests, unit, false, decisions);
+  for (const std::size_t i : unit.members) {
+    if (decisions[i].scheduled()) Settle(requests[i], decisions[i]);
   }
   Turn turn{.unit = &unit, .vacated = vacated_};
   for (const std::size_t i : unit.members) {
@@ -167,72 +167,42 @@ Replay::Turn Replay::TakeTurn(std::span<const Request> requests, const Unit& uni
   return turn;
 }
 
-Decision Replay::Decide(const Request& request) {
-  const Cow<Request> running = Access::Data(fork_).bindings.Find(request.workload);
-  if (!shared_.options.changes.empty() && running && running->IsWorkload() &&
-      NeedsRoomAnew(*running, request))
-    return Replace(request, *running);
-  Decision decision = placer_.Place(fork_, request);
-  Settle(request, decision);
-  return decision;
-}
-
-// All pods are replaced: where they are if they fit there, and otherwise anywhere.
-Decision Replay::Replace(const Request& request, const Request& running) {
-  Fork trial = fork_;
-  std::vector<std::string> warnings = {"its pods change, so every replica needs room anew"};
-  const std::size_t vacated = vacated_;
-  Vacate(trial, WithSelectorOf(request, running), {}, warnings);
-
-  Request anew = request;
-  for (ClusterReplicas& each : anew.previous) each.replicas = 0;
-  Decision decision{.failure = Failure()};
-  if (IsDivided(request) && !request.fresh && SumOf(request.previous) <= request.replicas) {
-    Request pinned = anew;
-    for (const ClusterReplicas& each : request.previous)
-      pinned.placement.replica_limits.push_back({{.cluster_names = {each.name}}, each.replicas});
-    decision = placer_.Place(trial, pinned);
-  }
-  if (!decision.scheduled()) decision = placer_.Place(trial, anew);
-  decision.warnings.insert(decision.warnings.end(), warnings.begin(), warnings.end());
-  if (!decision.scheduled()) {
-    vacated_ = vacated;
-    return decision;
-  }
-  Store(Access::Data(trial), std::move(anew));
-  fork_ = trial;
-  Settle(request, decision);
-  return decision;
-}
-
 // Frees what a placed workload leaves, and brings its binding up to date.
 void Replay::Settle(const Request& request, Decision& decision) {
-  if (!decision.scheduled()) return;
+  if (!decision.takes_room()) return;
   FleetData& fleet = Access::Data(fork_);
   Totals totals = TotalsOf(decision);
   const Cow<Request> stored = fleet.bindings.Find(request.workload);
   const Request& running = stored ? *stored : request;
+  // The engine has freed the old pods of a changed template, so others may now fit.
+  if (const Request* original = base_.FindBinding(request.workload);
+      original != nullptr && decision.scheduled() && TemplateChanged(*original, request)) {
+    ++vacated_;
+  }
   const bool leaves = std::ranges::any_of(running.previous, [&](const ClusterReplicas& each) {
     const ClusterReplicas* kept = FindTotal(totals, each.name);
     return (kept == nullptr || kept->replicas < each.replicas) && fleet.clusters.Find(each.name);
   });
   if (leaves && running.IsWorkload())
-    Vacate(fork_, WithSelectorOf(request, running), totals, decision.warnings);
+    Vacate(WithSelectorOf(request, running), totals, decision.warnings);
   if (!Keeps(request)) return;
   Request binding = request;
   binding.previous = std::move(totals);
-  binding.observed_affinity = decision.affinity_name;
+  binding.previous_pod = nullptr;
+  std::erase_if(binding.evicting_from,
+                [&](const std::string& name) { return std::ranges::binary_search(lost_, name); });
+  if (!decision.affinity_name.empty()) binding.observed_affinity = decision.affinity_name;
   binding.fresh = false;
   Store(fleet, std::move(binding));
 }
 
-// Replicas that are only held go first, and then those that the fleet shows.
-void Replay::Vacate(Fork& fork, const Request& running, std::span<const ClusterReplicas> kept,
+// Replicas that are only held go first, then the pending ones, and then those on the nodes.
+void Replay::Vacate(const Request& running, std::span<const ClusterReplicas> kept,
                     std::vector<std::string>& warnings) {
-  FleetData& fleet = Access::Data(fork);
-  const detail::Hold* found = detail::FindHold(fleet, running.workload);
-  const detail::Hold held = found != nullptr ? *found : detail::Hold();
+  FleetData& fleet = Access::Data(fork_);
+  const Totals held = detail::ReservedTotals(fleet, running.workload);
   detail::TrimRoom(fleet, running.workload, kept);
+  const Totals still_held = detail::ReservedTotals(fleet, running.workload);
   const std::vector<Replica> replicas = Job::DigestReplicas(running, fleet);
   const bool is_set = !replicas.empty() && !replicas.front().component.empty();
   for (const ClusterReplicas& was : running.previous) {
@@ -241,13 +211,15 @@ void Replay::Vacate(Fork& fork, const Request& running, std::span<const ClusterR
                                         : was.replicas - ReplicasOn(kept, was.name);
     if (!slot || leaving <= 0) continue;
     ++vacated_;
+    detail::Unseat(fleet, *slot);
     const std::int32_t shown =
-        leaving - HeldIn(&held, *slot) + HeldIn(detail::FindHold(fleet, running.workload), *slot);
+        leaving - ReplicasOn(held, was.name) + ReplicasOn(still_held, was.name);
     if (shown <= 0) continue;
     std::int64_t missing = 0;
     for (const Replica& replica : replicas) {
       std::int32_t count = shown * replica.count;
       detail::GiveBack(fleet, *slot, replica, count);
+      count -= RemovePendingPods(fleet, *slot, running, replica, count);
       if (fleet.clusters[*slot].node_count() == 0) continue;
       for (const auto& [node, pod] : shared_.pods.Find(fleet, *slot, running, replica)) {
         if (count == 0) break;
@@ -278,13 +250,22 @@ BindingOutcome Replay::OutcomeOf(const Request& request, Decision decision) cons
   const Request* original = base_.FindBinding(request.workload);
   BindingOutcome outcome{.decision = std::move(decision),
                          .before = original != nullptr ? original->previous : request.previous};
-  outcome.moves = MovesOf(outcome.before, outcome.decision);
   std::optional<Failure>& failure = outcome.decision.failure;
+  // What survives a loss is not the placement that there was before it.
+  if (failure && !outcome.decision.partial && placer_.pipeline.guards_running() &&
+      MayGrowPartly(request) && !request.suspended && request.previous != outcome.before) {
+    const Snapshot fleet = now();
+    outcome.decision.partial = InPlace(FleetView(fleet), request.previous);
+  }
+  outcome.moves = MovesOf(outcome.before, outcome.decision);
   if (!failure) return outcome;
-  if (failure->shortfall == 0) failure->shortfall = ShortfallOf(request, outcome.before);
+  if (failure->shortfall == 0) failure->shortfall = ShortfallOf(request, outcome);
   const AffinityGroup* in_force = GroupNamed(request, request.observed_affinity);
   if (in_force != GroupNamed(request, "") && !request.fresh)
-    failure->message += "; only a reschedule tries the groups before " + in_force->name;
+    failure->message += fmt::format(
+        "; it runs in the affinity group {:?}, so trigger a reschedule to try the earlier groups "
+        "again",
+        in_force->name);
   return outcome;
 }
 

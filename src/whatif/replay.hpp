@@ -33,6 +33,12 @@ class Meter {
   bool stopped_ = false;
 };
 
+// Whether the binding needs no decision whatever happens: it only follows others, or is a Job that
+// has finished.
+[[nodiscard]] inline bool IsAtRest(const Pipeline& pipeline, const Request& binding) {
+  return binding.follows || (binding.finished && pipeline.guards_running());
+}
+
 // What the scenarios of one call share.
 struct Shared {
   const Pipeline& pipeline;
@@ -82,10 +88,8 @@ class Replay {
   [[nodiscard]] bool Keeps(const Request& binding) const;
   void ForgetLost(Request& request) const;
   Turn TakeTurn(std::span<const Request> requests, const Unit& unit, std::span<Decision> decisions);
-  Decision Decide(const Request& request);
-  Decision Replace(const Request& request, const Request& running);
   void Settle(const Request& request, Decision& decision);
-  void Vacate(Fork& fork, const Request& running, std::span<const ClusterReplicas> kept,
+  void Vacate(const Request& running, std::span<const ClusterReplicas> kept,
               std::vector<std::string>& warnings);
   [[nodiscard]] BindingOutcome OutcomeOf(const Request& request, Decision decision) const;
   [[nodiscard]] std::optional<Comparison> CompareOn(const Snapshot& snapshot,

@@ -58,11 +58,7 @@ std::vector<RunningPods::Found> RunningPods::Find(const detail::FleetData& fleet
                                 &Cow<Resident>::get) > 0;
     });
   }
-  std::ranges::sort(found, std::greater<>(), [&](const Found& each) {
-    const Resident& pod = *each.pod;
-    return std::tuple(pod.cpu == replica.cpu && pod.memory == replica.memory, pod.started,
-                      std::string_view(pod.name));
-  });
+  detail::SortInOrderOfLeaving(replica, found);
   return found;
 }
 

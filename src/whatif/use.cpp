@@ -1,6 +1,7 @@
 #include "src/whatif/use.hpp"
 
 #include "cache/fleet_data.hpp"
+#include "cache/pending_pods.hpp"
 
 namespace placement {
 namespace {
@@ -24,7 +25,9 @@ void AddUse(const detail::ResourceTable& table, const RowMask& rows, ClusterUse&
 }
 
 ClusterUse UseOf(const detail::FleetData& fleet, Slot slot) {
-  const detail::ClusterData& cluster = fleet.clusters[slot];
+  // Pending pods use nothing yet, wherever the engine expects them to go.
+  detail::ClusterData cluster = fleet.clusters[slot];
+  detail::RemoveSeats(cluster, *fleet.symbols);
   ClusterUse use{.name = cluster.name.text()};
   if (cluster.node_count() == 0) {
     RowMask own;

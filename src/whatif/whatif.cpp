@@ -4,9 +4,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 
+#include "src/engine/pending.hpp"
 #include "src/model/text.hpp"
 #include "src/whatif/loss.hpp"
 #include "src/whatif/rebalance.hpp"
@@ -110,7 +112,9 @@ void RunMain(Shared& shared, const Snapshot& snapshot, const std::vector<std::st
     bindings = BindingsByCluster(all).On(lost);
     replay.Lose(lost, bindings);
   } else if (options.changes.empty() && !options.rebalance && !options.each) {
-    bindings = all;
+    // A suspended binding is a problem only if something happens to it.
+    std::ranges::copy_if(all, std::back_inserter(bindings),
+                         [](const Request* each) { return !each->suspended; });
   }
   std::vector<Request> requests = WithChanges(bindings, options.changes);
   shared.meter.Expect(requests.size());
@@ -131,6 +135,10 @@ Status RunEach(Shared& shared, Loss::Field field, const Bindings& bindings, What
   if (groups.empty())
     return Status::Invalid("", fmt::format("the fleet has no {} to lose", NameOf(field)));
   const BindingsByCluster index(bindings);
+  // The scenarios share one seating of the pending pods.
+  Fork seated(result.after);
+  SeatPendingPods(shared.pipeline, seated);
+  const Snapshot base = seated.GetSnapshot();
   std::vector<Bindings> affected;
   for (const auto& [value, clusters] : groups) {
     result.each.push_back({.lost = value, .lost_clusters = clusters});
@@ -141,7 +149,7 @@ Status RunEach(Shared& shared, Loss::Field field, const Bindings& bindings, What
   const Parallelizer alone(1);
   const bool plenty = std::ssize(groups) >= 2 * all.threads();
   all.For(groups.size(), [&](std::size_t i) {
-    Replay replay(shared, result.after, plenty ? alone : all, /*keeps_bindings=*/false);
+    Replay replay(shared, base, plenty ? alone : all, /*keeps_bindings=*/false);
     replay.Lose(result.each[i].lost_clusters, affected[i]);
     replay.DecideAll(WithChanges(affected[i], {}));
     Scenario scenario = std::move(replay).Finish();

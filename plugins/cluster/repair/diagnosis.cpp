@@ -154,7 +154,7 @@ Failure DiagnoseStaying(const Cycle& cycle, const Problem& problem) {
   std::vector<Holder> holders;
   std::int64_t fit = 0;
   for (const Problem::Item& item : problem.items) {
-    if (item.kept == 0) continue;
+    if (item.cluster->held == 0) continue;
     holders.push_back({item.cluster, item.most, item.capped_by});
     fit += item.most;
   }

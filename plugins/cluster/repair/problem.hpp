@@ -56,7 +56,8 @@ struct Problem {
   bool fewest = false;     // Use as few clusters as the rules allow, rather than as many.
   bool by_price = false;   // Neither: the earliest that will do.
   bool reverses_ties = false;
-  std::vector<Item> items;  // The preferred first. Each can take something, or must.
+  bool favors_running = false;  // Ties go first to where a replica runs.
+  std::vector<Item> items;      // The preferred first. Each can take something, or must.
   std::size_t least_clusters = 1;
   std::size_t most_clusters = SIZE_MAX;
   std::vector<Rule> rules;  // The spread constraints that are not by cluster.

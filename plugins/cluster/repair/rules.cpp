@@ -20,9 +20,10 @@ std::vector<Candidate*> PointersTo(std::span<Candidate> all) {
   return pointers;
 }
 
-std::vector<Range> ReplicaLimits(const Cycle& cycle, std::span<Candidate* const> clusters) {
+std::vector<Range> ReplicaLimits(const Cycle& cycle, const Placement& rules,
+                                 std::span<Candidate* const> clusters) {
   std::vector<Range> ranges(clusters.size());
-  const std::vector<ReplicaLimit>& limits = cycle.request().placement.replica_limits;
+  const std::vector<ReplicaLimit>& limits = rules.replica_limits;
   if (limits.empty()) return ranges;
   const ClusterLookup lookup(cycle.fleet(), clusters);
   for (const ReplicaLimit& limit : limits) {
@@ -76,13 +77,13 @@ bool KeepsSpread(const SpreadConstraint& constraint, const FleetView& fleet,
 }
 
 // REQUIRES: the items are in their final order.
-void AddSpread(const Cycle& cycle, Problem& problem) {
+void AddSpread(const Cycle& cycle, const Placement& rules, Problem& problem) {
   std::vector<Candidate*> clusters;
   clusters.reserve(problem.items.size());
   for (const Problem::Item& item : problem.items) clusters.push_back(item.cluster);
   std::vector<SpreadGroups> groups;
   int capped_rules = 0;
-  for (const SpreadConstraint& constraint : cycle.request().placement.spread_constraints) {
+  for (const SpreadConstraint& constraint : rules.spread_constraints) {
     const auto least = static_cast<std::size_t>(constraint.min_groups);
     if (constraint.field == SpreadField::kCluster) {
       problem.least_clusters = std::max<std::size_t>(least, 1);
@@ -142,7 +143,7 @@ bool KeepsRules(const Cycle& cycle, std::span<Candidate> all, std::span<Candidat
   if (total == 0 || placement.replica_limits.empty()) return true;
   std::vector<Candidate*> eligible = PointersTo(all);
   DropWeightless(cycle, eligible);
-  const std::vector<Range> ranges = ReplicaLimits(cycle, eligible);
+  const std::vector<Range> ranges = ReplicaLimits(cycle, placement, eligible);
   for (std::size_t i = 0; i < eligible.size(); ++i) {
     if (eligible[i]->*count < ranges[i].least || eligible[i]->*count > ranges[i].most) return false;
   }
@@ -154,61 +155,68 @@ bool HoldsWhole(const Cycle& cycle, const Candidate& cluster) {
          (cycle.is_component_set() ? 1 : cycle.request().replicas);
 }
 
-Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running running,
+Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, const Sharing& sharing,
                        std::vector<Problem::Item>& full) {
-  const Placement& placement = cycle.request().placement;
+  const Placement& placement = sharing.rules;
   Problem problem;
   problem.total = cycle.request().replicas;
   problem.fewest = placement.division == Division::kAggregated;
   problem.by_price = placement.by_price;
   problem.reverses_ties = cycle.reverses_ties();
+  problem.favors_running = FavorsRunning(cycle);
+
   std::int64_t share = kNoCap;
   for (const SpreadConstraint& constraint : placement.spread_constraints) {
     if (constraint.field == SpreadField::kCluster) share = GroupCap(constraint, problem.total);
   }
-
   std::vector<Candidate*> eligible = PointersTo(all);
   const std::vector<std::int64_t> weights = DropWeightless(cycle, eligible);
-  const std::vector<Range> ranges = ReplicaLimits(cycle, eligible);
+  const std::vector<Range> ranges = ReplicaLimits(cycle, placement, eligible);
   problem.items.reserve(eligible.size());
   for (std::size_t i = 0; i < eligible.size(); ++i) {
-    Candidate& cluster = *eligible[i];
-    Problem::Item item{.cluster = &cluster,
-                       .least = ranges[i].least,
-                       .most = std::int64_t{cluster.held} + cluster.cap,
-                       .weight = weights.empty() ? cluster.total_room() : weights[i]};
-    if (running == Running::kStay) {
-      item.kept = cluster.held;
-      item.least = std::max(item.least, item.kept);
-      item.weight = cluster.room;
-    } else if (running == Running::kShrink) {
-      item.most = item.weight = cluster.held;
-    }
+    const Allowance allowed = sharing.allowance(*eligible[i]);
+    Problem::Item item{.cluster = eligible[i],
+                       .least = std::max(ranges[i].least, allowed.least),
+                       .most = allowed.most,
+                       .kept = weights.empty() ? allowed.kept : 0,
+                       .weight = weights.empty() ? allowed.weight : weights[i]};
     for (const auto& [cap, rule] :
          {std::pair(ranges[i].most, "replicaLimits"), std::pair(share, "maxPercent")}) {
       if (cap >= item.most) continue;
       item.most = cap;
       item.capped_by = rule;
     }
+    if (sharing.limits_yield) {
+      item.most = std::max(item.most, allowed.least);
+      item.least = std::min(item.least, item.most);
+    }
     (item.most > 0 || item.least > 0 ? problem.items : full).push_back(item);
   }
   SortByPreference(placement, problem.items);
-  AddSpread(cycle, problem);
+  AddSpread(cycle, placement, problem);
   return problem;
 }
 
 Problem ChoosingProblem(const Cycle& cycle, std::span<Candidate* const> preferred,
-                        Running running) {
+                        const std::function<bool(const Candidate&)>& must_stay) {
+  const Placement& placement = cycle.request().placement;
   Problem problem;
-  problem.fewest =
-      cycle.request().placement.division == Division::kAggregated && cycle.is_component_set();
-  for (Candidate* cluster : preferred) {
-    problem.items.push_back({.cluster = cluster,
-                             .least = running == Running::kStay && cluster->current() ? 1 : 0,
-                             .most = 1});
-  }
-  AddSpread(cycle, problem);
+  problem.fewest = placement.division == Division::kAggregated && cycle.is_component_set();
+  for (Candidate* cluster : preferred)
+    problem.items.push_back({.cluster = cluster, .least = must_stay(*cluster) ? 1 : 0, .most = 1});
+  AddSpread(cycle, placement, problem);
   return problem;
+}
+
+void Adopt(const Problem& problem, const std::vector<std::int64_t>& counts, std::int32_t whole,
+           std::span<Candidate> candidates, Chosen& chosen) {
+  for (Candidate& each : candidates) each.replicas = 0;
+  chosen = {};
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] == 0) continue;
+    Candidate* cluster = chosen.clusters.emplace_back(problem.items[i].cluster);
+    cluster->replicas = problem.total > 0 ? static_cast<std::int32_t>(counts[i]) : whole;
+  }
 }
 
 }  // namespace placement::repair

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -18,18 +19,34 @@ namespace placement::repair {
 // Whether the cluster can take all of the replicas, or a whole set.
 [[nodiscard]] bool HoldsWhole(const Cycle& cycle, const Candidate& cluster);
 
-enum class Running : std::uint8_t {
-  kStay,    // No cluster loses a replica.
-  kShrink,  // No cluster gains one.
-  kMove,
+// What one cluster may get, before the placement's rules narrow it.
+struct Allowance {
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+  std::int64_t kept = 0;    // Of `least`, what Webster's method does not count as given.
+  std::int64_t weight = 0;  // Static weights take its place, and then nothing counts as kept.
 };
 
-// For replicas that are shared out. `full` gets the eligible clusters that can take none.
-[[nodiscard]] Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, Running running,
-                                     std::vector<Problem::Item>& full);
+// How the request's replicas are to be shared out.
+struct Sharing {
+  const Placement& rules;  // The request's placement, or one with looser spread and limits.
+  std::function<Allowance(const Candidate&)> allowance;
+  // Whether a floor of replicaLimits shrinks to what its cluster may get, and a cap grows to what
+  // its cluster must get.
+  bool limits_yield = false;
+};
 
-// For a whole that goes to each chosen cluster. With kStay, the current ones must all be chosen.
+// `full` gets the eligible clusters that can take none.
+[[nodiscard]] Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all,
+                                     const Sharing& sharing, std::vector<Problem::Item>& full);
+
+// For a whole that goes to each chosen cluster. Those that `must_stay` must all be chosen.
 [[nodiscard]] Problem ChoosingProblem(const Cycle& cycle, std::span<Candidate* const> preferred,
-                                      Running running);
+                                      const std::function<bool(const Candidate&)>& must_stay);
+
+// Gives the problem's counts to its clusters, and lists those that get any in `chosen`. Where the
+// problem has no total, each of those gets `whole`.
+void Adopt(const Problem& problem, const std::vector<std::int64_t>& counts, std::int32_t whole,
+           std::span<Candidate> candidates, Chosen& chosen);
 
 }  // namespace placement::repair

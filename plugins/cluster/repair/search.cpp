@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cluster/needs.hpp"
 #include "cluster/repair/bounds.hpp"
 #include "cluster/repair/coverage.hpp"
 #include "cluster/repair/shares.hpp"
@@ -159,8 +160,7 @@ std::optional<std::vector<std::int64_t>> CountsAround(const Problem& problem, co
   return Share(problem, allowed.members(), Needed(problem, core), fill, budget);
 }
 
-}  // namespace
-
+// How much work a search over this many usable clusters may do.
 Budget BudgetFor(std::size_t clusters) {
   // Few clusters have few subsets, so their budget only guards the integer programme.
   if (clusters <= kCompleteUpTo) return Budget(std::int64_t{1} << 30U);
@@ -168,7 +168,7 @@ Budget BudgetFor(std::size_t clusters) {
   return Budget(kStepsEach * std::max<std::int64_t>(static_cast<std::int64_t>(clusters), 1000));
 }
 
-std::optional<std::vector<std::int64_t>> Solve(const Problem& problem, Budget& budget) {
+std::optional<std::vector<std::int64_t>> FindCounts(const Problem& problem, Budget& budget) {
   const auto count = static_cast<std::uint32_t>(problem.items.size());
   Coverage forced(problem);
   for (std::uint32_t item = 0; item < count; ++item) {
@@ -194,6 +194,38 @@ std::optional<std::vector<std::int64_t>> Solve(const Problem& problem, Budget& b
     }
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+Solution Solve(Problem problem) {
+  Budget budget = BudgetFor(problem.items.size());
+  std::optional<std::vector<std::int64_t>> counts = FindCounts(problem, budget);
+  const bool out_of_budget = !counts && budget.spent();
+  return {std::move(problem), std::move(counts), out_of_budget};
+}
+
+Solution SolveWithCheckedRoomFirst(std::span<const Candidate> candidates,
+                                   const std::function<Problem(RoomUse)>& pose) {
+  Solution checked = Solve(pose(RoomUse::kChecked));
+  const auto may_have_more = [](const Candidate& each) { return CheckedRoom(each) < each.cap; };
+  if (checked.counts || std::ranges::none_of(candidates, may_have_more)) return checked;
+  Solution on_top = Solve(pose(RoomUse::kCheckedFirst));
+  return on_top.counts ? std::move(on_top) : Solve(pose(RoomUse::kAny));
+}
+
+Allowance GrowingFrom(std::int64_t kept, const Candidate& cluster, RoomUse use) {
+  const std::int64_t checked = std::max(kept, std::int64_t{cluster.held} + CheckedRoom(cluster));
+  const std::int64_t any = std::max(kept, std::int64_t{cluster.held} + cluster.cap);
+  switch (use) {
+    case RoomUse::kChecked:
+      return {kept, checked, kept, std::max<std::int64_t>(cluster.total_room() - kept, 0)};
+    case RoomUse::kCheckedFirst:
+      return {checked, any, checked, any - checked};
+    case RoomUse::kAny:
+      break;
+  }
+  return {kept, any, kept, any - kept};
 }
 
 }  // namespace placement::repair

@@ -39,7 +39,8 @@ void FillByWeight(const Problem& problem, const Members& allowed, Ledger& ledger
       if (item.cluster->tier != problem.items[allowed[first]].cluster->tier) break;
       parties.push_back({static_cast<double>(item.weight),
                          WebsterTie(*item.cluster, problem.reverses_ties),
-                         ledger.counts[position] - item.kept, item.most - item.kept, item.groups});
+                         ledger.counts[position] - item.kept, item.most - item.kept, item.groups,
+                         problem.favors_running ? item.cluster->held - item.kept : 0});
     }
     ledger.left = Webster(parties, ledger.left, ledger.pools);
     for (std::size_t i = 0; i < parties.size(); ++i) {

@@ -148,6 +148,7 @@ void WriteBindingSpec(Writer& out, const Request& request) {
     out.ReplicaRequirements(component.pod.spec);
   });
   out.Key("placement").Object([&] { out.PlacementMembers(request.placement, false); });
+  if (request.suspended) out.Key("suspension").Object([&] { out.Flag("scheduling", true); });
   WritePrevious(out, request);
   if (request.priority != 0) {
     out.Key("schedulePriority").Object([&] { out.Key("priority").Write(request.priority); });

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "placement/decision.hpp"
+
+// A placement as the number of replicas in each cluster.
+namespace placement {
+
+using Totals = std::vector<ClusterReplicas>;
+
+// A lone component beside a replica count only says what one replica looks like.
+[[nodiscard]] inline bool IsComponentSet(const Request& request) {
+  return request.components.size() > 1 || (request.components.size() == 1 && request.replicas == 0);
+}
+
+// Whether the request's replicas are shared out, rather than given whole to each cluster.
+[[nodiscard]] inline bool IsDivided(const Request& request) {
+  return !IsComponentSet(request) && request.placement.division != Division::kDuplicated;
+}
+
+[[nodiscard]] std::int64_t SumOf(std::span<const ClusterReplicas> totals);
+
+// Null if the cluster is not among them.
+[[nodiscard]] const ClusterReplicas* FindTotal(std::span<const ClusterReplicas> totals,
+                                               std::string_view cluster);
+[[nodiscard]] std::int32_t ReplicasOn(std::span<const ClusterReplicas> totals,
+                                      std::string_view cluster);
+
+// Of Decision::placement(); empty if there is none.
+[[nodiscard]] Totals TotalsOf(const Decision& decision);
+
+// Lowers the totals in proportion until they add up to at most `most`.
+void ScaleDownTo(std::int64_t most, std::span<ClusterReplicas> totals);
+
+}  // namespace placement
