@@ -7,3 +7,4 @@ endfunction()
 
 add_browser_test("the HTML page" page_test.js)
 add_browser_test("the page's verdicts" verdict_test.js)
+add_browser_test("partial placements" partial_test.js)
