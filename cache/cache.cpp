@@ -2,17 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <exception>
 
+#include "cache/deletions.hpp"
 #include "cache/pending_pods.hpp"
 
 namespace placement {
 namespace {
 
 using detail::Access;
-
-Status Validate(const Deletion& /*deletion*/) { return {}; }
-Status Validate(const BindingDeletion& /*deletion*/) { return {}; }
 
 std::string Member(std::string_view kind, const std::string& name, const std::string& cluster) {
   return fmt::format("{} {:?} of cluster {:?}", kind, name, cluster);
@@ -21,7 +20,10 @@ std::string Member(std::string_view kind, const std::string& name, const std::st
 std::string Describe(const Cluster& it) { return fmt::format("Cluster {:?}", it.name); }
 std::string Describe(const Node& it) { return Member("Node", it.name, it.cluster); }
 std::string Describe(const Namespace& it) { return Member("Namespace", it.name, it.cluster); }
-std::string Describe(const Deletion& it) { return Member("deletion of", it.name, it.cluster); }
+std::string Describe(const Deletion& it) {
+  if (it.name.empty()) return fmt::format("deletion in cluster {:?}", it.cluster);
+  return Member("deletion of", it.name, it.cluster);
+}
 std::string Describe(const CustomNodeResource& it) {
   return Member("CustomNodeResource", it.name, it.cluster);
 }
@@ -47,6 +49,20 @@ Status Blame(const Change& change, const Status& status) {
   return status.In(std::visit([](const auto& object) { return Describe(object); }, change));
 }
 
+bool IsOfClusterObject(const Change& change) {
+  const auto* deletion = std::get_if<Deletion>(&change);
+  return deletion != nullptr ? deletion->kind == Deletion::Kind::kCluster
+                             : std::holds_alternative<Cluster>(change);
+}
+
+Status ValidateChanges(std::span<const Change> changes) {
+  for (const Change& change : changes) {
+    const Status status = std::visit([](const auto& object) { return Validate(object); }, change);
+    if (!status.ok()) return Blame(change, status);
+  }
+  return {};
+}
+
 }  // namespace
 
 Cache::Impl::Impl(CacheOptions options)
@@ -64,11 +80,57 @@ void Cache::Impl::Publish(Snapshot next) {
 }
 
 Status Cache::Impl::Apply(std::span<const Change> changes) {
-  for (const Change& change : changes) {
-    const Status status = std::visit([](const auto& object) { return Validate(object); }, change);
-    if (!status.ok()) return Blame(change, status);
+  if (Status status = ValidateChanges(changes); !status.ok()) return status;
+  Status status = Write(changes, std::unique_lock(write_mutex_));
+  if (status.ok() && !has_cluster_objects_ && std::ranges::any_of(changes, IsOfClusterObject))
+    has_cluster_objects_ = true;
+  return status;
+}
+
+Status Cache::Impl::ImplyClusters(std::span<const std::string> names) {
+  std::unique_lock writing(write_mutex_);
+  const Snapshot latest = Latest();
+  ChangeBatch implied;
+  for (const std::string& name : names) {
+    if (!latest.FindCluster(name)) implied.emplace_back(Cluster{.name = name});
+  }
+  if (implied.empty()) return {};
+  if (Status status = ValidateChanges(implied); !status.ok()) return status;
+  return Write(implied, std::move(writing));
+}
+
+Result<std::size_t> Cache::Impl::Replace(const std::string& cluster, Deletion::Kind kind,
+                                         ChangeBatch objects) {
+  if (cluster.empty())
+    return Status::Invalid("cluster", "name the cluster whose objects to replace");
+  if (kind == Deletion::Kind::kCluster)
+    return Status::Invalid("kind", "a cluster holds no clusters; give a kind such as kNode");
+  if (Status status = ValidateChanges(objects); !status.ok()) return status;
+  detail::ObjectNames kept;
+  for (const Change& object : objects) {
+    std::optional<Deletion> named = detail::DeletionOf(object);
+    if (!named || named->kind != kind || named->cluster != cluster) {
+      return Blame(
+          object,
+          Status::Invalid("", fmt::format("it is not a {} of cluster {:?}; apply it separately",
+                                          detail::KindName(kind), cluster)));
+    }
+    kept.emplace(std::move(named->namespace_name), std::move(named->name));
   }
   std::unique_lock writing(write_mutex_);
+  const std::size_t given = objects.size();
+  if (const std::optional<Slot> slot = writer_.FindSlot(cluster)) {
+    const Snapshot latest = Latest();
+    for (const auto& each : detail::ListObjects(Access::Data(latest).clusters[*slot], kind)) {
+      if (!kept.contains(each))
+        objects.emplace_back(Deletion{kind, cluster, each.first, each.second});
+    }
+  }
+  if (Status status = Write(objects, std::move(writing)); !status.ok()) return status;
+  return objects.size() - given;
+}
+
+Status Cache::Impl::Write(std::span<const Change> changes, std::unique_lock<std::mutex> writing) {
   const Snapshot before = Latest();
   Fork next(before);
   for (const Change& change : changes) {
@@ -82,11 +144,14 @@ Status Cache::Impl::Apply(std::span<const Change> changes) {
       throw;
     }
   }
-  if (finish_batch) finish_batch(changes, before, next);
+  detail::HoldReview review = writer_.TakeReview(Access::Data(next));
+  if (settle_holds) settle_holds(review, next);
+  writer_.FreeVacatedRows(review, Access::Data(next));
   Publish(Access::Peek(next));
   std::erase_if(listeners_, [](const auto& each) { return each.expired(); });
   const std::vector<std::weak_ptr<Listener>> listeners = listeners_;
   writing.unlock();
+  if (on_displaced && !review.displaced.empty()) on_displaced(review.displaced);
   for (const auto& each : listeners) {
     if (const std::shared_ptr<Listener> listener = each.lock())
       (*listener)(changes, Access::Peek(next));
@@ -117,6 +182,10 @@ Cache::~Cache() = default;
 
 Status Cache::Apply(const ChangeBatch& changes) { return impl_->Apply(changes); }
 Status Cache::Apply(const Change& change) { return impl_->Apply({&change, 1}); }
+Result<std::size_t> Cache::Replace(const std::string& cluster, Deletion::Kind kind,
+                                   ChangeBatch objects) {
+  return impl_->Replace(cluster, kind, std::move(objects));
+}
 Snapshot Cache::GetSnapshot() const { return impl_->Latest(); }
 std::shared_ptr<void> Cache::Subscribe(Listener listener) {
   return impl_->Subscribe(std::move(listener));

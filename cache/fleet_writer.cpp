@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cache/node_groups.hpp"
+#include "cache/own_pods.hpp"
 #include "cache/pending_pods.hpp"
 #include "placement/plugin/derived_column.hpp"
 
@@ -12,6 +13,15 @@ namespace {
 std::size_t PodHash(std::string_view namespace_name, std::string_view name) {
   const std::hash<std::string_view> hash;
   return HashCombine(hash(namespace_name) * 31, hash(name));
+}
+
+bool TakesTheSame(const Resident& a, const Resident& b) {
+  return a.pod_class == b.pod_class && a.cpu == b.cpu && a.memory == b.memory;
+}
+
+bool OffersTheSame(const NodeRecord& a, const NodeRecord& b) {
+  return a.unschedulable == b.unschedulable && a.allocatable == b.allocatable &&
+         a.taints == b.taints && a.labels == b.labels && a.derived == b.derived;
 }
 
 template <typename Record>
@@ -72,11 +82,16 @@ class FleetWriter::Edit {
     Cow resident(Resident{cluster_.pods().Share(std::move(digest.pod_class)), digest.cpu,
                           digest.memory, pod.name, pod.started.value_or(INT64_MAX),
                           /*is_pod=*/true, pod.ready});
-    const bool was_bound = RemovePod(hash, pod.namespace_name, pod.name);
+    const std::optional<PodOnNode> old = RemovePod(hash, pod.namespace_name, pod.name);
     const Slot slot = SlotFor(pod.spec.node_name);
     cluster_.AddResident(slot, resident, interner_);
     members_.pods.emplace(hash, slot);
-    if (was_bound || pod.terminating) return;
+    if (old || pod.terminating) {
+      // Most updates only bring a new status, and take no more than before.
+      if (!old || old->node != slot || !TakesTheSame(*old->pod, *resident))
+        keeper_.Recheck(fleet_, members_.slot, slot);
+      return;
+    }
     if (const std::optional<Slot> freed = keeper_.PodBound(fleet_, members_.slot, slot, *resident))
       FreeIfUnused(*freed);
   }
@@ -88,7 +103,7 @@ class FleetWriter::Edit {
   }
 
   void Put(const ResourceQuota& quota) {
-    keeper_.Recharge(fleet_, members_.slot, [&] {
+    keeper_.QuotaSeen(fleet_, members_.slot, quota, [&] {
       PutNamed(cluster_.quotas, QuotaRecord{quota, quota.used});
     });
   }
@@ -118,6 +133,7 @@ class FleetWriter::Edit {
       const Slot slot = found->second;
       if (deletion.kind == Kind::kNode) {
         SetNode(slot, {.name = cluster_.row(slot).node->name}, false, false);
+        keeper_.Recheck(fleet_, members_.slot, slot);
         if (cluster_.nominees)
           std::erase_if(cluster_.nominees.Write(),
                         [&](const Nominee& each) { return each.node == slot; });
@@ -141,7 +157,14 @@ class FleetWriter::Edit {
     NodeRecord record = MakeNodeRecord(node, interner_, options_);
     const auto [entry, is_new] = members_.nodes.try_emplace(record.name.text());
     if (is_new) entry->second = cluster_.TakeSlot();
-    SetNode(entry->second, std::move(record), true, is_new);
+    const Slot slot = entry->second;
+    const bool was_present = !is_new && cluster_.is_present(slot);
+    const bool differs = !was_present || !OffersTheSame(*cluster_.row(slot).node, record);
+    // Before a node of a group takes over the replicas that were planned for it.
+    if (differs && !is_new) keeper_.Recheck(fleet_, members_.slot, slot);
+    SetNode(slot, std::move(record), true, is_new);
+    if (differs)
+      keeper_.NodeOffered(fleet_, members_.slot, !was_present && cluster_.node_count() == 1);
   }
 
   void SetNode(Slot slot, NodeRecord record, bool present, bool is_new) {
@@ -164,8 +187,9 @@ class FleetWriter::Edit {
     return slot;
   }
 
-  // Returns whether there was such a pod.
-  bool RemovePod(std::size_t hash, std::string_view namespace_name, std::string_view name) {
+  // Returns the pod as it was, if there was one.
+  std::optional<PodOnNode> RemovePod(std::size_t hash, std::string_view namespace_name,
+                                     std::string_view name) {
     for (auto [entry, end] = members_.pods.equal_range(hash); entry != end; ++entry) {
       const Slot slot = entry->second;
       const std::vector<Cow<Resident>>& residents = cluster_.row(slot).residents;
@@ -174,12 +198,13 @@ class FleetWriter::Edit {
                each->pod_class->namespace_name.text() == namespace_name;
       });
       if (found == residents.end()) continue;
-      cluster_.RemoveResident(slot, Cow<Resident>(*found), interner_);
+      PodOnNode removed{slot, *found};
+      cluster_.RemoveResident(slot, removed.pod, interner_);
       members_.pods.erase(entry);
       FreeIfUnused(slot);
-      return true;
+      return removed;
     }
-    return false;
+    return std::nullopt;
   }
 
   FleetData& fleet_;
@@ -252,6 +277,13 @@ void FleetWriter::Apply(const Change& change, FleetData& fleet) {
   };
   std::visit(apply, change);
   ++fleet.version;
+}
+
+void FleetWriter::FreeVacatedRows(const HoldReview& review, FleetData& fleet) {
+  for (const auto& [cluster, node] : review.nodes) {
+    if (fleet.clusters[cluster].is_present(node)) continue;
+    Edit(fleet, keeper_, clusters_.at(fleet.clusters[cluster].name.text())).FreeIfUnused(node);
+  }
 }
 
 void FleetWriter::Track(const std::string& key, const FleetData& before, FleetData& after) {

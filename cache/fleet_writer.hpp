@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -19,6 +20,17 @@ class FleetWriter {
   // REQUIRES: `change` is valid, and `fleet` is as this writer left it or was reset to. If this
   // throws, the fleet must be thrown away and the writer reset.
   void Apply(const Change& change, FleetData& fleet);
+
+  // Unlike ClusterTable::Find, it also knows a cluster of which only members have come.
+  [[nodiscard]] std::optional<Slot> FindSlot(const std::string& cluster) const {
+    const auto found = clusters_.find(cluster);
+    return found != clusters_.end() ? std::optional(found->second.slot) : std::nullopt;
+  }
+
+  // What the changes since the last call may have done to holds.
+  HoldReview TakeReview(const FleetData& fleet) { return keeper_.TakeReview(fleet); }
+  // Call it once held replicas have been moved off the review's nodes.
+  void FreeVacatedRows(const HoldReview& review, FleetData& fleet);
 
   // Takes note of what a transaction did to one workload's hold.
   void Track(const std::string& key, const FleetData& before, FleetData& after);

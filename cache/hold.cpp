@@ -4,16 +4,13 @@
 
 #include "cache/fleet_data.hpp"
 #include "cache/grades.hpp"
+#include "cache/hold_evidence.hpp"
+#include "cache/hold_quotas.hpp"
 #include "cache/node_groups.hpp"
 #include "cache/nominations.hpp"
-#include "placement/plugin/quota.hpp"
 
 namespace placement::detail {
 namespace {
-
-const std::string& NamespaceOf(const Hold::Share& share) {
-  return share.resident->pod_class->namespace_name.text();
-}
 
 void ChargeSummary(FleetData& fleet, Hold::Share& share, std::int32_t count) {
   ForEachRequest(*share.resident, *fleet.symbols, [&](const Symbol& resource, std::int64_t amount) {
@@ -30,16 +27,17 @@ void ChargeSummary(FleetData& fleet, Hold::Share& share, std::int32_t count) {
   });
 }
 
-void ChargeQuotas(ClusterData& cluster, const Hold::Share& share, int sign) {
-  if (share.origin == nullptr || cluster.quotas.Find(NamespaceOf(share)) == nullptr) return;
-  for (Cow<QuotaRecord>& stored : cluster.quotas.Write(NamespaceOf(share))) {
-    if (!QuotaCovers(stored->object, share.origin->spec)) continue;
-    QuotaRecord& quota = stored.Write();
-    for (const auto& entry : quota.object.hard) {
-      quota.used[entry.first] +=
-          QuotaCharge(entry.first, share.origin->spec) * (sign * share.count);
-    }
+// Where the cluster's total is to go down, the replicas that have lost their room go first.
+void TrimDisplaced(FleetData& fleet, Hold& hold, Hold::Share& share, std::int32_t total) {
+  std::int32_t top = 0;
+  for (const Hold::Share& each : hold.shares) {
+    if (each.cluster == share.cluster) top = std::max(top, each.below + each.count);
   }
+  const std::int32_t dropped = std::clamp(top - total, 0, share.displaced);
+  for (Hold::Share& each : hold.shares) {
+    if (each.cluster == share.cluster && each.below > share.below) each.below -= dropped;
+  }
+  Shrink(fleet, share, share.count - dropped);
 }
 
 }  // namespace
@@ -56,8 +54,13 @@ Origin Origin::Of(const Request& request, const Replica& replica, const Interner
   return origin;
 }
 
+bool Hold::Share::empty() const {
+  return count == 0 &&
+         std::ranges::none_of(quota_lags, [](const QuotaLag& lag) { return lag.pods > 0; });
+}
+
 void Charge(FleetData& fleet, Hold::Share& share) {
-  if (share.count == 0) return;
+  if (share.empty()) return;
   ClusterData& cluster = fleet.clusters.Write(share.cluster);
   // Where no real node is known, those on upcoming ones are beside the summary, not within it.
   std::int32_t count = share.count;
@@ -97,8 +100,26 @@ void Shrink(FleetData& fleet, Hold::Share& share, std::int32_t count) {
     fleet.clusters.Write(share.cluster)
         .RemoveResident(share.nodes.back(), share.resident, *fleet.symbols);
   }
+  share.displaced =
+      std::min(share.displaced, count - static_cast<std::int32_t>(share.nodes.size()));
   Charge(fleet, share);
   SyncUpcoming(fleet.clusters.Write(share.cluster), *fleet.symbols);
+}
+
+void Fulfil(FleetData& fleet, Hold::Share& share, std::int32_t count) {
+  Shrink(fleet, share, share.count - count);
+  share.below += count;
+  AddQuotaLag(fleet.clusters.Write(share.cluster), share, count);
+}
+
+void PutOnNode(FleetData& fleet, Hold::Share& share, Slot node) {
+  fleet.clusters.Write(share.cluster).AddResident(node, share.resident, *fleet.symbols);
+  share.nodes.push_back(node);
+}
+
+void TakeOffNode(FleetData& fleet, Hold::Share& share, Slot node) {
+  fleet.clusters.Write(share.cluster).RemoveResident(node, share.resident, *fleet.symbols);
+  share.nodes.erase(std::ranges::find(share.nodes, node));
 }
 
 void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> additions,
@@ -127,6 +148,7 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
     share.resident = ResidentOf(*addition.replica, key);
     if (origin_of == addition.replica) share.origin = origin;
     share.nodes = std::move(addition.nodes);
+    if (follows) share.summary_base = SummaryUse(fleet, share);
     for (const std::size_t group : addition.opened) AddUpcoming(cluster, group, *fleet.symbols);
     for (const auto& [node, victim] : addition.victims) cluster.Evict(node, victim, *fleet.symbols);
     for (const Slot node : share.nodes) cluster.AddResident(node, share.resident, *fleet.symbols);
@@ -161,11 +183,13 @@ void TrimRoom(FleetData& fleet, const ObjectRef& workload, std::span<const Clust
         std::ranges::find(kept, fleet.clusters[share.cluster].name.text(), &ClusterReplicas::name);
     if (total == kept.end()) {
       Shrink(fleet, share, 0);
+      DropQuotaLags(fleet.clusters.Write(share.cluster), share);
     } else if (!share.of_set) {
+      if (share.displaced > 0) TrimDisplaced(fleet, hold, share, total->replicas);
       Shrink(fleet, share, std::max(0, total->replicas - share.below));
     }
   }
-  std::erase_if(hold.shares, [](const Hold::Share& share) { return share.count == 0; });
+  std::erase_if(hold.shares, [](const Hold::Share& share) { return share.empty(); });
   if (hold.shares.empty()) fleet.holds.Erase(key);
 }
 

@@ -46,6 +46,13 @@ struct Origin {
 
 // The room that one workload has taken, as exactly as it must be given back.
 struct Hold {
+  // How far a quota's status.used is behind a share's pods: the pods that have arrived, less those
+  // that the status has grown by. It is negative while the status is ahead.
+  struct QuotaLag {
+    std::string quota;
+    std::int32_t pods = 0;
+  };
+
   // Stands for the cluster's replicas from below + 1 to below + count.
   struct Share {
     Slot cluster = 0;
@@ -53,11 +60,17 @@ struct Hold {
     std::int32_t count = 0;
     std::int32_t displaced = 0;  // Those of `count` that lost their node and found no other.
     bool of_set = false;
-    bool applied = false;  // The binding shows the workload applied here.
+    bool applied = false;   // The binding has these replicas, and shows the workload applied here.
+    bool reported = false;  // Its member also reports that as many pods exist.
     Cow<Resident> resident;
     std::shared_ptr<const Origin> origin;  // In a fork, only beside quotas or pending pods.
     std::vector<Slot> nodes;
     boost::container::small_vector<PodClass::Amount, 3> from_summary;
+    std::vector<QuotaLag> quota_lags;
+    std::int64_t summary_base = 0;  // See cache/hold_evidence.hpp.
+
+    // Whether it holds nothing. Without replicas, it still holds what a quota has yet to count.
+    [[nodiscard]] bool empty() const;
   };
 
   std::vector<Share> shares;  // The oldest first. None is empty.
@@ -87,5 +100,11 @@ void Uncharge(FleetData& fleet, Hold::Share& share);
 void Charge(FleetData& fleet, Hold::Share& share);
 // Lowers the share to `count`, freeing the last of its nodes.
 void Shrink(FleetData& fleet, Hold::Share& share, std::int32_t count);
+// The same for `count` replicas whose pods now exist. Quotas stay charged until they count them.
+void Fulfil(FleetData& fleet, Hold::Share& share, std::int32_t count);
+
+// Puts one of the share's replicas that has no node on this one, or takes one off it.
+void PutOnNode(FleetData& fleet, Hold::Share& share, Slot node);
+void TakeOffNode(FleetData& fleet, Hold::Share& share, Slot node);
 
 }  // namespace placement::detail

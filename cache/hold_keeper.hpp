@@ -5,10 +5,22 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <utility>
 
 #include "cache/fleet_data.hpp"
 
 namespace placement::detail {
+
+// Where a batch may have left held replicas without room, or brought room for those that lack it.
+// Settling that takes the node filters, which the cache does not have.
+struct HoldReview {
+  // By cluster and node: those with held replicas that have been changed, removed or given a pod.
+  std::set<std::pair<Slot, Slot>> nodes;
+  // The workloads that have replicas without a node in a cluster whose nodes have changed.
+  std::set<std::string> nodeless;
+  std::set<Slot> first_nodes;       // The clusters that had no node before.
+  std::set<std::string> displaced;  // The workloads whose replicas have lost their room.
+};
 
 // Keeps the cache's holds in step with the fleet, so that no replica counts twice: once as
 // promised, and again as a pod or in a summary.
@@ -20,9 +32,12 @@ class HoldKeeper {
   // A pod that was not bound before shrinks its workload's share by one, whichever node it is on.
   // Returns the node that this frees, if any.
   std::optional<Slot> PodBound(FleetData& fleet, Slot cluster, Slot node, const Resident& pod);
+  // The replicas that are held on this node may no longer fit there.
+  void Recheck(const FleetData& fleet, Slot cluster, Slot node);
+  // A node has come, or now offers something else. It `is_first` if the cluster had no other.
+  void NodeOffered(const FleetData& fleet, Slot cluster, bool is_first);
 
-  // Where pods cannot be seen, a share ends at the first summary after its binding shows it
-  // applied.
+  // Where pods cannot be seen, a share ends at a summary that counts them (hold_evidence.hpp).
   static void BindingSeen(FleetData& fleet, const Request& binding);
   void SummarySeen(FleetData& fleet, Slot cluster);
 
@@ -30,14 +45,25 @@ class HoldKeeper {
 
   // Runs `change`, which replaces the cluster's summary or a quota, with no share charged to them.
   void Recharge(FleetData& fleet, Slot cluster, const std::function<void()>& change);
+  // The same, where `store` stores this version of a quota.
+  void QuotaSeen(FleetData& fleet, Slot cluster, const ResourceQuota& quota,
+                 const std::function<void()>& store);
+
+  // What has come up since the last call.
+  HoldReview TakeReview(const FleetData& fleet);
 
  private:
   // Calls edit(share) for the cluster's shares that pass `test`, and drops those that it empties.
   template <typename Test, typename Edit>
   void EditShares(FleetData& fleet, Slot cluster, const Test& test, const Edit& edit);
+  // Calls visit(key, share) for the cluster's shares in the order of keys, until it returns false.
+  template <typename Visit>
+  void VisitShares(const FleetData& fleet, Slot cluster, const Visit& visit) const;
 
   // The workloads that have a share in each cluster.
   std::unordered_map<Slot, std::set<std::string>> holders_;
+  HoldReview review_;
+  std::set<Slot> offering_;  // The clusters of NodeOffered.
 };
 
 }  // namespace placement::detail

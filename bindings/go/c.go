@@ -111,6 +111,10 @@ func opDelete(h *handle, in, o text, reply **C.placement_reply_t) C.int {
 	return C.placement_delete(h, in.data, in.length, o.data, o.length, reply)
 }
 
+func opReplace(h *handle, in, o text, reply **C.placement_reply_t) C.int {
+	return C.placement_replace(h, in.data, in.length, o.data, o.length, reply)
+}
+
 func opDescribe(h *handle, _, o text, reply **C.placement_reply_t) C.int {
 	return C.placement_describe(h, o.data, o.length, reply)
 }
@@ -153,6 +157,10 @@ func opAllow(h *handle, in, o text, reply **C.placement_reply_t) C.int {
 
 func opReject(h *handle, in, o text, reply **C.placement_reply_t) C.int {
 	return C.placement_reject(h, in.data, in.length, o.data, o.length, reply)
+}
+
+func opReservations(h *handle, _, o text, reply **C.placement_reply_t) C.int {
+	return C.placement_reservations(h, o.data, o.length, reply)
 }
 
 func opWaiting(h *handle, _, o text, reply **C.placement_reply_t) C.int {

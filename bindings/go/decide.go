@@ -15,6 +15,8 @@ type DecideBatchOptions struct {
 	DecideOptions
 	// Independent keeps each request from seeing the room that others would take.
 	Independent bool `json:"independent,omitempty"`
+	// ReservePartial has later requests see the room of a failure's Partial as taken.
+	ReservePartial bool `json:"reservePartial,omitempty"`
 }
 
 // A DecisionBatch has a Decision for each request, in input order.

@@ -38,6 +38,7 @@ const (
 	ReasonNoSharedArchitecture Reason = "NoSharedArchitecture" // The pod's images have none in common.
 	ReasonInvalidRequest       Reason = "InvalidRequest"       // The engine cannot take the request.
 	ReasonPluginError          Reason = "PluginError"          // A plugin broke its contract.
+	ReasonSuspended            Reason = "Suspended"            // The binding's scheduling is suspended.
 )
 
 // A Decision says where a request's replicas go, or why they cannot.
@@ -51,6 +52,9 @@ type Decision struct {
 	Message   string `json:"message,omitempty"`   // One line, for people.
 	LimitedBy string `json:"limitedBy,omitempty"` // The resource or rule that stood in the way.
 	Shortfall int64  `json:"shortfall,omitempty"` // The replicas that found no room.
+	// Partial is the best placement that can be had instead, in rank order. It is nil if that is the
+	// previous placement, and points to an empty list if the workload must leave all of its clusters.
+	Partial *[]ClusterDecision `json:"partial,omitempty"`
 
 	Policy       string            `json:"policy,omitempty"`
 	AffinityName string            `json:"affinityName,omitempty"`
@@ -59,6 +63,14 @@ type Decision struct {
 	Alternatives []Alternative     `json:"alternatives,omitempty"` // The next clusters, with Top.
 	Explain      *Explanation      `json:"explain,omitempty"`
 	Warnings     []string          `json:"warnings,omitempty"`
+	Unchecked    []Unchecked       `json:"unchecked,omitempty"`
+}
+
+// An Unchecked is a check that a decision could not make, because the input lacks the facts.
+type Unchecked struct {
+	What    string `json:"what"` // A short, stable name, such as "node sizes".
+	Cluster string `json:"cluster,omitempty"`
+	Message string `json:"message"` // For people: what is missing, and how to supply it.
 }
 
 // Scheduled reports whether the request was placed.

@@ -33,7 +33,7 @@ func Example() {
 	}
 
 	// Write the decision to the API server here, and call Release if that fails.
-	confirmed, err := scheduler.Confirm(reservation.Request)
+	confirmed, err := scheduler.Confirm(reservation)
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -6,11 +6,12 @@ type UpdateOptions struct {
 	Cluster string `json:"cluster,omitempty"`
 }
 
-// An Update is what Apply or Delete did.
+// An Update is what Apply, Delete or Replace did.
 type Update struct {
-	Snapshot uint64   `json:"snapshot"`        // The fleet's version afterwards.
-	Objects  int      `json:"objects"`         // Those that were not skipped.
-	Notes    []string `json:"notes,omitempty"` // What was skipped, and the like.
+	Snapshot uint64   `json:"snapshot"`          // The fleet's version afterwards.
+	Objects  int      `json:"objects"`           // Those that were not skipped.
+	Deleted  int      `json:"deleted,omitempty"` // Those that Replace removed.
+	Notes    []string `json:"notes,omitempty"`   // What was skipped, and the like.
 }
 
 // A Fleet is the size of what a Scheduler knows.
@@ -21,6 +22,7 @@ type Fleet struct {
 }
 
 // Apply adds or replaces Clusters, Nodes, Pods, bindings and the like: all or, on an error, none.
+// Once a Cluster has been applied or deleted, an object of an unknown cluster is ErrInvalid.
 func (s *Scheduler) Apply(objects any, options *UpdateOptions) (*Update, error) {
 	return call[Update](s, opApply, objects, options)
 }
@@ -28,6 +30,13 @@ func (s *Scheduler) Apply(objects any, options *UpdateOptions) (*Update, error) 
 // Delete removes objects. It needs only their type and metadata, and passes over unknown ones.
 func (s *Scheduler) Delete(objects any, options *UpdateOptions) (*Update, error) {
 	return call[Update](s, opDelete, objects, options)
+}
+
+// Replace makes objects the only ones of their kind in a cluster, as after an informer's new list.
+// The kind is Node, Pod, Namespace, ResourceQuota, PodDisruptionBudget or CustomNodeResource.
+// An empty slice deletes them all, but nil is ErrInvalid.
+func (s *Scheduler) Replace(cluster, kind string, objects any) (*Update, error) {
+	return call[Update](s, opReplace, objects, map[string]string{"cluster": cluster, "kind": kind})
 }
 
 // Describe counts what the Scheduler knows.

@@ -78,6 +78,10 @@ func TestTypesHoldAllOfRealReplies(t *testing.T) {
 	lossless[ReservationBatch](t, s, opWaiting, nil, nil, "pendingPlugins")
 	lossless[Reservation](t, s, opAllow, waiting, nil, "expiresInSeconds")
 
+	lossless[struct {
+		Reservations []Hold `json:"reservations"`
+	}](t, s, opReservations, nil, nil, "workload reservationId held")
+
 	s = load("burst/fleet")
 	lossless[ReservationBatch](t, s, opReserveBatch, sample("burst/requests.yaml"), all, "scaleUp hourlyPrice targetSize hourlyCost")
 

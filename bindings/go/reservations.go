@@ -13,17 +13,38 @@ const (
 	PhaseWaiting   Phase = "Waiting"   // For Allow or Reject.
 	PhaseReserved  Phase = "Reserved"  // Write the decision, and then Confirm or Release.
 	PhaseConfirmed Phase = "Confirmed" // The room is held until its pods show.
-	PhaseEnded     Phase = "Ended"     // Its pods showed, or its time ran out.
+	PhaseEnded     Phase = "Ended"     // Its pods showed, or it expired or was replaced.
 )
 
 // A Reservation is a Decision and what has become of it.
 type Reservation struct {
 	Decision
-	Phase Phase `json:"phase"`
+	// ID tells it from the workload's earlier and later reservations. It is empty if it took no room.
+	ID    string `json:"reservationId,omitempty"`
+	Phase Phase  `json:"phase"`
 	// ExpiresInSeconds is set by Find, Confirm and Allow while it holds room.
 	ExpiresInSeconds int64 `json:"expiresInSeconds,omitempty"`
+	// Displaced is set by Find and Confirm if replicas have lost their room. Reserve again.
+	Displaced []ClusterReplicas `json:"displaced,omitempty"`
 	// PendingPlugins is set by Waiting.
 	PendingPlugins []string `json:"pendingPlugins,omitempty"`
+}
+
+// ClusterReplicas counts replicas in one cluster.
+type ClusterReplicas struct {
+	Name     string `json:"name"`
+	Replicas int32  `json:"replicas"`
+}
+
+// A Hold is the room that a reservation still has.
+type Hold struct {
+	Request          Ref               `json:"request"` // The binding, if there is one.
+	Workload         Ref               `json:"workload"`
+	ID               string            `json:"reservationId"`
+	Phase            Phase             `json:"phase"`
+	ExpiresInSeconds int64             `json:"expiresInSeconds"`
+	Held             []ClusterReplicas `json:"held,omitempty"`
+	Displaced        []ClusterReplicas `json:"displaced,omitempty"` // Those that have lost their room.
 }
 
 // A ReservationBatch has a Reservation for each request, in input order.
@@ -35,9 +56,12 @@ type ReservationBatch struct {
 // ReserveOptions are for Reserve.
 type ReserveOptions struct {
 	DecideOptions
-	// IdempotencyKey makes a repeat of a recent call return that call's answer, and reserve nothing.
-	// The same key with other input is ErrConflict.
+	// IdempotencyKey makes a repeat of a recent call reserve nothing, and return that call's decision
+	// with its present Phase. The same key with other input is ErrConflict.
 	IdempotencyKey string `json:"idempotencyKey,omitempty"`
+	// ReservePartial reserves the Partial of a request that does not fit whole. Its Phase is then
+	// PhaseReserved, although its Status is StatusUnschedulable.
+	ReservePartial bool `json:"reservePartial,omitempty"`
 }
 
 // ReserveBatchOptions are for ReserveBatch.
@@ -53,8 +77,29 @@ type AllowOptions struct {
 	Plugin string `json:"plugin,omitempty"`
 }
 
+// A Target names a reservation. A Reservation or a Hold names that very one, so that a call about an
+// old decision never acts on a newer one. A Ref, of a workload or its binding, names whichever
+// reservation the workload has now.
+type Target interface {
+	body() requestBody
+}
+
 type requestBody struct {
-	Request Ref `json:"request"`
+	Request Ref    `json:"request"`
+	ID      string `json:"reservationId,omitempty"`
+	Phase   Phase  `json:"phase,omitempty"`
+}
+
+func (r Ref) body() requestBody         { return requestBody{Request: r} }
+func (r Reservation) body() requestBody { return requestBody{r.Request, r.ID, r.Phase} }
+func (h Hold) body() requestBody        { return requestBody{h.Request, h.ID, h.Phase} }
+
+// bodyOf gives no text for a nil target, which the library refuses.
+func bodyOf(target Target) any {
+	if r, isPointer := target.(*Reservation); target == nil || isPointer && r == nil {
+		return nil
+	}
+	return target.body()
 }
 
 // Reserve decides one request and takes the room, in place of any that the workload had reserved.
@@ -70,20 +115,29 @@ func (s *Scheduler) ReserveBatch(requests any, options *ReserveBatchOptions) (*R
 
 // Find returns a reservation as it stands, or ErrNotFound. One that has ended is remembered for
 // Options.ConfirmedFor, unless it was released.
-func (s *Scheduler) Find(request Ref) (*Reservation, error) {
-	return call[Reservation](s, opFind, requestBody{request}, nil)
+func (s *Scheduler) Find(target Target) (*Reservation, error) {
+	return call[Reservation](s, opFind, bodyOf(target), nil)
 }
 
 // Confirm says that a decision has been written. It may be repeated. If the room is no longer held,
 // it returns ErrConflict or ErrNotFound: reserve again.
-func (s *Scheduler) Confirm(request Ref) (*Reservation, error) {
-	return call[Reservation](s, opConfirm, requestBody{request}, nil)
+func (s *Scheduler) Confirm(target Target) (*Reservation, error) {
+	return call[Reservation](s, opConfirm, bodyOf(target), nil)
 }
 
 // Release gives a reservation's room back, and reports whether it held any.
-func (s *Scheduler) Release(request Ref) (bool, error) {
-	reply, err := call[struct{ Released bool }](s, opRelease, requestBody{request}, nil)
+func (s *Scheduler) Release(target Target) (bool, error) {
+	reply, err := call[struct{ Released bool }](s, opRelease, bodyOf(target), nil)
 	return err == nil && reply.Released, err
+}
+
+// Reservations lists all that hold room, those that Rebuild made included.
+func (s *Scheduler) Reservations() ([]Hold, error) {
+	reply, err := call[struct{ Reservations []Hold }](s, opReservations, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	return reply.Reservations, nil
 }
 
 // Waiting returns the reservations in PhaseWaiting.
@@ -96,13 +150,13 @@ func (s *Scheduler) Waiting() ([]Reservation, error) {
 }
 
 // Allow ends a reservation's wait. It returns ErrConflict if there is no such wait.
-func (s *Scheduler) Allow(request Ref, options *AllowOptions) (*Reservation, error) {
-	return call[Reservation](s, opAllow, requestBody{request}, options)
+func (s *Scheduler) Allow(target Target, options *AllowOptions) (*Reservation, error) {
+	return call[Reservation](s, opAllow, bodyOf(target), options)
 }
 
 // Reject fails a waiting reservation, with message as the reason, and gives its room back.
-func (s *Scheduler) Reject(request Ref, message string) (*Reservation, error) {
-	return call[Reservation](s, opReject, requestBody{request}, map[string]string{"message": message})
+func (s *Scheduler) Reject(target Target, message string) (*Reservation, error) {
+	return call[Reservation](s, opReject, bodyOf(target), map[string]string{"message": message})
 }
 
 // Rebuild holds, as confirmed, the replicas that bindings have and the fleet does not show yet.

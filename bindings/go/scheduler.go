@@ -28,7 +28,7 @@ type Options struct {
 	Profile string `json:"profile,omitempty"`
 	// Configuration is the text of what the command line's --config reads. Extenders are refused.
 	Configuration string `json:"configuration,omitempty"`
-	// Fleet is loaded before Open returns.
+	// Fleet is loaded before Open returns, and its bindings hold their room as after Rebuild.
 	Fleet []FleetPath `json:"fleet,omitempty"`
 	// Threads is the most that one call uses. The default is all cores.
 	Threads int `json:"threads,omitempty"`

@@ -242,3 +242,34 @@ func BenchmarkDecide(b *testing.B) {
 		must(s.Decide(web, nil))
 	}
 }
+
+func TestAnOldReservationDoesNotActOnANewerOne(t *testing.T) {
+	s := openWithRoom(t, 4, nil)
+	old := must(s.Reserve(request("web", 1), nil))
+	latest := must(s.Reserve(request("web", 3), nil))
+	expectError(t, errorFrom(s.Confirm(old)), ErrConflict, "not the latest")
+	expect(t, "the old release", must(s.Release(old)), false)
+	expect(t, "the failed release", must(s.Release(must(s.Reserve(request("web", 9), nil)))), false)
+	expectError(t, errorFrom(s.Release(nil)), ErrInvalid, "decision")
+	holds := must(s.Reservations())
+	expect(t, "the id", holds[0].ID, latest.ID)
+	expect(t, "what is held", holds[0].Held, []ClusterReplicas{{"a", 3}})
+	expect(t, "the latest release", must(s.Release(holds[0])), true)
+}
+
+func TestAPartialPlacementIsReservedIfAskedFor(t *testing.T) {
+	s := openWithRoom(t, 4, nil)
+	binding := `{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: {name: b}, spec: {
+		resource: {kind: Deployment, name: web}, replicas: 9, clusters: [{name: a, replicas: 1}]}}`
+	binding = strings.ReplaceAll(binding, "\t", " ")
+	expect(t, "the phase by default", must(s.Reserve(binding, nil)).Phase, PhaseFailed)
+	r := must(s.Reserve(binding, &ReserveOptions{ReservePartial: true}))
+	expect(t, "the phase", r.Phase, PhaseReserved)
+	expect(t, "the replicas", (*r.Partial)[0].Replicas, int32(5))
+}
+
+func TestReplaceDeletesWhatAListLacks(t *testing.T) {
+	s := openWithRoom(t, 4, nil)
+	expectError(t, errorFrom(s.Replace("a", "Node", nil)), ErrInvalid, "blank")
+	expect(t, "the number deleted", must(s.Replace("a", "Node", []any{})).Deleted, 1)
+}

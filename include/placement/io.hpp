@@ -50,7 +50,8 @@ struct LoadedFleet {
   PodGroups pod_groups;
 };
 
-// Streams the objects of `inputs` into `cache`. After an error, the cache holds some of them.
+// Streams the objects of `inputs` into `cache`. After an error, the cache holds some of them. A
+// cache that is already in use is changed as by FleetUpdater::Apply, wholly or not at all.
 Result<LoadedFleet> LoadFleet(const std::vector<Input>& inputs, Cache& cache,
                               const FleetOptions& options = {});
 

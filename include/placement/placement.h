@@ -55,7 +55,8 @@ void placement_reply_free(placement_reply_t* reply); /* Accepts NULL. */
  * that are not honoured, and what was skipped of the fleet. Show them to the user. Options:
  *   "profile"              "default" or "karmada"
  *   "configuration"        the text of what --config reads; extenders are refused
- *   "fleet"                [{"path": file or folder, "cluster": optional owner}], to load first
+ *   "fleet"                [{"path": file or folder, "cluster": optional owner}], to load first.
+ *                          Its bindings then hold their room, as after placement_rebuild.
  *   "threads"              the most that one call uses; 0, the default, for all cores
  *   "reservedForSeconds"   how long a reservation lasts unless it is confirmed; 30
  *   "confirmedForSeconds"  and once confirmed, if its pods never show; 300
@@ -69,6 +70,8 @@ void placement_close(placement_scheduler_t* scheduler);
 
 /* Add or replace, and remove, the objects of `input`: all or none. Deleting needs only their type
  * and metadata, and passes over unknown ones. The option "cluster" owns those that name no owner.
+ * Once a Cluster object has been applied or deleted, only a Cluster object creates a cluster, and
+ * applying a node or pod of an unknown or deleted one is PLACEMENT_INVALID.
  * The reply is {"snapshot": 17, "objects": 3, "notes": [...]}. */
 placement_code_t placement_apply(placement_scheduler_t* scheduler, const char* input,
                                  size_t input_length, const char* options, size_t options_length,
@@ -76,6 +79,13 @@ placement_code_t placement_apply(placement_scheduler_t* scheduler, const char* i
 placement_code_t placement_delete(placement_scheduler_t* scheduler, const char* input,
                                   size_t input_length, const char* options, size_t options_length,
                                   placement_reply_t** reply);
+/* Makes the objects of `input` the only ones of their kind in a cluster, as after a new list. The
+ * options "cluster" and "kind" are required; the kind is Node, Pod, Namespace, ResourceQuota,
+ * PodDisruptionBudget or CustomNodeResource. An input of [] deletes them all. The reply is as for
+ * placement_apply, with the number "deleted". */
+placement_code_t placement_replace(placement_scheduler_t* scheduler, const char* input,
+                                   size_t input_length, const char* options, size_t options_length,
+                                   placement_reply_t** reply);
 /* {"snapshot": 17, "clusters": 3, "nodes": 40}. It has no options yet. */
 placement_code_t placement_describe(placement_scheduler_t* scheduler, const char* options,
                                     size_t options_length, placement_reply_t** reply);
@@ -88,7 +98,8 @@ placement_code_t placement_decide(placement_scheduler_t* scheduler, const char* 
                                   size_t input_length, const char* options, size_t options_length,
                                   placement_reply_t** reply);
 /* {"decisions": [...], "notes": [...]}, in input order. Each sees the room that those before it
- * would take, unless the option "independent" is true. */
+ * would take, unless the option "independent" is true. With "reservePartial", that includes the
+ * room of a failure's "partial". */
 placement_code_t placement_decide_batch(placement_scheduler_t* scheduler, const char* input,
                                         size_t input_length, const char* options,
                                         size_t options_length, placement_reply_t** reply);
@@ -106,8 +117,10 @@ placement_code_t placement_whatif(placement_scheduler_t* scheduler, const char* 
 /* Reservations */
 
 /* As placement_decide, but takes the room, in place of any that the workload had reserved. The
- * decision has a "phase": Reserved, Waiting, Nominated or Failed. A call that repeats the option
- * "idempotencyKey" and the input of a recent one gets its reply, and reserves nothing. */
+ * decision has a "phase": Reserved, Waiting, Nominated or Failed. If it holds room, it also has a
+ * "reservationId". With the option "reservePartial", a failure that has a "partial" reserves that.
+ * A call that repeats the option "idempotencyKey" and the input of a recent one reserves nothing.
+ * It gets that call's decision with its present phase, which is Ended if the room is gone. */
 placement_code_t placement_reserve(placement_scheduler_t* scheduler, const char* input,
                                    size_t input_length, const char* options, size_t options_length,
                                    placement_reply_t** reply);
@@ -117,8 +130,11 @@ placement_code_t placement_reserve_batch(placement_scheduler_t* scheduler, const
                                          size_t options_length, placement_reply_t** reply);
 
 /* In the next five, `decision` is JSON with a member "request": {"kind", "namespace", "name"}, so a
- * decision will do as it came. All but placement_release reply with the decision and its present
- * "phase", which may also be Confirmed or Ended, and "expiresInSeconds" while it holds room. */
+ * decision will do as it came. The name is the workload's or its binding's. With a member
+ * "reservationId", the call never acts on a later reservation of the workload.
+ * All but placement_release reply with the decision and its present "phase", which may also be
+ * Confirmed or Ended, "expiresInSeconds" while it holds room, and "displaced" if replicas have lost
+ * their room. */
 placement_code_t placement_find(placement_scheduler_t* scheduler, const char* decision,
                                 size_t decision_length, const char* options, size_t options_length,
                                 placement_reply_t** reply);
@@ -138,6 +154,10 @@ placement_code_t placement_allow(placement_scheduler_t* scheduler, const char* d
 placement_code_t placement_reject(placement_scheduler_t* scheduler, const char* decision,
                                   size_t decision_length, const char* options,
                                   size_t options_length, placement_reply_t** reply);
+/* {"reservations": [...]}: the "request", "workload", "reservationId", "phase", "expiresInSeconds",
+ * "held" and "displaced" of each. An entry will do for placement_release. It has no options yet. */
+placement_code_t placement_reservations(placement_scheduler_t* scheduler, const char* options,
+                                        size_t options_length, placement_reply_t** reply);
 /* {"decisions": [...]}, each with its "pendingPlugins". It has no options yet. */
 placement_code_t placement_waiting(placement_scheduler_t* scheduler, const char* options,
                                    size_t options_length, placement_reply_t** reply);

@@ -5,7 +5,8 @@
 namespace placement::api {
 
 Reply RecentReplies::Once(const std::string& key, std::size_t fingerprint, Clock::Time now,
-                          const std::function<Reply()>& answer) {
+                          const std::function<Reply(Made&)>& answer,
+                          const std::function<Reply(const Made&)>& replay) {
   constexpr std::size_t kMostBytes = std::size_t{64} << 20U;
   std::unique_lock table(mutex_);
   while (bytes_ > kMostBytes) ForgetOldest();
@@ -20,19 +21,21 @@ Reply RecentReplies::Once(const std::string& key, std::size_t fingerprint, Clock
   table.unlock();
 
   const std::scoped_lock answering(entry->answering);
-  if (!entry->json.empty()) {
-    if (entry->fingerprint == fingerprint) return {.json = entry->json};
+  if (entry->made) {
+    if (entry->fingerprint == fingerprint) return replay(*entry->made);
     return Reply::Error(Reply::Code::kConflict,
                         "the idempotency key was used for another request; use a new key for each");
   }
-  Reply reply = answer();
+  Made made;
+  Reply reply = answer(made);
   if (!reply.ok()) return reply;
   entry->fingerprint = fingerprint;
-  entry->json = reply.json;
+  const std::size_t bytes = reply.json.size() + made.items.size() * sizeof(Made::Item);
+  entry->made = std::move(made);
   table.lock();
   if (entry->bytes > 0) {
-    entry->bytes += reply.json.size();
-    bytes_ += reply.json.size();
+    entry->bytes += bytes;
+    bytes_ += bytes;
   }
   return reply;
 }

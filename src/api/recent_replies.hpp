@@ -5,8 +5,10 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "src/api/session.hpp"
 
@@ -15,9 +17,23 @@ namespace placement::api {
 // Replies by idempotency key, the oldest of which go once they take 64 MiB. Safe from any thread.
 class RecentReplies {
  public:
-  // Calls `answer` unless the key has a reply, or is about to. An error is not remembered.
+  // What a call reserved. Phases change, so a retry looks them up anew.
+  struct Made {
+    struct Item {
+      std::string decision;  // In JSON.
+      ReservationId id = ReservationId::kNone;
+      Ticket::Phase phase = Ticket::Phase::kFailed;
+      ObjectRef workload;
+    };
+    std::vector<Item> items;
+    std::vector<std::string> notes;
+  };
+
+  // Calls `answer` unless the key has been answered, or is about to be, and `replay` otherwise. An
+  // error is not remembered.
   Reply Once(const std::string& key, std::size_t fingerprint, Clock::Time now,
-             const std::function<Reply()>& answer);
+             const std::function<Reply(Made&)>& answer,
+             const std::function<Reply(const Made&)>& replay);
 
   void ForgetBefore(Clock::Time time);
 
@@ -29,7 +45,7 @@ class RecentReplies {
 
     std::mutex answering;  // Guards the rest.
     std::size_t fingerprint = 0;
-    std::string json;
+    std::optional<Made> made;
   };
 
   void ForgetOldest();

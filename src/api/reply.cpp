@@ -25,8 +25,12 @@ std::string JoinObjects(std::string first, std::string_view second) {
   return first.append(second.substr(1));
 }
 
-void Answers::Add(const Decision& decision, std::string_view json) {
+void Answers::Repeat(std::string_view json) {
   reply_.json.append(reply_.json.empty() ? "" : ",").append(json);
+}
+
+void Answers::Add(const Decision& decision, std::string_view json) {
+  Repeat(json);
   ++(decision.scheduled() ? reply_.scheduled : reply_.unschedulable);
 }
 

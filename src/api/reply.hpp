@@ -28,6 +28,8 @@ std::string JsonObject(const WriteMembers& write) {
 class Answers {
  public:
   void Add(const Decision& decision, std::string_view json);
+  // For a decision that this call did not make, and so does not count.
+  void Repeat(std::string_view json);
   // REQUIRES: there is one decision, unless it is a batch.
   [[nodiscard]] Reply Finish(bool batch, const std::vector<std::string>& notes) &&;
 

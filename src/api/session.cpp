@@ -7,7 +7,6 @@
 #include "src/api/reply.hpp"
 #include "src/api/session_impl.hpp"
 #include "src/io/check_requests.hpp"
-#include "src/io/update_fleet.hpp"
 #include "src/whatif/loss.hpp"
 
 namespace placement::api {
@@ -26,10 +25,18 @@ class Approval final : public Permitter {
   }
 };
 
-std::vector<Input> AsInput(std::string text, std::string_view cluster = {}) {
-  std::vector<Input> inputs(1);
-  inputs.front() = {"input", std::string(cluster), std::move(text)};
-  return inputs;
+Input AsInput(std::string text, std::string_view cluster = {}) {
+  return {"input", std::string(cluster), std::move(text)};
+}
+
+Reply ReplyTo(const Result<UpdateReport>& update, bool replaces) {
+  if (!update.ok()) return Refusal(update.status());
+  return {.json = JsonObject([&](ReplyWriter& out) {
+            out.Key("snapshot").Write(static_cast<std::int64_t>(update->snapshot));
+            out.Key("objects").Write(static_cast<std::int64_t>(update->objects));
+            if (replaces) out.Key("deleted").Write(static_cast<std::int64_t>(update->deleted));
+            out.Optional("notes", update->notes);
+          })};
 }
 
 }  // namespace
@@ -76,50 +83,25 @@ Result<std::unique_ptr<Session>> Session::Create(const SessionOptions& options) 
   Result<std::unique_ptr<Scheduler>> scheduler = Scheduler::Create(std::move(made));
   if (!scheduler.ok()) return scheduler.status();
   impl->scheduler = *std::move(scheduler);
+  impl->updater.emplace(impl->scheduler->cache());
   impl->ticker.Start(std::bind_front(&Impl::Tick, impl.get()));
   return std::unique_ptr<Session>(new Session(std::move(impl)));
 }
 
 Scheduler& Session::scheduler() { return *impl_->scheduler; }
 
-std::shared_ptr<const LoadedFleet> Session::Impl::Known() const {
-  const std::scoped_lock lock(known_mutex);
-  return known;
-}
-
-void Session::Impl::SetKnown(LoadedFleet fleet) {
-  fleet.notes.clear();
-  auto next = std::make_shared<const LoadedFleet>(std::move(fleet));
-  const std::scoped_lock lock(known_mutex);
-  known.swap(next);
-}
-
-void Session::Adopt(LoadedFleet fleet) {
-  const std::scoped_lock lock(impl_->updating);
-  impl_->SetKnown(std::move(fleet));
-}
-
-Reply Session::Impl::Update(Updater update, std::string text, std::string_view cluster) {
-  const std::scoped_lock lock(updating);
-  Result<io::FleetUpdate> done =
-      update(AsInput(std::move(text), cluster), scheduler->cache(), *Known());
-  if (!done.ok()) return Refusal(done.status());
-  Reply reply{.json = JsonObject([&](ReplyWriter& out) {
-                out.Key("snapshot")
-                    .Write(static_cast<std::int64_t>(scheduler->cache().GetSnapshot().version()));
-                out.Key("objects").Write(static_cast<std::int64_t>(done->objects));
-                out.Optional("notes", done->fleet.notes);
-              })};
-  SetKnown(std::move(done->fleet));
-  return reply;
-}
+void Session::Adopt(LoadedFleet fleet) { impl_->updater->SetLoaded(std::move(fleet)); }
 
 Reply Session::Apply(std::string text, std::string_view cluster) {
-  return impl_->Update(io::ApplyToFleet, std::move(text), cluster);
+  return ReplyTo(impl_->updater->Apply(AsInput(std::move(text), cluster)), false);
 }
 
 Reply Session::Delete(std::string text, std::string_view cluster) {
-  return impl_->Update(io::DeleteFromFleet, std::move(text), cluster);
+  return ReplyTo(impl_->updater->Delete(AsInput(std::move(text), cluster)), false);
+}
+
+Reply Session::Replace(std::string text, std::string_view cluster, std::string_view kind) {
+  return ReplyTo(impl_->updater->Replace(kind, AsInput(std::move(text), cluster)), true);
 }
 
 Reply Session::DescribeFleet() const {
@@ -132,14 +114,16 @@ Reply Session::DescribeFleet() const {
 
 Result<LoadedRequests> Session::Impl::Read(std::string text, const Snapshot& snapshot,
                                            bool amending) const {
-  const std::shared_ptr<const LoadedFleet> fleet = Known();
-  Result<LoadedRequests> loaded = ReadRequests(
-      AsInput(std::move(text)), {.fleet = snapshot,
-                                 .priority_classes = fleet->priority_classes,
-                                 .scheduler_name = options.configuration.scheduler_name,
-                                 .threads = 1,
-                                 .pod_groups = fleet->pod_groups,
-                                 .amend_bindings = amending});
+  const std::shared_ptr<const LoadedFleet> fleet = updater->loaded();
+  std::vector<Input> inputs;
+  inputs.push_back(AsInput(std::move(text)));
+  Result<LoadedRequests> loaded =
+      ReadRequests(inputs, {.fleet = snapshot,
+                            .priority_classes = fleet->priority_classes,
+                            .scheduler_name = options.configuration.scheduler_name,
+                            .threads = 1,
+                            .pod_groups = fleet->pod_groups,
+                            .amend_bindings = amending});
   if (!loaded.ok()) return loaded;
   if (const Status status = io::CheckRequests(scheduler->engine(), *loaded); !status.ok())
     return status;

@@ -12,6 +12,7 @@
 
 #include "placement/io.hpp"
 #include "placement/scheduler.hpp"
+#include "src/api/reservation_ref.hpp"
 
 // A Scheduler that speaks JSON. The C API and the HTTP service are two doors onto it.
 namespace placement::api {
@@ -54,8 +55,9 @@ struct CallOptions {
   DecideOptions decide;
   bool independent = false;  // For Decide: none sees the room that another took.
   bool gang = false;         // For Reserve: all or none.
-  // For Reserve. A call with the key and text of a recent one gets that one's reply, and reserves
-  // nothing. The same key with another text is a conflict.
+  // For Reserve. A call with the key and text of a recent one gets that one's decisions, each
+  // with the phase that it has now, and reserves nothing. The same key with another text is a
+  // conflict.
   std::string idempotency_key;
 };
 
@@ -89,25 +91,31 @@ class Session {
   // Both give {"snapshot": 17, "objects": 3, "notes": [...]}.
   Reply Apply(std::string text, std::string_view cluster = {});
   Reply Delete(std::string text, std::string_view cluster = {});
+  // As FleetUpdater::Replace. The reply also has "deleted".
+  Reply Replace(std::string text, std::string_view cluster, std::string_view kind);
   // {"snapshot": 17, "clusters": 3, "nodes": 40}
   [[nodiscard]] Reply DescribeFleet() const;
 
   // Takes no room.
   [[nodiscard]] Reply Decide(std::string text, const CallOptions& options = {}) const;
   // Each decision also has a "phase": Failed, Nominated, Waiting or Reserved. It replaces the
-  // workload's earlier reservation, so a workload never holds room twice.
+  // workload's earlier reservation, so a workload never holds room twice. One that holds room has a
+  // "reservationId".
   Reply Reserve(std::string text, const CallOptions& options = {});
 
-  // These take the `request` of a decision, and give the decision with its "phase" as it is now,
-  // which may also be Confirmed or Ended, and "expiresInSeconds" while it holds room. What has
-  // ended is remembered for `confirmed_for`, and is kNotFound after that.
-  [[nodiscard]] Reply Find(const ObjectRef& request) const;
-  Reply Confirm(const ObjectRef& request);  // kConflict unless it is Reserved or Confirmed.
+  // These give the decision with its "phase" as it is now, which may also be Confirmed or Ended,
+  // "expiresInSeconds" while it holds room, and "displaced" if replicas have lost theirs. What has
+  // ended is remembered for `confirmed_for`, and is kNotFound after that. An id that a later
+  // reservation has replaced is kNotFound for Find, and kConflict for the others.
+  [[nodiscard]] Reply Find(const ReservationRef& ref) const;
+  Reply Confirm(const ReservationRef& ref);  // kConflict unless it is Reserved or Confirmed.
   // An empty `plugin` stands for all that are pending. kConflict unless it waits for the plugin.
-  Reply Allow(const ObjectRef& request, std::string_view plugin = {});
-  Reply Reject(const ObjectRef& request, std::string_view message = {});
+  Reply Allow(const ReservationRef& ref, std::string_view plugin = {});
+  Reply Reject(const ReservationRef& ref, std::string_view message = {});
   // {"released": true}, or false if it held nothing. It cannot fail, so that it can be retried.
-  Reply Release(const ObjectRef& request);
+  Reply Release(const ReservationRef& ref);
+  // {"reservations": [...]}: all that hold room, those that Rebuild made included.
+  [[nodiscard]] Reply ListReservations() const;
   // After a restart: holds the replicas that bindings have and the fleet does not show yet. Replies
   // as DescribeFleet.
   Reply Rebuild();

@@ -1,13 +1,14 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
-#include <mutex>
+#include <optional>
 #include <string>
 
+#include "placement/fleet_updater.hpp"
 #include "src/api/recent_replies.hpp"
 #include "src/api/session.hpp"
 #include "src/api/ticket_book.hpp"
-#include "src/io/update_fleet.hpp"
 #include "src/scheduler/ticker.hpp"
 
 namespace placement::api {
@@ -16,10 +17,6 @@ struct Session::Impl {
   explicit Impl(SessionOptions given) : options(std::move(given)) {}
 
   [[nodiscard]] Clock::Time Now() const { return scheduler->handle().clock().Now(); }
-  [[nodiscard]] std::shared_ptr<const LoadedFleet> Known() const;
-  void SetKnown(LoadedFleet fleet);
-  using Updater = decltype(&io::ApplyToFleet);
-  Reply Update(Updater update, std::string text, std::string_view cluster);
 
   // What the engine accepts. With `amending`, as changes to the snapshot's bindings.
   Result<LoadedRequests> Read(std::string text, const Snapshot& snapshot, bool amending) const;
@@ -28,22 +25,33 @@ struct Session::Impl {
 
   std::optional<Clock::Duration> Tick();
   // If the placement waits for `plugin`, calls `judge` with that or, if it is empty, with each.
-  Reply Judge(const ObjectRef& request, std::string_view plugin,
+  Reply Judge(const ReservationRef& ref, std::string_view plugin,
               const std::function<void(WaitingPlacement&, const std::string&)>& judge) const;
 
+  // A reservation's id as callers see it. It is empty for kNone.
+  [[nodiscard]] std::string Spell(ReservationId id) const;
+  // Sets `entry` to the ticket that `ref` names. If a later one has replaced it, fails with
+  // `stale`.
+  Reply LookUp(const ReservationRef& ref, Reply::Code stale, TicketBook::Entry& entry) const;
+  // The decision in JSON, with the members that say where its reservation stands.
+  [[nodiscard]] std::string WithState(std::string decision, ReservationId id,
+                                      std::string_view phase) const;
+  // Reserves, and leaves in `made` what a retry is answered from.
+  Reply Reserve(std::string text, const CallOptions& call, RecentReplies::Made& made);
+  [[nodiscard]] Reply Replay(const RecentReplies::Made& made, bool batch) const;
+
   const SessionOptions options;
+  // Starts each id, so that one from before a restart names no reservation.
+  const std::int64_t started = std::chrono::system_clock::now().time_since_epoch().count();
   TicketBook tickets;
   RecentReplies replies;
   Clock::Time swept;
-
-  std::mutex updating;  // Held through a whole Apply, Delete or Adopt.
-  mutable std::mutex known_mutex;
-  std::shared_ptr<const LoadedFleet> known = std::make_shared<const LoadedFleet>();
 
   // Like the scheduler's, but with threads of its own: a what-if keeps them for long, and a
   // decision would wait for one.
   std::optional<Engine> what_if_engine;
   std::unique_ptr<Scheduler> scheduler;
+  std::optional<FleetUpdater> updater;
   Ticker ticker;  // Last, so that it stops first.
 };
 

@@ -5,28 +5,52 @@
 
 namespace placement::api {
 
+TicketBook::Key TicketBook::Resolve(const ObjectRef& name) const {
+  const auto found = workloads_.find(KeyOf(name));
+  return found != workloads_.end() ? found->second : KeyOf(name);
+}
+
+void TicketBook::EraseKey(const Key& workload) {
+  const auto found = entries_.find(workload);
+  if (found == entries_.end()) return;
+  const auto alias = workloads_.find(KeyOf(found->second.ticket->decision.request));
+  if (alias != workloads_.end() && alias->second == workload) workloads_.erase(alias);
+  entries_.erase(found);
+}
+
 void TicketBook::Put(const ObjectRef& workload, Ticket ticket, Clock::Time now) {
-  Key key = KeyOf(ticket.decision.request);
+  const Key key = KeyOf(workload);
+  Key request = KeyOf(ticket.decision.request);
   Entry entry{workload, std::make_shared<const Ticket>(std::move(ticket)), now};
   const std::scoped_lock lock(mutex_);
-  entries_[std::move(key)] = std::move(entry);
+  // Two calls for one workload may get here in either order.
+  const auto old = entries_.find(key);
+  if (old != entries_.end() && entry.ticket->id != ReservationId::kNone &&
+      old->second.ticket->id > entry.ticket->id) {
+    return;
+  }
+  EraseKey(key);
+  if (request != key) workloads_[std::move(request)] = key;
+  entries_.emplace(key, std::move(entry));
 }
 
 void TicketBook::Update(const Ticket& ticket) {
   const std::scoped_lock lock(mutex_);
-  const auto found = entries_.find(KeyOf(ticket.decision.request));
-  if (found != entries_.end() && found->second.ticket->phase == Ticket::Phase::kWaiting)
+  const auto found = entries_.find(Resolve(ticket.decision.request));
+  if (found != entries_.end() && found->second.ticket->id == ticket.id)
     found->second.ticket = std::make_shared<const Ticket>(ticket);
 }
 
-void TicketBook::Erase(const ObjectRef& request) {
+void TicketBook::Erase(const Entry& entry) {
+  const Key key = KeyOf(entry.workload);
   const std::scoped_lock lock(mutex_);
-  entries_.erase(KeyOf(request));
+  const auto found = entries_.find(key);
+  if (found != entries_.end() && found->second.ticket->id == entry.ticket->id) EraseKey(key);
 }
 
-std::optional<TicketBook::Entry> TicketBook::Find(const ObjectRef& request) const {
+std::optional<TicketBook::Entry> TicketBook::Find(const ObjectRef& name) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = entries_.find(KeyOf(request));
+  const auto found = entries_.find(Resolve(name));
   return found == entries_.end() ? std::nullopt : std::optional(found->second);
 }
 
@@ -41,12 +65,12 @@ void TicketBook::Sweep(Clock::Time now, Clock::Duration patience,
     lock.unlock();
     const bool is_alive = alive(seen);
     lock.lock();
-    const auto found = entries_.find(KeyOf(seen.ticket->decision.request));
+    const auto found = entries_.find(KeyOf(seen.workload));
     if (found == entries_.end() || found->second.ticket != seen.ticket) continue;
     if (is_alive) {
       found->second.alive_at = now;
     } else if (now - seen.alive_at > patience) {
-      entries_.erase(found);
+      EraseKey(KeyOf(seen.workload));
     }
   }
 }

@@ -12,8 +12,8 @@
 
 namespace placement::api {
 
-// The latest ticket of each request, so that a caller can name it as its decision did, and can ask
-// how a wait ended. Safe from any thread.
+// The latest ticket of each request, so that a caller can name it by its workload or its binding,
+// and can ask how a wait ended. Safe from any thread.
 class TicketBook {
  public:
   struct Entry {
@@ -25,8 +25,9 @@ class TicketBook {
   void Put(const ObjectRef& workload, Ticket ticket, Clock::Time now);
   // Takes the verdict on a ticket that waited.
   void Update(const Ticket& ticket);
-  void Erase(const ObjectRef& request);
-  [[nodiscard]] std::optional<Entry> Find(const ObjectRef& request) const;
+  // Forgets the ticket unless a later one has taken its place.
+  void Erase(const Entry& entry);
+  [[nodiscard]] std::optional<Entry> Find(const ObjectRef& name) const;
 
   // Forgets those that have not been `alive` for `patience`.
   void Sweep(Clock::Time now, Clock::Duration patience,
@@ -38,8 +39,13 @@ class TicketBook {
     return {request.kind, request.namespace_name, request.name};
   }
 
+  // These two need the lock.
+  [[nodiscard]] Key Resolve(const ObjectRef& name) const;
+  void EraseKey(const Key& workload);
+
   mutable std::mutex mutex_;
-  std::map<Key, Entry> entries_;
+  std::map<Key, Entry> entries_;  // By workload.
+  std::map<Key, Key> workloads_;  // By Decision::request, where that is a binding.
 };
 
 }  // namespace placement::api

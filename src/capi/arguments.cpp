@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <limits>
 
-#include "src/api/request_of.hpp"
 #include "src/io/input_error.hpp"
 #include "src/io/tree/json_parser.hpp"
 
@@ -68,6 +67,7 @@ api::CallOptions DecodeCall(Value options, bool batch) {
   call.decide.explain = options["explain"].Bool();
   call.decide.top = options["top"].Int32();
   call.decide.preempt = options["preempt"].Bool();
+  call.decide.reserve_partial = options["reservePartial"].Bool();
   return call;
 }
 
@@ -103,7 +103,7 @@ OpenOptions ReadOpenOptions(Bytes options) {
 api::CallOptions ReadDecideOptions(Bytes options, bool batch) {
   return DecodeOptions(options, [&](Value root) {
     if (batch) {
-      root.CheckFields({"explain", "top", "preempt", "independent"});
+      root.CheckFields({"explain", "top", "preempt", "reservePartial", "independent"});
     } else {
       root.CheckFields({"explain", "top", "preempt"});
     }
@@ -114,9 +114,9 @@ api::CallOptions ReadDecideOptions(Bytes options, bool batch) {
 api::CallOptions ReadReserveOptions(Bytes options, bool batch) {
   return DecodeOptions(options, [&](Value root) {
     if (batch) {
-      root.CheckFields({"explain", "top", "preempt", "idempotencyKey", "gang"});
+      root.CheckFields({"explain", "top", "preempt", "reservePartial", "idempotencyKey", "gang"});
     } else {
-      root.CheckFields({"explain", "top", "preempt", "idempotencyKey"});
+      root.CheckFields({"explain", "top", "preempt", "reservePartial", "idempotencyKey"});
     }
     return DecodeCall(root, batch);
   });
@@ -134,6 +134,16 @@ api::WhatIfCall ReadWhatIfOptions(Bytes options) {
   });
 }
 
+ReplaceOptions ReadReplaceOptions(Bytes options) {
+  return DecodeOptions(options, [](Value root) {
+    root.CheckFields({"cluster", "kind"});
+    ReplaceOptions replace;
+    replace.cluster = root["cluster"].Required().String();
+    replace.kind = root["kind"].Required().String();
+    return replace;
+  });
+}
+
 std::string ReadTextOption(Bytes options, std::string_view name) {
   return DecodeOptions(options, [&](Value root) {
     root.CheckFields({name});
@@ -147,8 +157,8 @@ void CheckNoOptions(Bytes options) {
   });
 }
 
-ObjectRef ReadRequestOf(Bytes decision) {
-  Result<ObjectRef> request = api::RequestOf(decision.View("decision"));
+api::ReservationRef ReadReservationRef(Bytes decision) {
+  Result<api::ReservationRef> request = api::ReadReservationRef(decision.View("decision"));
   if (!request.ok()) throw io::InputError(request.status().In("decision"));
   return *std::move(request);
 }

@@ -23,7 +23,13 @@ struct OpenOptions {
   std::vector<Input> fleet;
 };
 
+struct ReplaceOptions {
+  std::string cluster;
+  std::string kind;
+};
+
 OpenOptions ReadOpenOptions(Bytes options);
+ReplaceOptions ReadReplaceOptions(Bytes options);
 api::CallOptions ReadDecideOptions(Bytes options, bool batch);
 api::CallOptions ReadReserveOptions(Bytes options, bool batch);
 api::WhatIfCall ReadWhatIfOptions(Bytes options);
@@ -31,7 +37,6 @@ api::WhatIfCall ReadWhatIfOptions(Bytes options);
 std::string ReadTextOption(Bytes options, std::string_view name);
 void CheckNoOptions(Bytes options);
 
-// The member "request" of a decision.
-ObjectRef ReadRequestOf(Bytes decision);
+api::ReservationRef ReadReservationRef(Bytes decision);
 
 }  // namespace placement::capi

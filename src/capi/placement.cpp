@@ -105,6 +105,7 @@ Reply Open(Bytes options, placement_scheduler_t** scheduler) {
                 out.Optional("notes", fleet->notes);
               })};
   session.Adopt(*std::move(fleet));
+  if (Reply rebuilt = session.Rebuild(); !rebuilt.ok()) return rebuilt;
   *scheduler = new placement_scheduler{*std::move(created)};
   return reply;
 }
@@ -147,6 +148,15 @@ placement_code_t placement_delete(placement_scheduler_t* scheduler, const char* 
   return Call(scheduler, reply, [&](Session& session) {
     return session.Delete(InputText(input, input_length),
                           ReadTextOption({options, options_length}, "cluster"));
+  });
+}
+
+placement_code_t placement_replace(placement_scheduler_t* scheduler, const char* input,
+                                   size_t input_length, const char* options, size_t options_length,
+                                   placement_reply_t** reply) {
+  return Call(scheduler, reply, [&](Session& session) {
+    const ReplaceOptions replace = ReadReplaceOptions({options, options_length});
+    return session.Replace(InputText(input, input_length), replace.cluster, replace.kind);
   });
 }
 
@@ -210,7 +220,7 @@ placement_code_t placement_find(placement_scheduler_t* scheduler, const char* de
                                 placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
     CheckNoOptions({options, options_length});
-    return session.Find(ReadRequestOf({decision, decision_length}));
+    return session.Find(ReadReservationRef({decision, decision_length}));
   });
 }
 
@@ -219,7 +229,7 @@ placement_code_t placement_confirm(placement_scheduler_t* scheduler, const char*
                                    size_t options_length, placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
     CheckNoOptions({options, options_length});
-    return session.Confirm(ReadRequestOf({decision, decision_length}));
+    return session.Confirm(ReadReservationRef({decision, decision_length}));
   });
 }
 
@@ -228,7 +238,7 @@ placement_code_t placement_release(placement_scheduler_t* scheduler, const char*
                                    size_t options_length, placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
     CheckNoOptions({options, options_length});
-    return session.Release(ReadRequestOf({decision, decision_length}));
+    return session.Release(ReadReservationRef({decision, decision_length}));
   });
 }
 
@@ -236,7 +246,7 @@ placement_code_t placement_allow(placement_scheduler_t* scheduler, const char* d
                                  size_t decision_length, const char* options, size_t options_length,
                                  placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
-    return session.Allow(ReadRequestOf({decision, decision_length}),
+    return session.Allow(ReadReservationRef({decision, decision_length}),
                          ReadTextOption({options, options_length}, "plugin"));
   });
 }
@@ -245,7 +255,7 @@ placement_code_t placement_reject(placement_scheduler_t* scheduler, const char* 
                                   size_t decision_length, const char* options,
                                   size_t options_length, placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
-    return session.Reject(ReadRequestOf({decision, decision_length}),
+    return session.Reject(ReadReservationRef({decision, decision_length}),
                           ReadTextOption({options, options_length}, "message"));
   });
 }
@@ -255,6 +265,14 @@ placement_code_t placement_rebuild(placement_scheduler_t* scheduler, const char*
   return Call(scheduler, reply, [&](Session& session) {
     CheckNoOptions({options, options_length});
     return session.Rebuild();
+  });
+}
+
+placement_code_t placement_reservations(placement_scheduler_t* scheduler, const char* options,
+                                        size_t options_length, placement_reply_t** reply) {
+  return Call(scheduler, reply, [&](Session& session) {
+    CheckNoOptions({options, options_length});
+    return session.ListReservations();
   });
 }
 

@@ -41,7 +41,7 @@ Status LoadInto(api::Session& session, const SourceOptions& source, const Log& l
   Result<LoadedFleet> fleet = FillCache(source, session.scheduler().cache(), TellerOf(log));
   if (!fleet.ok()) return fleet.status();
   session.Adopt(*std::move(fleet));
-  return {};
+  return session.scheduler().RebuildReservations();
 } catch (const std::exception& error) {
   return Status::Of(Status::Code::kFailed, error.what());
 }

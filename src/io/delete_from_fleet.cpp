@@ -1,8 +1,6 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-
+#include "cache/deletions.hpp"
 #include "src/io/decode/fleet.hpp"
 #include "src/io/decode/request.hpp"
 #include "src/io/input_error.hpp"
@@ -16,18 +14,8 @@ namespace placement::io {
 namespace {
 
 std::optional<Deletion::Kind> MemberDeletionOf(const Object& object) {
-  using Kind = Deletion::Kind;
-  constexpr std::array<std::pair<std::string_view, Kind>, 7> kKinds = {{
-      {"Node", Kind::kNode},
-      {"CustomNodeResource", Kind::kCustomNodeResource},
-      {"Pod", Kind::kPod},
-      {"Namespace", Kind::kNamespace},
-      {"ResourceQuota", Kind::kResourceQuota},
-      {"PodDisruptionBudget", Kind::kPodDisruptionBudget},
-      {"NodeGroup", Kind::kNodeGroup},
-  }};
   if (FindMemberKind(object) == nullptr && !object.Is(kOwnGroup, "NodeGroup")) return std::nullopt;
-  return std::ranges::find(kKinds, object.kind(), &decltype(kKinds)::value_type::first)->second;
+  return detail::KindNamed(object.kind());
 }
 
 struct Deletions {
@@ -49,8 +37,9 @@ class DeletionSink final : public Sink {
   void Decode(const Object& object, Position position) override {
     LoadedFleet& known = out_.update.fleet;
     if (const std::optional<Deletion::Kind> kind = MemberDeletionOf(object)) {
-      out_.changes.emplace_back(
-          Deletion{*kind, OwnerOf(object, position), object.Namespace(), object.Name()});
+      out_.changes.emplace_back(Deletion{*kind, OwnerOf(object, position),
+                                         detail::IsNamespaced(*kind) ? object.Namespace() : "",
+                                         object.Name()});
     } else if (IsCluster(object)) {
       out_.changes.emplace_back(Deletion{.cluster = object.Name()});
     } else if (IsBinding(object)) {

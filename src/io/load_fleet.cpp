@@ -9,6 +9,8 @@
 #include <utility>
 #include <variant>
 
+#include "cache/cache_impl.hpp"
+#include "cache/deletions.hpp"
 #include "placement/io.hpp"
 #include "src/io/clouds.hpp"
 #include "src/io/decode/fleet.hpp"
@@ -347,9 +349,53 @@ void CheckClouds(const Clouds& clouds) {
   Publish(clouds, scratch, notes);
 }
 
+// The clusters that only their members or their files name. Where Cluster objects have been saying
+// which clusters exist, an update that names another is late or mistyped.
+std::vector<std::string> ImpliedClusters(const Fleet& fleet) {
+  std::vector<std::string> implied;
+  for (const std::string& name : fleet.named_clusters) {
+    if (fleet.cluster_objects.contains(name) || fleet.before.FindCluster(name)) continue;
+    if (fleet.held_back && detail::Access::ImplOf(fleet.cache).has_cluster_objects()) {
+      throw InputError(Status::Invalid(
+          "", fmt::format("the cluster {:?} is unknown or has been deleted; apply its Cluster "
+                          "object first, or drop the update",
+                          name)));
+    }
+    ThrowIfError(Validate(Cluster{.name = name}).In(fmt::format("Cluster {:?}", name)));
+    implied.push_back(name);
+  }
+  return implied;
+}
+
+// The objects that an update takes the place of.
+struct Replaced {
+  std::string cluster;
+  Deletion::Kind kind = Deletion::Kind::kNode;
+};
+
+// Returns how many objects it deleted.
+std::size_t ApplyHeldBack(Fleet& fleet, const Clouds& clouds, const Replaced* replaced) {
+  ChangeBatch& changes = *fleet.held_back;
+  if (replaced == nullptr) {
+    CheckClouds(clouds);
+    ThrowIfError(fleet.cache.Apply(changes));
+    return 0;
+  }
+  // Passing over them would make a list of the wrong kind delete everything.
+  if (fleet.gathered.tally.objects != changes.size()) {
+    throw InputError(Status::Invalid(
+        "input", fmt::format("it holds objects that are not of kind {}; apply those separately",
+                             detail::KindName(replaced->kind))));
+  }
+  const Result<std::size_t> deleted =
+      fleet.cache.Replace(replaced->cluster, replaced->kind, std::move(changes));
+  ThrowIfError(deleted.status());
+  return *deleted;
+}
+
 // `known` is null unless this is an update.
 FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
-                 const LoadedFleet* known) {
+                 const LoadedFleet* known, const Replaced* replaced = nullptr) {
   Listing listing = ListFiles(inputs);
   const std::vector<File>& files = listing.files;
   Fleet fleet(cache, files);
@@ -387,16 +433,9 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
   for (const Input& input : inputs) {
     if (!input.cluster.empty()) fleet.named_clusters.insert(input.cluster);
   }
-  ChangeBatch implied;
-  for (const std::string& name : fleet.named_clusters) {
-    if (!fleet.cluster_objects.contains(name) && !fleet.before.FindCluster(name))
-      implied.emplace_back(Cluster{.name = name});
-  }
-  ThrowIfError(fleet.Apply(implied));
-  if (fleet.held_back) {
-    CheckClouds(clouds);
-    ThrowIfError(cache.Apply(*fleet.held_back));
-  }
+  const std::vector<std::string> implied = ImpliedClusters(fleet);
+  const std::size_t deleted = fleet.held_back ? ApplyHeldBack(fleet, clouds, replaced) : 0;
+  ThrowIfError(detail::Access::ImplOf(cache).ImplyClusters(implied));
 
   LoadedFleet loaded{.priority_classes = std::move(fleet.known_classes),
                      .notes = std::move(listing.notes)};
@@ -405,7 +444,7 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
   if (known != nullptr) loaded.pod_groups = known->pod_groups;
   Override(fleet.gathered.pod_groups, loaded.pod_groups);
   const Tally& tally = fleet.gathered.tally;
-  return {std::move(loaded), tally.objects - tally.skipped.total()};
+  return {std::move(loaded), tally.objects - tally.skipped.total(), deleted};
 }
 
 }  // namespace
@@ -415,12 +454,19 @@ Result<FleetUpdate> ApplyToFleet(const std::vector<Input>& inputs, Cache& cache,
   return CatchInputError([&] { return Load(inputs, cache, 1, &known); });
 }
 
+Result<FleetUpdate> ReplaceInFleet(Deletion::Kind kind, const std::vector<Input>& inputs,
+                                   Cache& cache, const LoadedFleet& known) {
+  const Replaced replaced{inputs.front().cluster, kind};
+  return CatchInputError([&] { return Load(inputs, cache, 1, &known, &replaced); });
+}
+
 }  // namespace io
 
 Result<LoadedFleet> LoadFleet(const std::vector<Input>& inputs, Cache& cache,
                               const FleetOptions& options) {
-  return io::CatchInputError(
-      [&] { return io::Load(inputs, cache, options.threads, nullptr).fleet; });
+  const LoadedFleet nothing;
+  const LoadedFleet* known = cache.GetSnapshot().version() > 0 ? &nothing : nullptr;
+  return io::CatchInputError([&] { return io::Load(inputs, cache, options.threads, known).fleet; });
 }
 
 }  // namespace placement

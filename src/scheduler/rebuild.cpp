@@ -10,6 +10,17 @@
 namespace placement {
 namespace {
 
+std::int64_t CountPods(const detail::ClusterData& cluster, const detail::Origin& origin,
+                       const Replica& replica) {
+  // Components may share their labels, and a small pod does not stand for a large one.
+  return std::ranges::count_if(
+      detail::OwnPods(cluster, origin, replica.pod_class->namespace_name),
+      [&](const detail::PodOnNode& each) {
+        return replica.component.empty() ||
+               (each.pod->cpu >= replica.cpu && each.pod->memory >= replica.memory);
+      });
+}
+
 void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addition>& additions) {
   const ClusterReplicas& placed = job.request.previous[static_cast<std::size_t>(current.position)];
   const std::vector<MemberStatus>& statuses = job.request.statuses;
@@ -21,8 +32,11 @@ void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addit
     const detail::Origin origin = detail::Origin::Of(job.request, replica, job.fleet.interner());
     const std::int32_t wanted = job.is_set ? replica.count : placed.replicas;
     std::int64_t there = std::ranges::count(job.request.applied_on, placed.name) > 0 ? wanted : 0;
+    // `applied` stays true while a scale-up is on its way, so the member's own count outranks it.
+    if (status != statuses.end() && status->replicas && !job.is_set)
+      there = std::max(0, *status->replicas);
     if (origin.knows_pods() && cluster.node_count() > 0)
-      there = std::ssize(detail::OwnPods(cluster, origin, replica.pod_class->namespace_name));
+      there = CountPods(cluster, origin, replica);
     if (there >= wanted) continue;
     const auto below = static_cast<std::int32_t>(there);
     detail::Addition& added =

@@ -1,7 +1,10 @@
 #include "src/scheduler/reservations.hpp"
 
+#include <algorithm>
 #include <map>
 #include <vector>
+
+#include "cache/hold_evidence.hpp"
 
 namespace placement {
 namespace {
@@ -14,6 +17,37 @@ std::vector<ClusterReplicas> ListPositive(const CountsByCluster& counts) {
     if (count > 0) list.push_back({name, count});
   }
   return list;
+}
+
+std::int32_t CountUnschedulable(const detail::ClusterData& cluster,
+                                const detail::Hold::Share& share) {
+  std::int32_t count = 0;
+  cluster.pending.ForEach(
+      [&](const std::string& /*key*/, const detail::Cow<detail::PendingPod>& pod) {
+        if (pod->unschedulable && MatchPod(share, *pod->resident) != detail::PodMatch::kNone)
+          ++count;
+      });
+  return count;
+}
+
+// How many of the `placed` replicas have lost their room without the fleet showing it. Those whose
+// pods are pending as unschedulable are left out, since the engine counts them by itself.
+std::int32_t CountDisplaced(const detail::FleetData& fleet, const detail::Hold& hold,
+                            const ClusterReplicas& placed) {
+  const std::optional<Slot> slot = fleet.clusters.Find(placed.name);
+  if (!slot) return 0;
+  std::int32_t count = 0;
+  std::int32_t pending = 0;
+  for (const ClusterReplicas& lost : hold.lost)
+    count += lost.name == placed.name ? lost.replicas : 0;
+  for (const detail::Hold::Share& share : hold.shares) {
+    if (share.cluster != *slot || share.displaced == 0 || share.of_set) continue;
+    // A total that does not reach the top of the share has left some of them out already.
+    count +=
+        std::max(0, share.displaced - std::max(0, share.below + share.count - placed.replicas));
+    pending = std::max(pending, CountUnschedulable(fleet.clusters[*slot], share));
+  }
+  return std::max(0, std::min(count - pending, placed.replicas));
 }
 
 }  // namespace
@@ -32,15 +66,32 @@ std::optional<Reservation> ReservationOf(const detail::FleetData& fleet, const s
     }
     for (const ClusterReplicas& lost : hold->lost) displaced[lost.name] += lost.replicas;
   }
-  if (held.empty() && displaced.empty() && line.phase == Ticket::Phase::kBound) return std::nullopt;
   if (line.entry != nullptr) workload = line.entry->request.workload;
-  return Reservation{.workload = std::move(workload),
-                     .phase = line.phase,
-                     .held = ListPositive(held),
-                     .expires = line.expires,
-                     .id = line.id,
-                     .binding = line.binding,
-                     .displaced = ListPositive(displaced)};
+  Reservation reservation{.workload = std::move(workload),
+                          .phase = line.phase,
+                          .held = ListPositive(held),
+                          .expires = line.expires,
+                          .id = line.id,
+                          .binding = line.binding,
+                          .displaced = ListPositive(displaced)};
+  if (reservation.held.empty() && reservation.displaced.empty() &&
+      line.phase == Ticket::Phase::kBound)
+    return std::nullopt;
+  return reservation;
+}
+
+std::optional<Request> WithoutDisplaced(const detail::FleetData& fleet, const Request& request) {
+  if (request.previous.empty() || request.components.size() > 1) return std::nullopt;
+  const detail::Hold* hold = detail::FindHold(fleet, request.workload);
+  if (hold == nullptr) return std::nullopt;
+  std::optional<Request> lowered;
+  for (std::size_t i = 0; i < request.previous.size(); ++i) {
+    const std::int32_t count = CountDisplaced(fleet, *hold, request.previous[i]);
+    if (count == 0) continue;
+    if (!lowered) lowered = request;
+    lowered->previous[i].replicas -= count;
+  }
+  return lowered;
 }
 
 std::optional<std::string> FindNominated(const detail::FleetData& fleet, const ObjectRef& name) {

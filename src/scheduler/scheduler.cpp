@@ -86,6 +86,8 @@ class Scheduler::Impl {
     earlier.resize(requests.size());
     const Placer placer{services.pipeline, services.parallelizer, options, /*for_cache=*/true};
     ActOnWhatIsDue();
+    const std::vector<Request> lowered = LowerDisplaced(requests);
+    if (!lowered.empty()) requests = lowered;
     while (!units.empty()) {
       const std::span some = units.first(std::min(units.size(), kUnitsPerCommit));
       Commit(placer, requests, some, recheck, earlier, tickets);
@@ -97,7 +99,7 @@ class Scheduler::Impl {
 
   // What another thread has locked is left to that thread, which comes here when it is done.
   void ActOnWhatIsDue() {
-    while (ResumeOne() || ExpireOne()) {
+    while (ResumeOne() || ExpireOne() || ReportOneDisplaced()) {
     }
   }
 
@@ -111,7 +113,7 @@ class Scheduler::Impl {
       if (line && line->id == id.value_or(line->id)) status = cycle.Confirm(key, *line);
     }
     ActOnWhatIsDue();
-    return status.In(detail::WorkloadOf(key).name);
+    return id ? status : status.In(detail::WorkloadOf(key).name);
   }
 
   bool Release(const std::string& key, std::optional<ReservationId> id) {
@@ -242,6 +244,34 @@ class Scheduler::Impl {
     return key.has_value();
   }
 
+  bool ReportOneDisplaced() {
+    if (!services.options.on_displaced) return false;
+    std::optional<Reservation> reservation;
+    {
+      std::optional<WorkloadLocks::Guard> guard;
+      const std::optional<std::string> key =
+          services.TakeDisplaced([&](const std::string& each) { return Claim({each}, guard); });
+      if (!key) return false;
+      reservation = Find(*key, std::nullopt);
+    }
+    // Its pods may have come since, or a later decision have replaced it.
+    if (reservation && !reservation->displaced.empty()) services.options.on_displaced(*reservation);
+    return true;
+  }
+
+  // Empty unless some request has displaced replicas.
+  [[nodiscard]] std::vector<Request> LowerDisplaced(std::span<const Request> requests) const {
+    const Snapshot snapshot = services.GetSnapshot();
+    std::vector<Request> all;
+    for (std::size_t i = 0; i < requests.size(); ++i) {
+      std::optional<Request> lowered = WithoutDisplaced(Access::Data(snapshot), requests[i]);
+      if (!lowered) continue;
+      if (all.empty()) all.assign(requests.begin(), requests.end());
+      all[i] = *std::move(lowered);
+    }
+    return all;
+  }
+
   bool Claim(std::vector<std::string> keys, std::optional<WorkloadLocks::Guard>& guard) {
     std::optional<WorkloadLocks::Guard> taken = locks.TryLock(std::move(keys));
     if (taken) guard.emplace(*std::move(taken));
@@ -279,8 +309,10 @@ Handle& Scheduler::handle() { return impl_->services; }
 
 Decision Scheduler::Decide(const Request& request, const DecideOptions& options) const {
   Fork fork(impl_->services.GetSnapshot());
-  detail::TrimRoom(Access::Data(fork), request.workload, request.previous);
-  return engine().Decide(Access::Peek(fork), request, options);
+  const std::optional<Request> lowered = WithoutDisplaced(Access::Data(fork), request);
+  const Request& asked = lowered ? *lowered : request;
+  detail::TrimRoom(Access::Data(fork), asked.workload, asked.previous);
+  return engine().Decide(Access::Peek(fork), asked, options);
 }
 
 Ticket Scheduler::Reserve(const Request& request, const Decision& decision,

@@ -1,16 +1,15 @@
 #pragma once
 
-#include <span>
-
-#include "placement/cache.hpp"
+#include "cache/hold_keeper.hpp"
 #include "src/framework/pipeline.hpp"
 
 namespace placement {
 
-// Once a cluster has nodes, its summary is ignored, and with it all that was reserved there. So
-// where `changes` have given a cluster its first nodes, this puts such replicas on them, as far as
-// they fit.
-void SeatReservations(const Pipeline& pipeline, std::span<const Change> changes,
-                      const Snapshot& before, Fork& next);
+// A held replica's node is only a prediction, and the fleet may prove it wrong. This runs at the
+// end of each batch, under the real node filters:
+//  - A replica that no longer fits on its node moves to another. Without one, it is displaced.
+//  - A replica without a node gets one where nodes have come. Once a cluster has nodes its summary
+//    is ignored, so what was held on the summary and fits on none of them is displaced too.
+void SeatReservations(const Pipeline& pipeline, detail::HoldReview& review, Fork& next);
 
 }  // namespace placement

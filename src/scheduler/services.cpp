@@ -50,7 +50,23 @@ Services::Services(SchedulerOptions given, Engine made)
       parallelizer(Access::ImplOf(engine).parallelizer),
       cache(engine.cache_options()),
       waiting(std::make_shared<WaitingRoom>(options.clock, options.wake)) {
-  Access::ImplOf(cache).finish_batch = std::bind_front(SeatReservations, std::cref(pipeline));
+  Access::ImplOf(cache).settle_holds = std::bind_front(SeatReservations, std::cref(pipeline));
+  if (!options.on_displaced) return;
+  Access::ImplOf(cache).on_displaced = [this](const std::set<std::string>& keys) {
+    {
+      const std::scoped_lock lock(displaced_mutex_);
+      displaced_.insert(keys.begin(), keys.end());
+    }
+    if (options.wake) options.wake();
+  };
+}
+
+std::optional<std::string> Services::TakeDisplaced(
+    const std::function<bool(const std::string&)>& claim) {
+  const std::scoped_lock lock(displaced_mutex_);
+  const auto found = std::ranges::find_if(displaced_, claim);
+  if (found == displaced_.end()) return std::nullopt;
+  return std::move(displaced_.extract(found).value());
 }
 
 void Services::Transact(std::span<const std::string> keys,

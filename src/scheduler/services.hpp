@@ -3,6 +3,8 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -34,6 +36,9 @@ class Services final : public Handle, public Nominator {
   // The same, for an edit in place.
   void Edit(std::span<const std::string> keys, const std::function<void(detail::FleetData&)>& edit);
 
+  // The key of a workload that `claim` accepts, and whose displacement the host has yet to hear of.
+  std::optional<std::string> TakeDisplaced(const std::function<bool(const std::string&)>& claim);
+
   [[nodiscard]] Snapshot GetSnapshot() const override { return cache.GetSnapshot(); }
   void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& work) const override;
   [[nodiscard]] Result<std::vector<Assessment>> AssessNodes(
@@ -57,6 +62,8 @@ class Services final : public Handle, public Nominator {
   [[nodiscard]] std::vector<Request> NomineesOf(const NodeRef& node) const override;
 
  private:
+  std::mutex displaced_mutex_;
+  std::set<std::string> displaced_;
   std::mutex subscriptions_mutex_;
   std::vector<std::shared_ptr<void>> subscriptions_;
 };

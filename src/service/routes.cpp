@@ -1,6 +1,5 @@
 #include "src/service/routes.hpp"
 
-#include "src/api/request_of.hpp"
 #include "src/service/http/exchange.hpp"
 
 namespace placement::service {
@@ -13,14 +12,15 @@ api::CallOptions OptionsOf(const Call& call, bool batch) {
   return {.batch = batch,
           .decide = {.explain = query.Flag("explain"),
                      .top = query.Count("top").value_or(0),
-                     .preempt = query.Flag("preempt")},
+                     .preempt = query.Flag("preempt"),
+                     .reserve_partial = query.Flag("reservePartial")},
           .independent = query.Flag("independent"),
           .gang = query.Flag("gang"),
           .idempotency_key = std::string(call.idempotency_key)};
 }
 
-ObjectRef RequestIn(const std::string& body) {
-  Result<ObjectRef> request = api::RequestOf(body);
+api::ReservationRef RequestIn(const std::string& body) {
+  Result<api::ReservationRef> request = api::ReadReservationRef(body);
   if (!request.ok()) throw HttpError(400, request.status().ToString());
   return *std::move(request);
 }
@@ -33,6 +33,11 @@ Reply Apply(Call& call) {
 
 Reply Delete(Call& call) {
   return call.session.Delete(std::move(call.body), call.query.Text("cluster").value_or(""));
+}
+
+Reply Replace(Call& call) {
+  return call.session.Replace(std::move(call.body), call.query.Text("cluster").value_or(""),
+                              call.query.Text("kind").value_or(""));
 }
 
 template <bool kBatch>
@@ -51,7 +56,7 @@ Reply Find(Call& call) {
                           .name = call.query.Text("name").value_or("")};
   if (request.kind.empty() || request.name.empty())
     throw HttpError(400, "name the request, as in ?kind=Deployment&namespace=shop&name=web");
-  return call.session.Find(request);
+  return call.session.Find({request, call.query.Text("reservationId").value_or("")});
 }
 
 Reply Confirm(Call& call) { return call.session.Confirm(RequestIn(call.body)); }
@@ -67,6 +72,8 @@ Reply Reject(Call& call) {
 }
 
 Reply Rebuild(Call& call) { return call.session.Rebuild(); }
+
+Reply ListReservations(Call& call) { return call.session.ListReservations(); }
 
 Reply ListWaiting(Call& call) { return call.session.ListWaiting(); }
 
@@ -86,10 +93,17 @@ Reply AskWhatIf(Call& call) {
 std::span<const Route> Routes() {
   static const std::vector<Route> kRoutes = {
       {"POST", "/v1/decide", {"explain", "top", "preempt"}, Decide<false>},
-      {"POST", "/v1/decide/batch", {"explain", "top", "preempt", "independent"}, Decide<true>},
-      {"POST", "/v1/reserve", {"explain", "top", "preempt"}, Reserve<false>},
-      {"POST", "/v1/reserve/batch", {"explain", "top", "preempt", "gang"}, Reserve<true>},
-      {"GET", "/v1/reservation", {"kind", "namespace", "name"}, Find},
+      {"POST",
+       "/v1/decide/batch",
+       {"explain", "top", "preempt", "reservePartial", "independent"},
+       Decide<true>},
+      {"POST", "/v1/reserve", {"explain", "top", "preempt", "reservePartial"}, Reserve<false>},
+      {"POST",
+       "/v1/reserve/batch",
+       {"explain", "top", "preempt", "reservePartial", "gang"},
+       Reserve<true>},
+      {"GET", "/v1/reservation", {"kind", "namespace", "name", "reservationId"}, Find},
+      {"GET", "/v1/reservations", {}, ListReservations},
       {"POST", "/v1/confirm", {}, Confirm},
       {"POST", "/v1/release", {}, Release},
       {"POST", "/v1/allow", {"plugin"}, Allow},
@@ -99,6 +113,7 @@ std::span<const Route> Routes() {
       {"GET", "/v1/fleet", {}, Describe},
       {"POST", "/v1/fleet/apply", {"cluster"}, Apply},
       {"POST", "/v1/fleet/delete", {"cluster"}, Delete},
+      {"POST", "/v1/fleet/replace", {"cluster", "kind"}, Replace},
       {"POST",
        "/v1/whatif",
        {"lose", "each", "rebalance", "maxMoves", "compareProfile"},

@@ -28,7 +28,11 @@ std::string RequestText(const std::string& name, int replicas, const std::string
       name, labels, replicas);
 }
 
-ObjectRef RefOf(const std::string& name) { return {"", "PlacementRequest", "default", name}; }
+api::ReservationRef RefOf(const std::string& name) {
+  return {{"", "PlacementRequest", "default", name}};
+}
+
+api::ReservationRef RefIn(const Reply& reply) { return *api::ReadReservationRef(reply.json); }
 
 constexpr const char* kBindingText =
     "{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: {name: "
@@ -66,12 +70,12 @@ TEST_CASE_METHOD(SessionRig, "An update goes by what the fleet has, and is whole
   const std::string before = session->DescribeFleet().json;
   std::string many;
   for (int i = 0; i < 2000; ++i) many += NodeText("x" + std::to_string(i), "1");
-  CHECK_THAT(session->Apply(many + NodeText("bad", "-1"), "b").message,
+  CHECK_THAT(session->Apply(many + NodeText("bad", "-1"), "a").message,
              ContainsSubstring("Node bad: status.allocatable.pods"));
   CHECK_FALSE(session
                   ->Apply(many + "---\n{apiVersion: placement/v1, kind: NodeGroup, metadata: "
                                  "{name: g}, spec: {minSize: 3, maxSize: 1}}",
-                          "b")
+                          "a")
                   .ok());
   CHECK_FALSE(session->Delete(NodeText("m", "1") + "---\n{apiVersion: v1, kind: Node}").ok());
   CHECK(session->DescribeFleet().json == before);
@@ -80,7 +84,14 @@ TEST_CASE_METHOD(SessionRig, "An update goes by what the fleet has, and is whole
   CHECK(Room() == 5);
   CHECK_THAT(session->Delete("{apiVersion: v1, kind: Service, metadata: {name: s}}").json,
              ContainsSubstring("skipped 1 object"));
-  REQUIRE(session->Apply(NodeText("n", "1"), "b").ok());
+  CHECK(session->Apply(NodeText("n", "1"), "b").code == Reply::Code::kInvalid);
+  REQUIRE(
+      session
+          ->Apply(
+              "{apiVersion: cluster.karmada.io/v1alpha1, kind: Cluster, metadata: {name: b}}\n" +
+                  NodeText("n", "1"),
+              "b")
+          .ok());
   CHECK_THAT(session->Apply(NodeText("p", "1")).message, ContainsSubstring("any of 2 clusters"));
   CHECK(
       session
@@ -125,7 +136,7 @@ TEST_CASE_METHOD(SessionRig, "A call holds one request, or a batch within the li
 }
 
 TEST_CASE_METHOD(SessionRig, "A reservation is followed up by its decision's name", "[api]") {
-  const ObjectRef binding{"", "ResourceBinding", "default", "web-deployment"};
+  const api::ReservationRef binding{{"", "ResourceBinding", "default", "web-deployment"}};
   CHECK(session->Confirm(binding).code == Reply::Code::kNotFound);
   CHECK_THAT(session->Reserve(kBindingText).json, ContainsSubstring(R"("phase":"Reserved"})"));
   CHECK(Room() == 3);
@@ -156,8 +167,10 @@ TEST_CASE_METHOD(SessionRig, "A retried request reserves once", "[api]") {
     CHECK_THAT(reply.json, ContainsSubstring(R"("phase":"Reserved")"));
   CHECK(Room() == 1);
   if (call.idempotency_key.empty()) return;
-  session->Release(RefOf("web"));
   CHECK(session->Reserve(RequestText("web", 3), call).json == replies.front().json);
+  session->Release(RefOf("web"));
+  CHECK_THAT(session->Reserve(RequestText("web", 3), call).json,
+             ContainsSubstring(R"("phase":"Ended")"));
   CHECK(session->Reserve(RequestText("web", 2), call).code == Reply::Code::kConflict);
   CHECK(Room() == 4);
 }
@@ -180,6 +193,64 @@ TEST_CASE_METHOD(SessionRig, "A request that asks for approval waits for it", "[
   CHECK(Room() == 3);
   CHECK(session->Reserve(RequestText("typo", 1, "placement/approval: requierd")).unschedulable ==
         1);
+}
+
+TEST_CASE_METHOD(SessionRig, "A retry says what has become of its reservation", "[api]") {
+  const api::CallOptions call{.batch = GENERATE(false, true), .idempotency_key = "key"};
+  const std::string web = RequestText("web", 3, "placement/approval: required");
+  REQUIRE(session->Reserve(web, call).scheduled == 1);
+  std::string phase = "Ended";
+  SECTION("rejected") {
+    session->Reject(RefOf("web"));
+    phase = "Failed";
+  }
+  SECTION("confirmed") {
+    session->Allow(RefOf("web"));
+    session->Confirm(RefOf("web"));
+    phase = "Confirmed";
+  }
+  SECTION("expired, and its room is another's") {
+    session->Allow(RefOf("web"));
+    clock->Advance(std::chrono::seconds(31));
+    REQUIRE(session->Reserve(RequestText("other", 4)).scheduled == 1);
+  }
+  SECTION("replaced") { session->Reserve(RequestText("web", 1)); }
+  CHECK_THAT(session->Reserve(web, call).json, ContainsSubstring(R"("phase":")" + phase));
+}
+
+TEST_CASE_METHOD(SessionRig, "An old decision does not act on a newer reservation", "[api]") {
+  const api::ReservationRef old = RefIn(session->Reserve(RequestText("web", 1)));
+  const api::ReservationRef failed = RefIn(session->Reserve(RequestText("web", 9)));
+  const api::ReservationRef elsewhere = RefIn(SessionRig().session->Reserve(RequestText("web", 1)));
+  CHECK(session->Release(elsewhere).json == R"({"released":false})");
+  const Reply latest = session->Reserve(RequestText("web", 3, "placement/approval: required"));
+  for (const api::ReservationRef& stale : {old, failed}) {
+    CHECK(session->Find(stale).code == Reply::Code::kNotFound);
+    CHECK(session->Allow(stale).code == Reply::Code::kConflict);
+    CHECK(session->Reject(stale).code == Reply::Code::kConflict);
+    CHECK(session->Release(stale).json == R"({"released":false})");
+  }
+  REQUIRE(session->Allow(RefIn(latest)).ok());
+  CHECK(session->Confirm(old).code == Reply::Code::kConflict);
+  CHECK(Room() == 1);
+  CHECK(session->Release(RefIn(latest)).json == R"({"released":true})");
+}
+
+TEST_CASE_METHOD(SessionRig, "Rebuilt reservations are listed, and either name releases one",
+                 "[api]") {
+  REQUIRE(session->Apply(kBindingText).ok());
+  if (GENERATE(true, false)) {
+    REQUIRE(session->Rebuild().ok());
+  } else {
+    REQUIRE(session->Reserve(kBindingText).scheduled == 1);
+  }
+  CHECK_THAT(session->ListReservations().json,
+             ContainsSubstring(R"("held":[{"name":"a","replicas":1}])") &&
+                 ContainsSubstring(R"("workload":{"kind":"Deployment","namespace":"default")"));
+  const ObjectRef name = GENERATE(ObjectRef{"", "Deployment", "default", "web"},
+                                  ObjectRef{"", "ResourceBinding", "default", "web-deployment"});
+  CHECK(session->Release({name}).json == R"({"released":true})");
+  CHECK(session->ListReservations().json == R"({"reservations":[]})");
 }
 
 }  // namespace

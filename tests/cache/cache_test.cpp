@@ -217,5 +217,49 @@ TEST_CASE("A fork takes room from itself alone", "[cache]") {
   CHECK(Rooms(fleet) == "a:4 b:4");
 }
 
+TEST_CASE("A deletion whose fields do not suit its kind is refused", "[cache]") {
+  using Kind = Deletion::Kind;
+  const auto [change, words] = GENERATE(table<Change, std::string>({
+      {Deletion{.cluster = "a", .name = "n1"}, "kind: it is kCluster"},
+      {Deletion{.cluster = "a", .namespace_name = "default"}, "kind: it is kCluster"},
+      {Deletion{.kind = Kind::kPod, .cluster = "a", .name = "p"}, "give the Pod's namespace"},
+      {Deletion{Kind::kNode, "a", "default", "n1"}, "a Node has no namespace"},
+      {Deletion{.kind = Kind::kNode, .cluster = "a"}, "name the Node"},
+      {Deletion{.kind = Kind::kNode, .name = "n1"}, "name the cluster"},
+      {BindingDeletion{{.name = "web"}}, "kind and name"},
+  }));
+  Fixture fleet(DefaultProfile(), {TestCluster("a"), TestNode("a", "n1")});
+  CHECK_THAT(fleet.cache().Apply(change).ToString(), ContainsSubstring(words));
+  CHECK(fleet.GetSnapshot().version() == 2);
+}
+
+TEST_CASE("Replace deletes a cluster's other objects of the kind, and nothing else", "[cache]") {
+  using Kind = Deletion::Kind;
+  Fixture fleet(DefaultProfile(),
+                {TestCluster("a"), TestNode("a", "n1"), TestNode("a", "n2"), TestNode("b", "n1"),
+                 CpuPod("kept", "n1", "1"), CpuPod("gone", "n1", "1"), CpuPod("pending", "", "1"),
+                 CpuPod("early", "n3", "1"), CustomNodeResource{"a", "n1"}, Namespace{"a", "shop"},
+                 ResourceQuota{"a", "shop", "q"}, PodDisruptionBudget{"a", "shop", "b"}});
+  Cache& cache = fleet.cache();
+  const auto room = [&] { return RoomOf(fleet.Explain(TestRequest(1)), "a"); };
+  CHECK(room() == 5);
+  CHECK_THAT(cache.Replace("a", Kind::kPod, {TestNode("a", "n1")}).status().ToString(),
+             ContainsSubstring("it is not a Pod of cluster"));
+  CHECK_FALSE(cache.Replace("a", Kind::kNode, {TestNode("b", "n1")}).ok());
+  CHECK_FALSE(cache.Replace("a", Kind::kCluster, {}).ok());
+
+  CHECK(*cache.Replace("a", Kind::kPod, {CpuPod("kept", "n1", "1")}) == 3);
+  CHECK(room() == 7);
+  CHECK(*cache.Replace("a", Kind::kNode,
+                       {TestNode("a", "n1"), TestNode("a", "n3"), TestNode("a", "n4")}) == 1);
+  CHECK(room() == 11);
+  for (const Kind kind : {Kind::kCustomNodeResource, Kind::kNamespace, Kind::kResourceQuota,
+                          Kind::kPodDisruptionBudget}) {
+    CHECK(*cache.Replace("a", kind, {}) == 1);
+    CHECK(*cache.Replace("a", kind, {}) == 0);
+  }
+  CHECK(*cache.Replace("b", Kind::kNode, {}) == 1);
+}
+
 }  // namespace
 }  // namespace placement::testing

@@ -113,9 +113,9 @@ TEST_CASE("placement_open passes on the configuration's warnings", "[capi]") {
 TEST_CASE_METHOD(SmallFleet, "Every C call checks its pointers and options", "[capi]") {
   const std::string before = Ask(placement_describe).json;
   for (const TextCall call :
-       {placement_apply, placement_delete, placement_decide, placement_decide_batch,
-        placement_reserve, placement_reserve_batch, placement_find, placement_confirm,
-        placement_release, placement_allow, placement_reject}) {
+       {placement_apply, placement_delete, placement_replace, placement_decide,
+        placement_decide_batch, placement_reserve, placement_reserve_batch, placement_find,
+        placement_confirm, placement_release, placement_allow, placement_reject}) {
     CHECK(call(nullptr, "", 0, "", 0, nullptr) == PLACEMENT_INVALID);
     CHECK(call(scheduler, nullptr, 1, nullptr, 0, nullptr) == PLACEMENT_INVALID);
     CHECK(call(scheduler, nullptr, 0, nullptr, 1, nullptr) == PLACEMENT_INVALID);
@@ -124,7 +124,8 @@ TEST_CASE_METHOD(SmallFleet, "Every C call checks its pointers and options", "[c
     CHECK_THAT(Call(call, R"({"request": {"kind": "K", "name": "n"}})", R"({"nope": 1})").json,
                ContainsSubstring("nope"));
   }
-  for (const auto call : {placement_describe, placement_waiting, placement_rebuild}) {
+  for (const auto call :
+       {placement_describe, placement_waiting, placement_rebuild, placement_reservations}) {
     CHECK(call(nullptr, nullptr, 0, nullptr) == PLACEMENT_INVALID);
     CHECK(call(scheduler, nullptr, 0, nullptr) == PLACEMENT_OK);
     CHECK(Ask(call, R"({"nope": 1})").code == PLACEMENT_INVALID);
@@ -190,6 +191,24 @@ TEST_CASE_METHOD(SmallFleet, "The C API's batches take their own options", "[cap
   CHECK_THAT(first, ContainsSubstring("Reserved"));
   CHECK(Call(placement_reserve_batch, both, key).json == first);
   CHECK(Call(placement_reserve_batch, Workload("one", 1), key).code == PLACEMENT_CONFLICT);
+}
+
+TEST_CASE_METHOD(SmallFleet, "The C API replaces a cluster's nodes", "[capi]") {
+  CHECK_THAT(Call(placement_replace, "[]", R"({"cluster": "a"})").json, ContainsSubstring("kind"));
+  CHECK(Call(placement_replace, "[]", R"({"cluster": "a", "kind": "Node"})").json ==
+        R"({"snapshot":3,"objects":0,"deleted":1})");
+}
+
+TEST_CASE_METHOD(SmallFleet, "The C API reserves a partial placement if asked to", "[capi]") {
+  const std::string binding =
+      "{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: {name: b}, spec: {"
+      "resource: {kind: Deployment, name: web}, replicas: 9, clusters: [{name: a, replicas: 1}]}}";
+  CHECK_THAT(Call(placement_reserve, binding).json,
+             ContainsSubstring(R"("partial":)") && ContainsSubstring(R"("phase":"Failed")"));
+  const std::string decision = Call(placement_reserve, binding, R"({"reservePartial": true})").json;
+  CHECK_THAT(Call(placement_confirm, decision).json, ContainsSubstring(R"("phase":"Confirmed")"));
+  CHECK_THAT(Ask(placement_reservations).json,
+             ContainsSubstring(R"("held":[{"name":"a","replicas":4}])"));
 }
 
 TEST_CASE("placement_whatif answers, stops when told, and lets no exception out", "[capi]") {

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <optional>
 
+#include "placement/fleet_updater.hpp"
 #include "placement/http_extender.hpp"
 #include "placement/io.hpp"
 #include "placement/plugin/binding_plugin.hpp"
@@ -74,14 +75,33 @@ TEST_CASE("scheduler.md: a reservation is confirmed or released", "[docs]") {
   const Ticket ticket = scheduler->Schedule(request);
   if (ticket.phase == Ticket::Phase::kReserved) {
     if (write_binding(ticket.decision)) {
-      status = scheduler->Confirm(request.workload);
+      status = scheduler->Confirm(ticket.id);
     } else {
-      scheduler->Release(request.workload);
+      scheduler->Release(ticket.id);
     }
   }
 
   CHECK(status.ok());
   CHECK(scheduler->FindReservation(request.workload).has_value() == written);
+}
+
+TEST_CASE("embedding.md: a cache is kept current from JSON", "[docs]") {
+  const std::string cluster_json =
+      R"({"apiVersion": "cluster.karmada.io/v1alpha1", "kind": "Cluster", "metadata": {"name": "east"}})";
+  const std::string node_json =
+      R"({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "n1"}})";
+  const std::string node_list_json =
+      R"({"apiVersion": "v1", "kind": "NodeList", "items": [{"metadata": {"name": "n1"}},)"
+      R"( {"metadata": {"name": "n2"}}]})";
+  Cache cache({});
+
+  FleetUpdater updater(cache);
+  Result<UpdateReport> report = updater.Apply({.text = cluster_json});
+  if (report.ok()) report = updater.Replace("Node", {.cluster = "east", .text = node_list_json});
+  if (report.ok()) report = updater.Delete({.cluster = "east", .text = node_json});
+
+  CHECK(report.status().ToString() == "ok");
+  CHECK(cache.GetSnapshot().FindCluster("east")->node_count() == 1);
 }
 
 TEST_CASE("providers.md: a plan that fails is made again", "[docs]") {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/fleet_updater.hpp"
 #include "src/io/tree/yaml_parser.hpp"
 #include "tests/io/helpers.hpp"
 #include "tests/support/catch.hpp"
@@ -232,6 +233,61 @@ status: {images: [{names: [a, b], sizeBytes: 7}, {names: null, sizeBytes: 1}]})"
   CHECK(quota.hard.at("pods").units() == 3);
   CHECK(quota.scopes == std::vector<Requirement>{{"PriorityClass", Operator::kIn, {"high"}},
                                                  {"BestEffort", Operator::kExists, {}}});
+}
+
+TEST_CASE("An update neither resets a cluster nor creates one", "[io]") {
+  Cache cache({});
+  REQUIRE(LoadFleet(Text(ClusterText("a", "spec: {region: eu}") + ClusterText("b")), cache).ok());
+  FleetUpdater updater(cache);
+  const bool by_loading = GENERATE(true, false);
+  const auto apply = [&](const Input& input) {
+    return by_loading ? ErrorOf(LoadFleet({input}, cache)) : ErrorOf(updater.Apply(input));
+  };
+  CHECK(apply({.path = "in", .text = NodeText("n1", "a")}) == "ok");
+  CHECK(cache.GetSnapshot().FindCluster("a")->object().region == "eu");
+  CHECK(cache.GetSnapshot().FindCluster("a")->node_count() == 1);
+
+  REQUIRE(updater.Delete({.text = ClusterText("b")}).ok());
+  const std::uint64_t version = cache.GetSnapshot().version();
+  for (const std::string cluster : {"b", "never-seen"}) {
+    CHECK_THAT(apply({.path = "in", .text = NodeText("n2", "a") + NodeText("n1", cluster)}),
+               ContainsSubstring('"' + cluster + "\" is unknown or has been deleted"));
+    CHECK(apply({.path = "in", .cluster = cluster, .text = NodeText("n1")}) != "ok");
+    CHECK_FALSE(updater.Replace("Node", {.cluster = cluster, .text = NodeText("n1")}).ok());
+  }
+  CHECK(cache.GetSnapshot().version() == version);
+  CHECK(apply({.path = "in", .text = NodeText("n1", "b") + ClusterText("b")}) == "ok");
+}
+
+TEST_CASE("Without Cluster objects, naming a cluster creates it until one is deleted", "[io]") {
+  Cache cache({});
+  FleetUpdater updater(cache);
+  for (const char* cluster : {"a", "b"})
+    REQUIRE(updater.Apply({.cluster = cluster, .text = NodeText("n1")}).ok());
+  REQUIRE(updater.Delete({.text = ClusterText("b")}).ok());
+  CHECK_FALSE(updater.Apply({.cluster = "b", .text = NodeText("n1")}).ok());
+  CHECK(cache.GetSnapshot().ClusterNames() == std::vector<std::string>{"a"});
+}
+
+TEST_CASE("A list replaces a cluster's objects of its kind", "[io]") {
+  Cache cache({});
+  FleetUpdater updater(cache);
+  REQUIRE(updater.Apply({.cluster = "a", .text = NodeText("n1") + NodeText("n2")}).ok());
+  const auto replace = [&](const char* kind, const std::string& text) {
+    return updater.Replace(kind, {.cluster = "a", .text = text});
+  };
+  CHECK_THAT(ErrorOf(replace("Nodes", "[]")), ContainsSubstring("give Node, Pod"));
+  CHECK_THAT(ErrorOf(replace("Node", "\n")), ContainsSubstring("it is blank"));
+  CHECK_THAT(ErrorOf(replace("Pod", NodeText("n1"))), ContainsSubstring("not a Pod"));
+  CHECK_THAT(ErrorOf(replace("Node", "{apiVersion: v1, kind: Secret, metadata: {name: s}}")),
+             ContainsSubstring("not of kind Node"));
+  CHECK_THAT(ErrorOf(updater.Replace("Node", {.text = "[]"})),
+             ContainsSubstring("name the cluster"));
+  CHECK(cache.GetSnapshot().FindCluster("a")->node_count() == 2);
+
+  CHECK(replace("Node", NodeText("n2") + NodeText("n3") + NodeText("n4"))->deleted == 1);
+  CHECK(replace("Node", "[]")->deleted == 3);
+  CHECK(cache.GetSnapshot().FindCluster("a")->node_count() == 0);
 }
 
 }  // namespace

@@ -28,13 +28,6 @@ TestPod WebPod(const std::string& name, const std::string& node) {
   return TestPod("a", name).On(node).Label("app", "web").Requests({{"cpu", "1"}});
 }
 
-ResourceQuota CpuQuota(const std::string& cluster, const char* hard, const char* used = "0") {
-  return {.cluster = cluster,
-          .name = "cpu",
-          .hard = Resources({{"requests.cpu", hard}}),
-          .used = Resources({{"requests.cpu", used}})};
-}
-
 TEST_CASE("A reservation outlasts the coming and going of its cluster's nodes", "[scheduler]") {
   SchedulerFixture fleet({TestCluster("a").Room(20)});
   const Request web = Web(3).NodeSelector("zone", "z2");
@@ -276,7 +269,7 @@ TEST_CASE("A reservation outlasts changes to what it is charged to", "[scheduler
   SECTION("a node that leaves and returns") {
     fleet.Apply({DeleteNode("a", "n1")});
     fleet.Apply({TestNode("a", "n3")});
-    CHECK(Room(fleet) == 6);
+    CHECK(Room(fleet) == 4);
     fleet.Apply({DeleteNode("a", "n3"), TestNode("a", "n1")});
     CHECK(Room(fleet) == 4);
   }
@@ -368,6 +361,70 @@ TEST_CASE("Reservations are rebuilt for what bindings have and the fleet lacks",
   fleet.Advance(5min);
   CHECK(Room(fleet) == 6);
   CHECK(Room(fleet, "c") == 8);
+}
+
+TEST_CASE("Rebuilding holds only the replicas that are still to come", "[scheduler]") {
+  struct Row {
+    std::string name;
+    std::function<void(Request&)> edit;
+    std::string held;
+  };
+  const std::vector<Row> rows = {
+      {"a binding that is not applied", [](Request&) {}, "a:2 b:3"},
+      {"a finished Job", [](Request& r) { r.finished = true; }, ""},
+      {"a Job that has finished in one cluster",
+       [](Request& r) { r.statuses = {{.cluster = "a", .finished = true}}; }, "b:3"},
+      {"a follower", [](Request& r) { r.follows = true; }, ""},
+      {"a suspended binding that was placed", [](Request& r) { r.suspended = true; }, "a:2 b:3"},
+      {"a suspended binding that was never placed",
+       [](Request& r) {
+         r.suspended = true;
+         r.previous.clear();
+       },
+       ""},
+      {"a scale-up that its member does not report yet",
+       [](Request& r) {
+         r.applied_on = {"b"};
+         r.statuses = {{.cluster = "b", .replicas = 1}};
+       },
+       "a:2 b:2"},
+  };
+  for (const Row& row : rows) {
+    CAPTURE(row.name);
+    SchedulerFixture fleet(TwoNodes());
+    const Request web = Web(5).Previous({{"a", 2}, {"b", 3}}).With(row.edit);
+    fleet.Apply({TestCluster("b").Room(8), web});
+    REQUIRE(fleet->RebuildReservations().ok());
+    CHECK(fleet.Held(web) == row.held);
+  }
+}
+
+TEST_CASE("A partial placement holds room only if that is asked for", "[scheduler]") {
+  SchedulerFixture fleet({TestCluster("a").Room(4)});
+  const Request web = Web(9).Previous({{"a", 2}});
+  const Ticket shown = fleet->Schedule(web);
+  CHECK(PhaseOf(shown) == "Failed");
+  CHECK(shown.decision.partial.value().at(0).replicas == 6);
+  CHECK(Room(fleet) == 4);
+
+  const DecideOptions options{.reserve_partial = true};
+  const bool decided_first = GENERATE(false, true);
+  const Ticket ticket =
+      decided_first ? fleet->Reserve(web, shown.decision, options) : fleet->Schedule(web, options);
+  CHECK(PhaseOf(ticket) == "Reserved");
+  CHECK(ticket.decision.failure.value().shortfall == 3);
+  CHECK(fleet.Held(web) == "a:4");
+  CHECK(Room(fleet) == 0);
+
+  SECTION("and keeps it once confirmed, also in place of an earlier one") {
+    REQUIRE(fleet->Confirm(fleet->Schedule(web, options).id).ok());
+    fleet.Advance(1min);
+    CHECK(fleet.Held(web) == "a:4");
+  }
+  SECTION("until it is released") {
+    CHECK(fleet->Release(ticket.id));
+    CHECK(Room(fleet) == 4);
+  }
 }
 
 }  // namespace

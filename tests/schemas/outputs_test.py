@@ -45,6 +45,33 @@ spec:
   placement: {clusterAffinity: {clusterNames: [eu-west]}}
 """)[0]
 
+# A scale-up that fits only in part.
+OUTGROWN = read_yaml("""
+apiVersion: work.karmada.io/v1alpha2
+kind: ResourceBinding
+metadata: {namespace: shop, name: outgrown}
+spec:
+  resource: {apiVersion: apps/v1, kind: Deployment, name: outgrown}
+  replicas: 500
+  replicaRequirements: {resourceRequest: {cpu: 2}}
+  clusters: [{name: eu-west, replicas: 1}]
+  placement: {clusterAffinity: {clusterNames: [eu-west]}}
+""")[0]
+
+# Resource models do not tell how large the nodes of the top grade are.
+GRADED = read_yaml("""
+apiVersion: cluster.karmada.io/v1alpha1
+kind: Cluster
+metadata: {name: graded}
+spec:
+  resourceModels: [{grade: 0, ranges: [{name: cpu, min: 0, max: 1}]},
+                   {grade: 1, ranges: [{name: cpu, min: 1, max: "9223372036854775807"}]}]
+status:
+  resourceSummary:
+    allocatable: {cpu: 4000, memory: 4000Gi, pods: 4000}
+    allocatableModelings: [{grade: 0, count: 0}, {grade: 1, count: 10}]
+""")[0]
+
 RUNS = (
     ("place --fleet fleet -f karmada --explain --top 2", None),
     ("place --fleet fleet -f karmada --profile karmada --explain", None),
@@ -52,6 +79,8 @@ RUNS = (
     ("place --fleet fleet -f requests/urgent.yaml --preempt", None),
     ("place --fleet fleet -f -", COMPONENTS),
     ("place --fleet fleet -f -", TOO_LARGE),
+    ("place --fleet fleet -f -", OUTGROWN),
+    ("place --fleet - -f burst/requests.yaml", GRADED),
     ("place --fleet fleet -f - --profile karmada", TOO_LARGE),
     ("place --fleet burst/fleet -f burst/requests.yaml --explain", None),
     ("place --fleet - -f burst/requests.yaml --config ../tests/schemas/create-groups.yaml", CLOUD),

@@ -18,6 +18,7 @@ OPERATIONS = {path: method for path, item in DOCUMENTS["openapi.json"]["paths"].
 
 NODE = {"apiVersion": "v1", "kind": "Node", "metadata": {"name": "only"},
         "status": {"allocatable": {"cpu": "4", "pods": "10"}}}
+LAB = {"apiVersion": "cluster.karmada.io/v1alpha1", "kind": "Cluster", "metadata": {"name": "lab"}}
 UNUSED = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "unused"}}
 
 
@@ -102,7 +103,8 @@ class Service(unittest.TestCase):
         self.call("/v1/whatif?rebalance&maxMoves=1")
         self.call("/v1/whatif?lose=region=us&compareProfile=karmada",
                   read_yaml((ROOT / "samples/outage/checkout.yaml").read_text("utf-8")))
-        self.call("/v1/fleet/apply?cluster=lab", [NODE, UNUSED])
+        self.call("/v1/fleet/apply?cluster=lab", [LAB, NODE, UNUSED])
+        self.call("/v1/fleet/replace?cluster=lab&kind=Node", [NODE])
         self.call("/v1/decide?explain&top=2", request("web"))
         self.call("/v1/decide/batch?independent", [request("web"), request("huge", 5), UNUSED])
 
@@ -126,7 +128,10 @@ class Service(unittest.TestCase):
         self.call("/v1/reserve/batch?gang", [request("a"), request("b"), UNUSED], headers=key)
         for path in ("/v1/reserve", "/v1/reserve/batch"):
             self.call(path, request("c"), 409, key)
-        self.call("/v1/fleet/delete?cluster=lab", NODE)
+        self.call("/v1/reservations")
+        self.call("/v1/fleet/delete?cluster=lab", [NODE, LAB])
+        self.call("/v1/reservation?kind=PlacementRequest&namespace=shop&name=a")
+        self.call("/v1/reservations")
         self.call("/v1/rebuild", method="POST")
         self.call("/v1/fleet", status=405, method="POST")
 

@@ -1,3 +1,4 @@
+import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -45,6 +46,29 @@ class RoutesTest(ServiceCase):
         self.assertEqual(server.post("/v1/release", reserved).json, {"released": True})
         self.assertEqual(server.post("/v1/decide", workload("db", 2)).json["status"], "Scheduled")
         self.assert_refused(server.post("/v1/confirm", reserved), 404, "no reservation")
+
+    def test_the_bindings_of_a_fleet_hold_their_room_before_it_is_ready(self):
+        binding = {"apiVersion": "work.karmada.io/v1alpha2", "kind": "ResourceBinding",
+                   "metadata": {"name": "web-deployment"},
+                   "spec": {"resource": {"kind": "Deployment", "name": "web"}, "replicas": 3,
+                            "replicaRequirements": {"resourceRequest": {"cpu": "1"}},
+                            "clusters": [{"name": "default", "replicas": 3}]}}
+        server = self.serve(fleet=self.write("bound.json", FLEET + json.dumps(binding)))
+        self.assertEqual(server.post("/v1/decide", workload("db", 2)).json["shortfall"], 1)
+        (held,) = server.get("/v1/reservations").json["reservations"]
+        self.assertEqual(held["held"], [{"name": "default", "replicas": 3}])
+
+        binding["spec"]["replicas"] = 9
+        partial = server.post("/v1/reserve?reservePartial", json.dumps(binding)).json
+        self.assertEqual((partial["phase"], partial["partial"][0]["replicas"]), ("Reserved", 4))
+        self.assertEqual(server.post("/v1/release", json.dumps(held)).json, {"released": False})
+
+    def test_a_list_replaces_a_clusters_objects(self):
+        server = self.serve()
+        route = "/v1/fleet/replace?cluster=default&kind=Node"
+        self.assert_refused(server.post(route, ""), 400, "blank")
+        self.assertEqual(server.post(route, FLEET.replace("n1", "n2")).json["deleted"], 1)
+        self.assertEqual(server.get("/v1/fleet").json["nodes"], 1)
 
     def test_retries_reserve_once(self):
         server = self.serve()

@@ -27,12 +27,12 @@ func (c *controller) reconcile(name string) error {
 		return fmt.Errorf("%s: %s", reservation.Phase, reservation.Message)
 	}
 	if err := c.server.writeBinding(reservation.Decision); err != nil {
-		if _, err := c.scheduler.Release(reservation.Request); err != nil {
+		if _, err := c.scheduler.Release(reservation); err != nil {
 			return err
 		}
 		return err
 	}
-	if _, err := c.scheduler.Confirm(reservation.Request); err != nil {
+	if _, err := c.scheduler.Confirm(reservation); err != nil {
 		return err
 	}
 	// An informer would bring these later. Each takes over its replica's part of the reservation.
