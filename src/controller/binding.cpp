@@ -12,7 +12,7 @@
 #include "src/io/input_error.hpp"
 #include "src/io/tree/json_parser.hpp"
 #include "src/kube/watcher.hpp"
-#include "src/whatif/moves.hpp"
+#include "src/model/template_change.hpp"
 
 namespace placement::controller {
 namespace {
@@ -162,7 +162,8 @@ Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json,
                        !spec["suspension"]["scheduling"].Bool() &&
                        !HasLostItsPolicy(metadata["labels"]),
         .placement = JsonOf(spec["placement"], Form::kWhole),
-        .rules = annotations[io::kRulesAnnotation].String()};
+        .rules = annotations[io::kRulesAnnotation].String(),
+        .partial = annotations[kPartial].present()};
     if (state.rules.empty()) state.rules = policy_rules;
     ReadSubject(spec, state);
     ReadStatus(root["status"], annotations[kAppliedGroup].Text(), state);
@@ -191,6 +192,12 @@ Result<Sighting> SightingOf(const kube::BindingUpdate& update) {
   return sighting;
 }
 
+Totals TotalsAfter(const Decision& decision, const Request& request) {
+  Totals totals = decision.placement() != nullptr ? TotalsOf(decision) : request.previous;
+  std::ranges::sort(totals, {}, &ClusterReplicas::name);
+  return totals;
+}
+
 bool SameTotals(const Totals& a, const Totals& b) { return std::ranges::is_permutation(a, b); }
 
 std::string Spell(Totals totals) {
@@ -213,6 +220,15 @@ bool ReplicasDiffer(const Request& request) {
   });
 }
 
+std::shared_ptr<const PodTemplate> PreviousPod(std::shared_ptr<const PodTemplate> earlier,
+                                               const Request* was, const Request* is) {
+  if (was == nullptr || is == nullptr || !was->pod || !is->pod) return earlier;
+  // Only a workload's own template has labels. To find or lose the workload changes no pod.
+  if (was->pod->labels.empty() != is->pod->labels.empty() || was->previous.empty()) return nullptr;
+  if (!TemplateChanged(earlier ? *earlier : *was->pod, *is->pod)) return nullptr;
+  return earlier ? std::move(earlier) : std::make_shared<const PodTemplate>(*was->pod);
+}
+
 bool IsAppliedEverywhere(const Request& request) {
   return std::ranges::all_of(request.previous, [&](const ClusterReplicas& each) {
     return std::ranges::count(request.applied_on, each.name) > 0;
@@ -220,7 +236,7 @@ bool IsAppliedEverywhere(const Request& request) {
 }
 
 bool AsksForDecision(const BindingState& state, const Request& request) {
-  return state.placement_changed || ReplicasDiffer(request) || request.fresh ||
+  return state.placement_changed || state.partial || ReplicasDiffer(request) || request.fresh ||
          (request.previous.empty() && !state.succeeded());
 }
 

@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "placement/decision.hpp"
 #include "placement/kube/live_fleet.hpp"
+#include "src/model/totals.hpp"
 
 // What a scheduler reads of a binding, besides the request that it holds.
 namespace placement::controller {
@@ -16,8 +18,9 @@ inline constexpr std::string_view kAppliedPlacement = "policy.karmada.io/applied
 inline constexpr std::string_view kAppliedRules = "placement/applied-rules";
 // "GENERATION/GROUP". It carries a change of group from the first patch to the second.
 inline constexpr std::string_view kAppliedGroup = "placement/applied-group";
-
-using Totals = std::vector<ClusterReplicas>;
+// It is there while spec.clusters is a partial placement. It is written in the same patch, so that
+// a leader that dies before it writes the condition cannot leave one that passes for a success.
+inline constexpr std::string_view kPartial = "placement/partial";
 
 // The condition Scheduled.
 struct Condition {
@@ -43,6 +46,7 @@ struct BindingState {
   std::string rules;                 // Its own or its policy's.
   bool placement_changed = false;    // In a part that counts.
   bool annotations_current = false;  // They record all of `placement` and `rules`.
+  bool partial = false;              // It has the annotation kPartial.
   std::int64_t reschedule_at = 0;    // In seconds.
 
   std::int64_t observed_generation = 0;
@@ -70,6 +74,8 @@ struct Sighting {
 // Fails if not even the binding's scheduler can be told.
 Result<Sighting> SightingOf(const kube::BindingUpdate& update);
 
+// Where the binding is once `decision` has been written, by name.
+[[nodiscard]] Totals TotalsAfter(const Decision& decision, const Request& request);
 [[nodiscard]] bool SameTotals(const Totals& a, const Totals& b);
 // "east:2, west:1", by name.
 [[nodiscard]] std::string Spell(Totals totals);
@@ -77,6 +83,10 @@ Result<Sighting> SightingOf(const kube::BindingUpdate& update);
 // Whether every change of the clusters decides it again.
 [[nodiscard]] bool FollowsClusters(const Request& request);
 [[nodiscard]] bool ReplicasDiffer(const Request& request);
+// For Request::previous_pod, once the binding `was` has become `is`. `earlier` is the last result.
+// The cache cannot tell, since it has the new version before that is decided.
+[[nodiscard]] std::shared_ptr<const PodTemplate> PreviousPod(
+    std::shared_ptr<const PodTemplate> earlier, const Request* was, const Request* is);
 [[nodiscard]] bool IsAppliedEverywhere(const Request& request);
 // Whether it must be decided, whatever has become of the clusters.
 [[nodiscard]] bool AsksForDecision(const BindingState& state, const Request& request);

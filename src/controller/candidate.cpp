@@ -42,6 +42,7 @@ class Contender {
                                 .on_written = std::bind_front(&Contender::OnWritten, this),
                                 .on_lost_event = std::bind_front(&Contender::OnLostEvent, this)}) {
     host.on_verdict = [this](const Ticket& ticket) { reconciler_.Verdict(ticket); };
+    host.on_displaced = [this](const Reservation& each) { reconciler_.Displaced(each); };
   }
 
   Result<Ending> Run() {
@@ -187,7 +188,7 @@ class Contender {
     if (const std::optional<Condition>& told = written.told) {
       log_.Write(Level::kInfo, told->holds ? "scheduled" : "not scheduled",
                  {{"binding", key},
-                  {"clusters", told->holds ? Spell(write.clusters) : ""},
+                  {"clusters", written.placed ? Spell(write.clusters) : ""},
                   {"reason", told->reason},
                   {"detail", told->message}});
     }

@@ -82,14 +82,18 @@ Result<Ending> Run(ControllerOptions options, const Surroundings& around) {
     if (Status status = CheckLeaseName(options); !status.ok()) return status;
   }
   Host host{options, around};
-  Result<std::unique_ptr<Scheduler>> scheduler = Scheduler::Create(
-      Holds::Unexpiring({.engine = around.engine,
-                         .kube_client = around.fleet.control_plane,
-                         .on_verdict =
-                             [&](const Ticket& ticket) {
-                               host.mailbox.Post([&host, ticket] { host.on_verdict(ticket); });
-                             },
-                         .wake = [&] { host.mailbox.Wake(); }}));
+  Result<std::unique_ptr<Scheduler>> scheduler = Scheduler::Create(Holds::Unexpiring(
+      {.engine = around.engine,
+       .kube_client = around.fleet.control_plane,
+       .on_verdict =
+           [&](const Ticket& ticket) {
+             host.mailbox.Post([&host, ticket] { host.on_verdict(ticket); });
+           },
+       .wake = [&] { host.mailbox.Wake(); },
+       .on_displaced =
+           [&](const Reservation& reservation) {
+             host.mailbox.Post([&host, reservation] { host.on_displaced(reservation); });
+           }}));
   if (!scheduler.ok()) return scheduler.status();
   host.scheduler = *std::move(scheduler);
   const Result<std::shared_ptr<void>> probes = ServeProbes(options.listen, host.vitals, around.log);

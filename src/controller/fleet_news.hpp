@@ -22,7 +22,7 @@ class FleetNews {
   // Use does not count, since it changes every few seconds.
   bool TakeClusterChange();
 
-  // A cluster that was never seen does not count: it may only be unreadable.
+  // A cluster that was never seen does not count: the watch of the Clusters may only be behind.
   [[nodiscard]] bool IsGoing(const std::string& cluster) const;
 
  private:

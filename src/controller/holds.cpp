@@ -31,6 +31,11 @@ void Holds::Reserved(const ObjectRef& workload, const Totals& totals) {
   if (SameTotals(hold.totals, totals)) return;
   hold.replaces = !hold.totals.empty();
   hold.totals = totals;
+  Renew(workload);
+}
+
+void Holds::Renew(const ObjectRef& workload) {
+  Hold& hold = holds_.at(detail::WorkloadKey(workload));
   hold.ends.reset();
   hold.ended = false;
 }
@@ -44,12 +49,19 @@ void Holds::Confirm(const ObjectRef& workload) {
 
 std::optional<Time> Holds::Follow(const Request& binding, bool urgent, Time now) {
   Hold& hold = holds_.at(detail::WorkloadKey(binding.workload));
-  if (SameTotals(hold.totals, binding.previous)) {
+  const std::ptrdiff_t finished_in =
+      binding.finished ? std::ssize(binding.previous)
+                       : std::ranges::count_if(binding.statuses, &MemberStatus::finished);
+  if (SameTotals(hold.totals, binding.previous) && hold.finished_in == finished_in) {
     Confirm(binding.workload);
   } else {
     Release(binding.workload);
-    hold = {binding.workload, hold.binding, binding.previous};
-    if (!hold.totals.empty())
+    hold = {.workload = binding.workload,
+            .binding = hold.binding,
+            .totals = binding.previous,
+            .ended = binding.finished,
+            .finished_in = finished_in};
+    if (!hold.totals.empty() && !hold.ended)
       rebuild_at_ = std::min(rebuild_at_.value_or(Time::max()), urgent ? now : rested_at_);
   }
   if (hold.ended || hold.totals.empty() || !IsAppliedEverywhere(binding)) return std::nullopt;
@@ -60,11 +72,16 @@ std::optional<Time> Holds::Follow(const Request& binding, bool urgent, Time now)
   return std::nullopt;
 }
 
+bool Holds::IsDisplaced(const ObjectRef& workload) const {
+  const std::optional<Reservation> reservation = scheduler_.FindReservation(workload);
+  return reservation && !reservation->displaced.empty();
+}
+
 Status Holds::Refresh(Time now) {
   if (!rebuild_at_ || now < *rebuild_at_) return {};
   const Time start = Time::clock::now();
   if (Status status = scheduler_.RebuildReservations(); !status.ok()) return status;
-  // It has also held what is never going to show, such as the pods of a Job that has finished.
+  // It has also held what is never going to show, such as pods that a member refuses to create.
   for (const auto& [key, hold] : holds_) {
     if (hold.ended && hold.confirmed) scheduler_.Release(hold.workload);
   }

@@ -26,10 +26,15 @@ class Holds {
 
   // The rest require a claim.
   void Reserved(const ObjectRef& workload, const Totals& totals);
+  // Says that replicas which had a place have been given room anew, so `hold_for` starts over.
+  void Renew(const ObjectRef& workload);
   void Confirm(const ObjectRef& workload);
   // Makes the reservation that of the binding as it stands. Returns when to call again, if ever.
   // Unless it is `urgent`, that may come after some decisions.
   std::optional<Time> Follow(const Request& binding, bool urgent, Time now);
+
+  // Whether some of its replicas have lost the room that was held for them.
+  [[nodiscard]] bool IsDisplaced(const ObjectRef& workload) const;
 
   // Call it before deciding.
   Status Refresh(Time now);
@@ -45,6 +50,7 @@ class Holds {
     bool replaces = false;  // Confirming it gives up the room of an earlier placement.
     std::optional<Time> ends;
     bool ended = false;
+    std::ptrdiff_t finished_in = 0;  // The clusters in which its Job has finished.
   };
 
   void Release(const ObjectRef& workload);

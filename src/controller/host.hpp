@@ -21,7 +21,9 @@ struct Host {
   const Surroundings& around;
   Vitals vitals;
   kube::TaskQueue mailbox;
-  std::function<void(const Ticket&)> on_verdict;  // Called through the mailbox.
+  // These two are called through the mailbox.
+  std::function<void(const Ticket&)> on_verdict;
+  std::function<void(const Reservation&)> on_displaced;
   std::unique_ptr<Scheduler> scheduler;
 };
 

@@ -24,6 +24,8 @@ struct ControllerOptions {
   int write_rate = 1000;  // Calls a second.
   // How long replicas that a member has accepted keep their room if they never show.
   std::chrono::seconds hold_for{300};
+  // How long a binding's pods may be unschedulable before it is decided again.
+  std::chrono::seconds unschedulable_for{120};
   // How long a start waits for the members' nodes and pods, once the control plane has been read.
   std::chrono::seconds member_grace{5};
 

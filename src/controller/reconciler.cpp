@@ -6,7 +6,6 @@
 #include <limits>
 #include <utility>
 
-#include "src/engine/cycle.hpp"
 #include "src/model/text.hpp"
 
 namespace placement::controller {
@@ -24,14 +23,23 @@ constexpr Duration kLongestAwait = 1min;  // Versions go back when etcd is resto
 
 Duration Backoff(int setbacks) { return 500ms * (1 << std::min(setbacks, 8)); }
 
+// REQUIRES: decision.takes_room().
+bool AddsToNodes(const Decision& decision) {
+  return std::ranges::any_of(*decision.placement(), [](const ClusterDecision& each) {
+    return !each.nodes.empty() || !each.scale_up.empty();
+  });
+}
+
 }  // namespace
 
 Reconciler::Reconciler(Scheduler& scheduler, const ControllerOptions& options,
                        std::function<void()> wake)
     : scheduler_(scheduler),
       name_(options.scheduler_name),
+      hold_for_(options.hold_for),
       holds_(scheduler, options.hold_for),
-      news_(scheduler.cache(), std::move(wake)) {}
+      news_(scheduler.cache(), std::move(wake)),
+      stuck_(scheduler.engine(), options.unschedulable_for) {}
 
 void Reconciler::Observe(Sighting sighting) {
   const std::string key = FullName(sighting.binding);
@@ -56,6 +64,8 @@ void Reconciler::Observe(Sighting sighting) {
                         (state->placement_changed && !was.placement_changed) ||
                         sighting.error != entry.seen.error;
     entry.again = entry.again || edited;
+    entry.previous_pod =
+        PreviousPod(entry.previous_pod, entry.seen.request.get(), sighting.request.get());
     if (edited || state->generation != was.generation)
       entry.retry_at = entry.reword_at = Time::min();
   }
@@ -94,8 +104,9 @@ void Reconciler::Finish(const Write& write, const Written& written, Time now) {
   if (written.placed) {
     holds_.Confirm(write.binding->workload);
     entry.decided_generation = written.generation;
+    if (write.patches_spec) entry.previous_pod = nullptr;
   }
-  if (written.fate != kDone && write.condition && write.condition->holds) entry.again = true;
+  if (written.fate != kDone && write.places()) entry.again = true;
   if (written.fate == kDone && entry.failure) entry.reword_at = now + kRewordEvery;
 }
 
@@ -104,7 +115,14 @@ void Reconciler::Verdict(const Ticket& ticket) {
   if (found == entries_.end() || !found->second.permit_for) return;
   Entry& entry = found->second;
   Conclude(entry, *std::exchange(entry.permit_for, std::nullopt), ticket);
-  if (!ticket.decision.scheduled()) entry.decided_epoch = ++epoch_;
+  if (!ticket.decision.takes_room()) entry.decided_epoch = ++epoch_;
+}
+
+void Reconciler::Displaced(const Reservation& reservation) {
+  const auto found = entries_.find(FullName(reservation.binding.value_or(ObjectRef())));
+  if (found == entries_.end()) return;
+  found->second.again = true;
+  dirty_.insert(found->first);
 }
 
 Reconciler::Plan Reconciler::Step(Time now) {
@@ -112,6 +130,7 @@ Reconciler::Plan Reconciler::Step(Time now) {
   for (; !timers_.empty() && timers_.begin()->first <= now; timers_.erase(timers_.begin())) {
     if (entries_.contains(timers_.begin()->second)) dirty_.insert(timers_.begin()->second);
   }
+  WakeStuck(now);
   ExamineDirty(now);
   HearOfFleet(now);
   const bool wakes_all = woken_epoch_ != epoch_ && now >= wake_at_;
@@ -141,7 +160,7 @@ Reconciler::Plan Reconciler::Step(Time now) {
   if (wakes_all) wake_at_ = now + std::max(kWakeEvery, 10 * (Time::clock::now() - start));
 
   plan.writes = std::exchange(started_, {});
-  plan.next = woken_epoch_ != epoch_ ? wake_at_ : retry_all_at_;
+  plan.next = std::min(woken_epoch_ != epoch_ ? wake_at_ : retry_all_at_, stuck_.next_scan());
   if (!timers_.empty()) plan.next = std::min(plan.next, timers_.begin()->first);
   return plan;
 }
@@ -151,6 +170,24 @@ void Reconciler::HearOfFleet(Time now) {
   if (!news_.TakeAnyChange() && !freed && now < retry_all_at_) return;
   ++epoch_;
   retry_all_at_ = now + kRetryAllEvery;
+}
+
+void Reconciler::ExpirePreviousPod(Entry& entry, Time now) const {
+  if (entry.previous_pod && !entry.previous_pod_until) entry.previous_pod_until = now + hold_for_;
+  if (entry.previous_pod && now < *entry.previous_pod_until) return;
+  entry.previous_pod = nullptr;
+  entry.previous_pod_until.reset();
+}
+
+void Reconciler::WakeStuck(Time now) {
+  const Snapshot fleet = scheduler_.cache().GetSnapshot();
+  if (!stuck_.Scan(fleet, now)) return;
+  for (auto& [key, entry] : entries_) {
+    const auto& [binding, state, request, error] = entry.seen;
+    if (state->scheduler_name != name_ || !request || !stuck_.AnyOf(*request, fleet)) continue;
+    entry.again = true;
+    dirty_.insert(key);
+  }
 }
 
 void Reconciler::WakeAbove(std::int64_t priority) {
@@ -187,6 +224,7 @@ void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
     if (const std::optional<Time> next = holds_.Follow(*request, named, now)) not_before(*next);
   }
 
+  ExpirePreviousPod(entry, now);
   if (!named || !state.schedulable) {
     waiting_.erase(entry.rank);
     entry.again = true;
@@ -199,9 +237,7 @@ void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
     if (request != nullptr) waiting_.insert(entry.rank);
   } else if (entry.again || entry.decided_generation != state.generation) {
     waiting_.erase(entry.rank);
-    const auto is_going = [&](const ClusterReplicas& each) { return news_.IsGoing(each.name); };
-    if (AsksForDecision(state, *request) || FollowsClusters(*request) ||
-        std::ranges::any_of(request->previous, is_going)) {
+    if (NeedsDecision(entry)) {
       queue_.insert(entry.rank);
       return;
     }
@@ -211,6 +247,15 @@ void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
     entry.failure.reset();
   }
   ExamineStatus(entry, now);
+}
+
+bool Reconciler::NeedsDecision(const Entry& entry) const {
+  const Request& request = *entry.seen.request;
+  const auto is_going = [&](const ClusterReplicas& each) { return news_.IsGoing(each.name); };
+  return AsksForDecision(*entry.seen.state, request) || FollowsClusters(request) ||
+         entry.previous_pod != nullptr || std::ranges::any_of(request.previous, is_going) ||
+         holds_.IsDisplaced(request.workload) ||
+         stuck_.AnyOf(request, scheduler_.cache().GetSnapshot());
 }
 
 // Writes what the status lacks of the last decision, which may have been another process's.
@@ -241,8 +286,9 @@ void Reconciler::DecideBurst() {
     burst.push_back(&entries_.at(std::get<2>(*queue_.begin())));
   std::vector<Request> requests;
   requests.reserve(burst.size());
-  for (const Entry* entry : burst) requests.push_back(*entry->seen.request);
-  const std::vector<Ticket> tickets = scheduler_.ScheduleAll(requests);
+  for (const Entry* entry : burst)
+    requests.emplace_back(*entry->seen.request).previous_pod = entry->previous_pod;
+  const std::vector<Ticket> tickets = scheduler_.ScheduleAll(requests, {.reserve_partial = true});
   for (std::size_t i = 0; i < burst.size(); ++i) {
     Entry& entry = *burst[i];
     entry.again = false;
@@ -261,24 +307,24 @@ void Reconciler::Conclude(Entry& entry, const Sighting& decided, const Ticket& t
   const BindingState& state = *decided.state;
   const Request& request = *decided.request;
   dirty_.insert(FullName(state.ref));
-  if (!decision.scheduled()) {
-    ++counts_.failed;
-    entry.failure = ConditionOf(decision);
+  const Condition condition = ConditionOf(decision, request);
+  ++(condition.holds ? counts_.scheduled : counts_.failed);
+  entry.failure = condition.holds ? std::nullopt : std::optional(condition);
+  if (!condition.holds || (FollowsClusters(request) && !decision.full_clusters.empty()))
     waiting_.insert(entry.rank);
-    return;
-  }
-  ++counts_.scheduled;
-  entry.failure.reset();
-  if (FollowsClusters(request) && !decision.full_clusters.empty()) waiting_.insert(entry.rank);
+  if (!decision.takes_room()) return;
 
   Write write{.binding = decided.state,
-              .condition = ConditionOf(decision),
-              .clusters = TotalsOf(decision),
+              .condition = condition,
+              .clusters = TotalsAfter(decision, request),
               .group = decision.affinity_name};
-  std::ranges::sort(write.clusters, {}, &ClusterReplicas::name);
+  if (write.group.empty() && (!condition.holds || request.finished)) write.group = state.group;
   holds_.Reserved(request.workload, write.clusters);
+  if (entry.previous_pod || AddsToNodes(decision)) holds_.Renew(request.workload);
   write.changes_clusters = !SameTotals(write.clusters, request.previous);
-  write.patches_spec = write.changes_clusters || !state.annotations_current;
+  if (!condition.holds && !write.changes_clusters) return;
+  write.patches_spec = write.changes_clusters || !state.annotations_current || state.partial;
+  if (!write.patches_spec) entry.previous_pod = nullptr;
   if (write.patches_spec || request.fresh || !state.succeeded() ||
       write.group != state.observed_group)
     Start(entry, std::move(write));

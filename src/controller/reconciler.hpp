@@ -12,6 +12,7 @@
 #include "placement/scheduler.hpp"
 #include "src/controller/fleet_news.hpp"
 #include "src/controller/holds.hpp"
+#include "src/controller/stuck_pods.hpp"
 #include "src/controller/write.hpp"
 
 namespace placement::controller {
@@ -37,6 +38,8 @@ class Reconciler {
   void Finish(const Write& write, const Written& written, Time now);
   // For SchedulerOptions::on_verdict, though not from within a call of the scheduler.
   void Verdict(const Ticket& ticket);
+  // The same for SchedulerOptions::on_displaced.
+  void Displaced(const Reservation& reservation);
   Plan Step(Time now);
 
   [[nodiscard]] bool HasSeen(const std::string& key, std::int64_t version) const;
@@ -56,6 +59,11 @@ class Reconciler {
     std::optional<Condition> failure;  // Of that decision.
     Time reword_at = Time::min();      // Until then, a new message alone is not worth a write.
 
+    // The template that its replicas have room for, if that has changed since. By the given time
+    // the fleet shows the new pods, and to go on asking for their room would count it twice.
+    std::shared_ptr<const PodTemplate> previous_pod;
+    std::optional<Time> previous_pod_until;
+
     std::optional<Sighting> permit_for;  // What was decided on, while permit plugins wait.
     std::uint64_t write = 0;             // The one under way.
     std::optional<Write> unsent;         // It is to be sent again.
@@ -67,9 +75,12 @@ class Reconciler {
 
   void Forget(const std::string& key);
   void HearOfFleet(Time now);
+  void ExpirePreviousPod(Entry& entry, Time now) const;
+  void WakeStuck(Time now);
   void WakeAbove(std::int64_t priority);
   void ExamineDirty(Time now);
   void Examine(const std::string& key, Entry& entry, Time now);
+  [[nodiscard]] bool NeedsDecision(const Entry& entry) const;
   void ExamineStatus(Entry& entry, Time now);
   void DecideBurst();
   void Conclude(Entry& entry, const Sighting& decided, const Ticket& ticket);
@@ -77,8 +88,10 @@ class Reconciler {
 
   Scheduler& scheduler_;
   const std::string name_;
+  const Duration hold_for_;
   Holds holds_;
   FleetNews news_;
+  StuckPods stuck_;
 
   std::map<std::string, Entry> entries_;
   std::set<std::string> dirty_;

@@ -5,13 +5,11 @@
 #include <utility>
 
 #include "cache/fleet_data.hpp"
-#include "src/engine/cycle.hpp"
 #include "src/engine/placer.hpp"
 #include "src/io/encode/writer.hpp"
 #include "src/model/text.hpp"
 #include "src/scheduler/rebuild.hpp"
 #include "src/whatif/faults.hpp"
-#include "src/whatif/moves.hpp"
 
 namespace placement::controller {
 namespace {
@@ -86,6 +84,7 @@ void Shadow::Observe(Sighting sighting, Time now) {
     // Totals that do not add up are no answer, but the work of a descheduler or an eviction.
     if (is_old || (ReplicasDiffer(*request) && !request->previous.empty())) entry.open = standing;
     entry.open.fresh = entry.open.fresh || request->fresh;
+    entry.open.previous_pod = PreviousPod(entry.open.previous_pod, was, request);
   }
   const bool answered = state.succeeded()
                             ? state.observed_generation == state.generation && !standing.fresh &&
@@ -145,6 +144,7 @@ std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
   request.applied_on = answer.question.applied_on;
   request.observed_affinity = answer.question.group;
   request.fresh = answer.question.fresh;
+  request.previous_pod = answer.question.previous_pod;
   engine_.Release(fork, request.workload);
   // To ask again for replicas that have begun to arrive would count them twice.
   if (ShowsAnswer(pipeline, fork, request, theirs)) request = theirs;
@@ -152,7 +152,7 @@ std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
 
   const Snapshot fleet = fork.GetSnapshot();
   const Decision ours = engine_.Decide(fleet, request);
-  const Totals totals = ours.scheduled() ? TotalsOf(ours) : request.previous;
+  const Totals totals = TotalsAfter(ours, request);
   if (SameTotals(totals, theirs.previous) && ours.scheduled() == state.succeeded()) return "";
 
   std::vector<std::string> reasons;
@@ -161,6 +161,10 @@ std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
   } else if (ours.scheduled()) {
     reasons.push_back("it gives up, although ours keeps every rule and fits: " +
                       state.scheduled->message);
+  } else if (SameTotals(theirs.previous, request.previous)) {
+    reasons.emplace_back("it leaves the placement as it was, where ours writes a partial one");
+  } else if (!theirs.previous.empty()) {
+    reasons.emplace_back("both give up, but leave different placements");
   } else {
     reasons.emplace_back("it has erased the previous placement, which ours keeps");
   }

@@ -33,6 +33,7 @@ class Shadow {
     std::vector<std::string> applied_on;
     std::string group;
     bool fresh = false;
+    std::shared_ptr<const PodTemplate> previous_pod;
   };
   struct Entry {
     Sighting seen;

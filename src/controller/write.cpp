@@ -7,6 +7,7 @@
 #include "src/io/encode/writer.hpp"
 #include "src/io/input_error.hpp"
 #include "src/io/tree/json_parser.hpp"
+#include "src/io/wording.hpp"
 #include "src/model/text.hpp"
 
 namespace placement::controller {
@@ -21,6 +22,24 @@ std::string WithWarnings(std::string message, const std::vector<std::string>& wa
   for (const std::string& each : warnings)
     message += fmt::format("{} Warning: {}.", message.ends_with('.') ? "" : ".", each);
   return CutTo(std::move(message), 4096);
+}
+
+// Empty unless some of its replicas have a place and others have none.
+std::string Shortfall(const Request& request, const Totals& totals) {
+  if (!request.components.empty() || totals.empty()) return "";
+  if (!FollowsClusters(request)) {
+    const std::int64_t placed = SumOf(totals);
+    if (placed >= request.replicas) return "";
+    return fmt::format("Placed {} of {} replicas, {} short: {{{}}}.", placed, request.replicas,
+                       request.replicas - placed, Spell(totals));
+  }
+  std::int64_t missing = 0;
+  for (const ClusterReplicas& each : totals)
+    missing += std::max(request.replicas - each.replicas, 0);
+  if (missing == 0) return "";
+  return fmt::format("Placed {} short of {} in each cluster: {{{}}}.",
+                     io::Count(static_cast<std::size_t>(missing), "replica"), request.replicas,
+                     Spell(totals));
 }
 
 std::string PathOf(const ObjectRef& binding) {
@@ -52,6 +71,7 @@ kube::Call SpecPatch(const Write& write) {
       out.Key("annotations").Object([&] {
         out.Key(kAppliedPlacement).Write(binding.placement);
         WriteOrRemove(kAppliedRules, binding.rules, out);
+        WriteOrRemove(kPartial, write.succeeds() ? "" : "true", out);
         const std::int64_t generation = binding.generation + (write.changes_clusters ? 1 : 0);
         const bool new_group = !write.group.empty() && write.group != binding.observed_group;
         WriteOrRemove(kAppliedGroup, new_group ? fmt::format("{}/{}", generation, write.group) : "",
@@ -98,7 +118,12 @@ kube::Call StatusPatch(const BindingState& binding, const std::optional<Conditio
     });
     out.Key("status").Object([&] {
       if (condition) WriteConditions(binding, *condition, now, out);
-      if (condition && !condition->holds) return;
+      if (condition && !condition->holds) {
+        // The observed generation stays behind, even for a partial placement. Once it is level,
+        // Karmada ends graceful evictions, and may copy the members' replicas to the Deployment.
+        out.Optional("schedulerObservingAffinityName", group);
+        return;
+      }
       out.Key("schedulerObservedGeneration").Write(binding.generation);
       if (!condition) return;
       // If the clock that asked for this is ahead of ours, the binding would otherwise stay fresh.
@@ -209,9 +234,13 @@ Condition Failed(std::string reason, const std::string& message) {
   return {false, std::move(reason), WithWarnings(message, {})};
 }
 
-Condition ConditionOf(const Decision& decision) {
+Condition ConditionOf(const Decision& decision, const Request& request) {
   if (!decision.failure) return Success(decision.warnings);
-  const std::string message = WithWarnings(decision.failure->message, decision.warnings);
+  std::string message = decision.failure->message;
+  if (const std::string shortfall = Shortfall(request, TotalsAfter(decision, request));
+      !shortfall.empty())
+    message += (message.ends_with('.') ? " " : ". ") + shortfall;
+  message = WithWarnings(std::move(message), decision.warnings);
   switch (decision.failure->reason) {
     case FailureReason::kNoClusterFit:
       return Failed("NoClusterFit", message);
@@ -232,9 +261,8 @@ Written Perform(const Write& write, const Send& send, std::int64_t now) {
     if (!reply.binding) return AfterFailedPatch(write, reply, send, now);
     binding = *std::move(reply.binding);
   }
-  Written written{.placed = write.condition && write.condition->holds,
-                  .version = binding.version,
-                  .generation = binding.generation};
+  Written written{
+      .placed = write.places(), .version = binding.version, .generation = binding.generation};
   WriteStatus(write, std::move(binding), send, now, written);
   return written;
 }

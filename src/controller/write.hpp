@@ -22,11 +22,14 @@ struct Write {
   std::shared_ptr<const BindingState> binding;  // The version that was answered.
 
   std::optional<Condition> condition;  // Without one, the generation is only acknowledged.
-  // These go with a condition that holds.
+  // These go with a condition that holds, or with a partial placement.
   Totals clusters;
   std::string group;
   bool changes_clusters = false;
   bool patches_spec = false;
+
+  [[nodiscard]] bool succeeds() const { return condition && condition->holds; }
+  [[nodiscard]] bool places() const { return succeeds() || patches_spec; }
 };
 
 struct Written {
@@ -46,7 +49,8 @@ struct Written {
 
 [[nodiscard]] Condition Success(const std::vector<std::string>& warnings);
 [[nodiscard]] Condition Failed(std::string reason, const std::string& message);
-[[nodiscard]] Condition ConditionOf(const Decision& decision);
+// That of a failure also says how many of the request's replicas are left without a place.
+[[nodiscard]] Condition ConditionOf(const Decision& decision, const Request& request);
 
 // `now` is in seconds since 1970.
 [[nodiscard]] Written Perform(const Write& write, const Send& send, std::int64_t now);

@@ -118,6 +118,28 @@ TEST_CASE("A write says whether it may still arrive", "[controller]") {
   CHECK(written.told.value_or(Condition()).reason == row.told);
 }
 
+TEST_CASE("A partial placement is marked, and its generation is not acknowledged", "[controller]") {
+  const kube::Response stored{200, R"({"metadata":{"resourceVersion":"8","generation":2}})"};
+  Script script{.replies = {stored, stored}};
+  const Written written =
+      Perform({.binding = std::make_shared<BindingState>(BindingState{.generation = 1}),
+               .condition = Failed("Unschedulable", "short"),
+               .clusters = {{"a", 4}},
+               .group = "backup",
+               .changes_clusters = true,
+               .patches_spec = true},
+              std::ref(script), 0);
+  CHECK(written.placed);
+  CHECK_THAT(script.calls.at(0).body,
+             ContainsSubstring(R"("placement/partial":"true")") &&
+                 ContainsSubstring(R"("clusters":[{"name":"a","replicas":4}])"));
+  CHECK_THAT(script.calls.at(1).body,
+             ContainsSubstring(R"("schedulerObservingAffinityName":"backup")") &&
+                 !ContainsSubstring("schedulerObservedGeneration") &&
+                 !ContainsSubstring("lastScheduledTime"));
+  CHECK(ReadBinding({}, script.calls[0].body)->partial);
+}
+
 TEST_CASE("A lease passes on by the watcher's clock, after its holder has stopped",
           "[controller]") {
   using namespace std::chrono_literals;

@@ -66,16 +66,18 @@ class Rig {
   // Stores the write and tells so, but does not show it.
   void Accept(const Write& write) {
     auto& [state, request] = stored.at(write.binding->ref.name);
-    const bool placed = write.condition && write.condition->holds;
+    const bool placed = write.places();
     if (write.changes_clusters) ++state.generation;
     if (placed) {
       request.previous = write.clusters;
-      request.fresh = state.placement_changed = false;
+      state.placement_changed = false;
+      state.partial = !write.succeeds();
+      request.fresh = request.fresh && state.partial;
       state.annotations_current = true;
       state.group = state.observed_group = write.group;
     }
     if (write.condition) state.scheduled = write.condition;
-    if (placed || !write.condition) state.observed_generation = state.generation;
+    if (write.succeeds() || !write.condition) state.observed_generation = state.generation;
     reconciler.Finish(write, {Fate::kDone, placed, state.version + 1, state.generation}, now);
   }
 
@@ -230,6 +232,66 @@ TEST_CASE("The controller follows the clusters", "[controller]") {
   ++rig.stored["shares"].state.generation;
   rig.Show("shares");
   CHECK(rig.Settle() == "shares Success");
+}
+
+TEST_CASE("A partial placement is written once, and is still decided again", "[controller]") {
+  Rig rig({TestCluster("a").Room(4)});
+  rig.Create("web", TestRequest(2));
+  CHECK(rig.Settle() == "web a:2");
+  rig.stored["web"].request.replicas = 6;
+  ++rig.stored["web"].state.generation;
+  rig.Show("web");
+
+  SECTION("it grows as room comes") {
+    CHECK(rig.Settle() == "web a:4");
+    CHECK_FALSE(rig.stored["web"].state.succeeded());
+    rig.Settle(1min);
+    const std::size_t decisions = rig.decisions();
+    CHECK(rig.Settle().empty());
+    CHECK(rig.decisions() == decisions);
+    rig.Change({TestCluster("a").Room(5)});
+    CHECK(rig.Settle() == "web a:5");
+    rig.Change({TestCluster("a").Room(6)});
+    CHECK(rig.Settle() == "web a:6");
+    CHECK(rig.stored["web"].state.succeeded());
+  }
+  SECTION("a refusal gives its room back, and it is tried again") {
+    rig.reconciler.Finish(rig.Step().at(0), {Fate::kFailed}, rig.now + 10s);
+    rig.Create("next", TestRequest(1));
+    CHECK(rig.Settle() == "next a:1");
+    CHECK(rig.Settle() == "web a:3");
+  }
+}
+
+TEST_CASE("A partial placement whose replicas add up does not pass for a success", "[controller]") {
+  Rig rig({TestCluster("a").Room(4)});
+  Rig::Stored& web = rig.Add("web", TestRequest(2).Previous({{"a", 2}}));
+  web.request.placement.spread_constraints = {{.min_groups = 2}};
+  // The leader that wrote it died before it wrote the condition.
+  web.state.partial = true;
+  web.state.scheduled = Success({});
+  rig.Show("web");
+  CHECK(rig.Settle() == "web Unschedulable");
+  rig.Change({TestCluster("b").Room(4)});
+  CHECK(rig.Settle() == "web a:1, b:1");
+}
+
+TEST_CASE("Unschedulable pods move after a while, unless nodes are on their way", "[controller]") {
+  Rig rig({TestCluster("a"), TestNode("a", "n"), TestCluster("b").Room(9),
+           TestPod("a", "hog").On("n").Requests({{"cpu", "4"}}),
+           TestPod("a", "web-0").Label("app", "web").Requests({{"cpu", "1"}}).With([](Pod& it) {
+             it.unschedulable = true;
+           })});
+  const bool nodes_come = GENERATE(false, true);
+  // Its nodes are too small for the pod, so only the wait keeps the replica where it is.
+  NodeGroupInfo group{.cluster = "a", .name = "small", .max_size = 1, .target_size = 1};
+  group.fresh.node.allocatable = {{"cpu", *Quantity::Parse("500m")}};
+  if (nodes_come) rig.Change({group});
+  rig.Create("web", TestRequest(1).PodLabel("app", "web").Previous({{"a", 1}}));
+  CHECK(rig.Settle() == "web Success");
+  CHECK(rig.Settle(1min).empty());
+  CHECK(rig.Settle(1min) == (nodes_come ? "" : "web b:1"));
+  CHECK(rig.Settle(10min).empty());
 }
 
 TEST_CASE("Two bindings of one workload do not fail the burst", "[controller]") {

@@ -203,6 +203,35 @@ std::string ControllerStage::AddBinding(const std::string& name, int replicas,
                                               name, space_, replicas, placement, more));
 }
 
+void ControllerStage::AddPlaced(const std::string& name, int replicas, const std::string& placement,
+                                const std::string& clusters) const {
+  const std::string binding = AddBinding(name, replicas, placement, On(clusters));
+  server_.Patch(Path(name), fmt::format(R"({{"metadata":{{"annotations":{{
+      "policy.karmada.io/applied-placement":{:?}}}}}}})",
+                                        placement));
+  const std::vector<std::string> applied =
+      io::JsonParser().Parse(binding, 1)["spec"]["clusters"].List([](io::Value each) {
+        return fmt::format(R"({{"clusterName":"{}","applied":true}})", each["name"].Text());
+      });
+  server_.Patch(Path(name) + "/status", fmt::format(R"({{"status":{{"schedulerObservedGeneration":1,
+      "conditions":[{{"type":"Scheduled","status":"True","reason":"Success"}}],
+      "aggregatedStatus":[{}]}}}})",
+                                                    fmt::join(applied, ",")));
+}
+
+void ControllerStage::AddPod(const std::string& name, const std::string& node) {
+  const std::string path = Add(fmt::format("/api/v1/namespaces/{}/pods", space_),
+                               fmt::format(R"(
+metadata: {{name: {}, labels: {{app: {}}}}}
+spec:
+  nodeName: "{}"
+  containers: [{{name: app, image: app, resources: {{requests: {{cpu: "1"}}}}}}])",
+                                           name, name.substr(0, name.rfind('-')), node));
+  if (!node.empty()) return;
+  server_.Patch(path + "/status", R"({"status":{
+      "conditions":[{"type":"PodScheduled","status":"False","reason":"Unschedulable"}]}})");
+}
+
 std::string ControllerStage::Path(const std::string& binding) const {
   return fmt::format("/apis/work.karmada.io/v1alpha2/namespaces/{}/resourcebindings{}{}", space_,
                      binding.empty() ? "" : "/", binding);

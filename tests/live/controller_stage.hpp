@@ -72,6 +72,11 @@ class ControllerStage {
   std::string AddBinding(const std::string& name, int replicas,
                          const std::string& placement = kDivided,
                          const std::string& more = R"("schedulerName":"placement")") const;
+  // The same, as Karmada leaves one that it has placed and applied on clusters such as "a:2 b:1".
+  void AddPlaced(const std::string& name, int replicas, const std::string& placement,
+                 const std::string& clusters) const;
+  // Of one cpu. "web-0" is a pod of the Deployment web. Without a node, it is unschedulable.
+  void AddPod(const std::string& name, const std::string& node);
 
   [[nodiscard]] std::string Path(const std::string& binding) const;
   [[nodiscard]] std::string Field(const std::string& binding, std::string_view path) const;

@@ -45,6 +45,8 @@ void AddControllerCommand(CLI::App& app, int& status) {
   add_count("--writers", options.writers, 256, "Bindings written at once");
   add_count("--write-rate", options.write_rate, 1'000'000, "Calls a second, for all writers");
   AddTimeOption(command, "--hold-for", options.hold_for, "Keep the room of applied replicas");
+  AddTimeOption(command, "--unschedulable-for", options.unschedulable_for,
+                "Bear with pending pods");
   AddTimeOption(command, "--member-grace", options.member_grace, "Wait for members at the start");
   add_name("--lease-name", options.lease.name, "Default: placement- and the scheduler's name");
   add_name("--lease-namespace", options.lease.namespace_name,
