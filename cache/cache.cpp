@@ -13,40 +13,8 @@ namespace {
 
 using detail::Access;
 
-std::string Member(std::string_view kind, const std::string& name, const std::string& cluster) {
-  return fmt::format("{} {:?} of cluster {:?}", kind, name, cluster);
-}
-
-std::string Describe(const Cluster& it) { return fmt::format("Cluster {:?}", it.name); }
-std::string Describe(const Node& it) { return Member("Node", it.name, it.cluster); }
-std::string Describe(const Namespace& it) { return Member("Namespace", it.name, it.cluster); }
-std::string Describe(const Deletion& it) {
-  if (it.name.empty()) return fmt::format("deletion in cluster {:?}", it.cluster);
-  return Member("deletion of", it.name, it.cluster);
-}
-std::string Describe(const CustomNodeResource& it) {
-  return Member("CustomNodeResource", it.name, it.cluster);
-}
-std::string Describe(const Pod& it) {
-  return Member("Pod", it.namespace_name + "/" + it.name, it.cluster);
-}
-std::string Describe(const ResourceQuota& it) {
-  return Member("ResourceQuota", it.namespace_name + "/" + it.name, it.cluster);
-}
-std::string Describe(const PodDisruptionBudget& it) {
-  return Member("PodDisruptionBudget", it.namespace_name + "/" + it.name, it.cluster);
-}
-std::string Describe(const NodeGroupInfo& it) { return Member("NodeGroup", it.name, it.cluster); }
-std::string Describe(const ScalingInfo& it) {
-  return fmt::format("limits of cluster {:?}", it.cluster);
-}
-std::string Describe(const BindingDeletion& it) {
-  return fmt::format("binding of {:?}", it.workload.namespace_name + "/" + it.workload.name);
-}
-std::string Describe(const Request& it) { return Describe(BindingDeletion{it.workload}); }
-
 Status Blame(const Change& change, const Status& status) {
-  return status.In(std::visit([](const auto& object) { return Describe(object); }, change));
+  return status.In(detail::Describe(change));
 }
 
 bool IsOfClusterObject(const Change& change) {
@@ -103,8 +71,10 @@ Result<std::size_t> Cache::Impl::Replace(const std::string& cluster, Deletion::K
                                          ChangeBatch objects) {
   if (cluster.empty())
     return Status::Invalid("cluster", "name the cluster whose objects to replace");
-  if (kind == Deletion::Kind::kCluster)
-    return Status::Invalid("kind", "a cluster holds no clusters; give a kind such as kNode");
+  if (kind == ObjectKind::kCluster || kind.in_control_plane) {
+    return Status::Invalid(
+        "kind", fmt::format("a cluster holds no {}; give a kind such as kNode", kind.name));
+  }
   if (Status status = ValidateChanges(objects); !status.ok()) return status;
   detail::ObjectNames kept;
   for (const Change& object : objects) {
@@ -113,7 +83,7 @@ Result<std::size_t> Cache::Impl::Replace(const std::string& cluster, Deletion::K
       return Blame(
           object,
           Status::Invalid("", fmt::format("it is not a {} of cluster {:?}; apply it separately",
-                                          detail::KindName(kind), cluster)));
+                                          kind.name, cluster)));
     }
     kept.emplace(std::move(named->namespace_name), std::move(named->name));
   }

@@ -97,22 +97,6 @@ void ClusterData::RemoveResident(Slot slot, const Cow<Resident>& resident,
   WriteBlock(slot).RemoveResident(RowOf(slot), resident, interner);
 }
 
-bool BudgetRecord::Covers(const Resident& pod) const {
-  const LabelSet& labels = pod.pod_class->labels;
-  return pod.is_pod && !selector.empty() && !labels.all().empty() && selector.Matches(labels) &&
-         std::ranges::count(object.disrupted_pods, pod.name) == 0;
-}
-
-void ClusterData::Evict(Slot slot, const Cow<Resident>& resident, const Interner& interner) {
-  RemoveResident(slot, resident, interner);
-  const std::string& space = resident->pod_class->namespace_name.text();
-  if (budgets.Find(space) == nullptr) return;
-  for (Cow<BudgetRecord>& budget : budgets.Write(space)) {
-    if (budget->object.disruptions_allowed > 0 && budget->Covers(*resident))
-      --budget.Write().object.disruptions_allowed;
-  }
-}
-
 std::optional<Slot> ClusterData::FindNode(std::string_view node_name) const {
   for (std::size_t index = 0; index < block_count(); ++index) {
     if (const std::optional<std::size_t> found = block(index).Find(node_name))

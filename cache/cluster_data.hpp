@@ -11,6 +11,7 @@
 
 #include "cache/cow_map.hpp"
 #include "cache/node_block.hpp"
+#include "cache/object_store.hpp"
 #include "cache/pod_index.hpp"
 
 namespace placement::detail {
@@ -33,14 +34,6 @@ struct NamespaceRecord {
 struct QuotaRecord {
   ResourceQuota object;
   ResourceList used;  // With what has been placed.
-};
-
-struct BudgetRecord {
-  PodDisruptionBudget object;  // Less the disruptions that a fork has spent.
-  Selector selector;
-
-  // REQUIRES: the pod is of the budget's namespace.
-  [[nodiscard]] bool Covers(const Resident& pod) const;
 };
 
 // One replica of a workload that waits for room on a node.
@@ -99,7 +92,7 @@ struct ClusterData {
   Cow<ClusterRecord> record;  // Empty until the Cluster object arrives.
   CowMap<SymbolId, Cow<NamespaceRecord>> namespaces;
   ByNamespace<QuotaRecord> quotas;
-  ByNamespace<BudgetRecord> budgets;
+  ObjectStore objects;
   Cow<std::vector<Nominee>> nominees;  // In the order that they came.
   Cow<ModelUse> model_use;
   Cow<std::vector<Cow<GroupState>>> groups;  // In name order.
@@ -144,8 +137,6 @@ struct ClusterData {
     WriteBlock(slot).List(RowOf(slot), std::move(resident));
   }
   void RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner);
-  // Removes the resident, and spends a disruption of each budget that covers it.
-  void Evict(Slot slot, const Cow<Resident>& resident, const Interner& interner);
   [[nodiscard]] std::optional<Slot> FindNode(std::string_view node_name) const;
   // REQUIRES: the row is not present and holds nothing.
   void FreeSlot(Slot slot);

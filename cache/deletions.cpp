@@ -9,18 +9,6 @@ namespace placement {
 namespace detail {
 namespace {
 
-// In the order of Deletion::Kind.
-constexpr std::array<std::string_view, 8> kDeletionKinds = {
-    "Cluster",   "Node",          "CustomNodeResource",  "Pod",
-    "Namespace", "ResourceQuota", "PodDisruptionBudget", "NodeGroup"};
-
-template <typename Record>
-void ListNamespaced(const ByNamespace<Record>& all, ObjectNames& names) {
-  all.ForEach([&](const std::string& space, const std::vector<Cow<Record>>& records) {
-    for (const Cow<Record>& each : records) names.emplace(space, each->object.name);
-  });
-}
-
 void ListPod(const Resident& pod, ObjectNames& names) {
   if (pod.is_pod) names.emplace(pod.pod_class->namespace_name.text(), pod.name);
 }
@@ -44,23 +32,9 @@ void ListOnRows(const ClusterData& cluster, Deletion::Kind kind, ObjectNames& na
 
 }  // namespace
 
-std::string_view KindName(Deletion::Kind kind) {
-  return kDeletionKinds.at(static_cast<std::size_t>(kind));
-}
-
-std::optional<Deletion::Kind> KindNamed(std::string_view name) {
-  const auto* const found = std::ranges::find(kDeletionKinds, name);
-  if (found == kDeletionKinds.end()) return std::nullopt;
-  return static_cast<Deletion::Kind>(found - kDeletionKinds.begin());
-}
-
-bool IsNamespaced(Deletion::Kind kind) {
-  return kind == Deletion::Kind::kPod || kind == Deletion::Kind::kResourceQuota ||
-         kind == Deletion::Kind::kPodDisruptionBudget;
-}
-
 std::optional<Deletion> DeletionOf(const Change& change) {
-  using Kind = Deletion::Kind;
+  using Kind = ObjectKind;
+  if (const auto* it = std::get_if<Cluster>(&change)) return Deletion{Kind::kCluster, it->name};
   if (const auto* it = std::get_if<Node>(&change))
     return Deletion{Kind::kNode, it->cluster, "", it->name};
   if (const auto* it = std::get_if<CustomNodeResource>(&change))
@@ -71,42 +45,57 @@ std::optional<Deletion> DeletionOf(const Change& change) {
     return Deletion{Kind::kNamespace, it->cluster, "", it->name};
   if (const auto* it = std::get_if<ResourceQuota>(&change))
     return Deletion{Kind::kResourceQuota, it->cluster, it->namespace_name, it->name};
-  if (const auto* it = std::get_if<PodDisruptionBudget>(&change))
-    return Deletion{Kind::kPodDisruptionBudget, it->cluster, it->namespace_name, it->name};
   if (const auto* it = std::get_if<NodeGroupInfo>(&change))
     return Deletion{Kind::kNodeGroup, it->cluster, "", it->name};
+  if (const auto* it = std::get_if<StoredObject>(&change)) {
+    return Deletion{it->kind(), std::string(it->cluster()), std::string(it->namespace_name()),
+                    std::string(it->name())};
+  }
   return std::nullopt;
 }
 
-ObjectNames ListObjects(const ClusterData& cluster, Deletion::Kind kind) {
+std::string Describe(const Change& change) {
+  const auto binding = [](const ObjectRef& workload) {
+    return fmt::format("binding of {:?}", workload.namespace_name + "/" + workload.name);
+  };
+  if (const auto* it = std::get_if<Request>(&change)) return binding(it->workload);
+  if (const auto* it = std::get_if<BindingDeletion>(&change)) return binding(it->workload);
+  if (const auto* it = std::get_if<ScalingInfo>(&change))
+    return fmt::format("limits of cluster {:?}", it->cluster);
+  if (const auto* it = std::get_if<Deletion>(&change)) {
+    return it->name.empty()
+               ? fmt::format("deletion in cluster {:?}", it->cluster)
+               : fmt::format("deletion of {:?} of cluster {:?}", it->name, it->cluster);
+  }
+  const auto [kind, cluster, namespace_name, name] = DeletionOf(change).value_or(Deletion());
+  if (kind == ObjectKind::kCluster) return fmt::format("Cluster {:?}", cluster);
+  return fmt::format("{} {:?}{}", kind.name, kind.namespaced ? namespace_name + "/" + name : name,
+                     kind.in_control_plane ? "" : fmt::format(" of cluster {:?}", cluster));
+}
+
+ObjectNames ListObjects(const ClusterData& cluster, ObjectKind kind) {
   ObjectNames names;
-  switch (kind) {
-    case Deletion::Kind::kCluster:
-      break;
-    case Deletion::Kind::kPod:
-      cluster.pending.ForEach([&](const std::string& /*key*/, const Cow<PendingPod>& pod) {
-        ListPod(*pod->resident, names);
-      });
-      [[fallthrough]];
-    case Deletion::Kind::kNode:
-    case Deletion::Kind::kCustomNodeResource:
-      ListOnRows(cluster, kind, names);
-      break;
-    case Deletion::Kind::kNamespace:
-      cluster.namespaces.ForEach([&](SymbolId /*name*/, const Cow<NamespaceRecord>& record) {
-        names.emplace("", record->name.text());
-      });
-      break;
-    case Deletion::Kind::kResourceQuota:
-      ListNamespaced(cluster.quotas, names);
-      break;
-    case Deletion::Kind::kPodDisruptionBudget:
-      ListNamespaced(cluster.budgets, names);
-      break;
-    case Deletion::Kind::kNodeGroup:
-      for (const Cow<GroupState>& group : cluster.groups.OrDefault())
-        names.emplace("", group->spec->object.name);
-      break;
+  if (kind == ObjectKind::kPod) {
+    cluster.pending.ForEach([&](const std::string& /*key*/, const Cow<PendingPod>& pod) {
+      ListPod(*pod->resident, names);
+    });
+    ListOnRows(cluster, kind, names);
+  } else if (kind == ObjectKind::kNode || kind == ObjectKind::kCustomNodeResource) {
+    ListOnRows(cluster, kind, names);
+  } else if (kind == ObjectKind::kNamespace) {
+    cluster.namespaces.ForEach([&](SymbolId /*name*/, const Cow<NamespaceRecord>& record) {
+      names.emplace("", record->name.text());
+    });
+  } else if (kind == ObjectKind::kResourceQuota) {
+    cluster.quotas.ForEach([&](const std::string& space, const auto& records) {
+      for (const Cow<QuotaRecord>& each : records) names.emplace(space, each->object.name);
+    });
+  } else if (kind == ObjectKind::kNodeGroup) {
+    for (const Cow<GroupState>& group : cluster.groups.OrDefault())
+      names.emplace("", group->spec->object.name);
+  } else {
+    cluster.objects.ForEach(
+        kind, [&](const StoredObject& each) { names.emplace(each.namespace_name(), each.name()); });
   }
   return names;
 }
@@ -114,11 +103,15 @@ ObjectNames ListObjects(const ClusterData& cluster, Deletion::Kind kind) {
 }  // namespace detail
 
 Status Validate(const Deletion& deletion) {
-  if (static_cast<std::size_t>(deletion.kind) >= detail::kDeletionKinds.size())
-    return Status::Invalid("kind", "it is not one of Deletion::Kind");
-  const std::string_view kind = detail::KindName(deletion.kind);
-  if (deletion.cluster.empty()) return Status::Invalid("cluster", "it is empty; name the cluster");
-  if (deletion.kind == Deletion::Kind::kCluster) {
+  const ObjectKind& kind = deletion.kind;
+  if (kind.name.empty()) return Status::Invalid("kind", "it has no name; give one such as kNode");
+  if (deletion.cluster.empty() != kind.in_control_plane) {
+    return Status::Invalid(
+        "cluster", kind.in_control_plane
+                       ? fmt::format("a {} is the control plane's; leave it empty", kind.name)
+                       : "it is empty; name the cluster");
+  }
+  if (kind == ObjectKind::kCluster) {
     if (deletion.name.empty() && deletion.namespace_name.empty()) return {};
     return Status::Invalid(
         "kind",
@@ -126,13 +119,18 @@ Status Validate(const Deletion& deletion) {
         "set the kind of the object to delete, such as kNode");
   }
   if (deletion.name.empty())
-    return Status::Invalid("name", fmt::format("it is empty; name the {} to delete", kind));
-  if (detail::IsNamespaced(deletion.kind) != deletion.namespace_name.empty()) return {};
+    return Status::Invalid("name", fmt::format("it is empty; name the {}", kind.name));
+  if (kind.namespaced != deletion.namespace_name.empty()) return {};
   return Status::Invalid(
       "namespace_name",
-      deletion.namespace_name.empty()
-          ? fmt::format("it is empty; give the {}'s namespace, such as \"default\"", kind)
-          : fmt::format("a {} has no namespace; leave it empty", kind));
+      kind.namespaced
+          ? fmt::format("it is empty; give the {}'s namespace, such as \"default\"", kind.name)
+          : fmt::format("a {} has no namespace; leave it empty", kind.name));
+}
+
+Status Validate(const StoredObject& object) {
+  if (!object.status().ok()) return object.status();
+  return Validate(detail::DeletionOf(object).value_or(Deletion()));
 }
 
 Status Validate(const BindingDeletion& deletion) {

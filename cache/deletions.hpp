@@ -15,14 +15,14 @@ namespace placement {
 // Refuses a deletion whose fields do not suit its kind.
 Status Validate(const Deletion& deletion);
 Status Validate(const BindingDeletion& deletion);
+Status Validate(const StoredObject& object);
 
 namespace detail {
 
-[[nodiscard]] std::string_view KindName(Deletion::Kind kind);  // As Kubernetes spells it.
-[[nodiscard]] std::optional<Deletion::Kind> KindNamed(std::string_view name);
-[[nodiscard]] bool IsNamespaced(Deletion::Kind kind);
+// The name in an error: `Pod "shop/web" of cluster "a"`.
+[[nodiscard]] std::string Describe(const Change& change);
 
-// What would delete this object of a cluster. Absent for any other change.
+// What would delete this object. Absent for a binding, a deletion or a cluster's scaling limits.
 [[nodiscard]] std::optional<Deletion> DeletionOf(const Change& change);
 
 using ObjectNames = std::set<std::pair<std::string, std::string>>;  // Namespaces and names.

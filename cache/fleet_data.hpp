@@ -23,6 +23,7 @@ struct FleetData {
   std::uint64_t version = 0;
   ClusterTable clusters;
   BindingTable bindings;
+  ObjectStore objects;  // Those of the control plane.
   // By WorkloadKey.
   CowMap<std::string, Cow<Hold>, std::hash<std::string>> holds;
   CowMap<std::string, std::vector<Slot>, std::hash<std::string>> nominated_clusters;

@@ -53,6 +53,8 @@ std::optional<Slot> FleetView::Find(std::string_view name) const {
   return data_->clusters.Find(name);
 }
 
+Objects FleetView::objects() const { return Objects(data_->objects); }
+
 ColumnId FleetView::column(std::string_view name) const {
   const auto& columns = data_->options.OrDefault().columns;
   for (std::size_t i = 0; i < columns.size(); ++i) {

@@ -108,9 +108,7 @@ class FleetWriter::Edit {
     });
   }
 
-  void Put(const PodDisruptionBudget& budget) {
-    PutNamed(cluster_.budgets, BudgetRecord{budget, Selector(budget.selector, interner_)});
-  }
+  void Put(const StoredObject& object) { cluster_.objects.Put(object); }
 
   void Put(const NodeGroupInfo& group) { PutGroup(fleet_, members_.slot, group); }
   void Put(const ScalingInfo& scaling) { cluster_.scaling = Cow(scaling); }
@@ -127,8 +125,8 @@ class FleetWriter::Edit {
       RemoveNamed(cluster_.quotas, deletion.namespace_name, name);
     } else if (deletion.kind == Kind::kNodeGroup) {
       DeleteGroup(fleet_, members_.slot, name);
-    } else if (deletion.kind == Kind::kPodDisruptionBudget) {
-      RemoveNamed(cluster_.budgets, deletion.namespace_name, name);
+    } else if (deletion.kind != Kind::kNode && deletion.kind != Kind::kCustomNodeResource) {
+      cluster_.objects.Erase(deletion.kind, deletion.namespace_name, name);
     } else if (const auto found = members_.nodes.find(name); found != members_.nodes.end()) {
       const Slot slot = found->second;
       if (deletion.kind == Kind::kNode) {
@@ -240,8 +238,8 @@ void FleetWriter::Close(Clusters::iterator entry, FleetData& fleet) {
   cluster_slots_.Give(slot);
 }
 
-void FleetWriter::ApplyToMember(const auto& object, FleetData& fleet) {
-  const auto entry = Open(object.cluster, fleet);
+void FleetWriter::ApplyToMember(const std::string& name, const auto& object, FleetData& fleet) {
+  const auto entry = Open(name, fleet);
   if constexpr (std::is_same_v<decltype(object), const Deletion&>) {
     if (object.kind == Deletion::Kind::kCluster) return Close(entry, fleet);
   }
@@ -252,7 +250,7 @@ void FleetWriter::ApplyToMember(const auto& object, FleetData& fleet) {
     if constexpr (!std::is_same_v<decltype(object), const Pod&>)
       fleet.clusters.RefreshFlags(members.slot);
   } else if (members.nodes.empty() && cluster.namespaces.empty() && cluster.quotas.empty() &&
-             cluster.budgets.empty() && !cluster.has_groups() && !cluster.scaling &&
+             cluster.objects.empty() && !cluster.has_groups() && !cluster.scaling &&
              cluster.pending.empty()) {
     Close(entry, fleet);
   }
@@ -271,8 +269,15 @@ void FleetWriter::Apply(const Change& change, FleetData& fleet) {
                        [&] { fleet.clusters.SetCluster(slot, object, *fleet.symbols); });
       if (object.summary) keeper_.SummarySeen(fleet, slot);
       SyncUpcoming(fleet.clusters.Write(slot), *fleet.symbols);
+    } else if constexpr (std::is_same_v<Object, StoredObject>) {
+      if (object.kind().in_control_plane) return fleet.objects.Put(object);
+      ApplyToMember(std::string(object.cluster()), object, fleet);
     } else {
-      ApplyToMember(object, fleet);
+      if constexpr (std::is_same_v<Object, Deletion>) {
+        if (object.kind.in_control_plane)
+          return fleet.objects.Erase(object.kind, object.namespace_name, object.name);
+      }
+      ApplyToMember(object.cluster, object, fleet);
     }
   };
   std::visit(apply, change);

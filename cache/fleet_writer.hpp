@@ -59,7 +59,7 @@ class FleetWriter {
   using Clusters = std::unordered_map<std::string, Members>;
   class Edit;
 
-  void ApplyToMember(const auto& object, FleetData& fleet);
+  void ApplyToMember(const std::string& name, const auto& object, FleetData& fleet);
   Clusters::iterator Open(const std::string& name, FleetData& fleet);
   void Close(Clusters::iterator entry, FleetData& fleet);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cache/disruptions.hpp"
 #include "cache/fleet_data.hpp"
 #include "cache/grades.hpp"
 #include "cache/hold_evidence.hpp"
@@ -128,7 +129,7 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
   Hold& hold = fleet.holds.Write(key).Write();
   hold.pod_group = request.pod_group ? request.pod_group->name : "";
   hold.api_version = request.workload.api_version;
-  hold.waiting = false;
+  hold.waiting = hold.rebuilt = false;
   hold.lost.clear();
   hold.shares.reserve(hold.shares.size() + additions.size());
   const Replica* origin_of = nullptr;
@@ -150,7 +151,8 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
     share.nodes = std::move(addition.nodes);
     if (follows) share.summary_base = SummaryUse(fleet, share);
     for (const std::size_t group : addition.opened) AddUpcoming(cluster, group, *fleet.symbols);
-    for (const auto& [node, victim] : addition.victims) cluster.Evict(node, victim, *fleet.symbols);
+    for (const auto& [node, victim] : addition.victims)
+      Evict(cluster, node, victim, *fleet.symbols);
     for (const Slot node : share.nodes) cluster.AddResident(node, share.resident, *fleet.symbols);
     Charge(fleet, share);
   }

@@ -78,6 +78,7 @@ struct Hold {
   std::string pod_group;
   std::vector<ClusterReplicas> lost;  // What it held in clusters that have been deleted since.
   bool waiting = false;               // On a permit, so that preemption may reject it.
+  bool rebuilt = false;               // It was inferred from a binding, and no decision made it.
 };
 
 // Adds to the workload's hold: charges `additions` to nodes, summaries, models and quotas, removes

@@ -9,6 +9,7 @@ using detail::FleetData;
 
 const Cluster& ClusterInfo::object() const { return data_->record->object; }
 std::size_t ClusterInfo::node_count() const { return data_->node_count(); }
+Objects ClusterInfo::objects() const { return Objects(data_->objects); }
 
 Snapshot::Snapshot() : data_(std::make_shared<const FleetData>()) {}
 Snapshot::Snapshot(std::shared_ptr<const FleetData> data) : data_(std::move(data)) {}
@@ -52,6 +53,8 @@ std::vector<const Request*> Snapshot::Bindings() const {
   for (const detail::Cow<Request>& binding : data_->bindings.All()) all.push_back(binding.get());
   return all;
 }
+
+Objects Snapshot::objects() const { return Objects(data_->objects); }
 
 Fork::Fork(const Snapshot& base) : data_(std::make_shared<FleetData>(Access::Data(base))) {}
 Fork::Fork(const Fork& other) : data_(std::make_shared<FleetData>(*other.data_)) {}

@@ -54,11 +54,11 @@ function(add_outage_sample name pattern)
 endfunction()
 
 add_outage_sample("the headroom check" "cannot do without 2 of 3 regions: eu, us" --each region)
-add_outage_sample("losing us" "checkout-deployment +6 .*ranker-deployment +2 .*short of 8 replicas"
+add_outage_sample("losing us" "checkout-deployment +0 .*ranker-deployment +2 .*short of 2 replicas"
   --lose region=us)
 add_outage_sample("a wider policy" "2 from us-east to ap-east.*1 would not fit"
   --lose region=us -f outage/checkout.yaml)
-add_outage_sample("Karmada's answer" "adds 2 replicas to eu-north, which has room for 1"
+add_outage_sample("Karmada's answer" "adds 2 replicas to eu-north, which has room for 0"
   --lose region=us --compare-profile karmada)
 add_outage_sample(rebalancing "reports \\(primary\\) +6 from eu-west.*10 replicas moved"
   --rebalance --max-moves 10)

@@ -76,6 +76,6 @@ func ExampleScheduler_WhatIf() {
 		}
 	}
 	// Output:
-	// checkout-deployment is short of 6
+	// checkout-deployment is short of 0
 	// ranker-deployment is short of 2
 }

@@ -23,19 +23,11 @@ class DerivedColumn;
 // pods, which count again if the node returns. A deletion whose fields do not suit its kind is
 // refused, so one that names a node and leaves `kind` out cannot delete the node's cluster.
 struct Deletion {
-  enum class Kind : std::uint8_t {
-    kCluster,
-    kNode,
-    kCustomNodeResource,
-    kPod,
-    kNamespace,
-    kResourceQuota,
-    kPodDisruptionBudget,
-    kNodeGroup,
-  };
+  using Kind = ObjectKind;  // Such as Kind::kNode, or the kKind of a stored type.
+
   Kind kind = Kind::kCluster;
-  std::string cluster;
-  std::string namespace_name;  // Required for a pod, a quota or a budget, and empty otherwise.
+  std::string cluster;         // Empty for an object of the control plane.
+  std::string namespace_name;  // Required for a namespaced kind, and empty otherwise.
   std::string name;            // Empty for a cluster, and required otherwise.
 };
 
@@ -45,11 +37,12 @@ struct BindingDeletion {
 };
 
 // An object adds or replaces the one of its name. A Request is stored as the binding of its
-// workload. Members may come before their node or cluster, and count once that has arrived. Later
-// versions may add alternatives.
-using Change = std::variant<Cluster, Node, CustomNodeResource, Pod, Namespace, ResourceQuota,
-                            PodDisruptionBudget, NodeGroupInfo, ScalingInfo, Request, Deletion,
-                            BindingDeletion>;
+// workload. Members may come before their node or cluster, and count once that has arrived. Any
+// Storable type, such as PodDisruptionBudget, converts to a StoredObject. Later versions may add
+// alternatives.
+using Change =
+    std::variant<Cluster, Node, CustomNodeResource, Pod, Namespace, ResourceQuota, StoredObject,
+                 NodeGroupInfo, ScalingInfo, Request, Deletion, BindingDeletion>;
 using ChangeBatch = std::vector<Change>;
 
 struct CacheOptions {

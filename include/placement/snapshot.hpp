@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "placement/model/fleet.hpp"
+#include "placement/model/object.hpp"
 #include "placement/model/request.hpp"
 
 namespace placement {
@@ -26,6 +27,7 @@ class ClusterInfo {
   [[nodiscard]] const std::string& name() const { return object().name; }
   [[nodiscard]] bool ready() const { return object().ready; }
   [[nodiscard]] std::size_t node_count() const;
+  [[nodiscard]] Objects objects() const;
 
  protected:
   friend struct detail::Access;
@@ -54,6 +56,9 @@ class Snapshot {
   [[nodiscard]] const Request* FindBinding(const ObjectRef& workload) const;
   // In the order of their workloads' kinds, namespaces and names.
   [[nodiscard]] std::vector<const Request*> Bindings() const;
+
+  // Those of the control plane. Each cluster has its own.
+  [[nodiscard]] Objects objects() const;
 
  private:
   friend struct detail::Access;

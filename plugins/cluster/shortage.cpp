@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include <tuple>
 #include "placement/plugin/tally.hpp"
 
 namespace placement {
@@ -17,8 +18,14 @@ Failure Shortage(const Cycle& cycle, std::string_view needs, std::int64_t wanted
   constexpr std::size_t kClustersNamed = 5;
   Failure failure{.shortfall = wanted - fit};
   if (cycle.proposing()) return failure;
-  std::ranges::sort(holders, [](const Holder& a, const Holder& b) {
-    return a.holds != b.holds ? a.holds > b.holds : RanksBefore(*a.cluster, *b.cluster);
+  std::ranges::sort(holders, [&](const Holder& a, const Holder& b) {
+    // Rank order, except that equal clusters are easier to read by name than by their fair tie.
+    const auto order = [&](const Holder& each) {
+      const Candidate& cluster = *each.cluster;
+      return std::tuple(-each.holds, cluster.tier, -cluster.score, -cluster.total_room(),
+                        std::string_view(cycle.fleet().cluster(cluster.slot).name()));
+    };
+    return order(a) < order(b);
   });
   std::vector<Limit> limits(holders.size());
   std::size_t rows = 0;

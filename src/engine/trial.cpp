@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cache/disruptions.hpp"
 #include "cache/node_groups.hpp"
 
 namespace placement {
@@ -35,7 +36,7 @@ bool Trial::Evict(std::size_t shape) {
              FindEviction(*job_, shape, cluster, banned, warnings_)) {
     auto after = std::make_unique<detail::ClusterData>(cluster);
     for (const auto& victim : eviction->victims)
-      after->Evict(eviction->node, victim, job_->fleet.interner());
+      detail::Evict(*after, eviction->node, victim, job_->fleet.interner());
     auto next = std::make_unique<NodeAssigner>(job_->plan(shape), *after, job_->splitter);
     next->Inherit(own.picks());
     const std::size_t pick = own.picks().size();

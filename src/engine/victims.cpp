@@ -6,6 +6,7 @@
 #include <map>
 #include <tuple>
 
+#include "cache/disruptions.hpp"
 #include "src/framework/extender_stages.hpp"
 #include "src/framework/node_filters.hpp"
 
@@ -23,16 +24,12 @@ bool MoreImportant(const Pod& a, const Pod& b) {
 }
 
 // Whether evicting each pod in turn, starting from full budgets, overdraws one.
-std::vector<bool> BudgetBreakers(const ClusterData& cluster, std::span<const Pod> pods) {
+std::vector<bool> BudgetBreakers(detail::BudgetMatcher& budgets, std::span<const Pod> pods) {
   std::vector<bool> breaks(pods.size());
-  if (cluster.budgets.empty()) return breaks;
-  std::map<const detail::BudgetRecord*, std::int32_t> spent;
+  std::map<const PodDisruptionBudget*, std::int32_t> spent;
   for (std::size_t i = 0; i < pods.size(); ++i) {
-    const auto* budgets = cluster.budgets.Find(pods[i]->pod_class->namespace_name.text());
-    if (budgets == nullptr) continue;
-    for (const auto& budget : *budgets) {
-      if (budget->Covers(*pods[i]) && ++spent[budget.get()] > budget->object.disruptions_allowed)
-        breaks[i] = true;
+    for (const PodDisruptionBudget* budget : budgets.Covering(*pods[i])) {
+      if (++spent[budget] > budget->disruptions_allowed) breaks[i] = true;
     }
   }
   return breaks;
@@ -91,7 +88,7 @@ class Examiner {
       for (const Pod& pod : pods) Add(node, pod);
       return std::nullopt;
     }
-    const std::vector<bool> breaks = BudgetBreakers(fork_, pods);
+    const std::vector<bool> breaks = BudgetBreakers(budgets_, pods);
     Eviction eviction{node};
     std::int64_t breakers = 0;
     for (const bool protected_first : {true, false}) {
@@ -138,6 +135,7 @@ class Examiner {
   std::int32_t priority_;
   ClusterData fork_;
   NodeFilters filters_;
+  detail::BudgetMatcher budgets_{fork_, job_.fleet.interner()};
 };
 
 // Replaces `candidates` by those that the extender accepts, unless it fails.

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "cache/deletions.hpp"
 #include "src/io/decode/fleet.hpp"
 #include "src/io/decode/request.hpp"
 #include "src/io/input_error.hpp"
@@ -9,13 +8,14 @@
 #include "src/io/stream/pipeline.hpp"
 #include "src/io/update_fleet.hpp"
 #include "src/io/wording.hpp"
+#include "src/io/workloads.hpp"
 
 namespace placement::io {
 namespace {
 
 std::optional<Deletion::Kind> MemberDeletionOf(const Object& object) {
-  if (FindMemberKind(object) == nullptr && !object.Is(kOwnGroup, "NodeGroup")) return std::nullopt;
-  return detail::KindNamed(object.kind());
+  if (const MemberKind* known = FindMemberKind(object)) return known->kind;
+  return object.Is(kOwnGroup, "NodeGroup") ? std::optional(ObjectKind::kNodeGroup) : std::nullopt;
 }
 
 struct Deletions {
@@ -38,7 +38,7 @@ class DeletionSink final : public Sink {
     LoadedFleet& known = out_.update.fleet;
     if (const std::optional<Deletion::Kind> kind = MemberDeletionOf(object)) {
       out_.changes.emplace_back(Deletion{*kind, OwnerOf(object, position),
-                                         detail::IsNamespaced(*kind) ? object.Namespace() : "",
+                                         kind->namespaced ? object.Namespace() : "",
                                          object.Name()});
     } else if (IsCluster(object)) {
       out_.changes.emplace_back(Deletion{.cluster = object.Name()});
@@ -51,6 +51,10 @@ class DeletionSink final : public Sink {
       if (classes.global_default == object.Name()) classes.global_default.clear();
     } else if (IsPodGroup(object)) {
       known.pod_groups.erase({object.Namespace(), object.Name()});
+    } else if (IsControlPlaneWorkload(object) &&
+               NamedOwner(object, out_.files[position.file]).empty()) {
+      out_.changes.emplace_back(Deletion{StoredWorkload::kKind, "", object.Namespace(),
+                                         StoredWorkload::NameOf(object.kind(), object.Name())});
     } else {
       return out_.skipped.Add(object.api_version(), object.kind());
     }

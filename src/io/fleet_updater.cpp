@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "cache/deletions.hpp"
+#include "src/io/decode/fleet.hpp"
 #include "src/io/update_fleet.hpp"
 
 namespace placement {
@@ -38,8 +38,9 @@ Result<UpdateReport> FleetUpdater::Delete(Input input) {
 }
 
 Result<UpdateReport> FleetUpdater::Replace(std::string_view kind, Input input) {
-  const std::optional<Deletion::Kind> known = detail::KindNamed(kind);
-  if (!known || known == Deletion::Kind::kCluster || known == Deletion::Kind::kNodeGroup) {
+  const std::span<const io::MemberKind> kinds = io::MemberKinds();
+  const auto known = std::ranges::find(kinds, ObjectKind{kind}, &io::MemberKind::kind);
+  if (known == kinds.end()) {
     return Status::Invalid("kind",
                            fmt::format("{:?} cannot be replaced; give Node, Pod, Namespace, "
                                        "ResourceQuota, PodDisruptionBudget or CustomNodeResource",
@@ -52,7 +53,7 @@ Result<UpdateReport> FleetUpdater::Replace(std::string_view kind, Input input) {
     return Status::Invalid("input", fmt::format("it is blank; to delete every {}, give []", kind));
   return Run(std::move(input),
              [&](const std::vector<Input>& inputs, Cache& cache, const LoadedFleet& loaded) {
-               return io::ReplaceInFleet(*known, inputs, cache, loaded);
+               return io::ReplaceInFleet(known->kind, inputs, cache, loaded);
              });
 }
 

@@ -46,13 +46,15 @@ struct Tally {
   }
 };
 
+using Workloads = std::unordered_map<Identity, StoredObject, Identity::Hash>;
+
 // What is kept beside the cache: by each worker for its batch, and then for the whole fleet.
 struct Gathered {
   std::vector<PriorityClass> priority_classes;
   std::vector<NamespacedPodGroup> pod_groups;
   CloudObjects clouds;
-  std::unordered_map<Identity, Workload, Identity::Hash> workloads;  // Those of the control plane.
-  KindCounts workload_kinds;                                         // Of those that are not Pods.
+  Workloads workloads;         // Those of the control plane.
+  bool has_workloads = false;  // A Pod does not tell: it may be a member's that waits for a node.
   Tally tally;
   bool has_bindings = false;
   bool has_ownerless = false;  // Some object may need Fleet::OnlyCluster.
@@ -62,7 +64,7 @@ struct Gathered {
     std::ranges::move(later.pod_groups, std::back_inserter(pod_groups));
     clouds.Append(std::move(later.clouds));
     workloads.merge(later.workloads);
-    workload_kinds.Add(later.workload_kinds);
+    has_workloads = has_workloads || later.has_workloads;
     tally.Add(later.tally);
     has_bindings = has_bindings || later.has_bindings;
     has_ownerless = has_ownerless || later.has_ownerless;
@@ -83,15 +85,14 @@ struct Fleet {
   // Members that name no owner wait here until all Cluster objects have been seen. So do pods that
   // need a PriorityClass.
   Spool ownerless;
-  Spool workloads;  // Read only if there are bindings.
-  Spool bindings;   // Read last.
+  Spool workloads;
+  Spool bindings;  // Read last.
   bool clusters_known = false;
   // These three are set once clusters_known.
   PriorityClasses known_classes;
   bool has_bindings = false;
-  bool has_workloads = false;  // A Pod does not tell: it may be a member's that waits for a node.
-  std::unordered_map<Identity, Workload, Identity::Hash>
-      bindable;  // Once the bindings' turn has come.
+  bool has_workloads = false;
+  Workloads bindable;  // Set once the bindings' turn has come.
 
   // In an update, the changes wait here until all have been read.
   std::optional<ChangeBatch> held_back;
@@ -118,28 +119,12 @@ bool NeedsPriorityClass(const Object& object) {
 
 // The name in an error about a change that has left its tree behind.
 std::string DescribeChange(const Change& change) {
-  const auto member = [](const char* kind, const auto& object, const std::string& space = "") {
-    return fmt::format(
-        "{} of cluster {}",
-        Describe(ObjectRef{.kind = kind, .namespace_name = space, .name = object.name}),
-        object.cluster);
-  };
-  if (const auto* it = std::get_if<Pod>(&change)) return member("Pod", *it, it->namespace_name);
-  if (const auto* it = std::get_if<Node>(&change)) return member("Node", *it);
-  if (const auto* it = std::get_if<Namespace>(&change)) return member("Namespace", *it);
-  if (const auto* it = std::get_if<CustomNodeResource>(&change)) {
-    return member("CustomNodeResource", *it);
-  }
-  if (const auto* it = std::get_if<ResourceQuota>(&change)) {
-    return member("ResourceQuota", *it, it->namespace_name);
-  }
-  if (const auto* it = std::get_if<PodDisruptionBudget>(&change)) {
-    return member("PodDisruptionBudget", *it, it->namespace_name);
-  }
-  if (const auto* it = std::get_if<Request>(&change)) {
+  if (const auto* it = std::get_if<Request>(&change))
     return "the binding of " + Describe(it->workload);
-  }
-  return "Cluster " + std::get<Cluster>(change).name;
+  const auto [kind, cluster, space, name] = detail::DeletionOf(change).value_or(Deletion());
+  if (kind == ObjectKind::kCluster) return "Cluster " + cluster;
+  const ObjectRef ref{.kind = std::string(kind.name), .namespace_name = space, .name = name};
+  return Describe(ref) + (cluster.empty() ? "" : " of cluster " + cluster);
 }
 
 Identity IdentifyWorkload(std::string_view kind, std::string_view space, std::string_view name) {
@@ -256,22 +241,36 @@ class FleetSink final : public Sink {
 
   void AddWorkload(const Object& object, Position position) {
     if (!fleet_.clusters_known) {
-      gathered_.workload_kinds.Add(object.api_version(), object.kind());
+      gathered_.has_workloads = true;
       return PutOff(object, position, workloads_);
     }
     const Identity identity = IdentifyWorkload(object.kind(), object.Namespace(), object.Name());
-    gathered_.workloads.emplace(identity, DecodeWorkload(object));
-    DefineAside(identity, position, Describe(object));
+    const StoredObject stored =
+        StoredWorkload{object.Namespace(), StoredWorkload::NameOf(object.kind(), object.Name()),
+                       DecodeWorkload(object)};
+    gathered_.workloads.emplace(identity, stored);
+    changes_.emplace_back(stored);
+    // Without bindings, the files may be dumps of several clusters that run the same workloads.
+    if (fleet_.has_bindings) DefineAside(identity, position, Describe(object));
+    // The cache's binding follows, unless this update goes on to bring a new one.
+    const ObjectRef ref{"", std::string(object.kind()), object.Namespace(), object.Name()};
+    if (const Request* binding = fleet_.before.FindBinding(ref)) {
+      DraftRequest draft{.request = *binding, .has_priority = binding->priority != 0};
+      JoinWorkload(stored.As<StoredWorkload>()->workload, draft);
+      ResolvePriority(fleet_.known_classes, draft);
+      changes_.emplace_back(std::move(draft.request));
+    }
   }
 
   // A fleet without any workloads is taken not to mean that they are missing.
   void Join(DraftRequest& binding) const {
-    const auto& workloads = fleet_.bindable;
-    if (workloads.empty()) return;
     const ObjectRef& ref = binding.request.workload;
-    const auto found = workloads.find(IdentifyWorkload(ref.kind, ref.namespace_name, ref.name));
-    if (found != workloads.end()) {
-      JoinWorkload(found->second, binding);
+    const auto found =
+        fleet_.bindable.find(IdentifyWorkload(ref.kind, ref.namespace_name, ref.name));
+    if (found != fleet_.bindable.end()) {
+      JoinWorkload(found->second.As<StoredWorkload>()->workload, binding);
+    } else if (const Workload* earlier = FindWorkload(fleet_.before, ref)) {
+      JoinWorkload(*earlier, binding);
     } else if (fleet_.has_workloads) {
       JoinWorkload(Workload::Missing(), binding);
     }
@@ -300,7 +299,7 @@ class FleetSink final : public Sink {
     if (owner.empty()) owner = fleet_.OnlyCluster(object);
     kind.decode(object, owner, changes_);
     if (needs_class) SetPriority(std::get<Pod>(changes_.back()).spec);
-    Define(Identify({kind.kind, owner, kind.namespaced ? object.Namespace() : "",
+    Define(Identify({kind.kind.name, owner, kind.kind.namespaced ? object.Namespace() : "",
                      object.metadata()["name"].Text()}),
            position);
     if (owners_.empty() || owners_.back() != owner) owners_.emplace_back(owner);
@@ -385,7 +384,7 @@ std::size_t ApplyHeldBack(Fleet& fleet, const Clouds& clouds, const Replaced* re
   if (fleet.gathered.tally.objects != changes.size()) {
     throw InputError(Status::Invalid(
         "input", fmt::format("it holds objects that are not of kind {}; apply those separately",
-                             detail::KindName(replaced->kind))));
+                             replaced->kind.name)));
   }
   const Result<std::size_t> deleted =
       fleet.cache.Replace(replaced->cluster, replaced->kind, std::move(changes));
@@ -413,18 +412,14 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
   fleet.clusters_known = true;
   Override(fleet.gathered.priority_classes, fleet.known_classes);
   fleet.has_bindings = fleet.gathered.has_bindings;
-  fleet.has_workloads = fleet.gathered.workload_kinds.total() > 0;
+  fleet.has_workloads = fleet.gathered.has_workloads;
   const auto read = [&](Spool& spool) {
     ReadObjects([&](Batch& batch) { return spool.Pop(batch); }, files, threads, make_sink);
   };
   read(fleet.ownerless);
-  if (fleet.has_bindings) {
-    if (fleet.has_workloads) read(fleet.workloads);
-    fleet.bindable.swap(fleet.gathered.workloads);
-    read(fleet.bindings);
-  } else {
-    fleet.gathered.tally.skipped.Add(fleet.gathered.workload_kinds);
-  }
+  read(fleet.workloads);
+  fleet.bindable.swap(fleet.gathered.workloads);
+  read(fleet.bindings);
 
   Clouds clouds = fleet.gathered.clouds.Decode(
       files, fleet.definitions, [&](const Object& each) { return fleet.OnlyCluster(each); });

@@ -102,8 +102,9 @@ void ContinueFromBinding(const Request& binding, Request& request) {
   if (request.uid.empty()) request.uid = binding.uid;
 }
 
-// The fleet's own binding has been joined with the workload already, if the fleet has that.
+// A live fleet stores no workloads, but its bindings have been joined with theirs.
 std::optional<Workload> FindInFleet(const RequestOptions& options, const ObjectRef& workload) {
+  if (const Workload* stored = FindWorkload(options.fleet, workload)) return *stored;
   const Request* binding = options.fleet.FindBinding(workload);
   if (binding == nullptr || !binding->pod || binding->pod->labels.empty()) return std::nullopt;
   return Workload{.pod = *binding->pod,

@@ -35,10 +35,11 @@ bool IsStale(const PodTemplate& requirements, const PodTemplate& pod) {
          TemplateChanged(requirements, pod);
 }
 
+bool SaysUnread(const std::string& warning) { return warning.starts_with(kUnreadWorkload); }
+
 void WarnOfWorkload(std::string_view problem, Request& binding) {
   // An exported binding remembers the real cause.
-  const auto is_alike = [](const std::string& each) { return each.starts_with(kUnreadWorkload); };
-  if (binding.IsWorkload() && std::ranges::none_of(binding.warnings, is_alike))
+  if (binding.IsWorkload() && std::ranges::none_of(binding.warnings, SaysUnread))
     binding.warnings.push_back(fmt::format("{}{}", kUnreadWorkload, problem));
 }
 
@@ -66,6 +67,12 @@ bool IsControlPlaneWorkload(const Object& object) {
   return object.kind() != "Pod" || object.spec()["nodeName"].empty() ||
          metadata["labels"]["propagationpolicy.karmada.io/permanent-id"].present() ||
          metadata["labels"]["clusterpropagationpolicy.karmada.io/permanent-id"].present();
+}
+
+const Workload* FindWorkload(const Snapshot& fleet, const ObjectRef& ref) {
+  const auto* stored = fleet.objects().Find<StoredWorkload>(
+      ref.namespace_name, StoredWorkload::NameOf(ref.kind, ref.name));
+  return stored != nullptr ? &stored->workload : nullptr;
 }
 
 Workload WorkloadOf(const DraftRequest& manifest) {
@@ -102,20 +109,23 @@ void JoinWorkload(const Workload& workload, DraftRequest& binding) {
     return WarnOfWorkload("the binding has several components", request);
 
   if (request.components.empty()) {
-    if (request.pod && IsStale(*request.pod, workload.pod))
+    if (request.pod && request.previous_pod == nullptr && IsStale(*request.pod, workload.pod))
       request.previous_pod = std::make_shared<const PodTemplate>(*std::move(request.pod));
     request.pod = workload.pod;
   } else {
     request.components.front().pod = workload.pod;
   }
+  std::erase_if(request.warnings, SaysUnread);
   request.selector = workload.selector;
   request.finished = request.finished || workload.finished;
   request.labels = workload.labels;
   binding.pod_has_priority = workload.pod_has_priority;
   if (const auto group = workload.pod.labels.find(PodGroup::kLabel);
       group != workload.pod.labels.end()) {
-    request.warnings.push_back(
-        fmt::format("it is decided apart from the rest of its PodGroup {}", Quote(group->second)));
+    std::string apart =
+        fmt::format("it is decided apart from the rest of its PodGroup {}", Quote(group->second));
+    if (std::ranges::count(request.warnings, apart) == 0)
+      request.warnings.push_back(std::move(apart));
   }
 }
 

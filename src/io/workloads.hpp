@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "placement/snapshot.hpp"
 #include "src/io/decode/request.hpp"
 
 // A binding carries no anti-affinity, spread, ports or images. Its workload does.
@@ -32,6 +33,21 @@ struct Workload {
   bool pod_has_priority = false;
   bool finished = false;  // It is a Job that has ended.
 };
+// A workload of the control plane in the cache, where a binding that is read later finds it.
+struct StoredWorkload {
+  static constexpr ObjectKind kKind{"Workload", /*namespaced=*/true, /*in_control_plane=*/true};
+  static std::string NameOf(std::string_view kind, std::string_view name) {
+    return std::string(kind).append("/").append(name);
+  }
+
+  std::string namespace_name;
+  std::string name;  // Such as "Deployment/web".
+  Workload workload;
+};
+
+// Null if the fleet has no such workload.
+[[nodiscard]] const Workload* FindWorkload(const Snapshot& fleet, const ObjectRef& ref);
+
 [[nodiscard]] Workload WorkloadOf(const DraftRequest& manifest);
 
 // Does not throw. REQUIRES: FindWorkloadKind knows its kind.

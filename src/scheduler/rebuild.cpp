@@ -65,6 +65,7 @@ bool HoldWhatIsMissing(const Pipeline& pipeline, Fork& fork, const Request& bind
   if (outcome.additions.empty()) return false;
   detail::FleetData& fleet = detail::Access::Data(fork);
   detail::TakeRoom(fleet, outcome.RequestFor(binding), std::move(outcome.additions), {}, true);
+  fleet.holds.Write(detail::WorkloadKey(binding.workload)).Write().rebuilt = true;
   // The binding itself already says where the workload is.
   fleet.promised.Set(binding.workload, {});
   return true;

@@ -100,6 +100,16 @@ void NoteWhatLossesMiss(const Snapshot& snapshot, const WhatIfOptions& options,
   }
 }
 
+// What-if takes each binding's replicas to be in the fleet already. So the room that a restart has
+// inferred from the bindings would count twice.
+Snapshot WithoutRebuiltHolds(const Snapshot& snapshot) {
+  Fork fork(snapshot);
+  detail::Access::Data(snapshot).holds.ForEach([&](const std::string& key, const auto& hold) {
+    if (hold->rebuilt) detail::TrimRoom(detail::Access::Data(fork), detail::WorkloadOf(key), {});
+  });
+  return fork.GetSnapshot();
+}
+
 // `all` are the snapshot's bindings. Listing them sorts them, so it is done again only after a step
 // that may have changed some. If there is an `each` to follow, they are left as those of
 // result.after.
@@ -187,7 +197,7 @@ Result<WhatIfResult> WhatIf(const Engine& engine, const Snapshot& snapshot,
   whatif::Shared shared{impl.pipeline, impl.parallelizer, options,
                         whatif::RunningPods(snapshot, bindings), whatif::Meter(options)};
   try {
-    whatif::RunMain(shared, snapshot, *lost, bindings, result);
+    whatif::RunMain(shared, whatif::WithoutRebuiltHolds(snapshot), *lost, bindings, result);
     if (options.each) {
       if (const Status status = whatif::RunEach(shared, *options.each, bindings, result);
           !status.ok())

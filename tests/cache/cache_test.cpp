@@ -102,7 +102,7 @@ TEST_CASE("Changes have the same effect singly and in a batch", "[cache]") {
       {"a pod is resized", {CpuPod("p", "n1", "3")}, "a:1"},
       {"a pod moves", {n2, CpuPod("p", "n2", "9")}, "a:4"},
       {"a pod finishes", {CpuPod("p", "n1", "1").Finished()}, "a:4"},
-      {"a pod without a node uses nothing", {CpuPod("p", "", "1")}, "a:4"},
+      {"a pending pod takes its room first", {CpuPod("p", "", "1")}, "a:3"},
       {"a terminating pod still counts",
        {CpuPod("p", "n1", "1").With([](Pod& pod) { pod.terminating = true; })},
        "a:3"},
@@ -209,12 +209,48 @@ TEST_CASE("A fork takes room from itself alone", "[cache]") {
   Fork copy = fork;
   REQUIRE(Shares(engine.Place(fork, TestRequest(4).Named("second"))) == "a:2 b:2");
   REQUIRE(Shares(engine.Place(fork, TestRequest(3).Named("third"))) == "Unschedulable");
-  REQUIRE(Shares(engine.Place(copy, TestRequest(1).Named("fourth"))) == "a:1");
+  REQUIRE(Shares(engine.Place(copy, TestRequest(1).Named("fourth").Affinity(Names({"a"})))) ==
+          "a:1");
 
   CHECK(Rooms(engine, fork.GetSnapshot()) == "a:1 b:1");
   CHECK(Rooms(engine, copy.GetSnapshot()) == "a:2 b:3");
   CHECK(Rooms(engine, halfway) == "a:3 b:3");
   CHECK(Rooms(fleet) == "a:4 b:4");
+}
+
+struct Licence {
+  static constexpr ObjectKind kKind{.name = "Licence", .namespaced = true};
+  std::string cluster, namespace_name, name;
+  int seats = 0;
+};
+
+Status Validate(const Licence& licence) {
+  return licence.seats < 0 ? Status::Invalid("seats", "it is negative") : Status();
+}
+
+TEST_CASE("The store keeps objects of any type, by snapshot", "[cache]") {
+  Fixture fleet(DefaultProfile(), {TestCluster("a"), Licence{"a", "shop", "y", 2},
+                                   Licence{"a", "shop", "x", 1}, Licence{"a", "ml", "z", 3}});
+  const auto seats = [](const Snapshot& snapshot) {
+    std::string text;
+    for (const Licence* each : snapshot.FindCluster("a")->objects().List<Licence>("shop"))
+      text += each->name + std::to_string(each->seats);
+    return text;
+  };
+  const Snapshot before = fleet.GetSnapshot();
+  fleet.Apply({Licence{"a", "shop", "y", 5}, Deletion{Licence::kKind, "a", "shop", "x"}});
+  CHECK(seats(before) == "x1y2");
+  CHECK(seats(fleet.GetSnapshot()) == "y5");
+  CHECK(before.FindCluster("a")->objects().Find<Licence>("ml", "z")->seats == 3);
+  CHECK(before.FindCluster("a")->objects().Find<Licence>("ml", "x") == nullptr);
+  CHECK(before.objects().List<Licence>("shop").empty());
+
+  CHECK(fleet.cache().Apply(Licence{"a", "shop", "y", -1}).ToString() ==
+        R"(Licence "shop/y" of cluster "a": seats: it is negative)");
+  CHECK_THAT(fleet.cache().Apply(Licence{"", "shop", "y"}).ToString(),
+             Catch::Matchers::EndsWith("name the cluster"));
+  CHECK(*fleet.cache().Replace("a", Licence::kKind, {Licence{"a", "shop", "w", 7}}) == 2);
+  CHECK(seats(fleet.GetSnapshot()) == "w7");
 }
 
 TEST_CASE("A deletion whose fields do not suit its kind is refused", "[cache]") {

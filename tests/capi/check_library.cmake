@@ -4,13 +4,14 @@
 file(READ ${HEADER} header)
 string(REGEX MATCHALL "placement_[a-z_]+\\(" declared "${header}")
 list(TRANSFORM declared REPLACE "\\($" "")
-list(APPEND declared PLACEMENT_0)  # The symbols' version.
+
 list(SORT declared)
 
 execute_process(COMMAND ${NM} --dynamic --defined-only --format=posix ${LIBRARY}
                 OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "[^\n]+" exported "${symbols}")
 list(TRANSFORM exported REPLACE "[@ ].*" "")
+list(REMOVE_ITEM exported PLACEMENT_0)  # Some linkers list the symbols' version as a symbol.
 list(SORT exported)
 if(NOT exported STREQUAL declared)
   message(FATAL_ERROR "It exports\n  ${exported}\nbut the header declares\n  ${declared}")

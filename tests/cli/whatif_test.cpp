@@ -43,7 +43,7 @@ TEST_CASE("The exit status and streams of whatif follow the outcome", "[cli]") {
       {"--lose eu-north --lose cluster=ap-east", 0, "Without ap-east, eu-north: "},
       {"--lose eu-north,ap-east", 0, "Without ap-east, eu-north: "},
       {"--lose region=us -o json", 1,
-       R"("limitedBy":"nvidia.com/gpu","shortfall":2,"policy":"ranker","moves":[]})"},
+       R"("limitedBy":"nvidia.com/gpu","shortfall":2,"policy":"ranker","partial":[{"name":"eu-west")"},
       {"--each region -o json", 1,
        R"({"from":"ap-south","to":"us-west","replicas":3}],"lost":"ap"})"},
       {"--lose region=us -o html", 1, "<!doctype html>"},

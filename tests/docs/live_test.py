@@ -35,7 +35,9 @@ class Server:
         for item in listed["items"]:
             item.update(apiVersion=listed["apiVersion"], kind=listed["kind"].removesuffix("List"))
             self.send("POST", path, item)
-            status = {"status": item["status"]}
+            ready = {"type": "Ready", "status": "True", "reason": "Ready", "message": "",
+                     "lastTransitionTime": "2026-01-01T00:00:00Z"}
+            status = {"status": {**item["status"], "conditions": [ready]}}
             self.send("PATCH", f"{path}/{item['metadata']['name']}/status", status)
 
 

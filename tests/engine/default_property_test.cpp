@@ -30,7 +30,10 @@ Request Grown(Request request, const Decision& decision, std::int32_t more) {
 std::string Transcript(const Decision& decision) {
   std::string text = RankedShares(decision) + " " + decision.affinity_name;
   if (decision.failure) text += decision.failure->message + decision.failure->limited_by;
-  for (const ClusterDecision& cluster : decision.clusters) text += "\n" + Describe(cluster.nodes);
+  if (const auto* placement = decision.placement()) {
+    for (const ClusterDecision& each : *placement)
+      text += "\n" + each.name + ":" + std::to_string(each.replicas) + " " + Describe(each.nodes);
+  }
   for (const std::string& warning : decision.warnings) text += "\n" + warning;
   return text;
 }
@@ -48,6 +51,9 @@ TEST_CASE("On small fleets the default profile is sound and agrees with brute fo
       if (decision.failure)
         CHECK((decision.clusters.empty() && !decision.failure->message.empty() &&
                !decision.failure->limited_by.empty()));
+      if (decision.failure) CHECK(checker.PartialFault(decision, true) == "");
+      seen["partial"] += decision.partial ? 1 : 0;
+      seen["unchecked"] += decision.unchecked.empty() ? 0 : 1;
       if (const auto outcome = checker.Outcome()) {
         CHECK(Checker::OutcomeOf(decision) == *outcome);
         ++seen[*outcome];
@@ -66,7 +72,7 @@ TEST_CASE("On small fleets the default profile is sound and agrees with brute fo
   });
   for (const char* kind :
        {"Scheduled", "Scheduled g1", "Scheduled g2", "NoClusterFit", "Unschedulable",
-        "WouldMoveReplicas", "nodes", "models", "summary", "unknown"}) {
+        "WouldMoveReplicas", "nodes", "models", "summary", "unknown", "partial", "unchecked"}) {
     CAPTURE(kind);
     CHECK(seen[kind] >= 10);
   }
@@ -87,9 +93,14 @@ TEST_CASE("A sound proposal stands, and no other does", "[default]") {
       // A copy that runs short fails the request even if the proposal leaves its cluster out.
       if (request.placement.division == Division::kDuplicated) request.fresh = true;
       const Decision proposal = proposer.Decide(request);
-      if (!proposal.scheduled()) continue;
-      const std::string fault = Checker(fleet, request).Fault(proposal);
-      const std::string shares = Shares(fixture.Decide(request));
+      const Checker checker(fleet, request);
+      if (!proposal.scheduled() || checker.UsesLastResort(proposal)) continue;
+      const std::string fault = checker.Fault(proposal);
+      const Decision decision = fixture.Decide(request);
+      if (!fault.empty() && checker.Fault(decision).empty() && !decision.warnings.empty() &&
+          decision.warnings.back().ends_with("keep them"))
+        continue;  // Scaling down has loosened the rule that the proposal breaks.
+      const std::string shares = Shares(decision);
       CAPTURE(round, fault, shares, Shares(proposal));
       CHECK((shares == Shares(proposal)) == fault.empty());
       ++seen[fault.empty()];
@@ -113,7 +124,9 @@ TEST_CASE("On larger fleets answers are sound, whatever the load order and threa
       const Decision decision = fixture.Decide(request);
       CAPTURE(round);
       CHECK(Transcript(shuffled.Decide(request)) == Transcript(decision));
-      if (decision.scheduled()) CHECK(Checker(fleet, request).Fault(decision) == "");
+      const Checker checker(fleet, request);
+      CHECK((decision.scheduled() ? checker.Fault(decision)
+                                  : checker.PartialFault(decision, false)) == "");
       ++seen[decision.scheduled()];
     }
   });

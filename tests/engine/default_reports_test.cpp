@@ -186,7 +186,7 @@ TEST_CASE("Each request sees the room that earlier ones took", "[default]") {
   };
   const auto row = GENERATE(values<Row>({
       {"summary", {TestCluster("a").Room(5)}},
-      {"models", {TestCluster("a").Room(99).Grade(1, {{"cpu", "1500m"}}).Grade(2, {{"cpu", "2"}})}},
+      {"models", {TestCluster("a").Room(5).Grade(1, {{"cpu", "1500m"}}).Grade(2, {{"cpu", "2"}})}},
       {"nodes",
        {TestCluster("a"), TestNode("a", "n1"), TestNode("a", "n2").Allocatable({{"pods", "1"}})}},
       {"quota",

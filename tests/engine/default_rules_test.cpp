@@ -335,8 +335,8 @@ TEST_CASE("Without replicas to divide, spread counts the selected clusters", "[d
               Copies(0).With(NoReplicas).Spread(SpreadField::kZone, 1, 1), "c:0 d:0"},
              {"too few groups", Copies(0).With(NoReplicas).Spread(SpreadField::kProvider, 3, 0),
               "Unschedulable"},
-             {"a workload of 0 replicas", TestRequest(0).Spread(SpreadField::kRegion, 3, 0),
-              "Unschedulable"},
+             {"a workload of 0 replicas needs no cluster",
+              TestRequest(0).Spread(SpreadField::kRegion, 3, 0), ""},
              {"a set goes where it fits whole", set(), "a:0 b:0"},
              {"a set in one cluster", set().Spread(SpreadField::kCluster, 1, 1), "a:0"},
              {"a set in two regions", set().Spread(SpreadField::kRegion, 2, 0), "Unschedulable"}});
@@ -370,11 +370,12 @@ TEST_CASE("A set of components is tried on the nodes together, largest first", "
 TEST_CASE("Fair ties are even across workloads and stable for each", "[default]") {
   const Division division =
       GENERATE(Division::kDynamicWeight, Division::kStaticWeight, Division::kAggregated);
-  Profile fair = DefaultProfile();
-  fair.ties = Ties::kFair;
+  const Profile fair = DefaultProfile();
+  Profile karmadas = fair;
+  karmadas.ties = Ties::kKarmada;
   const ChangeBatch clusters = {TestCluster("a").Room(5), TestCluster("b").Room(5),
                                 TestCluster("c").Room(5)};
-  const Fixture by_name(DefaultProfile(), clusters);
+  const Fixture by_name(karmadas, clusters);
   const Fixture by_hash(fair, clusters);
   const Fixture without_a(fair, {clusters[2], clusters[1]});
   std::map<std::string, int> named;

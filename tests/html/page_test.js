@@ -31,7 +31,7 @@ describe("the page", () => {
       assert.deepEqual(await texts(page, "h1"), [
         "Without region eu, 1 of 32 workloads does not fit",
       ]);
-      assert.deepEqual(await texts(page, ".figures b"), ["2", "32", "40", "1"]);
+      assert.deepEqual(await texts(page, ".figures b"), ["2", "32", "44", "1"]);
       const { message } = decisionsOf(outage).find((each) => each.status !== "Scheduled");
       assert.deepEqual(await texts(page, "#failures td"), ["shop/train", "2", GPU, message]);
 
@@ -68,7 +68,7 @@ describe("the page", () => {
       assert.deepEqual(await ends(page, "targets"), {
         "us-1": to("us-1"),
         lab: to("lab"),
-        "Not replaced": 6,
+        "Not replaced": 2,
       });
       await page.getByLabel("By region", { exact: true }).check();
       assert.deepEqual(await ends(page, "sources"), { eu: 46 });

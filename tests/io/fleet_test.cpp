@@ -130,7 +130,8 @@ TEST_CASE("A bad fleet is refused with file, object and field", "[io]") {
 TEST_CASE("The snapshot's version depends on neither order nor threads", "[io]") {
   std::vector<std::string> objects = {ClusterText("a")};
   for (int i = 0; i < 900; ++i) {
-    objects.push_back(NodeText(fmt::format("n{}", i), std::vector{"", "a", "b"}[i % 3U]));
+    objects.push_back(NodeText(fmt::format("n{}", i),
+                               std::vector{"", "a", "b"}[static_cast<std::size_t>(i % 3)]));
   }
   ForEachSeed(4, [&](Random& random) {
     random.Shuffle(objects);

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "placement/fleet_updater.hpp"
 #include "src/io/decode/fleet.hpp"
 #include "src/io/decode/request.hpp"
 #include "src/io/encode/objects.hpp"
@@ -40,7 +41,7 @@ std::string JoinedIn(const std::vector<Input>& inputs) {
   const Result<LoadedFleet> loaded = LoadFleet(inputs, cache);
   if (!loaded.ok()) return ErrorOf(loaded);
   const Snapshot snapshot = cache.GetSnapshot();
-  if (snapshot.Bindings().empty()) return loaded->notes.at(0);
+  if (snapshot.Bindings().empty()) return "no binding";
   const Request& binding = *snapshot.Bindings().at(0);
   if (!binding.warnings.empty()) return binding.warnings[0];
   if (!binding.pod) return "plain";
@@ -90,6 +91,39 @@ TEST_CASE("A fleet's binding is joined with the control plane's workload", "[io]
   }));
   CAPTURE(row.name);
   CHECK_THAT(JoinedIn(Text(row.fleet)), Catch::Matchers::ContainsSubstring(row.outcome));
+}
+
+TEST_CASE("A binding is joined with its workload whichever comes later", "[io]") {
+  const std::string type = "apiVersion: apps/v1, kind: Deployment";
+  const auto cpu_of = [](const Request& request) {
+    return request.pod ? EffectiveRequests(request.pod->spec).at("cpu").AmountOf("cpu") : 0;
+  };
+  Cache cache({});
+  FleetUpdater updater(cache);
+  const auto requested = [&] {
+    return ReadRequests(Text(BindingOfWeb(type)), {.fleet = cache.GetSnapshot()})->requests.at(0);
+  };
+  const auto stored = [&] { return *cache.GetSnapshot().Bindings().at(0); };
+
+  REQUIRE(updater.Apply({.text = WorkloadText(type)}).ok());
+  CHECK(cpu_of(requested()) == 1000);
+  SECTION("a deleted workload is forgotten") {
+    REQUIRE(updater.Delete({.text = WorkloadText(type)}).ok());
+    CHECK(cpu_of(requested()) == 0);
+  }
+  SECTION("the fleet's binding follows its workload") {
+    REQUIRE(updater.Apply({.text = BindingOfWeb(type)}).ok());
+    CHECK(cpu_of(stored()) == 1000);
+    REQUIRE(updater.Apply({.text = WorkloadText(type, "name: web", "2")}).ok());
+    CHECK(cpu_of(stored()) == 2000);
+    CHECK(stored().previous_pod != nullptr);
+  }
+  SECTION("a manifest beside the binding is its template, and no second request") {
+    const LoadedRequests both =
+        *ReadRequests(Text(BindingOfWeb(type) + WorkloadText(type, "name: web", "3")));
+    REQUIRE(both.requests.size() == 1);
+    CHECK(cpu_of(both.requests[0]) == 3000);
+  }
 }
 
 TEST_CASE("A trimmed object decodes as the whole one does", "[io]") {

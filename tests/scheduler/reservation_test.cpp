@@ -55,7 +55,7 @@ TEST_CASE("A reservation takes room until it is released", "[scheduler]") {
   const auto row = GENERATE(values<Row>({
       {"nodes", TwoNodes()},
       {"a summary", {TestCluster("a").Room(8)}},
-      {"models", {TestCluster("a").Room(100).Grade(2, {{"cpu", "4"}})}},
+      {"models", {TestCluster("a").Room(8).Grade(2, {{"cpu", "4"}})}},
       {"a quota", {TestCluster("a").Room(100), CpuQuota("a", "10", "2")}},
   }));
   CAPTURE(row.name);

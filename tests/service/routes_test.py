@@ -106,7 +106,9 @@ class RoutesTest(ServiceCase):
              "-o", "json"], capture_output=True, text=True).stdout.splitlines()
         reply = self.serve(fleet=fleet).post("/v1/whatif?lose=region=us&lose=eu-north")
         self.assertFalse(reply.json["fits"])
-        self.assertIn(f'"bindings":[{",".join(expected)}]', reply.text)
+        # The service has rebuilt the bindings' reservations, so its versions are higher.
+        self.assertEqual([{**each, "snapshot": 0} for each in reply.json["bindings"]],
+                         [{**json.loads(line), "snapshot": 0} for line in expected])
 
     def test_mistakes_are_named(self):
         server = self.serve()

@@ -168,6 +168,7 @@ Checker::Entry Checker::Examine(const Member& member) const {
   PlainAmounts unit = UnitOf(request_);
   const std::optional<ResourceSummary>& summary = member.cluster.summary;
   std::int64_t room = GoesByRoom(request_) ? 0 : kPlenty;
+  std::int64_t beyond_grades = 0;
   if (!member.nodes.empty()) {
     entry.basis = Basis::kNodes;
     if (!unit.empty())
@@ -176,9 +177,13 @@ Checker::Entry Checker::Examine(const Member& member) const {
     const auto in_models = request_.pod ? RoomInModels(*summary, unit) : std::nullopt;
     entry.basis = in_models ? Basis::kModels : Basis::kSummary;
     room = in_models.value_or(RoomInSummary(*summary, unit));
+    beyond_grades = RoomInSummary(*summary, unit);
   }
-  entry.most =
-      entry.held + std::min(room, RoomInQuotas(member, request_.workload.namespace_name, unit));
+  entry.closed = entry.current && BarsNewcomers(member.cluster);
+  const std::int64_t ceiling =
+      entry.closed ? 0 : RoomInQuotas(member, request_.workload.namespace_name, unit);
+  entry.checked = entry.held + std::min(room, ceiling);
+  entry.most = entry.held + std::min(std::max(room, beyond_grades), ceiling);
   return entry;
 }
 
@@ -188,12 +193,28 @@ bool Checker::PassesFilters(std::size_t member) const {
   if (std::ranges::any_of(entries_[member].groups,
                           [](const auto& values) { return values.empty(); }))
     return false;
+  return entries_[member].current || !BarsNewcomers(cluster);
+}
+
+bool Checker::BarsNewcomers(const Cluster& cluster) const {
   std::vector<Taint> taints = cluster.taints;
   if (!cluster.ready) taints.push_back({"cluster.karmada.io/not-ready"});
-  return entries_[member].current || std::ranges::all_of(taints, [&](const Taint& taint) {
-           return taint.effect == TaintEffect::kPreferNoSchedule ||
-                  NodeModel::Tolerates(request_.placement.cluster_tolerations, taint);
-         });
+  return std::ranges::any_of(taints, [&](const Taint& taint) {
+    return taint.effect != TaintEffect::kPreferNoSchedule &&
+           !NodeModel::Tolerates(request_.placement.cluster_tolerations, taint);
+  });
+}
+
+std::int64_t Checker::HeldIn(const Scope& scope) const {
+  std::int64_t held = 0;
+  for (std::size_t i = 0; i < fleet_.size(); ++i) held += scope.tiers[i] < 0 ? 0 : entries_[i].held;
+  return held;
+}
+
+std::size_t Checker::IndexOf(const std::string& cluster) const {
+  std::size_t i = 0;
+  while (i < fleet_.size() && fleet_[i].cluster.name != cluster) ++i;
+  return i;
 }
 
 Checker::Scope Checker::ScopeOf(const AffinityGroup& group) const {
@@ -278,8 +299,7 @@ std::string Checker::Fault(const Decision& decision) const {
   Counts counts(fleet_.size());
   std::int64_t total = 0;
   for (const ClusterDecision& given : decision.clusters) {
-    std::size_t i = 0;
-    while (i < fleet_.size() && fleet_[i].cluster.name != given.name) ++i;
+    const std::size_t i = IndexOf(given.name);
     if (i == fleet_.size() || counts[i] != 0) return given.name + " is unknown or listed twice";
     const Entry& entry = entries_[i];
     if (shares_out_ ? given.replicas <= 0 : given.replicas != request_.replicas)
@@ -290,6 +310,8 @@ std::string Checker::Fault(const Decision& decision) const {
       return given.name + " is overfilled";
     if (!request_.IsWorkload()) continue;
     if (given.basis != entry.basis) return given.name + " has the wrong basis";
+    const bool admits = std::ranges::count(decision.unchecked, given.name, &Unchecked::cluster) > 0;
+    if (given.replicas > entry.checked && !admits) return given.name + " is beyond its grades";
     const std::string nodes =
         Describe(NodesFor(fleet_[i], std::max(given.replicas, 1) - entry.held));
     if (Describe(given.nodes) != nodes)
@@ -299,7 +321,94 @@ std::string Checker::Fault(const Decision& decision) const {
   for (std::size_t i = 0; pinned && i < counts.size(); ++i) {
     if (counts[i] < entries_[i].held) return "replicas leave " + fleet_[i].cluster.name;
   }
+  // Scaling down in place may leave rules unkept, and says so.
+  const auto says_loosened = [](const std::string& each) { return each.ends_with("keep them"); };
+  if (std::ranges::any_of(decision.warnings, says_loosened)) {
+    const bool in_place =
+        std::ranges::equal(counts, entries_, std::less_equal<>(), {}, &Entry::held);
+    return in_place ? "" : "it loosens the rules to add replicas";
+  }
   return BrokenRule(*scope, counts);
+}
+
+bool Checker::UsesLastResort(const Decision& decision) const {
+  for (std::size_t i = 0; i < fleet_.size(); ++i) {
+    const auto given =
+        std::ranges::find(decision.clusters, fleet_[i].cluster.name, &ClusterDecision::name);
+    const std::int64_t count = given == decision.clusters.end() ? 0 : given->replicas;
+    const Entry& entry = entries_[i];
+    if (count > entry.checked ? count <= entry.most : entry.closed && count < entry.held)
+      return true;
+  }
+  return false;
+}
+
+std::string Checker::PartialFault(const Decision& decision, bool search) const {
+  const std::size_t size = fleet_.size();
+  Counts running(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::int64_t held = fleet_[i].cluster.deleting || !request_.pod ? 0 : entries_[i].held;
+    running[i] = shares_out_ ? held : std::min<std::int64_t>(held, request_.replicas);
+  }
+  Counts counts = running;
+  if (decision.partial) {
+    counts.assign(size, 0);
+    for (const ClusterDecision& each : *decision.partial)
+      counts.at(IndexOf(each.name)) = each.replicas;
+  }
+  const auto sum = [](const Counts& all) { return std::reduce(all.begin(), all.end()); };
+  const bool shrinks = shares_out_ && sum(running) > request_.replicas;
+  if (shares_out_ && sum(counts) > request_.replicas) return "it has too many replicas";
+  if (shrinks && sum(counts) < request_.replicas) return "it drops too many replicas";
+  const auto scope = std::ranges::find(scopes_, decision.affinity_name, &Scope::name);
+  for (std::size_t i = 0; i < size; ++i) {
+    const std::string& name = fleet_[i].cluster.name;
+    if (counts[i] < running[i] && !shrinks) return "replicas leave " + name;
+    if (counts[i] <= running[i]) continue;
+    if (counts[i] > entries_[i].most) return name + " is overfilled";
+    if (scope == scopes_.end() || (shares_out_ ? counts[i] : 1) > scope->most[i])
+      return name + " gets more than it may";
+  }
+
+  const auto breaks_cap = [&](const Counts& all) {
+    const std::vector<SpreadConstraint>& constraints = request_.placement.spread_constraints;
+    for (std::size_t rule = 0; rule < constraints.size(); ++rule) {
+      std::map<std::string, std::int64_t> loads, before;
+      for (std::size_t i = 0; i < size; ++i) {
+        for (const std::string& group : entries_[i].groups[rule]) {
+          if (all[i] > 0) loads[group] += all[i];
+          if (running[i] > 0) before[group] += running[i];
+        }
+      }
+      const SpreadConstraint& cap = constraints[rule];
+      if (cap.max_groups > 0 && loads.size() > before.size() && std::ssize(loads) > cap.max_groups)
+        return true;
+      for (const auto& [group, load] : loads) {
+        if (shares_out_ && cap.max_percent > 0 && load > before[group] &&
+            (load - 1) * 100 >= std::int64_t{request_.replicas} * cap.max_percent)
+          return true;
+      }
+    }
+    return false;
+  };
+  if (breaks_cap(counts)) return "it breaks a cap of the spread";
+
+  // Replicas outside the group stop it from growing under a cap, which cannot see them.
+  if (!search || !shares_out_ || shrinks || request_.previous.empty() || scopes_.size() > 1 ||
+      HeldIn(scopes_.front()) != sum(running))
+    return "";
+  Counts tried = running;
+  const std::function<bool(std::size_t)> beats = [&](std::size_t i) {
+    if (i == size) return sum(tried) == sum(counts) + 1 && !breaks_cap(tried);
+    const std::int64_t most =
+        std::min({entries_[i].most, scopes_.front().most[i], sum(counts) + 1});
+    for (tried[i] = running[i]; tried[i] <= std::max(most, running[i]); ++tried[i]) {
+      if (beats(i + 1)) return true;
+    }
+    tried[i] = running[i];
+    return false;
+  };
+  return sum(counts) < request_.replicas && beats(0) ? "another replica fits" : "";
 }
 
 bool Checker::Exists(const Scope& scope, const Counts& least, const Counts& most) const {
@@ -326,7 +435,8 @@ std::optional<std::string> Checker::Outcome() const {
     bool runs_short = false;
     bool needs_trial = false;
     for (std::size_t i = 0; i < size; ++i) {
-      const bool stays = entries_[i].current && !request_.fresh && scope.tiers[i] >= 0;
+      const bool stays =
+          entries_[i].current && (!request_.fresh || entries_[i].closed) && scope.tiers[i] >= 0;
       staying[i] = shares_out_ ? entries_[i].held : (stays ? 1 : 0);
       most[i] = shares_out_ ? entries_[i].most : (stays || HoldsWhole(i) ? 1 : 0);
       if (shares_out_ || !stays || HoldsWhole(i)) continue;
@@ -335,6 +445,10 @@ std::optional<std::string> Checker::Outcome() const {
     }
     pinned = pinned || Pins(scope) || runs_short;
     if (!Exists(scope, none, most)) {
+      // Scaling down always succeeds. So does what it left, if that has too few for the rules.
+      if (shares_out_ && HeldIn(scope) == request_.replicas) return std::nullopt;
+      if (shares_out_ && HeldIn(scope) > request_.replicas)
+        return scope.name.empty() ? "Scheduled" : "Scheduled " + scope.name;
       if (reason.empty())
         reason = std::ranges::max(scope.tiers) < 0 ? "NoClusterFit" : "Unschedulable";
       if (runs_short && scopes_.size() > 1) return std::nullopt;

@@ -35,6 +35,13 @@ class Checker {
   // group's name if there are groups, or the reason for failing. Nothing where the rules leave it
   // open: when a current cluster is short of room for its copy, but spread may drop it anyway.
   [[nodiscard]] std::optional<std::string> Outcome() const;
+  // The first rule that a failure's partial placement breaks, or "". With `search`, which tries
+  // every division, it must also have the most replicas that fit.
+  [[nodiscard]] std::string PartialFault(const Decision& decision, bool search) const;
+  // Whether the decision goes beyond what resource models promise, or takes replicas from a closed
+  // cluster. Both are allowed, but only as a last resort.
+  [[nodiscard]] bool UsesLastResort(const Decision& decision) const;
+
   // A decision in the same words.
   static std::string OutcomeOf(const Decision& decision);
 
@@ -44,7 +51,9 @@ class Checker {
   struct Entry {
     bool current = false;
     std::int64_t held = 0;
-    std::int64_t most = 0;  // Of replicas, or of sets, with those that it holds.
+    std::int64_t most = 0;     // Of replicas, or of sets, with those that it holds.
+    std::int64_t checked = 0;  // The part of `most` that does not depend on unknown node sizes.
+    bool closed = false;
     Basis basis = Basis::kUnknown;
     std::vector<std::vector<std::string>> groups;  // By spread constraint.
   };
@@ -63,6 +72,9 @@ class Checker {
   [[nodiscard]] bool Pins(const Scope& scope) const;
   [[nodiscard]] bool Exists(const Scope& scope, const Counts& least, const Counts& most) const;
   [[nodiscard]] bool HoldsWhole(std::size_t member) const;
+  [[nodiscard]] bool BarsNewcomers(const Cluster& cluster) const;
+  [[nodiscard]] std::int64_t HeldIn(const Scope& scope) const;
+  [[nodiscard]] std::size_t IndexOf(const std::string& cluster) const;
 
   const std::vector<Member>& fleet_;
   const Request& request_;

@@ -72,6 +72,7 @@ ClusterAffinity SomeClusters(Random& random, const Fleet& fleet) {
 void AddNodeRules(Random& random, PodTemplate& pod) {
   pod.labels["app"] = "web";
   const LabelSelector own{.match_labels = pod.labels};
+  pod.labels["of"] = "request";  // So that the fleet's pods of app=web are not its own.
   PodSpec& spec = pod.spec;
   if (random.Percent(15))
     spec.pod_anti_affinity.required.push_back(

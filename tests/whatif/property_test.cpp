@@ -50,7 +50,8 @@ class PlainFleet {
       std::erase_if(entry.second.previous, [&](const auto& each) { return is_lost(each.name); });
   }
 
-  void CarryOut(const Decision& decision) {
+  void CarryOut(Decision decision) {
+    if (decision.partial) decision.clusters = *decision.partial;
     Request& binding = bindings.at(decision.request.name);
     for (Member& member : members) {
       const std::string& name = member.cluster.name;
@@ -65,7 +66,7 @@ class PlainFleet {
     binding.previous.clear();
     for (const ClusterDecision& each : decision.clusters)
       binding.previous.push_back({each.name, each.replicas});
-    binding.observed_affinity = decision.affinity_name;
+    if (!decision.affinity_name.empty()) binding.observed_affinity = decision.affinity_name;
   }
 
   void CheckUse(const std::vector<ClusterUse>& use) const {
@@ -186,6 +187,11 @@ TEST_CASE("After a loss or a change, the checker accepts every step and the flee
         CHECK_FALSE(expected->starts_with("Scheduled"));
         ++seen["failed"];
       }
+      if (outcome.decision.partial) {
+        CHECK(checker.PartialFault(outcome.decision, false) == "");
+        fleet.CarryOut(outcome.decision);
+        ++seen["partial"];
+      }
       if (!outcome.decision.scheduled()) continue;
       CHECK(checker.Fault(outcome.decision) == "");
       CheckMoves(outcome, seen);
@@ -205,7 +211,7 @@ TEST_CASE("After a loss or a change, the checker accepts every step and the flee
     }
     fleet.CheckUse(MeasureUse(result.after));
   });
-  for (const char* kind : {"moved", "failed", "left room"}) {
+  for (const char* kind : {"moved", "failed", "left room", "partial"}) {
     CAPTURE(kind);
     CHECK(seen[kind] >= 30);
   }

@@ -71,16 +71,16 @@ TEST_CASE("A loss moves what was there, and nothing else", "[whatif]") {
        {Site("a", 9, 6), Site("b", 4), Bound("low", {{"a", 3}}),
         Bound("top", {{"a", 3}}).Priority(1)},
        kLoseA,
-       "top a>b:3; low Unschedulable-2"},
+       "top a>b:3; low a>b:1 Unschedulable-2"},
       {"a pinned workload is short of all that it lost",
        {Site("a", 9, 3), Site("b", 9), Bound("web", {{"a", 3}}).Affinity(Names({"a"}))},
        kLoseA,
        "web NoClusterFit-3"},
-      {"so is one whose spread cannot be kept",
+      {"one whose spread cannot be kept still gets its replicas",
        {Site("a", 9, 3), Site("b", 9, 2),
         Bound("web", {{"a", 3}, {"b", 2}}).Spread(SpreadField::kCluster, 2, 2)},
        kLoseA,
-       "web Unschedulable-3"},
+       "web a>b:3 Unschedulable-0"},
       {"a copy is dropped if every cluster has one",
        {Site("a", 9, 2), Site("b", 9, 2),
         TestRequest(2).Divide(Division::kDuplicated).Previous({{"a", 2}, {"b", 2}})},
@@ -95,7 +95,7 @@ TEST_CASE("A loss moves what was there, and nothing else", "[whatif]") {
        kLoseA,
        "web a>b:0"},
       {"a group that was all there moves together",
-       {Site("a", 9, 2), Site("b", 9), Site("c", 9), Bound("one", {{"a", 1}}).With(together),
+       {Site("a", 9, 2), Site("b", 9), Site("c", 8), Bound("one", {{"a", 1}}).With(together),
         Bound("two", {{"a", 1}}).With(together)},
        kLoseA,
        "one a>b:1; two a>b:1"},
@@ -133,7 +133,7 @@ TEST_CASE("Room that a workload leaves is free for the next", "[whatif]") {
   const auto row = GENERATE_COPY(values<Row>({
       {"in a summary", {Site("b", 2, 2)}},
       {"but not in one that is overcommitted", {Site("b", 2, 3)}, false},
-      {"in models", {TestCluster("b").Room(9).Allocated({{"cpu", "2"}}).Grade(3, {{"cpu", "0"}})}},
+      {"in models", {TestCluster("b").Room(2).Allocated({{"cpu", "2"}}).Grade(3, {{"cpu", "0"}})}},
       {"in a quota",
        {Site("b", 9, 2),
         ResourceQuota{"b", "default", "q", Resources({{"cpu", "2"}}), Resources({{"cpu", "2"}})}}},
@@ -152,9 +152,9 @@ TEST_CASE("Room that a workload leaves is free for the next", "[whatif]") {
   ChangeBatch fleet = {Site("a", 4, 4), Site("c", 4), mover, next};
   fleet.insert(fleet.end(), row.b.begin(), row.b.end());
   const WhatIfResult result = *Ask(fleet, kLoseA);
-  CHECK_THAT(Story(result.main),
-             Catch::Matchers::StartsWith(std::string("mover a>c:2 b>c:2; next ") +
-                                         (row.freed ? "a>b:2" : "Unschedulable")));
+  CHECK_THAT(Story(result.main), Catch::Matchers::StartsWith("mover a>c:2 b>c:2; next "));
+  CHECK(Story(result.main).ends_with("next a>b:2") == row.freed);
+  CHECK(result.fits() == row.freed);
   CHECK(result.main.bindings.front().decision.warnings.empty() ==
         !row.name.ends_with("binding's pods"));
 }
@@ -166,7 +166,7 @@ TEST_CASE("A change starts from where its binding is", "[whatif]") {
       {"nothing changes", fleet, change(TestRequest(4)), ""},
       {"more replicas", fleet, change(TestRequest(6)), "web >b:2"},
       {"fewer", fleet, change(TestRequest(1)), "web a>:3"},
-      {"too many", fleet, change(TestRequest(30)), "web Unschedulable-4"},
+      {"too many", fleet, change(TestRequest(30)), "web >a:2 >b:20 Unschedulable-4"},
       {"another cluster", fleet, change(TestRequest(4).Affinity(Names({"b"}))), "web a>b:4"},
       {"larger pods that fit where they are", fleet,
        change(TestRequest(4).Requests({{"cpu", "1500m"}})), ""},
@@ -333,7 +333,7 @@ TEST_CASE("Each loss starts from what the changes leave", "[whatif]") {
   CHECK(Story(result.main) == "web >a:3 >b:3");
   REQUIRE(result.each.size() == 3);
   CHECK(result.each[2].lost == "z");
-  CHECK(Story(result.each[2]) == "web Unschedulable-2");
+  CHECK(Story(result.each[2]) == "web a>b:1 Unschedulable-2");
   CHECK_FALSE(result.fits());
   CHECK(result.notes.size() == 2);
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/model/object.hpp"
 #include "placement/model/pod.hpp"
 #include "placement/model/quantity.hpp"
 #include "placement/model/selector.hpp"
@@ -114,6 +115,8 @@ struct ResourceQuota {
 };
 
 struct PodDisruptionBudget {
+  static constexpr ObjectKind kKind = ObjectKind::kPodDisruptionBudget;
+
   std::string cluster;
   std::string namespace_name = "default";
   std::string name;

@@ -63,6 +63,8 @@ class FleetView {
   // REQUIRES: the slot's row is present.
   [[nodiscard]] ClusterView cluster(Slot slot) const;
   [[nodiscard]] std::optional<Slot> Find(std::string_view name) const;
+  // Those of the control plane. Each cluster has its own.
+  [[nodiscard]] Objects objects() const;
 
   // Throws if the cache was not given the column.
   [[nodiscard]] ColumnId column(std::string_view name) const;

@@ -161,18 +161,22 @@ Cluster DecodeCluster(const Object& object) {
   return cluster;
 }
 
-const MemberKind* FindMemberKind(const Object& object) {
+std::span<const MemberKind> MemberKinds() {
   static constexpr std::array<MemberKind, 6> kKinds = {{
-      {"", "Pod", true, DecodeMember<DecodeMemberPod>},
-      {"", "Node", false, DecodeMember<DecodeNode>},
-      {"", "Namespace", false, DecodeMember<DecodeNamespace>},
-      {"", "ResourceQuota", true, DecodeMember<DecodeQuota>},
-      {"policy", "PodDisruptionBudget", true, DecodeMember<DecodeBudget>},
-      {"node.katalyst.kubewharf.io", "CustomNodeResource", false,
+      {"", ObjectKind::kPod, DecodeMember<DecodeMemberPod>},
+      {"", ObjectKind::kNode, DecodeMember<DecodeNode>},
+      {"", ObjectKind::kNamespace, DecodeMember<DecodeNamespace>},
+      {"", ObjectKind::kResourceQuota, DecodeMember<DecodeQuota>},
+      {"policy", PodDisruptionBudget::kKind, DecodeMember<DecodeBudget>},
+      {"node.katalyst.kubewharf.io", ObjectKind::kCustomNodeResource,
        DecodeMember<DecodeCustomNodeResource>},
   }};
-  for (const MemberKind& kind : kKinds) {
-    if (object.Is(kind.group, kind.kind)) return &kind;
+  return kKinds;
+}
+
+const MemberKind* FindMemberKind(const Object& object) {
+  for (const MemberKind& each : MemberKinds()) {
+    if (object.Is(each.group, each.kind.name)) return &each;
   }
   return nullptr;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <span>
 #include "placement/cache.hpp"
 #include "placement/model/fleet.hpp"
 #include "src/io/decode/object.hpp"
@@ -23,13 +24,13 @@ inline constexpr std::string_view kWarningAnnotation = "placement/warning";
 // Of the kinds that live inside a cluster and that the cache stores.
 struct MemberKind {
   std::string_view group;
-  std::string_view kind;
-  bool namespaced = false;
+  ObjectKind kind;
   // Adds the object to `changes` or, on error, leaves them as they were.
   void (*decode)(const Object& object, std::string_view cluster, ChangeBatch& changes) = nullptr;
 };
 // Null if `object` is not of such a kind.
 [[nodiscard]] const MemberKind* FindMemberKind(const Object& object);
+[[nodiscard]] std::span<const MemberKind> MemberKinds();
 
 struct PriorityClass {
   std::string name;

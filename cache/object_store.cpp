@@ -1,0 +1,65 @@
+#include "cache/object_store.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace placement {
+namespace detail {
+namespace {
+
+std::string GroupKey(const ObjectKind& kind, std::string_view namespace_name) {
+  return std::string(kind.name).append("/").append(namespace_name);
+}
+
+}  // namespace
+
+const ObjectStore::ByName* ObjectStore::Find(const ObjectKind& kind,
+                                             std::string_view namespace_name) const {
+  return empty() ? nullptr : groups_.Find(GroupKey(kind, namespace_name));
+}
+
+void ObjectStore::ForEach(const ObjectKind& kind,
+                          const std::function<void(const StoredObject&)>& visit) const {
+  const std::string prefix = GroupKey(kind, "");
+  groups_.ForEach([&](const std::string& key, const ByName& group) {
+    if (!key.starts_with(prefix)) return;
+    group.ForEach(
+        [&](const std::string& /*name*/, const Cow<StoredObject>& each) { visit(*each); });
+  });
+}
+
+void ObjectStore::Put(const StoredObject& object) {
+  ByName& group = groups_.Write(GroupKey(object.kind(), object.namespace_name()));
+  group.Write(std::string(object.name())) = Cow(object);
+}
+
+void ObjectStore::Erase(const ObjectKind& kind, std::string_view namespace_name,
+                        const std::string& name) {
+  const std::string key = GroupKey(kind, namespace_name);
+  ByName& group = groups_.Write(key);
+  group.Erase(name);
+  if (group.empty()) groups_.Erase(key);
+}
+
+}  // namespace detail
+
+const StoredObject* Objects::Find(const ObjectKind& kind, std::string_view namespace_name,
+                                  std::string_view name) const {
+  const detail::ObjectStore::ByName* group = store_->Find(kind, namespace_name);
+  const auto* found = group != nullptr ? group->Find(std::string(name)) : nullptr;
+  return found != nullptr ? found->get() : nullptr;
+}
+
+std::vector<const StoredObject*> Objects::List(const ObjectKind& kind,
+                                               std::string_view namespace_name) const {
+  std::vector<const StoredObject*> all;
+  if (const detail::ObjectStore::ByName* group = store_->Find(kind, namespace_name)) {
+    group->ForEach([&](const std::string& /*name*/, const detail::Cow<StoredObject>& each) {
+      all.push_back(each.get());
+    });
+  }
+  std::ranges::sort(all, {}, &StoredObject::name);
+  return all;
+}
+
+}  // namespace placement

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "cache/cow.hpp"
+#include "cache/cow_map.hpp"
+#include "placement/model/object.hpp"
+
+namespace placement::detail {
+
+// Objects by kind, namespace and name. A copy shares all of them, and a write copies a few nodes of
+// two hash tries. The public class Objects reads it.
+class ObjectStore {
+ public:
+  using ByName = CowMap<std::string, Cow<StoredObject>, std::hash<std::string>>;
+
+  [[nodiscard]] bool empty() const { return groups_.empty(); }
+  // Null if the namespace has no object of the kind.
+  [[nodiscard]] const ByName* Find(const ObjectKind& kind, std::string_view namespace_name) const;
+  // Visits the kind's objects in all namespaces, in an arbitrary order.
+  void ForEach(const ObjectKind& kind, const std::function<void(const StoredObject&)>& visit) const;
+
+  void Put(const StoredObject& object);
+  void Erase(const ObjectKind& kind, std::string_view namespace_name, const std::string& name);
+
+ private:
+  CowMap<std::string, ByName, std::hash<std::string>> groups_;  // By "kind/namespace".
+};
+
+}  // namespace placement::detail
