@@ -67,7 +67,7 @@ func TestTypesHoldAllOfRealReplies(t *testing.T) {
 
 	s := load("fleet")
 	lossless[Fleet](t, s, opDescribe, nil, nil, "nodes")
-	lossless[Update](t, s, opApply, sample("requests/urgent.yaml"), nil, "notes")
+	lossless[Update](t, s, opApply, sample("requests/web.json"), nil, "notes")
 	lossless[Decision](t, s, opDecide, sample("requests/web.json"), all, "explain scores available")
 	lossless[Decision](t, s, opDecide, sample("requests/training.json"), all, "rejectedBy reasons")
 	lossless[Decision](t, s, opDecide, sample("requests/urgent.yaml"), all, "preempt victims")

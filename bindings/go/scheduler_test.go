@@ -84,7 +84,7 @@ func TestOpen(t *testing.T) {
 
 	s := open(t, &Options{
 		Configuration: "{apiVersion: kubescheduler.config.k8s.io/v1, kind: KubeSchedulerConfiguration, percentageOfNodesToScore: 10}",
-		Fleet:         []FleetPath{{Path: samples + "fleet/eu-west", Cluster: "x"}, {Path: samples + "requests/urgent.yaml"}},
+		Fleet:         []FleetPath{{Path: samples + "fleet/eu-west", Cluster: "x"}, {Path: samples + "requests/web.json"}},
 	})
 	expect(t, "the number of warnings", len(s.Warnings()), 1)
 	expect(t, "the number of notes", len(s.Notes()), 1)

@@ -33,7 +33,12 @@ describe("the page", () => {
       ]);
       assert.deepEqual(await texts(page, ".figures b"), ["2", "32", "44", "1"]);
       const { message } = decisionsOf(outage).find((each) => each.status !== "Scheduled");
-      assert.deepEqual(await texts(page, "#failures td"), ["shop/train", "2", GPU, message]);
+      assert.deepEqual(await texts(page, "#failures td"), [
+        "shop/train",
+        "2",
+        GPU,
+        `${message} Gets us-1 ×4; still 2 replicas short`,
+      ]);
 
       assert.deepEqual(await texts(page, "#fleet .region th"), [
         "eu Lost 2 clusters",
@@ -43,7 +48,7 @@ describe("the page", () => {
       assert.deepEqual(await texts(page, "#fleet .total td"), [
         "28% → 35% 130 cores free",
         "28% → 15% 170 GiB free",
-        `54% → 20% ${GPU}`,
+        `54% → 100% ${GPU}`,
       ]);
       assert.deepEqual(await texts(page, "#fleet .cluster.lost th"), ["eu-1 Lost", "eu-2 Lost"]);
     }));

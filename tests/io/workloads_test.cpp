@@ -87,7 +87,7 @@ TEST_CASE("A fleet's binding is joined with the control plane's workload", "[io]
       {"undecodable", web + WorkloadText(deployment, "name: web", "lots"),
        "count: spec.template.spec.containers[0].resources.limits.cpu"},
       {"defined twice", web + other + other, "Deployment other"},
-      {"no bindings", other + other, "skipped 2 objects of the fleet: 2 Deployment.apps"},
+      {"no bindings", other + other, "no binding"},
   }));
   CAPTURE(row.name);
   CHECK_THAT(JoinedIn(Text(row.fleet)), Catch::Matchers::ContainsSubstring(row.outcome));

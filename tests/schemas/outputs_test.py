@@ -64,8 +64,9 @@ apiVersion: cluster.karmada.io/v1alpha1
 kind: Cluster
 metadata: {name: graded}
 spec:
-  resourceModels: [{grade: 0, ranges: [{name: cpu, min: 0, max: 1}]},
-                   {grade: 1, ranges: [{name: cpu, min: 1, max: "9223372036854775807"}]}]
+  resourceModels:
+    - {grade: 0, ranges: [{name: cpu, min: 0, max: 1}, {name: memory, min: 0, max: 4Gi}]}
+    - {grade: 1, ranges: [{name: cpu, min: 1, max: 1k}, {name: memory, min: 4Gi, max: 1Ti}]}
 status:
   resourceSummary:
     allocatable: {cpu: 4000, memory: 4000Gi, pods: 4000}

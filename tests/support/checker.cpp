@@ -446,7 +446,13 @@ std::optional<std::string> Checker::Outcome() const {
     pinned = pinned || Pins(scope) || runs_short;
     if (!Exists(scope, none, most)) {
       // Scaling down always succeeds. So does what it left, if that has too few for the rules.
-      if (shares_out_ && HeldIn(scope) == request_.replicas) return std::nullopt;
+      // Replicas in clusters that may have none cannot stay, so that is no scaling down in place.
+      const bool barred = !std::ranges::equal(
+          entries_, scope.most,
+          [](const Entry& each, std::int64_t most) { return each.held == 0 || most > 0; });
+      if (shares_out_ &&
+          (HeldIn(scope) == request_.replicas || (barred && HeldIn(scope) > request_.replicas)))
+        return std::nullopt;
       if (shares_out_ && HeldIn(scope) > request_.replicas)
         return scope.name.empty() ? "Scheduled" : "Scheduled " + scope.name;
       if (reason.empty())
