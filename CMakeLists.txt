@@ -31,10 +31,8 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 
-# The engine. src/io adds placement::io, which reads and writes JSON and YAML.
-file(GLOB core_sources CONFIGURE_DEPENDS
-  src/model/*.cpp cache/*.cpp src/framework/*.cpp src/engine/*.cpp src/planning/*.cpp
-  src/scheduler/*.cpp src/scaling/*.cpp src/whatif/*.cpp)
+# The engine. src/formats adds placement::io, which reads and writes JSON and YAML.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS cache/*.cpp src/core/*.cpp)
 file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugins/*.cpp)
 
 # The plugins cannot include the engine's private headers: they are on none of their paths.
@@ -51,24 +49,11 @@ target_include_directories(placement_core
 target_link_libraries(placement_core
   PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt TBB::tbb Threads::Threads)
 
-add_subdirectory(src/io)
-add_subdirectory(src/http)
-add_subdirectory(src/kube)
+add_subdirectory(src/testing)
+add_subdirectory(src/formats)
 if(TARGET placement::io)
-  add_subdirectory(src/api)
-  add_subdirectory(src/capi)
-endif()
-add_subdirectory(testing)
-if(PLACEMENT_BUILD_CLI OR PLACEMENT_BUILD_BENCH)
-  add_subdirectory(src/generator)
-endif()
-if(PLACEMENT_BUILD_CLI)
-  add_subdirectory(src/html)
-  if(PLACEMENT_BUILD_SERVICE)
-    add_subdirectory(src/service)
-    add_subdirectory(src/controller)
-  endif()
-  add_subdirectory(src/cli)
+  add_subdirectory(src/remote)
+  add_subdirectory(src/frontends)
 endif()
 if(PLACEMENT_BUILD_TESTS)
   enable_language(C)

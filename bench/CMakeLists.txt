@@ -4,7 +4,8 @@ add_library(placement_bench_cases OBJECT main.cpp decisions.cpp fleets.cpp stage
   cache_cases.cpp cluster_cases.cpp growth_cases.cpp node_cases.cpp scheduler_cases.cpp
   whatif_cases.cpp)
 target_link_libraries(placement_bench_cases
-  PUBLIC placement::generator benchmark::benchmark fmt::fmt)
+  PUBLIC placement::placement benchmark::benchmark fmt::fmt)
+target_include_directories(placement_bench_cases PUBLIC ${PROJECT_SOURCE_DIR})
 # The time that counts is spent in the library.
 target_compile_options(placement_bench_cases PRIVATE -O1)
 
@@ -36,8 +37,10 @@ if(PLACEMENT_BUILD_TESTS)
 endif()
 
 if(TARGET placement_service)
+  find_package(OpenSSL REQUIRED)
   find_package(simdjson REQUIRED)
   add_executable(placement_load service_load.cpp)
-  target_link_libraries(placement_load PRIVATE placement_service fmt::fmt simdjson::simdjson)
+  target_link_libraries(placement_load PRIVATE placement::cli fmt::fmt OpenSSL::SSL simdjson::simdjson)
+  target_include_directories(placement_load PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(placement_load PRIVATE -O1)
 endif()

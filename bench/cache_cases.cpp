@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "bench/suite.hpp"
-#include "src/generator/random.hpp"
+#include "src/core/generator/random.hpp"
 
 namespace placement::bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "placement/cache.hpp"
-#include "src/generator/generator.hpp"
+#include "src/core/generator/generator.hpp"
 
 // The grid of fleets that the benchmarks run on.
 namespace placement::bench {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "bench/suite.hpp"
-#include "src/generator/random.hpp"
+#include "src/core/generator/random.hpp"
 
 namespace placement::bench {
 namespace {

@@ -18,13 +18,13 @@
 #include <thread>
 #include <vector>
 
-#include "src/service/http/connection.hpp"
+#include "src/remote/net/server/connection.hpp"
 
 namespace placement::bench {
 namespace {
 
-using service::Address;
-using service::Connection;
+using net::Address;
+using net::Connection;
 using Timer = std::chrono::steady_clock;
 
 constexpr const char* kUsage =

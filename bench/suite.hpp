@@ -10,7 +10,7 @@
 #include "bench/fleets.hpp"
 #include "placement/cache.hpp"
 #include "placement/engine.hpp"
-#include "src/generator/generator.hpp"
+#include "src/core/generator/generator.hpp"
 
 namespace placement::bench {
 

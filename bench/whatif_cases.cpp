@@ -2,7 +2,7 @@
 
 #include "bench/suite.hpp"
 #include "placement/whatif.hpp"
-#include "src/generator/bindings.hpp"
+#include "src/core/generator/bindings.hpp"
 
 namespace placement::bench {
 namespace {

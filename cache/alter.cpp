@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cache/grades.hpp"
+#include "cache/room/grades.hpp"
 #include "placement/plugin/quota.hpp"
 
 namespace placement::detail {

@@ -6,7 +6,7 @@
 #include <exception>
 
 #include "cache/deletions.hpp"
-#include "cache/pending_pods.hpp"
+#include "cache/room/pending_pods.hpp"
 
 namespace placement {
 namespace {

@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "cache/cow_map.hpp"
-#include "cache/node_block.hpp"
+#include "cache/columns/cow_map.hpp"
+#include "cache/columns/node_block.hpp"
+#include "cache/columns/pod_index.hpp"
 #include "cache/object_store.hpp"
-#include "cache/pod_index.hpp"
 
 namespace placement::detail {
 

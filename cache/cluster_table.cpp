@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "cache/reindex.hpp"
-#include "src/model/stable_hash.hpp"
+#include "cache/columns/reindex.hpp"
+#include "src/core/model/stable_hash.hpp"
 
 namespace placement::detail {
 namespace {

@@ -1,7 +1,7 @@
 #include "placement/plugin/cluster_view.hpp"
 
 #include "cache/fleet_data.hpp"
-#include "cache/node_groups.hpp"
+#include "cache/room/node_groups.hpp"
 
 namespace placement {
 

@@ -9,8 +9,8 @@
 
 #include "cache/binding_table.hpp"
 #include "cache/cluster_table.hpp"
-#include "cache/hold.hpp"
-#include "cache/symbol_table.hpp"
+#include "cache/columns/symbol_table.hpp"
+#include "cache/room/hold.hpp"
 #include "placement/cache.hpp"
 
 namespace placement::detail {

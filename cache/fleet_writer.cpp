@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "cache/node_groups.hpp"
-#include "cache/own_pods.hpp"
-#include "cache/pending_pods.hpp"
+#include "cache/room/node_groups.hpp"
+#include "cache/room/own_pods.hpp"
+#include "cache/room/pending_pods.hpp"
 #include "placement/plugin/derived_column.hpp"
 
 namespace placement::detail {

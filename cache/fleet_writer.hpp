@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cache/fleet_data.hpp"
-#include "cache/hold_keeper.hpp"
+#include "cache/room/hold_keeper.hpp"
 #include "placement/cache.hpp"
 
 namespace placement::detail {

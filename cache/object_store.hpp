@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "cache/cow.hpp"
-#include "cache/cow_map.hpp"
+#include "cache/columns/cow.hpp"
+#include "cache/columns/cow_map.hpp"
 #include "placement/model/object.hpp"
 
 namespace placement::detail {

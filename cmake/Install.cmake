@@ -71,10 +71,16 @@ placement_install_library(placement_http "HTTP extenders for the placement engin
 placement_install_library(placement_kube "A Kubernetes client that feeds the placement engine"
   USES placement io
   PACKAGES CURL PKG_CONFIG libcurl DEBIAN "libcurl4-openssl-dev | libcurl-dev")
+if(PLACEMENT_BUILD_SERVICE)
+  set(for_service PACKAGES OpenSSL spdlog PKG_CONFIG openssl spdlog prometheus-cpp-core
+                  DEBIAN libssl-dev libspdlog-dev prometheus-cpp-dev)
+endif()
+placement_install_library(placement_main "The command line, for a program with its own plugins"
+  USES placement io http kube ${for_service})
 placement_install_library(placement_testing "Fixtures for testing plugins of the placement engine"
   USES placement)
 placement_install_library(placement_c "The C API of the placement engine")
-install(DIRECTORY include/placement TYPE INCLUDE)
+install(DIRECTORY include/placement TYPE INCLUDE PATTERN detail EXCLUDE)
 
 list(JOIN components " " components)
 configure_file(cmake/placement-config.cmake.in ${generated}/placement-config.cmake @ONLY)

@@ -3,7 +3,7 @@
 add_library(placement_fuzz_targets STATIC
   decoders.cpp quantity.cpp selector.cpp trees.cpp watch.cpp yaml.cpp)
 target_include_directories(placement_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(placement_fuzz_targets PRIVATE placement::kube fmt::fmt)
+target_link_libraries(placement_fuzz_targets PUBLIC placement::io PRIVATE placement::kube fmt::fmt)
 
 if(NOT PLACEMENT_BUILD_FUZZERS)
   # Only libFuzzer can link these. They are compiled and linted all the same.

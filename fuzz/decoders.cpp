@@ -8,8 +8,8 @@
 #include "fuzz/targets.hpp"
 #include "placement/engine.hpp"
 #include "placement/io.hpp"
-#include "src/io/encode/objects.hpp"
-#include "src/io/update_fleet.hpp"
+#include "src/formats/kinds/encode/objects.hpp"
+#include "src/formats/load/update_fleet.hpp"
 
 namespace placement::fuzz {
 namespace {

@@ -13,13 +13,13 @@
 #include <string>
 #include <vector>
 
-#include "cache/symbol_table.hpp"
+#include "cache/columns/symbol_table.hpp"
 #include "fuzz/pieces.hpp"
 #include "fuzz/targets.hpp"
+#include "placement/document.hpp"
 #include "placement/plugin/matching.hpp"
-#include "src/io/decode/values.hpp"
-#include "src/io/input_error.hpp"
-#include "src/model/checks.hpp"
+#include "src/core/model/checks.hpp"
+#include "src/formats/kinds/values.hpp"
 
 namespace placement::fuzz {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdint>
 
 #include "fuzz/pieces.hpp"
-#include "src/io/input_error.hpp"
-#include "src/io/tree/yaml_parser.hpp"
+#include "placement/document.hpp"
+#include "src/formats/text/yaml_parser.hpp"
 
 namespace placement::fuzz {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "src/io/tree/tree.hpp"
+#include "placement/document.hpp"
 
 namespace placement::fuzz {
 

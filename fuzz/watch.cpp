@@ -9,10 +9,10 @@
 #include "fuzz/pieces.hpp"
 #include "fuzz/targets.hpp"
 #include "fuzz/trees.hpp"
-#include "src/io/input_error.hpp"
-#include "src/kube/line_splitter.hpp"
-#include "src/kube/mirror.hpp"
-#include "src/kube/pages.hpp"
+#include "placement/document.hpp"
+#include "src/remote/kube/line_splitter.hpp"
+#include "src/remote/kube/mirror.hpp"
+#include "src/remote/kube/pages.hpp"
 
 namespace placement::fuzz {
 namespace {

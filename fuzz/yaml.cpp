@@ -8,10 +8,9 @@
 #include "fuzz/pieces.hpp"
 #include "fuzz/targets.hpp"
 #include "fuzz/trees.hpp"
-#include "src/io/input_error.hpp"
-#include "src/io/stream/splitter.hpp"
-#include "src/io/tree/exact_json.hpp"
-#include "src/io/tree/json_parser.hpp"
+#include "placement/document.hpp"
+#include "src/formats/text/exact_json.hpp"
+#include "src/formats/text/stream/splitter.hpp"
 
 namespace placement::fuzz {
 namespace {

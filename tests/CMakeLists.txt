@@ -33,28 +33,28 @@ endfunction()
 # The [threads] tests have a binary of their own that needs only the core, so that a build with
 # ThreadSanitizer is short.
 file(GLOB_RECURSE thread_sources CONFIGURE_DEPENDS
-  cache/*threads_test.cpp scheduler/*threads_test.cpp)
+  cache/*threads_test.cpp core/scheduler/*threads_test.cpp)
 add_test_binary(placement_thread_tests ${thread_sources})
 
-file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.cpp)
-add_test_binary(placement_generator_tests ${generator_sources} io/helpers.cpp)
-target_link_libraries(placement_generator_tests PRIVATE placement_commands fmt::fmt)
+file(GLOB generator_sources CONFIGURE_DEPENDS core/generator/*.cpp)
+add_test_binary(placement_generator_tests ${generator_sources} formats/helpers.cpp)
+target_link_libraries(placement_generator_tests PRIVATE placement::cli fmt::fmt)
 add_dependencies(placement_generator_tests placement_cli)
 target_compile_definitions(placement_generator_tests PRIVATE
   PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>")
 
-file(GLOB kube_sources CONFIGURE_DEPENDS kube/*.cpp)
-add_test_binary(placement_kube_tests ${kube_sources} io/helpers.cpp)
+file(GLOB kube_sources CONFIGURE_DEPENDS remote/kube/*.cpp)
+add_test_binary(placement_kube_tests ${kube_sources} formats/helpers.cpp)
 target_link_libraries(placement_kube_tests PRIVATE placement::kube fmt::fmt)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM test_sources ${thread_sources})
 list(REMOVE_ITEM test_sources ${generator_sources})
-list(FILTER test_sources EXCLUDE REGEX "/tests/(capi|controller|fuzz|install|kube|live)/[^/]*$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(frontends/c|karmada/controller|fuzz|install|remote/kube|live)/[^/]*$")
 add_test_binary(placement_tests ${test_sources})
 target_include_directories(placement_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 target_link_libraries(placement_tests PRIVATE
-  placement::io placement::http placement_commands
+  placement::io placement::http placement::cli
   Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::httplib)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
@@ -71,19 +71,19 @@ add_dependencies(placement_tests placement_cli)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>")
 
 add_test(NAME "completion in bash, --help and --version" COMMAND
-  ${CMAKE_CURRENT_SOURCE_DIR}/cli/completion_test.sh $<TARGET_FILE:placement_cli> ${PROJECT_VERSION})
+  ${CMAKE_CURRENT_SOURCE_DIR}/frontends/cli/completion_test.sh $<TARGET_FILE:placement_cli> ${PROJECT_VERSION})
 
 if(PLACEMENT_BUILD_BENCH)
   add_subdirectory(bench)
 endif()
-add_subdirectory(capi)
+add_subdirectory(frontends/c)
 add_subdirectory(fuzz)
-add_subdirectory(html)
-add_subdirectory(io)
+add_subdirectory(formats/report/html)
+add_subdirectory(formats)
 add_subdirectory(live)
 add_subdirectory(schemas)
 if(PLACEMENT_BUILD_SERVICE)
-  add_subdirectory(controller)
+  add_subdirectory(karmada/controller)
   add_subdirectory(docs)
-  add_subdirectory(service)
+  add_subdirectory(frontends/service)
 endif()

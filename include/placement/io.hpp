@@ -13,6 +13,7 @@
 
 #include "placement/cache.hpp"
 #include "placement/decision.hpp"
+#include "placement/engine.hpp"
 #include "placement/http_extender.hpp"
 #include "placement/model/request.hpp"
 #include "placement/profile.hpp"
@@ -76,6 +77,9 @@ struct LoadedRequests {
 Result<LoadedRequests> ReadRequests(const std::vector<Input>& inputs,
                                     const RequestOptions& options = {});
 
+// The error of the first request that `engine` refuses, with where that request was read.
+Status CheckRequests(const Engine& engine, const LoadedRequests& loaded);
+
 using ExtenderFactory =
     std::function<Result<std::shared_ptr<const Extender>>(const HttpExtenderOptions&)>;
 
@@ -87,9 +91,14 @@ struct ConfigurationOptions {
 };
 
 struct Configuration {
-  Profile profile;                    // Engine::Create accepts it.
-  std::string scheduler_name;         // Of the kube-scheduler profile that was read, if any.
-  std::vector<std::string> warnings;  // Settings that are not honoured.
+  Profile profile;                       // Engine::Create accepts it.
+  std::string scheduler_name;            // Of the kube-scheduler profile that was read, if any.
+  std::vector<std::string> warnings;     // Settings that are not honoured.
+  Registry registry = BuiltInPlugins();  // ConfigurationOptions::registry.
+
+  [[nodiscard]] EngineOptions engine_options(int threads = 0) const {
+    return {profile, registry, threads};
+  }
 };
 
 // Reads KubeSchedulerConfiguration, (Cluster)PodPlacementConfig and EngineConfiguration.

@@ -20,6 +20,11 @@ struct Loss {
   std::string name;
 };
 
+// "cluster", "region", "zone" or "provider".
+Result<Loss::Field> ParseLossField(std::string_view text);
+// "CLUSTER" or "FIELD=VALUE".
+Result<Loss> ParseLoss(std::string_view text);
+
 struct WhatIfOptions {
   std::vector<Loss> lose;
   // Each replaces its workload's binding and starts from where that is, or else is a new workload.

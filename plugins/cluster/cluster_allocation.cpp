@@ -2,6 +2,7 @@
 
 #include "builtin.hpp"
 #include "common/resource_weights.hpp"
+#include "placement/detail/vectorize.hpp"
 #include "placement/plugin/cluster_plugin.hpp"
 
 namespace placement {

@@ -1,5 +1,5 @@
 #include "builtin.hpp"
-#include "common/tolerations.hpp"
+#include "placement/detail/tolerations.hpp"
 #include "placement/plugin/cluster_plugin.hpp"
 
 namespace placement {

@@ -2,8 +2,8 @@
 #include "cluster/needs.hpp"
 #include "cluster/summary_room.hpp"
 #include "common/node_matcher.hpp"
-#include "common/tolerations.hpp"
-#include "placement/plugin/tally.hpp"
+#include "placement/detail/tally.hpp"
+#include "placement/detail/tolerations.hpp"
 
 namespace placement {
 namespace {

@@ -5,7 +5,8 @@
 #include <algorithm>
 
 #include <tuple>
-#include "placement/plugin/tally.hpp"
+
+#include "placement/detail/tally.hpp"
 
 namespace placement {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "placement/plugin/vectorize.hpp"
+#include "placement/detail/vectorize.hpp"
 
 namespace placement {
 namespace {

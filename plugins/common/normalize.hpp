@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "placement/detail/vectorize.hpp"
 #include "placement/plugin/node_plugin.hpp"
 
 namespace placement {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "node/rough_percent.hpp"
+#include "placement/detail/vectorize.hpp"
 #include "placement/plugin/plugin.hpp"
-#include "placement/plugin/vectorize.hpp"
 
 namespace placement {
 namespace {

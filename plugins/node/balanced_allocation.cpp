@@ -6,8 +6,8 @@
 #include "builtin.hpp"
 #include "common/resource_weights.hpp"
 #include "node/rough_percent.hpp"
+#include "placement/detail/vectorize.hpp"
 #include "placement/plugin/node_plugin.hpp"
-#include "placement/plugin/vectorize.hpp"
 
 namespace placement {
 namespace {

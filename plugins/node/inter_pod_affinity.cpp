@@ -5,8 +5,8 @@
 #include "common/domain_counts.hpp"
 #include "common/namespaces.hpp"
 #include "common/normalize.hpp"
+#include "placement/detail/vectorize.hpp"
 #include "placement/plugin/node_plugin.hpp"
-#include "placement/plugin/vectorize.hpp"
 #include "placement/plugin_args.hpp"
 
 namespace placement {

@@ -5,7 +5,7 @@
 #include "builtin.hpp"
 #include "common/normalize.hpp"
 #include "node/spread_counts.hpp"
-#include "placement/plugin/vectorize.hpp"
+#include "placement/detail/vectorize.hpp"
 #include "placement/plugin_args.hpp"
 
 namespace placement {

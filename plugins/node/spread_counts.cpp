@@ -1,6 +1,6 @@
 #include "node/spread_counts.hpp"
 
-#include "common/tolerations.hpp"
+#include "placement/detail/tolerations.hpp"
 
 namespace placement {
 

@@ -1,6 +1,6 @@
 #include "builtin.hpp"
 #include "common/normalize.hpp"
-#include "common/tolerations.hpp"
+#include "placement/detail/tolerations.hpp"
 #include "placement/plugin/node_plugin.hpp"
 
 namespace placement {

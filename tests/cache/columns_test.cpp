@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
-#include "cache/resource_table.hpp"
-#include "cache/symbol_table.hpp"
+#include "cache/columns/resource_table.hpp"
+#include "cache/columns/symbol_table.hpp"
 #include "node/rough_percent.hpp"
 #include "placement/plugin/mask_index.hpp"
 #include "placement/plugin/selection.hpp"

@@ -32,7 +32,7 @@ not_run:
   - starts: 'docker build'
     because: It needs a container runtime, and the network.
   - starts: 'kubectl '
-    because: It is not among the tests' programs. What it prints is a case of tests/io.
+    because: It is not among the tests' programs. What it prints is a case of tests/formats.
   - starts: '# yaml-language-server|\{"json\.schemas"'
     because: They are settings of an editor.
   - starts: '\{"kind":"ResourceBinding".*"theirs"'

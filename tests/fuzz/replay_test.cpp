@@ -10,8 +10,8 @@
 
 #include "fuzz/targets.hpp"
 #include "fuzz/trees.hpp"
+#include "placement/document.hpp"
 #include "placement/io.hpp"
-#include "src/io/tree/value.hpp"
 #include "tests/support/catch.hpp"
 
 namespace placement::testing {

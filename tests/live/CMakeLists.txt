@@ -1,6 +1,6 @@
 # One CTest test, so that the cases share a server. The harness exits with 77 where it has none.
 file(GLOB live_sources CONFIGURE_DEPENDS *.cpp)
-add_executable(placement_live_tests ${live_sources} ../io/helpers.cpp ../kube/mock_server.cpp)
+add_executable(placement_live_tests ${live_sources} ../formats/helpers.cpp ../remote/kube/mock_server.cpp)
 target_include_directories(placement_live_tests PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_live_tests PRIVATE
   placement::kube placement::testing ${catch_main} fmt::fmt Threads::Threads)

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "tests/kube/recorder.hpp"
 #include "tests/live/harness.hpp"
+#include "tests/remote/kube/recorder.hpp"
 #include "tests/support/catch.hpp"
 
 namespace placement::testing {

@@ -4,8 +4,8 @@
 
 #include <string>
 
-#include "tests/kube/mock_server.hpp"
 #include "tests/live/controller_stage.hpp"
+#include "tests/remote/kube/mock_server.hpp"
 #include "tests/support/catch.hpp"
 
 namespace placement::testing {

@@ -8,8 +8,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "src/io/tree/json_parser.hpp"
-#include "src/io/tree/yaml_parser.hpp"
+#include "placement/document.hpp"
+#include "src/formats/text/yaml_parser.hpp"
 
 namespace placement::testing {
 namespace {

@@ -9,7 +9,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "src/io/tree/json_parser.hpp"
+#include "placement/document.hpp"
 
 namespace placement::testing {
 namespace {

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "placement/kube/client.hpp"
-#include "tests/io/helpers.hpp"
-#include "tests/kube/await.hpp"
+#include "tests/formats/helpers.hpp"
+#include "tests/remote/kube/await.hpp"
 
 // Real servers on 127.0.0.1. What cannot be done throws, which fails the test.
 namespace placement::testing {

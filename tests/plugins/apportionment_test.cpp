@@ -5,8 +5,8 @@
 #include <tuple>
 #include <vector>
 
-#include "cluster/repair/packing.hpp"
 #include "cluster/webster.hpp"
+#include "repair/packing.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/random.hpp"
 

@@ -67,7 +67,7 @@ class Examples(unittest.TestCase):
 
     def test_the_code_the_docs_and_the_schema_have_the_same_reasons(self):
         reasons = NODES["decision.schema.json#/properties/reason"]["examples"]
-        code = (ROOT / "src/model/decision.cpp").read_text("utf-8")
+        code = (ROOT / "src/core/model/decision.cpp").read_text("utf-8")
         self.assertCountEqual(re.findall(r'FailureReason::\w+:\s+return "(\w+)"', code), reasons)
         page = (ROOT / "docs/input-and-output.md").read_text("utf-8")
         table = page.split("| Reason | Meaning |")[1].split("\n\n")[0]

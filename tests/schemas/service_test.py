@@ -141,7 +141,7 @@ class Service(unittest.TestCase):
 
     def test_the_routes_and_their_parameters_are_the_same(self):
         routes = re.findall(r'\{"(GET|POST)",\s+"([^"]+)"',
-                            (ROOT / "src/service/routes.cpp").read_text("utf-8"))
+                            (ROOT / "src/frontends/service/routes.cpp").read_text("utf-8"))
         self.assertCountEqual(routes, [(method.upper(), path) for path, method in OPERATIONS.items()
                                        if path.startswith("/v1/")])
         self.start()

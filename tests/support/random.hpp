@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "src/generator/random.hpp"
+#include "src/core/generator/random.hpp"
 #include "tests/support/catch.hpp"
 
 namespace placement::testing {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <functional>
 #include <map>
 #include <memory>
@@ -71,5 +72,16 @@ class LiveFleet {
 
   std::unique_ptr<Impl> impl_;
 };
+
+// Is told how many objects have been saved, first before anything is written. Returns false to
+// cancel.
+using ExportProgress = std::function<bool(std::size_t saved)>;
+
+// Reads the fleet as a LiveFleet would for a cache with `cache_options`, and saves what scheduling
+// reads of it as a folder for LoadFleet. Returns the number of objects. `folder` must be new or
+// empty, and is left as it was on an error. `patience` is as for LiveFleet::AwaitSync.
+Result<std::size_t> ExportFleet(LiveFleetOptions options, CacheOptions cache_options,
+                                const std::filesystem::path& folder,
+                                std::chrono::milliseconds patience, const ExportProgress& progress);
 
 }  // namespace placement::kube

@@ -1,0 +1,129 @@
+#include "placement/engine.hpp"
+
+#include "cache/fleet_data.hpp"
+#include "src/core/engine/cycle.hpp"
+#include "src/core/engine/job.hpp"
+#include "src/core/engine/node_assigner.hpp"
+#include "src/core/engine/pending.hpp"
+#include "src/core/engine/placer.hpp"
+#include "src/core/engine/remedies/expanders.hpp"
+#include "src/core/model/checks.hpp"
+
+namespace placement {
+
+using detail::Access;
+
+Engine::Engine(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
+
+Result<Engine> Engine::Create(const EngineOptions& options) {
+  constexpr int kMaxThreads = 4096;
+  PLACEMENT_RETURN_IF_ERROR(checks::InRange("threads", options.threads, 0, kMaxThreads));
+  Result<Pipeline> pipeline = Pipeline::Create(options.profile, options.registry);
+  if (!pipeline.ok()) return pipeline.status();
+  const Result<std::shared_ptr<const Expanders>> expanders =
+      Expanders::Create(options.profile.growth);
+  if (!expanders.ok()) return expanders.status();
+  if (options.profile.growth.enabled && pipeline->repairer.plugin != nullptr)
+    pipeline->expanders = *expanders;
+  return Engine(std::make_shared<const Impl>(*std::move(pipeline), options.threads));
+}
+
+CacheOptions Engine::cache_options() const {
+  CacheOptions options;
+  for (const Stage<Plugin>& stage : impl_->pipeline.all) stage.plugin->ExtendCache(options);
+  return options;
+}
+
+Status Engine::Validate(const Request& request) const {
+  try {
+    return ValidateFor(impl_->pipeline, request);
+  } catch (const PluginError& error) {
+    return Status::Invalid("", error.what());
+  }
+}
+
+Decision Engine::Decide(const Snapshot& snapshot, const Request& request,
+                        const DecideOptions& options) const {
+  return RunCycle(impl_->pipeline, snapshot, request, {options, WorkSplitter(&impl_->parallelizer)})
+      .decision;
+}
+
+Result<std::vector<Assessment>> Engine::AssessNodes(const Snapshot& snapshot,
+                                                    const Request& request,
+                                                    std::string_view cluster) const {
+  const std::optional<Slot> slot = FleetView(snapshot).Find(cluster);
+  if (!slot) return Status::Invalid("", "there is no cluster \"" + std::string(cluster) + "\"");
+  try {
+    Outcome outcome;
+    if (const std::optional<Failure> failure =
+            Prepare(impl_->pipeline, snapshot, request, outcome)) {
+      return Status::Invalid("", failure->message);
+    }
+    if (outcome.replicas.empty()) return std::vector<Assessment>();
+    Job job(impl_->pipeline, snapshot, outcome.RequestFor(request), outcome.replicas,
+            WorkSplitter(&impl_->parallelizer), true);
+    job.PlanPods();
+    return NodeAssigner(job.plan(0), job.data.clusters[*slot], job.splitter).Explain();
+  } catch (const std::exception& error) {
+    return Status::Invalid("", error.what());
+  }
+}
+
+Decision Engine::Place(Fork& fork, const Request& request, const DecideOptions& options) const {
+  const bool replaces = detail::FindHold(Access::Data(fork), request.workload) != nullptr;
+  Decision decision = Placer{impl_->pipeline, impl_->parallelizer, options}.Place(fork, request);
+  if (replaces && decision.takes_room())
+    detail::TrimRoom(Access::Data(fork), request.workload, TotalsOf(decision));
+  return decision;
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is the counterpart of Place.
+void Engine::Release(Fork& fork, const ObjectRef& workload) const {
+  if (detail::FindHold(Access::Data(fork), workload) == nullptr) return;
+  detail::UnseatAll(Access::Data(fork));
+  detail::ReleaseRoom(Access::Data(fork), workload);
+}
+
+RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> requests,
+                      const RunOptions& options) const {
+  RunResult result;
+  result.decisions.resize(requests.size());
+  result.durations.resize(requests.size());
+  const std::vector<Unit> units = UnitsOf(requests);
+  const Placer placer{impl_->pipeline, impl_->parallelizer, options.decide};
+  // The clock only times the decisions; none depends on it.
+  const auto timed = [&](const Unit& unit, const auto& decide) {
+    const auto start = std::chrono::steady_clock::now();
+    decide();
+    const auto each = (std::chrono::steady_clock::now() - start) / std::ssize(unit.members);
+    for (const std::size_t i : unit.members) result.durations[i] = each;
+  };
+  if (!options.independent) {
+    Fork fork(snapshot);
+    for (const Unit& unit : units)
+      timed(unit, [&] { placer.Place(fork, requests, unit, false, result.decisions); });
+    result.after = fork.GetSnapshot();
+    return result;
+  }
+  result.after = snapshot;
+  Fork seated(snapshot);
+  SeatPendingPods(impl_->pipeline, seated);
+  const Snapshot fleet = Access::Peek(seated);
+  // With enough requests to keep every thread busy, splitting one of them only costs time.
+  const bool plenty = units.size() >= 4 * static_cast<std::size_t>(impl_->parallelizer.threads());
+  const CycleOptions cycle{options.decide, WorkSplitter(plenty ? nullptr : &impl_->parallelizer)};
+  impl_->parallelizer.For(units.size(), [&](std::size_t index) {
+    const Unit& unit = units[index];
+    timed(unit, [&] {
+      if (const std::size_t i = unit.members.front(); unit.need == Unit::Need::kAll) {
+        result.decisions[i] = RunCycle(impl_->pipeline, fleet, requests[i], cycle).decision;
+      } else {
+        Fork own(fleet);
+        placer.Place(own, requests, unit, false, result.decisions);
+      }
+    });
+  });
+  return result;
+}
+
+}  // namespace placement

@@ -1,0 +1,145 @@
+#include "src/core/engine/placer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "cache/fleet_data.hpp"
+#include "src/core/engine/cycle.hpp"
+#include "src/core/engine/partial.hpp"
+#include "src/core/engine/pending.hpp"
+
+namespace placement {
+namespace {
+
+using detail::Access;
+
+// Gives the fork the state that the decision was made on. A cache's fleet keeps the old pods of a
+// changed template until they really go, and so does any fleet if the change cannot be carried out.
+void AdoptReview(const Placer& placer, const Running& running, const Request& request,
+                 bool scheduled, Fork& fork) {
+  if (running.seated) fork = *running.seated;
+  if (!running.freed || placer.for_cache || !scheduled) return;
+  fork = *running.freed;
+  // Deciding again on this fork must not free the same room twice.
+  detail::FleetData& fleet = Access::Data(fork);
+  if (!fleet.bindings.Find(request.workload)) return;
+  Request binding = request;
+  binding.previous = running.as_they_are;
+  binding.previous_pod = nullptr;
+  fleet.bindings.Set(request.workload, detail::Cow(std::move(binding)));
+}
+
+Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
+                       const Decision* earlier, bool in_gang) {
+  SeatPendingPods(placer.pipeline, fork);
+  Outcome outcome = RunCycle(placer.pipeline, Access::Peek(fork), given,
+                             {placer.options, WorkSplitter(&placer.parallelizer),
+                              /*list_additions=*/true, earlier, in_gang});
+  Decision& decision = outcome.decision;
+  decision.partial_reserved = decision.partial && placer.options.reserve_partial && !in_gang;
+  if (!decision.takes_room()) return std::move(decision);
+
+  if (outcome.running) AdoptReview(placer, *outcome.running, given, decision.scheduled(), fork);
+  detail::TakeRoom(Access::Data(fork), outcome.RequestFor(given), std::move(outcome.additions),
+                   *decision.placement(), placer.for_cache);
+  if (outcome.running) {
+    for (const Slot cluster : outcome.running->reseated)
+      detail::Unseat(Access::Data(fork), cluster);
+  }
+  return std::move(decision);
+}
+
+Decision PlaceOne(const Placer& placer, Fork& fork, const Request& request, const Decision* earlier,
+                  bool in_gang) {
+  if (detail::FindHold(Access::Data(fork), request.workload) == nullptr)
+    return DecideAndTake(placer, fork, request, earlier, in_gang);
+  // What `previous` counts as being there, but is still only reserved, must stay reserved.
+  Fork without = fork;
+  detail::TrimRoom(Access::Data(without), request.workload, request.previous);
+  Decision decision = DecideAndTake(placer, without, request, earlier, in_gang);
+  if (decision.takes_room()) fork = without;
+  return decision;
+}
+
+// Why the unit cannot stand, if it cannot. `after` has the members that were placed.
+std::optional<Failure> JudgeGang(const Snapshot& after, std::span<const Request> requests,
+                                 const Unit& unit, std::span<const Decision> decisions) {
+  const Request& first = requests[unit.members.front()];
+  std::int64_t placed = 0;
+  std::string cause;
+  for (const std::size_t i : unit.members) {
+    for (const ClusterDecision& cluster : decisions[i].clusters) placed += cluster.replicas;
+    if (const std::optional<Failure>& failure = decisions[i].failure; failure && cause.empty()) {
+      cause = requests[i].workload.name + ": " + failure->message;
+    }
+  }
+  if (unit.need == Unit::Need::kAll || !first.pod_group) {
+    if (cause.empty()) return std::nullopt;
+    return Failure{.message = "its gang does not fit; " + cause, .limited_by = "gang"};
+  }
+  const PodGroup& group = *first.pod_group;
+  if (placed < group.min_member)
+    placed = std::max(placed, FleetView(after).CountGroupMembers(first));
+  if (placed >= group.min_member) return std::nullopt;
+  return Failure{
+      .message = fmt::format("the PodGroup {} needs {} members, {} {}", group.name,
+                             group.min_member, placed, cause.empty() ? "exist" : "fit; " + cause),
+      .limited_by = "gang",
+      .shortfall = group.min_member - placed};
+}
+
+}  // namespace
+
+std::vector<Unit> UnitsOf(std::span<const Request> requests) {
+  std::vector<std::size_t> order(requests.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater<>(),
+                           [&](std::size_t i) { return requests[i].priority; });
+  std::vector<Unit> units;
+  units.reserve(order.size());
+  std::map<std::pair<std::string_view, std::string_view>, std::size_t> groups;
+  for (const std::size_t i : order) {
+    const std::optional<PodGroup>& group = requests[i].pod_group;
+    const std::size_t unit =
+        group ? groups.try_emplace({requests[i].workload.namespace_name, group->name}, units.size())
+                    .first->second
+              : units.size();
+    if (unit == units.size())
+      units.push_back({.need = group ? Unit::Need::kMinMember : Unit::Need::kAll});
+    units[unit].members.push_back(i);
+  }
+  return units;
+}
+
+Decision Placer::Place(Fork& fork, const Request& request, const Decision* earlier) const {
+  return PlaceOne(*this, fork, request, earlier, false);
+}
+
+void Placer::Place(Fork& fork, std::span<const Request> requests, const Unit& unit, bool recheck,
+                   std::span<Decision> decisions) const {
+  const bool alone = unit.members.size() == 1 && unit.need == Unit::Need::kAll;
+  const auto place = [&](Fork& on, std::size_t i) {
+    decisions[i] = PlaceOne(*this, on, requests[i], recheck ? &decisions[i] : nullptr, !alone);
+  };
+  if (alone) return place(fork, unit.members.front());
+
+  Fork together = fork;
+  for (const std::size_t i : unit.members) place(together, i);
+  const std::optional<Failure> failure =
+      JudgeGang(Access::Peek(together), requests, unit, decisions);
+  if (!failure) {
+    fork = together;
+    return;
+  }
+  const Snapshot now = Access::Peek(fork);
+  for (const std::size_t i : unit.members) {
+    if (!decisions[i].scheduled()) continue;
+    Withdraw(decisions[i], *failure);
+    if (pipeline.guards_running()) KeepWhatRemains(FleetView(now), requests[i], decisions[i]);
+  }
+}
+
+}  // namespace placement

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "src/core/engine/attempt.hpp"
+#include "src/core/engine/remedies/offers.hpp"
+
+namespace placement {
+
+// The part of an attempt that draws on node groups.
+class Growth {
+ public:
+  explicit Growth(Attempt& attempt);
+
+  // Whether the answer that present room gave leaves out a cluster that could grow to take its
+  // copy, or overflows past a tier that could grow.
+  [[nodiscard]] bool CouldImprove() const;
+
+  // Returns whether the repairer now has a better answer, whose shares the trials have planned.
+  bool RaiseCaps(std::span<Candidate> candidates);
+
+  // After RaiseCaps has failed: adds to `failure` how far the groups go, and what stops them.
+  void Explain(Failure& failure) const;
+
+ private:
+  struct Member {
+    Candidate* cluster = nullptr;
+    std::int32_t present = 0;  // What it takes without growing.
+    std::int32_t most = 0;     // And with, as far as is known.
+    bool planned = false;      // Its trial has new nodes.
+    std::vector<Offer> offers;
+    std::vector<std::int32_t> headrooms;  // By group, less the nodes that raising has filled.
+  };
+
+  [[nodiscard]] bool shares_out() const;
+  bool GrowWholes();
+  bool GrowShares();
+  bool RaiseTierByTier(std::vector<Member*>& raised);
+  Member* RaiseBest(std::int16_t tier);
+  void LowerWhileItHolds(Member& member);
+  bool Plan(Member& member);
+  void Restore(Member& member);
+
+  Attempt& attempt_;
+  const Job& job_;
+  std::int32_t whole_;
+  bool with_new_groups_ = false;
+  std::vector<Member> members_;
+  std::int64_t most_added_ = 0;  // By the groups, when even that was too little.
+};
+
+}  // namespace placement

@@ -1,0 +1,82 @@
+#include "src/core/engine/remedies/scale_ups.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cache/room/node_groups.hpp"
+
+namespace placement {
+namespace {
+
+struct Use {
+  std::set<Slot> opened;
+  std::int32_t on_opened = 0;
+  std::int32_t on_unordered = 0;
+};
+
+}  // namespace
+
+void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster) {
+  const Job& job = attempt.job();
+  const detail::ClusterData& data = job.data.clusters[candidate.slot];
+  const auto& groups = data.groups.OrDefault();
+  const Trial* trial = attempt.AddedTo(candidate) > 0 ? attempt.TrialOn(candidate.slot) : nullptr;
+  std::map<Slot, std::size_t> unordered;
+  for (std::size_t group = 0; group < groups.size() && trial != nullptr; ++group) {
+    for (const auto& row : std::span(groups[group]->upcoming).subspan(groups[group]->ordered))
+      unordered[row.slot] = group;
+  }
+
+  std::map<std::size_t, Use> uses;
+  std::optional<double> cost = 0.0;
+  const auto add_cost = [&](std::optional<double> each, std::int64_t count) {
+    if (count > 0)
+      cost =
+          cost && each ? std::optional(*cost + *each * static_cast<double>(count)) : std::nullopt;
+  };
+  for (std::size_t shape = 0; shape < job.replicas.size(); ++shape) {
+    std::int64_t elsewhere = job.is_set ? job.replicas[shape].count : candidate.replicas;
+    for (const Trial::Pick& pick : trial != nullptr
+                                       ? trial->PicksFor(shape, attempt.AddedTo(candidate))
+                                       : std::span<const Trial::Pick>()) {
+      if (const std::optional<std::size_t> group = trial->GroupOfNew(pick.node)) {
+        uses[*group].opened.insert(pick.node);
+        ++uses[*group].on_opened;
+        --elsewhere;
+      } else if (const auto found = unordered.find(pick.node); found != unordered.end()) {
+        ++uses[found->second].on_unordered;
+      }
+    }
+    add_cost(detail::HourlyPriceOf(data, job.replicas[shape]), elsewhere);
+  }
+  for (const auto& [group, use] : uses) {
+    const NodeGroupInfo& info = groups[group]->spec->object;
+    const auto nodes = static_cast<std::int32_t>(use.opened.size());
+    ScaleUp& plan = cluster.scale_up.emplace_back(
+        ScaleUp{info.name, nodes, nodes > 0 ? use.on_opened : use.on_unordered,
+                detail::PlannedSize(data, *groups[group]) + nodes});
+    plan.machine_type = info.machine_type;
+    if (info.hourly_price && nodes > 0) plan.hourly_price = *info.hourly_price * nodes;
+    add_cost(info.hourly_price, nodes);
+  }
+  if (!job.replicas.empty()) cluster.hourly_cost = cost;
+}
+
+bool PreferCheapest(const Job& job, std::span<Candidate> candidates) {
+  if (job.replicas.empty()) return true;
+  std::map<double, std::vector<Candidate*>, std::greater<>> by_price;
+  for (Candidate& each : candidates) {
+    each.preference = 0;
+    if (const auto price = job.fleet.cluster(each.slot).HourlyPriceOf(job.replicas))
+      by_price[*price].push_back(&each);
+  }
+  std::int32_t preference = 0;
+  for (const auto& entry : by_price) {
+    ++preference;
+    for (Candidate* each : entry.second) each->preference = preference;
+  }
+  return preference > 0;
+}
+
+}  // namespace placement

@@ -1,0 +1,275 @@
+#include "src/core/engine/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+#include <unordered_map>
+
+#include "placement/detail/tally.hpp"
+#include "src/core/engine/remedies/scale_ups.hpp"
+
+namespace placement {
+namespace {
+
+using Picks = std::span<const NodeAssigner::Pick>;
+
+void ListNodes(const detail::ClusterData& cluster, const Trial& trial, const Replica& replica,
+               Picks picks, std::vector<NodeDecision>& nodes) {
+  // A few picks are searched, which is quicker than hashing them.
+  constexpr std::size_t kFewPicks = 64;
+  boost::container::small_vector<Slot, kFewPicks> listed;
+  std::unordered_map<Slot, std::size_t> positions;
+  const std::size_t first = nodes.size();
+  nodes.reserve(first + std::min(picks.size(), kFewPicks));
+  for (const NodeAssigner::Pick& pick : picks) {
+    if (trial.GroupOfNew(pick.node)) continue;
+    const std::size_t position =
+        picks.size() <= kFewPicks
+            ? static_cast<std::size_t>(std::ranges::find(listed, pick.node) - listed.begin())
+            : positions.try_emplace(pick.node, listed.size()).first->second;
+    if (position == listed.size()) {
+      listed.push_back(pick.node);
+      const detail::NodeBlockData& block = cluster.block(BlockOf(pick.node));
+      nodes.push_back({.name = block.name(RowOf(pick.node)),
+                       .score = pick.score,
+                       .component = replica.component,
+                       .upcoming = block.upcoming.Test(RowOf(pick.node))});
+    }
+    ++nodes[first + position].replicas;
+  }
+}
+
+void ListVictims(const Job& job, const detail::ClusterData& data, const Eviction& eviction,
+                 ClusterDecision& cluster) {
+  const std::string& node = data.row(eviction.node).node->name.text();
+  auto entry = std::ranges::find(cluster.preempt, node, &Preemption::node);
+  if (entry == cluster.preempt.end()) entry = cluster.preempt.insert(entry, {node});
+  for (const auto& victim : eviction.victims) {
+    std::vector<ObjectRef>& list = victim->is_pod ? entry->victims : entry->waiting;
+    const ObjectRef name = NameOf(*victim, job);
+    const auto position = std::ranges::partition_point(list, [&](const ObjectRef& each) {
+      return std::tie(each.namespace_name, each.name, each.kind) <
+             std::tie(name.namespace_name, name.name, name.kind);
+    });
+    if (position == list.end() || *position != name) list.insert(position, name);
+  }
+}
+
+void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster,
+                 Decision& decision, std::vector<detail::Addition>* additions) {
+  const Job& job = attempt.job();
+  if (attempt.AddedTo(candidate) == 0) return;
+  const detail::ClusterData& data = job.data.clusters[candidate.slot];
+  const Trial* trial = attempt.TrialOn(candidate.slot);
+  for (std::size_t shape = 0; shape < job.replicas.size(); ++shape) {
+    detail::Addition added = attempt.AdditionTo(candidate, shape);
+    if (trial != nullptr) {
+      const Picks picks = trial->PicksFor(shape, attempt.AddedTo(candidate));
+      const std::int64_t unseen =
+          std::int64_t{std::min(trial->unseen(), attempt.AddedTo(candidate))} *
+          added.replica->count;
+      ListNodes(data, *trial, *added.replica, picks, cluster.nodes);
+      added.opened = trial->opened(shape);
+      cluster.unplaced = static_cast<std::int32_t>(std::min<std::int64_t>(
+          std::int64_t{cluster.unplaced} + added.count - unseen - std::ssize(picks), INT32_MAX));
+      if (additions != nullptr)
+        std::ranges::transform(picks, std::back_inserter(added.nodes), &Trial::Pick::node);
+      for (const auto& [pick, eviction] : trial->evictions(shape)) {
+        if (pick >= picks.size()) break;
+        ListVictims(job, data, eviction, cluster);
+        if (eviction.in_vain) {
+          AddWarning(decision,
+                     fmt::format("the pod will still break its topology spread on {} once these "
+                                 "victims, which kube-scheduler would choose, are gone",
+                                 data.row(eviction.node).node->name.text()));
+        }
+        for (const auto& victim : eviction.victims)
+          added.victims.emplace_back(eviction.node, victim);
+      }
+    }
+    if (additions != nullptr && added.count > 0) additions->push_back(std::move(added));
+  }
+  if (trial == nullptr) return;
+  for (const std::string& warning : trial->Warnings()) AddWarning(decision, warning);
+}
+
+// The first of the pod's rules that only real nodes can be checked against, if it has one.
+std::string_view RuleAboutNodes(const Replica& replica) {
+  const PodSpec& spec = replica.pod->spec;
+  if (!spec.node_name.empty()) return "nodeName";
+  if (!spec.node_selector.empty()) return "nodeSelector";
+  if (spec.required_node_affinity) return "node affinity";
+  if (!spec.pod_affinity.required.empty()) return "pod affinity";
+  if (!spec.pod_anti_affinity.required.empty()) return "pod anti-affinity";
+  if (std::ranges::any_of(spec.topology_spread, &TopologySpreadConstraint::hard))
+    return "topology spread";
+  return replica.pod_class->ports.empty() ? "" : "host port";
+}
+
+// "a", or "a and 2 more", of the clusters that get something new and pass `test`.
+template <typename Test>
+std::string NameSome(const Attempt& attempt, const Decision& decision, const Test& test) {
+  const std::string* first = nullptr;
+  std::size_t more = 0;
+  for (std::size_t i = 0; i < decision.clusters.size(); ++i) {
+    const Candidate& candidate = *attempt.chosen()[i];
+    if (!test(candidate) || attempt.AddedTo(candidate) == 0) continue;
+    if (first != nullptr) ++more;
+    if (first == nullptr) first = &decision.clusters[i].name;
+  }
+  if (first == nullptr) return {};
+  return more == 0 ? *first : fmt::format("{} and {} more", *first, more);
+}
+
+void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
+  const std::string unknown = NameSome(attempt, decision, [](const Candidate& candidate) {
+    return candidate.basis == Basis::kUnknown;
+  });
+  if (!unknown.empty()) {
+    decision.warnings.push_back("room was not checked on " + unknown +
+                                ": neither nodes nor a resource summary are known");
+  }
+  for (const Replica& replica : attempt.replicas()) {
+    const std::string_view rule = RuleAboutNodes(replica);
+    if (rule.empty()) continue;
+    const std::string blind = NameSome(attempt, decision, [&](const Candidate& candidate) {
+      const Trial* trial = attempt.TrialOn(candidate.slot);
+      return trial == nullptr || trial->unseen() > 0;
+    });
+    if (blind.empty()) return;
+    AddWarning(decision,
+               fmt::format("the {} was not checked on {}: no nodes are known", rule, blind));
+  }
+}
+
+void NoteRoomBeyondGrades(const Attempt& attempt, const Candidate& candidate,
+                          const std::string& cluster, Decision& decision) {
+  const std::int32_t beyond = attempt.AddedTo(candidate) - candidate.room;
+  if (beyond <= 0) return;
+  decision.unchecked.push_back(
+      {"node sizes", cluster,
+       fmt::format("the resource models vouch for {} of the {} added replicas, and only the "
+                   "summary for the rest; to check them, add the output of "
+                   "\"kubectl get nodes,pods -A -o json\" from this cluster to the fleet",
+                   candidate.room, attempt.AddedTo(candidate))});
+}
+
+void ListFullClusters(const Attempt& attempt, Decision& decision) {
+  const detail::ClusterTable& clusters = attempt.job().data.clusters;
+  std::vector<std::uint32_t> ranks;
+  ranks.reserve(attempt.full().size());
+  for (const Candidate* each : attempt.full()) ranks.push_back(clusters.name_ranks()[each->slot]);
+  std::ranges::sort(ranks);
+  decision.full_clusters.reserve(ranks.size());
+  for (const std::uint32_t rank : ranks)
+    decision.full_clusters.emplace_back(clusters.by_name()[rank].name);
+}
+
+// `clusters` holds candidates, or pointers to them.
+void RepeatWarningsOf(const FleetView& fleet, const auto& clusters, Decision& decision) {
+  constexpr std::size_t kMostRepeated = 3;
+  std::vector<const Cluster*> doubted;
+  for (const auto& each : clusters) {
+    const Slot slot = std::invoke(&Candidate::slot, each);
+    const detail::ClusterTable& table = detail::Access::Data(fleet).clusters;
+    if (table.block(BlockOf(slot)).flags.has_warning.Test(RowOf(slot)))
+      doubted.push_back(&table[slot].record->object);
+  }
+  std::ranges::sort(doubted, {}, &Cluster::name);
+  for (std::size_t i = 0; i < std::min(doubted.size(), kMostRepeated); ++i)
+    AddWarning(decision, fmt::format("cluster {}: {}", doubted[i]->name, doubted[i]->warning));
+  if (doubted.size() > kMostRepeated)
+    AddWarning(decision, fmt::format("{} more of the clusters have a warning",
+                                     doubted.size() - kMostRepeated));
+}
+
+}  // namespace
+
+void AddWarning(Decision& decision, const std::string& warning) {
+  if (std::ranges::count(decision.warnings, warning) == 0) decision.warnings.push_back(warning);
+}
+
+void WarnOfCandidates(const Attempt& attempt, Decision& decision) {
+  RepeatWarningsOf(attempt.fleet(), attempt.candidates(), decision);
+}
+
+void ReportPlacement(const Attempt& attempt, Decision& decision,
+                     std::vector<detail::Addition>* additions) {
+  const detail::ClusterTable& clusters = attempt.job().data.clusters;
+  for (const std::string& warning : attempt.warnings()) AddWarning(decision, warning);
+  decision.clusters.reserve(attempt.chosen().size());
+  for (const Candidate* candidate : attempt.chosen()) {
+    ClusterDecision& cluster = decision.clusters.emplace_back();
+    cluster.name = clusters.by_name()[clusters.name_ranks()[candidate->slot]].name;
+    cluster.score = candidate->score;
+    cluster.replicas = candidate->replicas;
+    cluster.basis = candidate->basis;
+    if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
+      ReportAdded(attempt, *candidate, cluster, decision, additions);
+    }
+    if (candidate->basis == Basis::kModels && attempt.guards_running())
+      NoteRoomBeyondGrades(attempt, *candidate, cluster.name, decision);
+    // A cluster without groups may still have a price for pods.
+    if (attempt.HasGroups(candidate->slot) ||
+        (attempt.job().pipeline.expanders != nullptr &&
+         attempt.job().data.clusters[candidate->slot].scaling)) {
+      ReportScaleUps(attempt, *candidate, cluster);
+    }
+  }
+  if (!decision.clusters.empty() && std::ranges::all_of(decision.clusters, [](const auto& each) {
+        return each.hourly_cost.has_value();
+      })) {
+    double total = 0;
+    for (const ClusterDecision& each : decision.clusters) total += each.hourly_cost.value_or(0);
+    decision.hourly_cost = total;
+  }
+  if (!attempt.full().empty()) ListFullClusters(attempt, decision);
+  WarnOfBlindSpots(attempt, decision);
+  RepeatWarningsOf(attempt.fleet(), attempt.chosen(), decision);
+}
+
+Failure ReportFailure(const Attempt& attempt, Failure failure) {
+  constexpr std::size_t kCausesNamed = 4;
+  const std::vector<Assessment> refused = attempt.filters().ExplainRefusals();
+  Tally reasons;
+  Tally plugins;
+  for (const Assessment& cluster : refused) {
+    reasons.Add(cluster.reasons.empty() ? cluster.rejected_by : cluster.reasons.front(), 1);
+    plugins.Add(cluster.rejected_by, 1);
+  }
+  const std::string_view noun = refused.size() == 1 ? "cluster" : "clusters";
+  if (!attempt.candidates().empty()) {
+    if (refused.empty()) return failure;
+    failure.message += fmt::format("; {} {} filtered out: {}", refused.size(), noun,
+                                   reasons.Describe(kCausesNamed));
+  } else if (refused.empty()) {
+    failure.message = "the fleet has no clusters";
+  } else {
+    failure.message =
+        fmt::format("0 of {} {} fit: {}", refused.size(), noun, reasons.Describe(kCausesNamed));
+    failure.limited_by = plugins.Sorted().front().first;
+  }
+  return failure;
+}
+
+Failure OnlyByMovingTo(const AffinityGroup& group) {
+  return {.reason = FailureReason::kWouldMoveReplicas,
+          .message = fmt::format("it fits in the group {:?}, but only by moving running replicas; "
+                                 "trigger a reschedule to allow that",
+                                 group.name),
+          .limited_by = "running replicas"};
+}
+
+void WarnOfUnchecked(const Request& request, Decision& decision) {
+  for (const std::string& warning : request.warnings) AddWarning(decision, warning);
+  const auto warn = [&](const PodTemplate& pod) {
+    for (const std::string& part : pod.spec.unchecked) {
+      AddWarning(decision, "not checked, and may keep the pod off its node: " + part);
+    }
+  };
+  if (request.pod) warn(*request.pod);
+  for (const Component& component : request.components) warn(component.pod);
+}
+
+}  // namespace placement

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "cache/room/hold.hpp"
+#include "placement/decision.hpp"
+#include "src/core/engine/attempt.hpp"
+
+// From the end of an attempt to what the caller reads.
+namespace placement {
+
+// Unless the decision has it already.
+void AddWarning(Decision& decision, const std::string& warning);
+
+// Fills in the clusters, their nodes and the warnings, and lists the room taken if asked to.
+void ReportPlacement(const Attempt& attempt, Decision& decision,
+                     std::vector<detail::Addition>* additions);
+
+// Adds to the message why the filters refused the clusters that they did.
+[[nodiscard]] Failure ReportFailure(const Attempt& attempt, Failure failure);
+
+[[nodiscard]] Failure OnlyByMovingTo(const AffinityGroup& group);
+
+// Warns of what the request asks for that no profile checks.
+void WarnOfUnchecked(const Request& request, Decision& decision);
+
+// Repeats the warnings of the clusters that could have been used.
+void WarnOfCandidates(const Attempt& attempt, Decision& decision);
+
+}  // namespace placement

@@ -1,0 +1,279 @@
+#include "src/core/engine/running.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "cache/alter.hpp"
+#include "cache/room/own_pods.hpp"
+#include "src/core/engine/attempt.hpp"
+#include "src/core/engine/pending.hpp"
+#include "src/core/model/template_change.hpp"
+
+namespace placement {
+namespace {
+
+using detail::Access;
+using detail::PodOnNode;
+
+bool IsSmallerThan(const Replica& replica, const detail::Resident& pod) {
+  const auto lacks = [&](const PodClass::Amount& wanted) {
+    const auto& own = pod.pod_class->other_requests;
+    const auto found = std::ranges::find(own, wanted.resource, &PodClass::Amount::resource);
+    return found == own.end() || found->amount < wanted.amount;
+  };
+  return pod.cpu < replica.cpu || pod.memory < replica.memory ||
+         std::ranges::any_of(replica.pod_class->other_requests, lacks);
+}
+
+std::int32_t CountOf(const auto& range) { return static_cast<std::int32_t>(std::size(range)); }
+
+class Reviewer {
+ public:
+  Reviewer(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
+           std::span<const Replica> replicas)
+      : pipeline_(pipeline), given_(snapshot), request_(request), replicas_(replicas) {}
+
+  std::optional<Running> Run() && {
+    if (NeedsSeating(pipeline_, fleet())) SeatPendingPods(pipeline_, Seated());
+    if (pipeline_.guards_running() && !replicas_.empty()) {
+      const std::optional<Request> before = FindEarlierTemplate();
+      if (!IsComponentSet(request_) && !before) ReviewPending();
+      if (request_.replicas > 0 || IsComponentSet(request_)) ReviewTemplate(before);
+      if (request_.replicas < SumOf(request_.previous) && IsDivided(request_)) CountUnready();
+      FreeRoom(before);
+    }
+    return std::move(running_);
+  }
+
+ private:
+  [[nodiscard]] const detail::FleetData& fleet() const {
+    return Access::Data(running_ && running_->seated ? Access::Peek(*running_->seated) : given_);
+  }
+
+  Running& Result() {
+    if (running_) return *running_;
+    const std::size_t count = request_.previous.size();
+    return running_.emplace(Running{request_.previous, request_.previous,
+                                    std::vector<IdleReplicas>(count), std::vector<bool>(count)});
+  }
+
+  Fork& Seated() {
+    std::optional<Fork>& seated = Result().seated;
+    return seated ? *seated : seated.emplace(given_);
+  }
+
+  const detail::PodOwner& Owner() {
+    return owner_ ? *owner_ : owner_.emplace(Access::Data(given_), request_, replicas_.front());
+  }
+
+  // Calls visit(position in Request::previous, slot) for the current clusters that exist.
+  void ForEachCurrent(const auto& visit) {
+    for (std::size_t i = 0; i < request_.previous.size(); ++i) {
+      if (const auto slot = fleet().clusters.Find(request_.previous[i].name)) visit(i, *slot);
+    }
+  }
+
+  // The workload as its replicas were placed, if its template was another then.
+  [[nodiscard]] std::optional<Request> FindEarlierTemplate() const {
+    if (request_.previous.empty()) return std::nullopt;
+    if (request_.previous_pod != nullptr && request_.pod) {
+      if (!TemplateChanged(*request_.previous_pod, *request_.pod)) return std::nullopt;
+      Request before = request_;
+      before.pod = *request_.previous_pod;
+      return before;
+    }
+    const Request* binding = given_.FindBinding(request_.workload);
+    if (binding == nullptr || binding->previous.empty() || !TemplateChanged(*binding, request_))
+      return std::nullopt;
+    return *binding;
+  }
+
+  // Seats the cluster without this workload's pending pods, and returns those. Pods of a lower
+  // priority wait behind them in the member's queue, so they take no room from the workload.
+  std::vector<detail::Cow<detail::PendingPod>> SetAsideOwnPending(Slot slot) {
+    if (!fleet().clusters.is_open(slot) || fleet().clusters[slot].pending.empty()) return {};
+    auto own = Owner().PendingPods(fleet().clusters[slot]);
+    if (own.empty()) return own;
+    const std::int32_t priority = own.front()->resident->pod_class->priority;
+    Reseat(pipeline_, Seated(), slot, [&](const detail::Resident& pod) {
+      return pod.pod_class->priority >= priority && !Owner().Owns(pod);
+    });
+    Result().reseated.push_back(slot);
+    return own;
+  }
+
+  [[nodiscard]] std::int32_t ReservedOnNodes(Slot slot) const {
+    std::int32_t count = 0;
+    if (const detail::Hold* hold = detail::FindHold(fleet(), request_.workload)) {
+      for (const detail::Hold::Share& share : hold->shares)
+        count += share.cluster == slot ? CountOf(share.nodes) : 0;
+    }
+    return count;
+  }
+
+  void ReviewPending() {
+    if (!fleet().seated) return;
+    const detail::Cow<std::set<Slot>> clusters = fleet().seated;
+    for (const Slot slot : *clusters) {
+      const auto own = SetAsideOwnPending(slot);
+      if (own.empty()) continue;
+      const ClusterReplicas* total =
+          FindTotal(request_.previous, fleet().clusters[slot].name.text());
+      if (total == nullptr) continue;
+
+      // Pods beyond the cluster's total, such as the surge of a rollout, are not its replicas.
+      const detail::ClusterData& cluster = fleet().clusters[slot];
+      const std::int32_t pending =
+          std::clamp(total->replicas - CountOf(Owner().PodsOnNodes(cluster)), 0, CountOf(own));
+      std::int32_t stuck = std::max(pending - ReservedOnNodes(slot), 0);
+      if (cluster.block_count() == 0) {
+        const auto is_refused = [](const auto& pod) { return pod->unschedulable; };
+        stuck = std::min(stuck, static_cast<std::int32_t>(std::ranges::count_if(own, is_refused)));
+      } else {
+        const auto unreserved = std::span(own).first(static_cast<std::size_t>(stuck));
+        stuck -= static_cast<std::int32_t>(SeatInOrder(pipeline_, Seated(), slot, unreserved));
+      }
+      const auto position = static_cast<std::size_t>(total - request_.previous.data());
+      Result().idle[position].pending = pending - stuck;
+      Result().as_they_are[position].replicas -= stuck;
+      Result().staying[position].replicas -= stuck;
+    }
+  }
+
+  // Pods of the workload that run in the cluster, if its selector can tell them.
+  std::vector<PodOnNode> KnownPodsIn(Slot slot) {
+    const detail::ClusterData& cluster = fleet().clusters[slot];
+    if (cluster.node_count() == 0 || Owner().goes_by_name()) return {};
+    std::vector<PodOnNode> pods = Owner().PodsOnNodes(cluster);
+    std::erase_if(pods, [&](const PodOnNode& each) {
+      return std::ranges::any_of(cluster.seats.OrDefault(), [&](const detail::PendingSeat& seat) {
+        return seat.pod->resident.get() == each.pod.get();
+      });
+    });
+    return pods;
+  }
+
+  // Nothing is replaced in a closed cluster, which keeps what it has.
+  bool IsClosed(Slot slot) {
+    if (!closed_) {
+      Job job(pipeline_, given_, request_, replicas_, WorkSplitter(nullptr), false);
+      closed_ = Attempt(job, nullptr).FindClosed();
+    }
+    return std::ranges::count(*closed_, slot) > 0;
+  }
+
+  void ReviewTemplate(const std::optional<Request>& before) {
+    const auto is_outdated = [&](const PodOnNode& each) {
+      return IsSmallerThan(replicas_.front(), *each.pod);
+    };
+    ForEachCurrent([&](std::size_t position, Slot slot) {
+      const bool changed = before || (!IsComponentSet(request_) &&
+                                      std::ranges::any_of(KnownPodsIn(slot), is_outdated));
+      if (!changed || IsClosed(slot)) return;
+      const bool has_pending = !SetAsideOwnPending(slot).empty();
+      Running& running = Result();
+      running.replaced[position] = true;
+      running.as_they_are[position].replicas = 0;
+      running.idle[position] = {};
+      if (!before && !has_pending && given_.FindBinding(request_.workload) != nullptr)
+        running.change_is_inferred = true;
+    });
+    if (running_ && std::ranges::count(running_->replaced, true) > 0)
+      running_->warnings.emplace_back("its pods change, so every replica needs room anew");
+  }
+
+  void CountUnready() {
+    ForEachCurrent([&](std::size_t position, Slot slot) {
+      const ClusterReplicas& total =
+          (running_ ? running_->as_they_are : request_.previous)[position];
+      const auto status = std::ranges::find(request_.statuses, total.name, &MemberStatus::cluster);
+      std::int64_t ready = total.replicas;
+      if (const std::vector<PodOnNode> pods = KnownPodsIn(slot); !pods.empty()) {
+        ready = std::ranges::count_if(pods, [](const PodOnNode& each) { return each.pod->ready; });
+      } else if (status != request_.statuses.end() && status->ready) {
+        ready = *status->ready;
+      }
+      const std::int64_t idle = total.replicas - ready;
+      if (idle <= 0) return;
+      IdleReplicas& own = Result().idle[position];
+      own.unready = std::max(static_cast<std::int32_t>(idle) - own.pending, 0);
+    });
+  }
+
+  void FreeRoom(const std::optional<Request>& before) {
+    if (!running_) return;
+    Running& running = *running_;
+    const bool replaces = std::ranges::count(running.replaced, true) > 0;
+    if (!replaces && running.as_they_are == request_.previous) return;
+
+    // What was only reserved is given back with the reservation, and the rest is in the fleet.
+    const Totals reserved = detail::ReservedTotals(fleet(), request_.workload);
+    Totals kept;
+    for (std::size_t i = 0; i < running.as_they_are.size(); ++i) {
+      if (!running.replaced[i]) kept.push_back(running.as_they_are[i]);
+    }
+    detail::TrimRoom(Access::Data(Seated()), request_.workload, kept);
+    const Totals still_reserved = detail::ReservedTotals(fleet(), request_.workload);
+    detail::FleetData& freed = Access::Data(running.freed.emplace(Seated()));
+
+    const Request& old = before ? *before : request_;
+    const std::vector<Replica> old_replicas = Job::DigestReplicas(old, freed);
+    ForEachCurrent([&](std::size_t position, Slot slot) {
+      const std::string& name = request_.previous[position].name;
+      const std::int32_t released = ReplicasOn(reserved, name) - ReplicasOn(still_reserved, name);
+      std::int32_t units =
+          std::min(request_.previous[position].replicas, ReplicasOn(old.previous, name)) -
+          running.as_they_are[position].replicas - released;
+      if (IsComponentSet(old)) units = running.replaced[position] && released == 0 ? 1 : 0;
+      if (units <= 0) return;
+      for (const Replica& replica : old_replicas) {
+        detail::GiveBack(freed, slot, replica, units * replica.count);
+        if (running.replaced[position]) RemovePods(freed, slot, replica, units * replica.count);
+      }
+    });
+  }
+
+  // Takes up to `count` pods that were made from `old` off the nodes, those of its size first.
+  void RemovePods(detail::FleetData& freed, Slot slot, const Replica& old, std::int32_t count) {
+    if (freed.clusters[slot].node_count() == 0) return;
+    std::vector<PodOnNode> pods = Owner().PodsOnNodes(freed.clusters[slot]);
+    if (pods.empty() || IsComponentSet(request_))
+      pods = detail::PodOwner(freed, request_, old).PodsOnNodes(freed.clusters[slot]);
+    detail::SortInOrderOfLeaving(old, pods);
+    pods.resize(std::min(pods.size(), static_cast<std::size_t>(count)));
+    for (const auto& [node, pod] : pods)
+      freed.clusters.Write(slot).RemoveResident(node, pod, *freed.symbols);
+    if (CountOf(pods) < count && running_->reseated.empty()) {
+      running_->warnings.push_back(
+          fmt::format("{} of its old pods in {} were not found, so no room is freed for them",
+                      count - CountOf(pods), freed.clusters[slot].name.text()));
+    }
+  }
+
+  const Pipeline& pipeline_;
+  const Snapshot& given_;
+  const Request& request_;
+  std::span<const Replica> replicas_;
+  std::optional<detail::PodOwner> owner_;
+  std::optional<std::vector<Slot>> closed_;
+  std::optional<Running> running_;
+};
+
+}  // namespace
+
+Snapshot Running::FleetFor(const Snapshot& given) const {
+  if (freed) return Access::Peek(*freed);
+  return seated ? Access::Peek(*seated) : given;
+}
+
+std::optional<Running> ReviewRunning(const Pipeline& pipeline, const Snapshot& snapshot,
+                                     const Request& request, std::span<const Replica> replicas) {
+  const detail::FleetData& fleet = Access::Data(snapshot);
+  if (request.previous.empty() && !fleet.seated && !fleet.unseated) return std::nullopt;
+  return Reviewer(pipeline, snapshot, request, replicas).Run();
+}
+
+}  // namespace placement

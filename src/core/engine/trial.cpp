@@ -1,0 +1,171 @@
+#include "src/core/engine/trial.hpp"
+
+#include <algorithm>
+
+#include "cache/room/disruptions.hpp"
+#include "cache/room/node_groups.hpp"
+
+namespace placement {
+
+bool Trial::Place(std::size_t shape, std::int32_t count, Remedy remedy) {
+  if (shape == shapes_.size()) {
+    const detail::ClusterData& cluster =
+        shape == 0 ? job_->data.clusters[cluster_] : shapes_.back().assigner->Finish();
+    auto assigner = std::make_unique<NodeAssigner>(job_->plan(shape), cluster, job_->splitter);
+    for (const detail::Spot& spot : job_->nominated) {
+      if (spot.cluster == cluster_) assigner->Prefer(spot.node);
+    }
+    shapes_.push_back({.assigner = std::move(assigner)});
+  }
+  while (!shapes_[shape].assigner->PlaceUpTo(static_cast<std::size_t>(count))) {
+    if (remedy == Remedy::kEvict && Evict(shape)) continue;
+    if (remedy >= Remedy::kGrow &&
+        AddNodes(shape, count - std::ssize(picks(shape)), remedy == Remedy::kGrowOrCreate))
+      continue;
+    if (stuck_ == nullptr) stuck_ = shapes_[shape].assigner.get();
+    return false;
+  }
+  return true;
+}
+
+bool Trial::Evict(std::size_t shape) {
+  Shape& own = shapes_[shape];
+  const detail::ClusterData& cluster = own.assigner->Finish();
+  std::vector<Slot> banned;
+  while (std::optional<Eviction> eviction =
+             FindEviction(*job_, shape, cluster, banned, warnings_)) {
+    auto after = std::make_unique<detail::ClusterData>(cluster);
+    for (const auto& victim : eviction->victims)
+      detail::Evict(*after, eviction->node, victim, job_->fleet.interner());
+    auto next = std::make_unique<NodeAssigner>(job_->plan(shape), *after, job_->splitter);
+    next->Inherit(own.picks());
+    const std::size_t pick = own.picks().size();
+    if (!next->Take(eviction->node)) {
+      // Only now is an extender asked about the node, and it may refuse it.
+      const NodeFilters plugins(job_->plan(shape), detail::Access::View(*after),
+                                PodPlan::Depth::kNominees);
+      if (plugins.Accepts(eviction->node)) {
+        banned.push_back(eviction->node);
+        continue;
+      }
+      next->Insist(eviction->node);
+      eviction->in_vain = true;
+    }
+    stuck_ = nullptr;
+    own.assigner = std::move(next);
+    own.changed = std::move(after);
+    own.evictions.push_back({pick, *std::move(eviction)});
+    return true;
+  }
+  return false;
+}
+
+bool Trial::AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_groups) {
+  Shape& own = shapes_[shape];
+  const Expanders& expanders = *job_->pipeline.expanders;
+  const detail::ClusterData& cluster = own.assigner->Finish();
+  if (!own.offers) own.offers = OffersOf(job_->plan(shape), cluster, expanders, with_new_groups);
+  const std::vector<std::int32_t> headrooms = detail::Headrooms(cluster);
+  std::vector<Offer> offers = *own.offers;
+  std::erase_if(offers, [&](const Offer& each) { return headrooms[each.group] == 0; });
+  const auto option_of = [&](const Offer& offer, std::int64_t most_nodes) {
+    return OptionOf(job_->data.clusters[cluster_], offer, job_->replicas[shape], wanted,
+                    most_nodes);
+  };
+  while (!offers.empty()) {
+    std::vector<Option> options;
+    options.reserve(offers.size());
+    for (const Offer& each : offers) options.push_back(option_of(each, headrooms[each.group]));
+    const std::size_t best = expanders.Choose(options);
+    Offer offer = offers[best];
+    // One node at a time where the next may be wanted elsewhere, or not at all.
+    const bool balances = expanders.options().balance_similar;
+    if (balances) offer.group = SmallestLike(offer, offers, cluster, expanders.options());
+    const Option taken = offer.coupled || balances ? option_of(offer, 1) : options[best];
+
+    auto after = std::make_unique<detail::ClusterData>(cluster);
+    std::vector<Slot> added(static_cast<std::size_t>(taken.nodes));
+    for (Slot& node : added)
+      node = detail::AddUpcoming(*after, offer.group, job_->fleet.interner());
+    auto next = std::make_unique<NodeAssigner>(job_->plan(shape), *after, job_->splitter);
+    next->Inherit(own.picks());
+    if (!next->Take(added.front())) {
+      std::erase_if(offers, [&](const Offer& each) { return each.group == offer.group; });
+      continue;
+    }
+    for (const Slot node : added) new_nodes_[node] = offer.group;
+    own.opened.insert(own.opened.end(), added.size(), offer.group);
+    growth_ += taken;
+    own.assigner = std::move(next);
+    own.changed = std::move(after);
+    return true;
+  }
+  return false;
+}
+
+std::int32_t Trial::OnNodes(std::size_t shape, std::int32_t units) const {
+  return std::max(0, units - unseen_) * job_->replicas[shape].count;
+}
+
+std::int32_t Trial::FitWith(std::int32_t units, Remedy remedy) {
+  if (!job_->is_set) {
+    return Place(0, OnNodes(0, units), remedy)
+               ? units
+               : unseen_ + static_cast<std::int32_t>(picks(0).size());
+  }
+  for (std::size_t shape = shapes_.size(); shape < job_->replicas.size(); ++shape)
+    Place(shape, OnNodes(shape, 1), remedy);
+  return stuck_ == nullptr ? 1 : 0;
+}
+
+std::int32_t Trial::Fit(std::int32_t units) { return FitWith(units, Remedy::kNone); }
+
+std::int32_t Trial::Grow(std::int32_t units, bool with_new_groups) {
+  return FitWith(units, with_new_groups ? Remedy::kGrowOrCreate : Remedy::kGrow);
+}
+
+std::span<const Trial::Pick> Trial::PicksFor(std::size_t shape, std::int32_t units) const {
+  return picks(shape).first(
+      std::min(picks(shape).size(), static_cast<std::size_t>(OnNodes(shape, units))));
+}
+
+std::optional<std::size_t> Trial::GroupOfNew(Slot node) const {
+  const auto found = new_nodes_.find(node);
+  return found != new_nodes_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::optional<Harm> Trial::Force(std::int32_t unit) {
+  Harm harm;
+  if (!job_->is_set) {
+    if (shapes_.empty() || std::ssize(picks(0)) < unit) {
+      exhausted_ = exhausted_ || !Place(0, unit, Remedy::kEvict);
+      if (exhausted_) return std::nullopt;
+    }
+    const auto step =
+        std::ranges::lower_bound(evictions(0), static_cast<std::size_t>(unit - 1), {}, &Step::pick);
+    return step != evictions(0).end() && std::cmp_equal(step->pick, unit - 1) ? step->eviction.harm
+                                                                              : harm;
+  }
+  if (stuck_ != nullptr && !exhausted_) {
+    // Later components were tried around a gap, so the set starts again.
+    stuck_ = nullptr;
+    while (!shapes_.empty()) shapes_.pop_back();
+  }
+  for (std::size_t shape = shapes_.size(); shape < job_->replicas.size() && !exhausted_; ++shape) {
+    exhausted_ = !Place(shape, job_->replicas[shape].count, Remedy::kEvict);
+  }
+  if (exhausted_) return std::nullopt;
+  for (const Shape& shape : shapes_) {
+    for (const Step& step : shape.evictions) harm += step.eviction.harm;
+  }
+  return harm;
+}
+
+std::vector<std::string> Trial::Warnings() const {
+  std::vector<std::string> all = warnings_;
+  for (const Shape& shape : shapes_)
+    std::ranges::copy(shape.assigner->warnings(), std::back_inserter(all));
+  return all;
+}
+
+}  // namespace placement

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "src/core/engine/job.hpp"
+#include "src/core/engine/node_assigner.hpp"
+#include "src/core/engine/remedies/offers.hpp"
+#include "src/core/engine/remedies/victims.hpp"
+
+namespace placement {
+
+// What a request adds to one cluster, tried on its nodes. A unit is a replica, or a whole set of
+// components. The first k replicas go to the same nodes however many follow, so a trial serves any
+// share that the cluster is later given.
+class Trial {
+ public:
+  using Pick = NodeAssigner::Pick;
+  struct Step {
+    std::size_t pick = 0;  // The one that the eviction makes room for.
+    Eviction eviction;
+  };
+
+  // REQUIRES: job.PlanPods has run.
+  // The first `unseen` units go to nodes that only the cluster's summary knows.
+  Trial(const Job& job, Slot cluster, std::int32_t unseen)
+      : job_(&job), cluster_(cluster), unseen_(unseen) {}
+
+  // Returns how many of `units` fit without any further victim. A cluster gets at most one set.
+  std::int32_t Fit(std::int32_t units);
+  // The same, adding nodes where a replica fits nowhere. A smaller share needs a trial of its own.
+  // REQUIRES: nothing has been placed.
+  std::int32_t Grow(std::int32_t units, bool with_new_groups);
+  // Places the units up to this one, counted from 1, evicting where they fit nowhere. Returns what
+  // that last unit costs, or nothing if it cannot be placed.
+  std::optional<Harm> Force(std::int32_t unit);
+
+  [[nodiscard]] std::span<const Pick> picks(std::size_t shape) const {
+    return shapes_[shape].picks();
+  }
+  [[nodiscard]] std::span<const Step> evictions(std::size_t shape) const {
+    return shapes_[shape].evictions;
+  }
+  [[nodiscard]] std::vector<std::string> Warnings() const;
+  // The picks of a share of this many units.
+  [[nodiscard]] std::span<const Pick> PicksFor(std::size_t shape, std::int32_t units) const;
+  [[nodiscard]] std::int32_t unseen() const { return unseen_; }
+  // The group of each node that was added for the shape, in order; and of one such node.
+  [[nodiscard]] const std::vector<std::size_t>& opened(std::size_t shape) const {
+    return shapes_[shape].opened;
+  }
+  [[nodiscard]] std::optional<std::size_t> GroupOfNew(Slot node) const;
+  [[nodiscard]] const Option& growth() const { return growth_; }  // All of them together.
+  // The assigner of the shape that fitted nowhere, if one did.
+  [[nodiscard]] const NodeAssigner* stuck() const { return stuck_; }
+
+ private:
+  struct Shape {
+    // After an eviction or a new node, a new assigner takes over on the changed cluster.
+    std::unique_ptr<detail::ClusterData> changed;
+    std::unique_ptr<NodeAssigner> assigner;
+    std::vector<Step> evictions;
+    std::vector<std::size_t> opened;
+    std::optional<std::vector<Offer>> offers;
+
+    [[nodiscard]] std::span<const Pick> picks() const { return assigner->picks(); }
+  };
+
+  enum class Remedy : std::uint8_t { kNone, kEvict, kGrow, kGrowOrCreate };
+
+  std::int32_t FitWith(std::int32_t units, Remedy remedy);
+  [[nodiscard]] std::int32_t OnNodes(std::size_t shape, std::int32_t units) const;
+  bool AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_groups);
+  bool Place(std::size_t shape, std::int32_t count, Remedy remedy);
+  bool Evict(std::size_t shape);
+
+  const Job* job_;
+  Slot cluster_;
+  std::int32_t unseen_;
+  std::map<Slot, std::size_t> new_nodes_;
+  Option growth_;
+  boost::container::small_vector<Shape, 1> shapes_;
+  const NodeAssigner* stuck_ = nullptr;
+  bool exhausted_ = false;  // Not even evictions make room for another unit.
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace placement

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstddef>
+#include <vector>
+
+#include "placement/decision.hpp"
+#include "src/core/framework/pod_plan.hpp"
+#include "src/core/framework/work_splitter.hpp"
+
+namespace placement {
+
+// The node filters, prepared for one pod shape in one cluster.
+class NodeFilters {
+ public:
+  NodeFilters(const PodPlan& plan, ClusterView cluster,
+              PodPlan::Depth depth = PodPlan::Depth::kExtenders);
+
+  [[nodiscard]] NodeCycle& cycle() { return cycle_; }
+  [[nodiscard]] const NodeCycle& cycle() const { return cycle_; }
+
+  // Those of `rows` that pass the filters that judge a node by itself, or the coupled ones.
+  enum class Kind : std::uint8_t { kLocal, kCoupled };
+  [[nodiscard]] RowMask Run(Kind kind, const NodeBlock& nodes, RowMask rows) const;
+
+  [[nodiscard]] bool coupled() const;
+  [[nodiscard]] bool Accepts(Slot node) const;
+  // The block's refused nodes where the first refusal is one that evicting pods might lift.
+  [[nodiscard]] RowMask Resolvable(std::size_t block) const;
+
+  // Tells the filters that cycle().cluster has lost a resident, or has it back.
+  void RemovePod(const PodClass& pod, Slot node) { ChangePod(&NodeFilter::RemovePod, pod, node); }
+  void AddPod(const PodClass& pod, Slot node) { ChangePod(&NodeFilter::AddPod, pod, node); }
+
+  // Tells the coupled filters of a replica that cycle().cluster now has.
+  Reach AddReplica(Slot node);
+
+  [[nodiscard]] Cycle::NodeRoom Room(const Selector& among, const WorkSplitter& splitter) const;
+  // The same, but no more than `enough`, which it stops counting at.
+  [[nodiscard]] Cycle::NodeRoom RoomUpTo(const Selector& among, std::int64_t enough) const;
+  [[nodiscard]] Cycle::NodeRoom RoomIn(std::size_t block, const RowMask& rows) const;
+  [[nodiscard]] Limit WhatLimits() const;
+  // Appends each refused node, with the first filter that refuses it.
+  void ExplainRefusals(std::vector<Assessment>& out) const;
+
+ private:
+  struct Active {
+    const Stage<NodeFilter>* stage;
+    NodeFilter::Verdict verdict;
+    [[nodiscard]] bool coupled() const { return verdict > NodeFilter::Verdict::kRun; }
+  };
+
+  [[nodiscard]] RowMask Apply(const Active& filter, const NodeBlock& nodes, const RowMask& rows,
+                              std::vector<Rejection>* log = nullptr) const;
+  [[nodiscard]] Cycle::NodeRoom RoomIn(const NodeBlock& nodes, const RowMask& rows) const;
+  [[nodiscard]] Cycle::NodeRoom RoomAmong(const Selector& among, std::size_t block) const;
+  [[nodiscard]] std::vector<RowMask> Survivors() const;
+  void ChangePod(decltype(&NodeFilter::AddPod) method, const PodClass& pod, Slot node);
+
+  NodeCycle cycle_;
+  boost::container::small_vector<Active, 12> active_;
+};
+
+}  // namespace placement

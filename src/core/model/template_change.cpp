@@ -1,0 +1,63 @@
+#include "src/core/model/template_change.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <vector>
+
+#include "src/core/model/totals.hpp"
+
+namespace placement {
+namespace {
+
+ResourceList PositiveRequests(const PodSpec& spec) {
+  ResourceList requests = EffectiveRequests(spec);
+  std::erase_if(requests, [](const auto& each) { return each.second == Quantity(); });
+  return requests;
+}
+
+std::vector<ContainerPort> HostPortsOf(const PodSpec& spec) {
+  std::vector<ContainerPort> ports;
+  for (const Container& container : spec.containers) {
+    std::ranges::copy_if(container.ports, std::back_inserter(ports),
+                         [&](const auto& port) { return port.host_port > 0 || spec.host_network; });
+  }
+  return ports;
+}
+
+// A lone component beside a replica count only says what one replica looks like.
+const PodTemplate& SoleTemplateOf(const Request& request) {
+  static const PodTemplate kNoRequirements;
+  if (request.pod) return *request.pod;
+  return request.components.empty() ? kNoRequirements : request.components.front().pod;
+}
+
+}  // namespace
+
+bool TemplateChanged(const PodTemplate& before, const PodTemplate& after) {
+  const PodSpec& was = before.spec;
+  const PodSpec& is = after.spec;
+  const auto is_kept = [&](const Toleration& each) {
+    return std::ranges::count(is.tolerations, each) > 0;
+  };
+  if (PositiveRequests(was) != PositiveRequests(is) || was.node_selector != is.node_selector ||
+      was.required_node_affinity != is.required_node_affinity ||
+      !std::ranges::all_of(was.tolerations, is_kept)) {
+    return true;
+  }
+  if (before.labels.empty() || after.labels.empty()) return false;
+  return was.node_name != is.node_name || was.pod_affinity.required != is.pod_affinity.required ||
+         was.pod_anti_affinity.required != is.pod_anti_affinity.required ||
+         was.topology_spread != is.topology_spread || HostPortsOf(was) != HostPortsOf(is);
+}
+
+bool TemplateChanged(const Request& before, const Request& after) {
+  if (!before.IsWorkload() || (!after.pod && after.components.empty())) return false;
+  if (!IsComponentSet(before) && !IsComponentSet(after))
+    return TemplateChanged(SoleTemplateOf(before), SoleTemplateOf(after));
+  return !std::ranges::equal(
+      before.components, after.components, [](const Component& was, const Component& is) {
+        return was.replicas == is.replicas && !TemplateChanged(was.pod, is.pod);
+      });
+}
+
+}  // namespace placement

@@ -1,0 +1,187 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "placement/plugin/cluster_plugin.hpp"
+#include "src/core/model/checks.hpp"
+#include "src/formats/config/settings.hpp"
+#include "src/formats/kinds/placement.hpp"
+#include "src/formats/text/wording.hpp"
+
+namespace placement::io {
+namespace {
+
+// The architecture that one entry of an image index offers to nodes of `node_os`, or empty.
+std::string_view ArchitectureOf(Value entry, std::string_view node_os) {
+  if (entry.type() != Type::kObject) return entry.Required().Text();
+  entry.CheckSpelling({"platform", "architecture", "annotations"});
+  const Value annotations = entry["annotations"];
+  const bool attestation = annotations["vnd.docker.reference.type"].present() ||
+                           annotations["vnd.docker.reference.digest"].present();
+  const Value platform = entry["platform"].present() ? entry["platform"] : entry;
+  platform.CheckSpelling({"architecture", "os"});
+  const std::string_view os = platform["os"].Text();
+  const std::string_view architecture = platform["architecture"].Text();
+  if (attestation || architecture == "unknown" || (!os.empty() && os != node_os)) return "";
+  return architecture;
+}
+
+void AddImages(Value images, std::string_view node_os, Settings& settings) {
+  for (const Value image : images.Members()) {
+    settings.Claim(fmt::format("image {}", image.key()), image);
+    std::set<std::string_view> architectures;
+    for (const Value entry : image.Required().Items()) {
+      architectures.insert(ArchitectureOf(entry, node_os));
+    }
+    architectures.erase("");
+    settings.ArgsOf<NodeAffinityScoringArgs>(kArchitecturePlugin)
+        .image_architectures[std::string(image.key())] = {architectures.begin(),
+                                                          architectures.end()};
+  }
+}
+
+PreferredClusterAffinityArgs::Term DecodePreference(Value term) {
+  term.CheckFields({"weight", "preference"});
+  return {.weight = term["weight"].Int32(1),
+          .preference = DecodeClusterAffinity(term["preference"].Required())};
+}
+
+std::any DecodeScorerArgs(std::string_view scorer, Value args) {
+  if (scorer == "LeastAllocated" || scorer == "MostAllocated") {
+    args.CheckFields({"resources"});
+    return ClusterAllocationArgs{.resources = args["resources"].List(DecodeResourceWeight)};
+  }
+  if (scorer == "PreferredClusterAffinity") {
+    args.CheckFields({"terms"});
+    return PreferredClusterAffinityArgs{.terms = args["terms"].Required().List(DecodePreference)};
+  }
+  if (scorer == "ClusterLabelValue") {
+    args.CheckFields({"label", "prefer"});
+    return ClusterLabelValueArgs{
+        .label = args["label"].Required().String(),
+        .prefer_lower = args["prefer"].OneOf<bool>({{"Higher", false}, {"Lower", true}}, false)};
+  }
+  if (!args.empty()) args.Fail(fmt::format("{} takes no arguments from a file", scorer));
+  return {};
+}
+
+// A plugin that cannot be made without arguments is given the benefit of the doubt.
+std::vector<std::string_view> ScorerNames(const Registry& registry) {
+  std::vector<std::string_view> names;
+  for (const auto& [name, factory] : registry.cluster) {
+    const auto plugin = factory({});
+    if (!plugin.ok() || dynamic_cast<const ClusterScorer*>(plugin->get()) != nullptr) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+void ApplyScorer(Value entry, Settings& settings) {
+  entry.CheckFields({"name", "weight", "args", "enabled"});
+  const std::string name = entry["name"].Required().String();
+  const std::vector<std::string_view> known = ScorerNames(settings.registry);
+  if (std::ranges::find(known, name) == known.end()) {
+    entry["name"].Fail(
+        fmt::format("there is no cluster scorer {}; {}", Quote(name), Advise(name, known)));
+  }
+  settings.Claim("cluster scorer " + name, entry["name"]);
+
+  Profile& profile = settings.result.profile;
+  const auto same = std::ranges::find(profile.cluster_scorers, name, &WeightedPlugin::name);
+  const bool in_use = same != profile.cluster_scorers.end();
+  if (!entry["enabled"].Bool(true)) {
+    if (in_use) profile.cluster_scorers.erase(same);
+    return;
+  }
+  WeightedPlugin& scorer = in_use ? *same : profile.cluster_scorers.emplace_back();
+  scorer.name = name;
+  if (const Value weight = entry["weight"]; weight.present()) {
+    scorer.weight = static_cast<std::int32_t>(weight.IntBetween(1, kMaxPluginWeight));
+  }
+  if (std::any args = DecodeScorerArgs(name, entry["args"]); args.has_value()) {
+    profile.args[name] = std::move(args);
+  }
+}
+
+std::vector<GrowthOptions::Expander> DecodeExpanders(Value list) {
+  using Expander = GrowthOptions::Expander;
+  std::vector<Expander> expanders;
+  bool ended = false;
+  for (const Value name : list.Items()) {
+    const auto expander =
+        name.OneOf<std::optional<Expander>>({{"cheapest", Expander::kCheapest},
+                                             {"least-waste", Expander::kLeastWaste},
+                                             {"most-pods", Expander::kMostPods},
+                                             {"least-nodes", Expander::kLeastNodes},
+                                             {"priority", Expander::kPriority},
+                                             {"price", Expander::kPrice},
+                                             {"random", std::nullopt}});
+    if (ended) name.Fail("follows random, which leaves no choice to make; put random last");
+    ended = !expander;  // Every chain ends in a reproducible tie-break.
+    if (ended) continue;
+    if (std::ranges::find(expanders, *expander) != expanders.end()) {
+      name.Fail(fmt::format("{} is listed twice; keep one", Quote(name.Text())));
+    }
+    expanders.push_back(*expander);
+  }
+  return expanders;
+}
+
+std::int32_t DecodePriority(Value entry) {
+  const std::string_view key = entry.key();
+  std::int32_t priority = 0;
+  const auto [end, error] = std::from_chars(key.data(), key.data() + key.size(), priority);
+  if (error != std::errc() || end != key.data() + key.size()) {
+    entry.Fail("is not a priority; map whole numbers to lists of patterns, as in 10: [spot]");
+  }
+  return priority;
+}
+
+void ApplyGrowth(Value growth, Settings& settings) {
+  growth.CheckFields(
+      {"enabled", "expanders", "priorities", "createGroups", "balanceSimilar", "balancingIgnores"});
+  for (const Value field : growth.Members()) {
+    if (field.present()) settings.Claim(fmt::format("growth {}", field.key()), field);
+  }
+  GrowthOptions& options = settings.result.profile.growth;
+  options.enabled = growth["enabled"].Bool(options.enabled);
+  options.create_groups = growth["createGroups"].Bool(options.create_groups);
+  options.balance_similar = growth["balanceSimilar"].Bool(options.balance_similar);
+  if (const Value list = growth["expanders"]; list.present())
+    options.expanders = DecodeExpanders(list);
+  if (const Value list = growth["balancingIgnores"]; list.present()) {
+    options.balancing_ignores = list.Strings();
+  }
+  for (const Value entry : growth["priorities"].Members()) {
+    const std::int32_t priority = DecodePriority(entry);
+    settings.Claim(fmt::format("growth priority {}", priority), entry);
+    // std::regex recurses on a pattern's every part.
+    for (const Value pattern : entry.Items()) pattern.Check(checks::NotTooLong("", pattern.Text()));
+    options.priorities[priority] = entry.Strings();
+  }
+}
+
+}  // namespace
+
+void ApplyEngineConfiguration(const Object& object, Settings& settings) {
+  const Value root = object.root().Strict();
+  root.CheckFields({"apiVersion", "kind", "metadata", "ties", "clusterScorers",
+                    "imageArchitectures", "nodeOs", "overcommitment", "growth"});
+  if (const Value ties = root["ties"]; ties.present()) {
+    settings.Claim("ties", ties);
+    settings.result.profile.ties =
+        ties.OneOf<Ties>({{"karmada", Ties::kKarmada}, {"fair", Ties::kFair}});
+  }
+  for (const Value scorer : root["clusterScorers"].Items()) ApplyScorer(scorer, settings);
+  ApplyGrowth(root["growth"], settings);
+  AddImages(root["imageArchitectures"], root["nodeOs"].empty() ? "linux" : root["nodeOs"].Text(),
+            settings);
+  ApplyNodePluginArgs("NodeOvercommitment", root["overcommitment"], settings);
+}
+
+}  // namespace placement::io

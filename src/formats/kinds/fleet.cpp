@@ -1,0 +1,191 @@
+#include "src/formats/kinds/fleet.hpp"
+
+#include <array>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "placement/document.hpp"
+#include "src/formats/kinds/member_pod.hpp"
+#include "src/formats/kinds/pod.hpp"
+#include "src/formats/kinds/values.hpp"
+
+namespace placement::io {
+namespace {
+
+// A cluster written by hand has no conditions, and is meant to be used.
+bool IsReady(Value conditions) {
+  for (const Value condition : conditions.Items()) {
+    if (condition["type"].Text() == "Ready") return IsTrue(condition);
+  }
+  return conditions.empty();
+}
+
+std::vector<ApiResource> DecodeApis(Value enablements) {
+  std::vector<ApiResource> apis;
+  for (const Value group : enablements.Items()) {
+    const std::string version = group["groupVersion"].String();
+    for (const Value resource : group["resources"].Items()) {
+      apis.push_back({.api_version = version, .kind = resource["kind"].String()});
+    }
+  }
+  return apis;
+}
+
+std::vector<ResourceGrade> DecodeGrades(Value models, Value modelings) {
+  if (models.empty() || modelings.empty()) return {};
+  std::map<std::int64_t, std::int64_t> counts;
+  for (const Value modeling : modelings.Items()) {
+    counts[modeling["grade"].Int64()] += modeling["count"].Int32();
+  }
+  return models.List([&](Value model) {
+    ResourceGrade grade{.count = counts[model["grade"].Int64()]};
+    for (const Value range : model["ranges"].Items()) {
+      grade.least[range["name"].Required().String()] = DecodeQuantity(range["min"]);
+    }
+    return grade;
+  });
+}
+
+Labels DecodeAnnotations(Value metadata) {
+  Labels annotations;
+  for (const Value member : metadata["annotations"].Members()) {
+    if (member.key() == kOwnerAnnotation) continue;
+    annotations.insert_or_assign(std::string(member.key()), member.Text());
+  }
+  return annotations;
+}
+
+// Katalyst scales a node's capacity, and keeps the physical amounts in annotations.
+void RestorePhysicalCapacity(Node& node) {
+  constexpr std::string_view kPrefix = "katalyst.kubewharf.io/original_capacity_";
+  for (auto it = node.annotations.lower_bound(kPrefix);
+       it != node.annotations.end() && it->first.starts_with(kPrefix); ++it) {
+    // The scaled amount errs on the safe side of a limit, so a bad annotation is no error.
+    const Result<Quantity> amount = Quantity::Parse(it->second);
+    if (amount.ok()) node.capacity[it->first.substr(kPrefix.size())] = *amount;
+  }
+}
+
+Node DecodeNode(const Object& object) {
+  return DecodeNodeParts(object.metadata(), object.spec(), object.status());
+}
+
+Namespace DecodeNamespace(const Object& object) {
+  return {.labels = DecodeLabels(object.metadata()["labels"])};
+}
+
+CustomNodeResource DecodeCustomNodeResource(const Object& object) {
+  return {.annotations = DecodeAnnotations(object.metadata())};
+}
+
+ResourceQuota DecodeQuota(const Object& object) {
+  const Value spec = object.spec();
+  const Value enforced = object.status()["hard"];
+  ResourceQuota quota{.namespace_name = object.Namespace(),
+                      .hard = DecodeResources(enforced.empty() ? spec["hard"] : enforced),
+                      .used = DecodeResources(object.status()["used"])};
+  for (const Value scope : spec["scopeSelector"]["matchExpressions"].Items()) {
+    quota.scopes.push_back({.key = scope["scopeName"].Required().String(),
+                            .op = DecodeOperator(scope["operator"]),
+                            .values = scope["values"].Strings()});
+  }
+  for (const Value scope : spec["scopes"].Items()) {
+    quota.scopes.push_back({.key = scope.String(), .op = Operator::kExists});
+  }
+  return quota;
+}
+
+PodDisruptionBudget DecodeBudget(const Object& object) {
+  const Value status = object.status();
+  PodDisruptionBudget budget{.namespace_name = object.Namespace(),
+                             .selector = DecodeSelector(object.spec()["selector"]),
+                             .disruptions_allowed = status["disruptionsAllowed"].Int32()};
+  for (const Value pod : status["disruptedPods"].Members()) {
+    budget.disrupted_pods.emplace_back(pod.key());
+  }
+  return budget;
+}
+
+template <auto DecodeRest>
+void DecodeMember(const Object& object, std::string_view cluster, ChangeBatch& changes) {
+  auto member = DecodeRest(object);
+  member.cluster = cluster;
+  member.name = object.Name();
+  ThrowIfError(Validate(member));
+  changes.emplace_back(std::move(member));
+}
+
+}  // namespace
+
+Node DecodeNodeParts(Value metadata, Value spec, Value status) {
+  Node node{.labels = DecodeLabels(metadata["labels"]),
+            .annotations = DecodeAnnotations(metadata),
+            .taints = spec["taints"].List(DecodeTaint),
+            .unschedulable = spec["unschedulable"].Bool(),
+            .allocatable = DecodeResources(status["allocatable"]),
+            .capacity = DecodeResources(status["capacity"])};
+  RestorePhysicalCapacity(node);
+  for (const Value image : status["images"].Items()) {
+    image.CheckFields({"names", "sizeBytes"});
+    const std::int64_t size = image["sizeBytes"].Int64();
+    for (const Value name : image["names"].Items()) {
+      node.images.push_back({.name = name.String(), .size_bytes = size});
+    }
+  }
+  return node;
+}
+
+Cluster DecodeCluster(const Object& object) {
+  const Value spec = object.spec();
+  const Value status = object.status();
+  Cluster cluster{.name = object.Name(),
+                  .labels = DecodeLabels(object.metadata()["labels"]),
+                  .provider = spec["provider"].String(),
+                  .region = spec["region"].String(),
+                  .zones = spec["zones"].Strings(),
+                  .taints = spec["taints"].List(DecodeTaint),
+                  .ready = IsReady(status["conditions"]),
+                  .deleting = object.metadata()["deletionTimestamp"].present(),
+                  .apis = DecodeApis(status["apiEnablements"]),
+                  .warning = object.metadata()["annotations"][kWarningAnnotation].String()};
+  if (cluster.zones.empty() && !spec["zone"].empty()) cluster.zones = {spec["zone"].String()};
+  if (const Value summary = status["resourceSummary"]; summary.present()) {
+    cluster.summary = {
+        .allocatable = DecodeResources(summary["allocatable"]),
+        .allocated = DecodeResources(summary["allocated"]),
+        .allocating = DecodeResources(summary["allocating"]),
+        .grades = DecodeGrades(spec["resourceModels"], summary["allocatableModelings"])};
+  }
+  ThrowIfError(Validate(cluster));
+  return cluster;
+}
+
+std::span<const MemberKind> MemberKinds() {
+  static constexpr std::array<MemberKind, 6> kKinds = {{
+      {"", ObjectKind::kPod, DecodeMember<DecodeMemberPod>},
+      {"", ObjectKind::kNode, DecodeMember<DecodeNode>},
+      {"", ObjectKind::kNamespace, DecodeMember<DecodeNamespace>},
+      {"", ObjectKind::kResourceQuota, DecodeMember<DecodeQuota>},
+      {"policy", PodDisruptionBudget::kKind, DecodeMember<DecodeBudget>},
+      {"node.katalyst.kubewharf.io", ObjectKind::kCustomNodeResource,
+       DecodeMember<DecodeCustomNodeResource>},
+  }};
+  return kKinds;
+}
+
+const MemberKind* FindMemberKind(const Object& object) {
+  for (const MemberKind& each : MemberKinds()) {
+    if (object.Is(each.group, each.kind.name)) return &each;
+  }
+  return nullptr;
+}
+
+PriorityClass DecodePriorityClass(const Object& object) {
+  return {.name = object.Name(),
+          .value = object.root()["value"].Int32(),
+          .global_default = object.root()["globalDefault"].Bool(),
+          .may_preempt = DecodeMayPreempt(object.root()["preemptionPolicy"])};
+}
+
+}  // namespace placement::io

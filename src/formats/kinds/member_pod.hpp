@@ -1,0 +1,11 @@
+#pragma once
+
+#include "placement/model/fleet.hpp"
+#include "src/formats/text/object.hpp"
+
+namespace placement::io {
+
+// A pod of a member cluster with its status, but without its name and cluster, so not validated.
+[[nodiscard]] Pod DecodeMemberPod(const Object& object);
+
+}  // namespace placement::io

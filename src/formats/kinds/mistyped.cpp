@@ -1,0 +1,81 @@
+#include "src/formats/kinds/mistyped.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "src/formats/text/wording.hpp"
+
+namespace placement::io {
+namespace {
+
+struct KnownType {
+  std::string_view group;
+  std::string_view version;
+  std::string_view kind;
+};
+
+// No other kind of these groups is near one of these.
+constexpr std::array<KnownType, 18> kKnownTypes = {{
+    {"", "v1", "Node"},
+    {"", "v1", "Pod"},
+    {"", "v1", "Namespace"},
+    {"", "v1", "ResourceQuota"},
+    {"apps", "v1", "Deployment"},
+    {"apps", "v1", "ReplicaSet"},
+    {"apps", "v1", "StatefulSet"},
+    {"batch", "v1", "Job"},
+    {"policy", "v1", "PodDisruptionBudget"},
+    {"scheduling.k8s.io", "v1", "PriorityClass"},
+    {"cluster.karmada.io", "v1alpha1", "Cluster"},
+    {"policy.karmada.io", "v1alpha1", "PropagationPolicy"},
+    {"policy.karmada.io", "v1alpha1", "ClusterPropagationPolicy"},
+    {"work.karmada.io", "v1alpha2", "ResourceBinding"},
+    {"work.karmada.io", "v1alpha2", "ClusterResourceBinding"},
+    {kOwnGroup, "v1", "NodeGroup"},
+    {kOwnGroup, "v1", "MachineType"},
+    {kOwnGroup, "v1", "ClusterScaling"},
+}};
+
+// Custom resources, which may have any kind, always have a dot in their group.
+bool MayMean(std::string_view group, std::string_view known) {
+  return group.find('.') == std::string_view::npos ||
+         (group.ends_with("karmada.io") && known.ends_with("karmada.io")) ||
+         !Nearest(group, {&known, 1}).empty();
+}
+
+void CheckNoStandIn(const Object& object) {
+  const Value root = object.root();
+  if (object.Is("", "Status")) {
+    root.Fail(fmt::format("is the API server's error, in place of objects: {}",
+                          Quote(root["message"].Text())));
+  }
+  if (object.group() == "kustomize.config.k8s.io") {
+    root.Fail("its patches are not applied here; pipe in the output of kubectl kustomize");
+  }
+}
+
+}  // namespace
+
+void CheckNotMistyped(const Object& object) {
+  CheckNoStandIn(object);
+  const auto* known = std::ranges::find(kKnownTypes, object.kind(), &KnownType::kind);
+  if (known != kKnownTypes.end()) {
+    if (object.group() == known->group || !MayMean(object.group(), known->group)) return;
+    object.root()["apiVersion"].Fail(fmt::format("{} has no such kind; use {}{}{}",
+                                                 Quote(object.api_version()), known->group,
+                                                 known->group.empty() ? "" : "/", known->version));
+  }
+  std::vector<std::string_view> kinds;
+  for (const KnownType& each : kKnownTypes) {
+    if (each.group == object.group()) kinds.push_back(each.kind);
+  }
+  if (Nearest(object.kind(), kinds).empty()) return;
+  object.root()["kind"].Fail(
+      fmt::format("{} is not a kind; {}", Quote(object.kind()), Advise(object.kind(), kinds)));
+}
+
+}  // namespace placement::io

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "src/formats/text/object.hpp"
+
+namespace placement::io {
+
+// The object as one line of JSON, with only the fields that scheduling reads, and with `added`
+// among its annotations. Of a kind that a live fleet does not read, little but its name is left.
+[[nodiscard]] std::string Trim(const Object& object, const Labels& added = {});
+
+}  // namespace placement::io

@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include "placement/document.hpp"
+#include "src/formats/kinds/fleet.hpp"
+#include "src/formats/kinds/pod_groups.hpp"
+#include "src/formats/load/owners.hpp"
+#include "src/formats/load/update_fleet.hpp"
+#include "src/formats/text/stream/pipeline.hpp"
+#include "src/formats/text/wording.hpp"
+#include "src/formats/workloads/request.hpp"
+#include "src/formats/workloads/workloads.hpp"
+
+namespace placement::io {
+namespace {
+
+std::optional<Deletion::Kind> MemberDeletionOf(const Object& object) {
+  if (const MemberKind* known = FindMemberKind(object)) return known->kind;
+  return object.Is(kOwnGroup, "NodeGroup") ? std::optional(ObjectKind::kNodeGroup) : std::nullopt;
+}
+
+struct Deletions {
+  std::span<const File> files;
+  Snapshot snapshot;
+  FleetUpdate update;
+  ChangeBatch changes;
+  KindCounts skipped;
+};
+
+// There is one, on one thread, so it needs no Commit.
+class DeletionSink final : public Sink {
+ public:
+  explicit DeletionSink(Deletions& out) : out_(out) {}
+
+  void Clear() override {}
+  void Commit() override {}
+
+  void Decode(const Object& object, Position position) override {
+    LoadedFleet& known = out_.update.fleet;
+    if (const std::optional<Deletion::Kind> kind = MemberDeletionOf(object)) {
+      out_.changes.emplace_back(Deletion{*kind, OwnerOf(object, position),
+                                         kind->namespaced ? object.Namespace() : "",
+                                         object.Name()});
+    } else if (IsCluster(object)) {
+      out_.changes.emplace_back(Deletion{.cluster = object.Name()});
+    } else if (IsBinding(object)) {
+      DeleteBinding(object);
+    } else if (IsPriorityClass(object)) {
+      PriorityClasses& classes = known.priority_classes;
+      classes.values.erase(object.Name());
+      classes.never_preempting.erase(object.Name());
+      if (classes.global_default == object.Name()) classes.global_default.clear();
+    } else if (IsPodGroup(object)) {
+      known.pod_groups.erase({object.Namespace(), object.Name()});
+    } else if (IsControlPlaneWorkload(object) &&
+               NamedOwner(object, out_.files[position.file]).empty()) {
+      out_.changes.emplace_back(Deletion{StoredWorkload::kKind, "", object.Namespace(),
+                                         StoredWorkload::NameOf(object.kind(), object.Name())});
+    } else {
+      return out_.skipped.Add(object.api_version(), object.kind());
+    }
+    ++out_.update.objects;
+  }
+
+ private:
+  [[nodiscard]] std::string OwnerOf(const Object& object, Position position) const {
+    const std::string_view named = NamedOwner(object, out_.files[position.file]);
+    if (!named.empty()) return std::string(named);
+    const std::vector<std::string> names = out_.snapshot.ClusterNames();
+    return std::string(OnlyOwner(object, {names.begin(), names.end()}));
+  }
+
+  // The cache knows a binding by its workload, which its metadata does not give.
+  void DeleteBinding(const Object& object) {
+    if (workloads_.empty()) {
+      for (const Request* each : out_.snapshot.Bindings()) {
+        if (each->binding)
+          workloads_[{each->binding->namespace_name, each->binding->name}] = &each->workload;
+      }
+    }
+    const auto found = workloads_.find(
+        {object.kind() == "ResourceBinding" ? object.Namespace() : "", object.Name()});
+    if (found != workloads_.end()) out_.changes.emplace_back(BindingDeletion{*found->second});
+  }
+
+  Deletions& out_;
+  std::map<std::pair<std::string, std::string>, const ObjectRef*> workloads_;
+};
+
+}  // namespace
+
+Result<FleetUpdate> DeleteFromFleet(const std::vector<Input>& inputs, Cache& cache,
+                                    const LoadedFleet& known) {
+  return CatchInputError([&] {
+    const std::vector<File> files = ListFiles(inputs).files;
+    Deletions all{files, cache.GetSnapshot(), {known}};
+    ReadObjects(files, 1, [&] { return std::make_unique<DeletionSink>(all); });
+    ThrowIfError(cache.Apply(all.changes));
+    if (all.skipped.total() > 0) {
+      all.update.fleet.notes.push_back(fmt::format("skipped {} that cannot be deleted: {}",
+                                                   Count(all.skipped.total(), "object"),
+                                                   all.skipped.ToString()));
+    }
+    return std::move(all.update);
+  });
+}
+
+}  // namespace placement::io

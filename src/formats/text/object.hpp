@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "placement/document.hpp"
+#include "placement/model/request.hpp"
+#include "placement/text.hpp"
+
+namespace placement::io {
+
+inline constexpr std::string_view kOwnGroup = "placement";
+
+// Calls `visit` on `value` or, if that is a list, on each object in it. Errors name the object.
+void ForEachObject(Value value, const ListType& list,
+                   const std::function<void(const Object&)>& visit);
+
+// "Pod shop/web".
+[[nodiscard]] std::string Describe(const Object& object);
+
+// Counts objects by kind, for a note on what was passed over.
+class KindCounts {
+ public:
+  void Add(std::string_view api_version, std::string_view kind);
+  void Add(const KindCounts& other);
+
+  [[nodiscard]] std::size_t total() const;
+  // "2 Service, 1 Ingress.networking.k8s.io".
+  [[nodiscard]] std::string ToString() const;
+
+ private:
+  std::map<std::string, std::size_t> counts_;
+};
+
+}  // namespace placement::io

@@ -1,0 +1,27 @@
+find_package(simdjson REQUIRED)
+find_package(LibYAML REQUIRED)
+
+# It takes the engine's objects rather than its libraries, so that it stands alone when those are
+# shared too.
+add_library(placement_c SHARED arguments.cpp placement.cpp
+  $<TARGET_OBJECTS:placement_session> $<TARGET_OBJECTS:placement_io>
+  $<TARGET_OBJECTS:placement_core> $<TARGET_OBJECTS:placement_plugins>)
+add_library(placement::c ALIAS placement_c)
+placement_build_if_linked(placement_c)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# SOVERSION changes only if the ABI breaks, whatever the project's version does.
+set_target_properties(placement_c PROPERTIES
+  EXPORT_NAME c VERSION ${PROJECT_VERSION} SOVERSION 0 LINK_DEPENDS ${exports})
+target_include_directories(placement_c
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  PRIVATE ${PROJECT_SOURCE_DIR})
+math(EXPR version_number
+  "${PROJECT_VERSION_MAJOR} * 1000000 + ${PROJECT_VERSION_MINOR} * 1000 + ${PROJECT_VERSION_PATCH}")
+target_compile_definitions(placement_c PRIVATE
+  PLACEMENT_PROJECT_VERSION="${PROJECT_VERSION}" PLACEMENT_PROJECT_VERSION_NUMBER=${version_number})
+target_link_libraries(placement_c PRIVATE
+  fmt::fmt TBB::tbb Threads::Threads simdjson::simdjson LibYAML::LibYAML)
+target_link_options(placement_c PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
+
+# For programs that use the build tree: PKG_CONFIG_PATH=build/pkgconfig.
+configure_file(placement-c.pc.in ${PROJECT_BINARY_DIR}/pkgconfig/placement-c.pc @ONLY)

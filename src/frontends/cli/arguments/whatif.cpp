@@ -1,0 +1,53 @@
+#include "src/frontends/cli/whatif.hpp"
+#include "src/frontends/cli/arguments/commands.hpp"
+#include "src/frontends/cli/arguments/common.hpp"
+
+namespace placement::cli {
+namespace {
+
+constexpr const char* kWhatIfFooter =
+    R"(With none of --lose, -f, --rebalance and --each, every binding is decided again as it stands.
+Exit status: 0 if everything fits, 1 if something does not, 2 for bad usage or input.
+
+Examples:
+  # What moves if a region goes, and what no longer fits?
+  placement whatif --fleet samples/outage/fleet --lose region=us -o html > outage.html
+
+  # Fail a pipeline unless the fleet can do without any one cluster.
+  placement whatif --fleet samples/outage/fleet --each cluster
+
+  # Would this policy help?
+  placement whatif --fleet samples/outage/fleet --lose region=us -f samples/outage/checkout.yaml
+
+  # Before switching: where would Karmada answer differently?
+  placement whatif --fleet samples/outage/fleet --lose region=us --compare-profile karmada)";
+
+}  // namespace
+
+void AddWhatIfCommand(CLI::App& app, Program& program) {
+  CLI::App& command = *app.add_subcommand(
+      "whatif", "Lose a region, change a policy or rebalance, and see what moves");
+  WhatIfArguments& options = RunWith(command, AskWhatIf, program);
+  command.footer(kWhatIfFooter);
+  AddFleetOptions(command, options.source);
+  command.add_option("-f,--filename", options.source.requests, "Changed policies and workloads")
+      ->type_name("PATH");
+  command.add_option("--lose", options.call.lose, "A cluster, or a region, zone or provider")
+      ->type_name("CLUSTER|FIELD=VALUE")
+      ->delimiter(',');
+  AddChoice(command, "--each", options.call.each, {"cluster", "region", "zone", "provider"},
+            "Lose each by itself");
+  CLI::Option* rebalance = command.add_flag("--rebalance", options.call.rebalance,
+                                            "Bring placements back toward their policies");
+  command.add_option("--max-moves", options.call.max_moves, "Rebalance at most N replicas")
+      ->type_name("N")
+      ->check(CLI::Range(0, INT32_MAX).description(""))
+      ->needs(rebalance);
+  AddChoice(command, "--compare-profile", options.call.compare_profile, {"karmada"},
+            "List where Karmada would answer differently");
+  AddOutputOption(command, options.output);
+  AddEngineOptions(command, options.source);
+  command.add_flag("--stats", options.stats, "End standard error with times and memory");
+}
+
+}  // namespace placement::cli

@@ -1,0 +1,51 @@
+#include "src/frontends/cli/place.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "placement/report.hpp"
+#include "src/frontends/cli/command.hpp"
+
+namespace placement::cli {
+namespace {
+
+// The page shows a run as the moves that it makes.
+WhatIfResult AsWhatIf(const std::vector<Request>& requests, const RunResult& run) {
+  WhatIfResult result{.main = {.decided = requests.size(), .use = MeasureUse(run.after)},
+                      .after = run.after};
+  for (std::size_t i = 0; i < requests.size(); ++i) {
+    result.main.bindings.push_back({.decision = run.decisions[i],
+                                    .before = requests[i].previous,
+                                    .moves = MovesOf(requests[i].previous, run.decisions[i])});
+  }
+  return result;
+}
+
+}  // namespace
+
+int Place(const PlaceOptions& options) {
+  const Result<Workspace> workspace = OpenWorkspace(options.source);
+  if (!workspace.ok()) return Refuse(workspace.status());
+  const Result<std::vector<Request>> requests = ReadValidRequests(options.source, *workspace);
+  if (!requests.ok()) return Refuse(requests.status());
+
+  RunOptions run = options.run;
+  run.decide.reserve_partial = true;
+  const auto start = std::chrono::steady_clock::now();
+  const RunResult result = workspace->engine.Run(workspace->snapshot, *requests, run);
+  const auto decide_time = std::chrono::steady_clock::now() - start;
+
+  if (options.output == "json") {
+    for (const Decision& decision : result.decisions) Print(ToJson(decision) + '\n');
+  } else if (options.output == "html") {
+    Print(io::Page(workspace->snapshot, AsWhatIf(*requests, result),
+                   {.title = "Where the requests go", .independent = run.independent}));
+  } else {
+    Print(io::Report(result.decisions, *requests));
+  }
+  FlushOutput();
+  if (options.stats) PrintStats(*workspace, requests->size(), decide_time, result.durations);
+  return std::ranges::all_of(result.decisions, &Decision::scheduled) ? kAllPlaced : kNotAllPlaced;
+}
+
+}  // namespace placement::cli

@@ -1,0 +1,114 @@
+#include "src/frontends/cli/whatif.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <map>
+
+#include "placement/report.hpp"
+#include "placement/text.hpp"
+#include "src/frontends/cli/command.hpp"
+#include "src/frontends/cli/progress.hpp"
+
+namespace placement::cli {
+namespace {
+
+// "What if: lose region=eu, rebalance"
+std::string TitleOf(const WhatIfArguments& arguments) {
+  std::vector<std::string> steps;
+  if (!arguments.call.lose.empty())
+    steps.push_back(fmt::format("lose {}", fmt::join(arguments.call.lose, " and ")));
+  if (!arguments.source.requests.empty()) steps.emplace_back("apply changes");
+  if (arguments.call.rebalance) steps.emplace_back("rebalance");
+  if (!arguments.call.each.empty()) steps.push_back("lose each " + arguments.call.each);
+  if (steps.empty()) steps.emplace_back("decide every binding again");
+  if (!arguments.call.compare_profile.empty()) steps.emplace_back("compare with Karmada");
+  return fmt::format("What if: {}", fmt::join(steps, ", "));
+}
+
+// Gives `all` the outcomes of `compared`, which is the same scenario decided with a comparison.
+void AddComparisons(Scenario compared, Scenario& all) {
+  std::map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < all.bindings.size(); ++i)
+    positions[io::Describe(all.bindings[i].decision.request)] = i;
+  for (BindingOutcome& outcome : compared.bindings) {
+    const auto position = positions.extract(io::Describe(outcome.decision.request));
+    if (position) {
+      all.bindings[position.mapped()] = std::move(outcome);
+    } else {
+      all.bindings.push_back(std::move(outcome));
+    }
+  }
+}
+
+// A comparison leaves out the bindings on which both answers agree. Totals for people must count
+// those too, so they are taken from a second run that compares nothing.
+Result<WhatIfResult> WhatIfWithTotals(const Workspace& workspace, WhatIfOptions& options) {
+  Result<WhatIfResult> compared = WhatIf(workspace.engine, workspace.snapshot, options);
+  if (!compared.ok() || !options.compare_with) return compared;
+  options.compare_with.reset();
+  Result<WhatIfResult> all = WhatIf(workspace.engine, workspace.snapshot, options);
+  if (!all.ok()) return all;
+  AddComparisons(std::move(compared->main), all->main);
+  for (std::size_t i = 0; i < all->each.size(); ++i)
+    AddComparisons(std::move(compared->each[i]), all->each[i]);
+  return all;
+}
+
+void PrintResult(const WhatIfArguments& arguments, const Snapshot& before,
+                 const WhatIfResult& result) {
+  if (arguments.output == "json") {
+    const auto print = [](const Scenario& scenario) {
+      for (const BindingOutcome& each : scenario.bindings)
+        Print(ToJson(each, scenario.lost) + '\n');
+    };
+    print(result.main);
+    for (const Scenario& scenario : result.each) print(scenario);
+  } else if (arguments.output == "html") {
+    Print(io::Page(before, result, {.title = TitleOf(arguments)}));
+  } else {
+    Print(io::Report(result, {.each = arguments.call.each,
+                              .compares = !arguments.call.compare_profile.empty(),
+                              .use_before = MeasureUse(before)}));
+  }
+  FlushOutput();
+}
+
+}  // namespace
+
+int AskWhatIf(const WhatIfArguments& arguments) {
+  if (arguments.call.compare_profile == arguments.source.profile)
+    return Refuse(Status::Invalid("--compare-profile",
+                                  "it is the profile that decides; leave out --profile"));
+  Result<WhatIfOptions> options = frontend::OptionsOf(arguments.call, arguments.source.threads);
+  if (!options.ok()) return Refuse(options.status());
+  Result<Workspace> workspace = OpenWorkspace(arguments.source);
+  if (!workspace.ok()) return Refuse(workspace.status());
+  if (!arguments.source.requests.empty()) {
+    workspace->request_options.amend_bindings = true;
+    Result<std::vector<Request>> changes = ReadValidRequests(arguments.source, *workspace);
+    if (!changes.ok()) return Refuse(changes.status());
+    options->changes = *std::move(changes);
+  }
+
+  const auto start = std::chrono::steady_clock::now();
+  const Result<WhatIfResult> result = [&] {
+    Progress progress("bindings decided");
+    options->progress = std::bind_front(&Progress::Update, &progress);
+    if (arguments.output == "json") return WhatIf(workspace->engine, workspace->snapshot, *options);
+    return WhatIfWithTotals(*workspace, *options);
+  }();
+  const auto decide_time = std::chrono::steady_clock::now() - start;
+  if (!result.ok()) return Refuse(result.status());
+
+  TellAll("note", result->notes);
+  PrintResult(arguments, workspace->snapshot, *result);
+  if (arguments.stats) {
+    std::size_t decided = result->main.decided;
+    for (const Scenario& scenario : result->each) decided += scenario.decided;
+    PrintStats(*workspace, decided, decide_time);
+  }
+  return result->fits() ? kAllPlaced : kNotAllPlaced;
+}
+
+}  // namespace placement::cli

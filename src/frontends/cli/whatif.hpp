@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "src/frontends/cli/workspace.hpp"
+#include "src/frontends/session/session.hpp"
+
+namespace placement::cli {
+
+struct WhatIfArguments {
+  SourceOptions source;
+  frontend::WhatIfCall call;
+  std::string output = "table";
+  bool stats = false;
+};
+
+// Runs `placement whatif` and returns its exit status.
+int AskWhatIf(const WhatIfArguments& arguments);
+
+}  // namespace placement::cli

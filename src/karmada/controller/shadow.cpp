@@ -1,0 +1,181 @@
+#include "src/karmada/controller/shadow.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "cache/fleet_data.hpp"
+#include "src/core/analysis/faults.hpp"
+#include "src/core/engine/placer.hpp"
+#include "src/core/model/text.hpp"
+#include "src/core/scheduler/rebuild.hpp"
+#include "src/formats/kinds/encode/writer.hpp"
+
+namespace placement::controller {
+namespace {
+
+using detail::Access;
+
+// Whether the fleet already shows any of the replicas that `after` has added to `before`.
+bool ShowsAnswer(const Pipeline& pipeline, Fork fork, const Request& before, Request after) {
+  std::erase_if(after.applied_on, [&](const std::string& cluster) {
+    return std::ranges::count(before.applied_on, cluster) > 0;
+  });
+  HoldWhatIsMissing(pipeline, fork, after);
+  const detail::FleetData& fleet = Access::Data(fork);
+  std::map<std::string, std::int32_t> missing;
+  if (const detail::Hold* hold = detail::FindHold(fleet, after.workload)) {
+    for (const detail::Hold::Share& share : hold->shares)
+      missing[fleet.clusters[share.cluster].name.text()] += share.count;
+  }
+  return std::ranges::any_of(after.previous, [&](const ClusterReplicas& each) {
+    return Access::Peek(fork).FindCluster(each.name) &&
+           missing[each.name] < each.replicas - ReplicasOn(before.previous, each.name);
+  });
+}
+
+void WriteTotals(std::string_view key, Totals totals, io::Writer& out) {
+  std::ranges::sort(totals, {}, &ClusterReplicas::name);
+  out.Key(key).Array([&] {
+    for (const ClusterReplicas& each : totals) {
+      out.Object([&] {
+        out.Optional("name", each.name);
+        out.Key("replicas").Write(each.replicas);
+      });
+    }
+  });
+}
+
+template <typename Rest>
+std::string Difference(const BindingState& state, const std::vector<std::string>& reasons,
+                       const Rest& rest) {
+  io::Writer out;
+  out.Object([&] {
+    out.Optional("kind", state.ref.kind);
+    out.Optional("namespace", state.ref.namespace_name);
+    out.Optional("name", state.ref.name);
+    out.Optional("generation", state.generation);
+    out.Optional("scheduler", state.scheduler_name);
+    rest(out);
+    out.List("reasons", reasons);
+  });
+  return std::move(out).Finish();
+}
+
+}  // namespace
+
+void Shadow::Observe(Sighting sighting, Time now) {
+  const std::string key = FullName(sighting.binding);
+  if (const auto old = entries_.find(key);
+      old != entries_.end() &&
+      (!sighting.state || sighting.state->uid != old->second.seen.state->uid))
+    entries_.erase(old);
+  if (!sighting.state) return;
+
+  Entry& entry = entries_[key];
+  const BindingState& state = *sighting.state;
+  const Request* const request = sighting.request.get();
+  Question standing;
+  if (request != nullptr) {
+    standing = {request->previous, request->applied_on, state.group, request->fresh};
+    const Request* const was = entry.seen.request.get();
+    if (was == nullptr || !SameTotals(was->previous, request->previous)) entry.placed_at = now;
+    const bool is_old = was == nullptr && (!begun_ || entry.seen.state != nullptr);
+    // Totals that do not add up are no answer, but the work of a descheduler or an eviction.
+    if (is_old || (ReplicasDiffer(*request) && !request->previous.empty())) entry.open = standing;
+    entry.open.fresh = entry.open.fresh || request->fresh;
+    entry.open.previous_pod = PreviousPod(entry.open.previous_pod, was, request);
+  }
+  const bool answered = state.succeeded()
+                            ? state.observed_generation == state.generation && !standing.fresh &&
+                                  (entry.answered_generation != state.generation ||
+                                   !entry.answered || !entry.answered->holds)
+                            : state.scheduled && state.scheduled != entry.answered;
+  if (answered) {
+    if (state.schedulable && (name_.empty() || state.scheduler_name == name_))
+      answers_.push_back({entry.open, sighting});
+    entry.answered_generation = state.generation;
+    entry.answered = state.scheduled;
+    entry.open = std::move(standing);
+  }
+  entry.seen = std::move(sighting);
+}
+
+std::vector<std::string> Shadow::Compare(const Snapshot& fleet, Time now) {
+  if (answers_.empty()) return {};
+  const Pipeline& pipeline = Access::ImplOf(engine_).pipeline;
+  Fork fork(fleet);
+  const auto hold = [&](const Request& binding) {
+    engine_.Release(fork, binding.workload);
+    HoldWhatIsMissing(pipeline, fork, binding);
+  };
+  std::set<std::string> asked;
+  for (const Answer& answer : answers_) {
+    if (!asked.insert(FullName(answer.seen.binding)).second || !answer.seen.request) continue;
+    Request before = *answer.seen.request;
+    before.previous = answer.question.previous;
+    hold(before);
+  }
+  for (const auto& [key, entry] : entries_) {
+    const Request* const binding = entry.seen.request.get();
+    if (binding != nullptr && !asked.contains(key) &&
+        (!IsAppliedEverywhere(*binding) || now < entry.placed_at + hold_for_))
+      hold(*binding);
+  }
+
+  std::vector<std::string> lines;
+  for (const Answer& answer : std::exchange(answers_, {})) {
+    ++compared_;
+    if (std::string line = Judge(answer, fork); !line.empty()) lines.push_back(std::move(line));
+    if (answer.seen.request) hold(*answer.seen.request);
+  }
+  return lines;
+}
+
+std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
+  const BindingState& state = *answer.seen.state;
+  if (!answer.seen.request)
+    return Difference(state, {"ours cannot read it: " + answer.seen.error}, [](io::Writer&) {});
+
+  const Pipeline& pipeline = Access::ImplOf(engine_).pipeline;
+  const Request& theirs = *answer.seen.request;
+  Request request = theirs;
+  request.previous = answer.question.previous;
+  request.applied_on = answer.question.applied_on;
+  request.observed_affinity = answer.question.group;
+  request.fresh = answer.question.fresh;
+  request.previous_pod = answer.question.previous_pod;
+  engine_.Release(fork, request.workload);
+  // To ask again for replicas that have begun to arrive would count them twice.
+  if (ShowsAnswer(pipeline, fork, request, theirs)) request = theirs;
+  HoldWhatIsMissing(pipeline, fork, request);
+
+  const Snapshot fleet = fork.GetSnapshot();
+  const Decision ours = engine_.Decide(fleet, request);
+  const Totals totals = TotalsAfter(ours, request);
+  if (SameTotals(totals, theirs.previous) && ours.scheduled() == state.succeeded()) return "";
+
+  std::vector<std::string> reasons;
+  if (state.succeeded()) {
+    reasons = whatif::FaultsOf(pipeline, fleet, request, theirs.previous, state.group);
+  } else if (ours.scheduled()) {
+    reasons.push_back("it gives up, although ours keeps every rule and fits: " +
+                      state.scheduled->message);
+  } else if (SameTotals(theirs.previous, request.previous)) {
+    reasons.emplace_back("it leaves the placement as it was, where ours writes a partial one");
+  } else if (!theirs.previous.empty()) {
+    reasons.emplace_back("both give up, but leave different placements");
+  } else {
+    reasons.emplace_back("it has erased the previous placement, which ours keeps");
+  }
+  if (ours.failure) reasons.push_back("ours refuses: " + ours.failure->message);
+  if (reasons.empty()) reasons.emplace_back("both keep the rules, but weigh clusters differently");
+  return Difference(state, reasons, [&](io::Writer& out) {
+    WriteTotals("before", request.previous, out);
+    WriteTotals("theirs", theirs.previous, out);
+    WriteTotals("ours", totals, out);
+    out.Optional("warnings", ours.warnings);
+  });
+}
+
+}  // namespace placement::controller

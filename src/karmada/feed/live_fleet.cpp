@@ -1,0 +1,31 @@
+#include "placement/kube/live_fleet.hpp"
+
+#include <utility>
+
+#include "src/karmada/feed/feed.hpp"
+
+namespace placement::kube {
+
+class LiveFleet::Impl : public Feed {
+ public:
+  using Feed::Feed;
+};
+
+LiveFleet::LiveFleet(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+LiveFleet::~LiveFleet() = default;
+
+Result<std::unique_ptr<LiveFleet>> LiveFleet::Start(Cache& cache, LiveFleetOptions options) {
+  if (Status status = CheckFleetOptions(options); !status.ok()) return status;
+  return std::unique_ptr<LiveFleet>(
+      new LiveFleet(std::make_unique<Impl>(cache, std::move(options), /*saves=*/false)));
+}
+
+Status LiveFleet::AwaitSync(std::chrono::milliseconds patience, const std::stop_token& stop) {
+  return impl_->AwaitSync(patience, stop);
+}
+
+bool LiveFleet::current() const { return impl_->current(); }
+
+LoadedFleet LiveFleet::known() const { return impl_->known(); }
+
+}  // namespace placement::kube

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "src/karmada/feed/group_sources.hpp"
+#include "src/karmada/feed/source.hpp"
+
+namespace placement::kube {
+
+// One cluster of the fleet. The cache has its nodes only while nodes and pods are both whole, and
+// otherwise goes by its summary. Its pods stay in the cache all along: without nodes they count for
+// nothing, and when they are listed again they are not taken for new ones.
+class Member {
+ public:
+  Member(FeedContext& context, GroupBook& groups, Cluster cluster);
+  Member(const Member&) = delete;
+  Member& operator=(const Member&) = delete;
+  ~Member();
+
+  void Update(Cluster cluster);
+  void WarnIfUnread() const;
+  void Save(const SaveLine& save) const;
+
+ private:
+  [[nodiscard]] Source::Handlers Handle(Deletion::Kind kind);
+  void WatchNodes();
+  void WatchRule(std::string_view api_version, std::string_view resource, Deletion::Kind kind);
+  void Take(Change change);
+  void TakeNode(Node node);
+  void DropNode(const std::string& name);
+  void ReleasePods();
+
+  void Review();
+  void StartCounting();
+  void StopCounting();
+  [[nodiscard]] std::string Doubt() const;
+  [[nodiscard]] Cluster WithDoubt() const;
+
+  FeedContext& context_;
+  GroupBook& groups_;
+  Cluster cluster_;
+  const std::string place_;
+  std::shared_ptr<const Client> client_;  // Null if only the summary is wanted.
+
+  bool counts_ = false;    // The cache has its nodes.
+  bool has_pods_ = false;  // It has had them whole, and has not lost them.
+  bool uses_katalyst_ = false;
+  std::string doubt_;
+  std::set<std::string> counted_nodes_;
+  std::map<std::string, Node> waiting_nodes_;
+  ChangeBatch waiting_pods_;
+
+  std::optional<Source> nodes_;
+  std::optional<Source> pods_;
+  std::deque<Source> rules_;  // Namespaces, quotas, budgets and the like.
+  std::optional<GroupSources> group_sources_;
+};
+
+}  // namespace placement::kube

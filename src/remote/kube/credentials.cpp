@@ -1,0 +1,79 @@
+#include "src/remote/kube/credentials.hpp"
+
+#include "src/remote/kube/exec_plugin.hpp"
+#include "src/remote/kube/secrets.hpp"
+
+namespace placement::kube {
+
+void Credential::Mask(std::string& text) const {
+  constexpr std::string_view kMask = "[token]";
+  if (token.empty()) return;
+  for (std::size_t at = 0; (at = text.find(token, at)) != std::string::npos; at += kMask.size()) {
+    text.replace(at, token.size(), kMask);
+  }
+}
+
+Result<std::string> ReadTokenFile(const std::string& path) {
+  const Result<std::string> text = ReadSmallFile(path);
+  return text.ok() ? CleanToken(*text) : text;
+}
+
+Credentials::Credentials(const Config& config)
+    : config_(config),
+      from_plugin_(config.exec && config.token.empty() && config.token_file.empty() &&
+                   config.client_key.empty()) {
+  if (from_plugin_) return;
+  current_ = std::make_shared<const Credential>(Credential{
+      .token = config.token, .certificate = config.client_certificate, .key = config.client_key});
+  AtHandLocked();
+}
+
+SharedCredential Credentials::AtHand() {
+  const std::scoped_lock lock(mutex_);
+  return AtHandLocked();
+}
+
+SharedCredential Credentials::AtHandLocked() {
+  if (!config_.token_file.empty()) {
+    // While the file is being replaced, the last token serves.
+    const Result<std::string> token = ReadTokenFile(config_.token_file);
+    if (token.ok() && *token != current_->token) {
+      current_ = std::make_shared<const Credential>(
+          Credential{.token = *token, .certificate = current_->certificate, .key = current_->key});
+    }
+  }
+  // In seconds, since a distant expiry would overflow the clock's own unit.
+  const auto now = std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now());
+  if (current_ != nullptr && current_->expiry && *current_->expiry <= now) current_ = nullptr;
+  return current_;
+}
+
+Result<SharedCredential> Credentials::Obtain(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  if (!finished_.wait(lock, stop, [&] { return !running_; })) {
+    return Status::Of(Status::Code::kCancelled, "cancelled");
+  }
+  if (SharedCredential credential = AtHandLocked()) return credential;
+  if (std::chrono::steady_clock::now() < next_run_) return failure_;
+
+  running_ = true;
+  lock.unlock();
+  Result<Credential> fresh = RunExecPlugin(config_, stop);
+  lock.lock();
+  running_ = false;
+  finished_.notify_all();
+  if (fresh.ok()) return current_ = std::make_shared<const Credential>(*std::move(fresh));
+  if (fresh.status().code() != Status::Code::kCancelled) {
+    failure_ = fresh.status();
+    next_run_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  }
+  return fresh.status();
+}
+
+bool Credentials::Reject(const SharedCredential& used) {
+  const std::scoped_lock lock(mutex_);
+  if (from_plugin_ && current_ == used) current_ = nullptr;
+  return AtHandLocked() != used;
+}
+
+}  // namespace placement::kube
