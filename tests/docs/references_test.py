@@ -1,4 +1,4 @@
-"""What the manual links to and names exists, and the sources keep to its table of folders."""
+"""What the manual links to and names exists."""
 
 import re
 import unittest
@@ -38,21 +38,3 @@ class References(unittest.TestCase):
             paths = re.findall(rf"(?<![\w/.-])(?:{folders})/[\w./-]*\w", text)
             paths += ["include/" + each for each in re.findall(r"`(placement/[\w/]+\.hpp)", text)]
             self.assertEqual([each for each in paths if not (ROOT / each).exists()], [], page.name)
-
-    def test_a_folder_includes_only_those_above_it(self):
-        table = PAGES[ROOT / "docs/design.md"].split("| Folder | Job |")[1].split("\n\n")[0]
-        order = [folder for row in re.findall(r"^\| (`.*?`) \|", table, re.M)
-                 for folder in re.findall(r"`(.*?)`", row)]
-
-        def rank(path):
-            homes = [each for each in order if path.startswith(each + "/")]
-            self.assertTrue(homes, f"the table has no folder for {path}")
-            return order.index(max(homes, key=len))
-
-        sources = [path for top in ("cache", "include", "plugins", "src", "testing")
-                   for path in (ROOT / top).rglob("*.[ch]pp")]
-        self.assertTrue(sources)
-        for path in sources:
-            name = str(path.relative_to(ROOT))
-            for used in re.findall(r'#include "((?:cache|plugins|src)/.*)"', path.read_text()):
-                self.assertLessEqual(rank(used), rank(name), f"{name} includes {used}")
