@@ -4,23 +4,11 @@ package placement
 #cgo pkg-config: placement-c
 #include <placement/placement.h>
 #include <stdint.h>
-
-// A flag in place of a Go callback, so that the engine's threads never enter Go.
-static int is_unset(void* flag) { return !__atomic_load_n((int32_t*)flag, __ATOMIC_RELAXED); }
-
-static placement_code_t whatif_until(placement_scheduler_t* scheduler, const char* input,
-                                     size_t input_length, const char* options,
-                                     size_t options_length, int32_t* stop,
-                                     placement_reply_t** reply) {
-  return placement_whatif(scheduler, input, input_length, options, options_length, is_unset, stop,
-                          reply);
-}
 */
 import "C"
 
 import (
 	"encoding/json"
-	"sync/atomic"
 	"unsafe"
 )
 
@@ -94,13 +82,13 @@ func (op operation) run(h *handle, input, options []byte, result any) error {
 	return take(code, reply, result)
 }
 
-// opWhatIf returns an operation, and a function that makes it end early with errStopped.
-func opWhatIf() (op operation, stop func()) {
-	flag := new(int32)
-	op = func(h *handle, in, o text, reply **C.placement_reply_t) C.int {
-		return C.whatif_until(h, in.data, in.length, o.data, o.length, (*C.int32_t)(flag), reply)
-	}
-	return op, func() { atomic.StoreInt32(flag, 1) }
+// stoppable returns a handle of its own on the same scheduler, or nil if there is no memory.
+func stoppable(h *handle) *handle { return C.placement_stoppable(h) }
+
+func stopHandle(h *handle) { C.placement_stop(h) }
+
+func opWhatIf(h *handle, in, o text, reply **C.placement_reply_t) C.int {
+	return C.placement_whatif(h, in.data, in.length, o.data, o.length, nil, nil, reply)
 }
 
 func opApply(h *handle, in, o text, reply **C.placement_reply_t) C.int {

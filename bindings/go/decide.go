@@ -1,5 +1,7 @@
 package placement
 
+import "context"
+
 // DecideOptions are for Decide, and part of the options of every call that decides.
 type DecideOptions struct {
 	// Explain fills in Decision.Explain.
@@ -33,4 +35,15 @@ func (s *Scheduler) Decide(request any, options *DecideOptions) (*Decision, erro
 // DecideBatch places any number of requests, highest priority first. It takes no room.
 func (s *Scheduler) DecideBatch(requests any, options *DecideBatchOptions) (*DecisionBatch, error) {
 	return call[DecisionBatch](s, opDecideBatch, requests, options)
+}
+
+// DecideContext is Decide, until ctx ends. A request that is not decided by then fails with the
+// reason DeadlineExceeded. If ctx ends before the call starts, the error may be ctx.Err().
+func (s *Scheduler) DecideContext(ctx context.Context, request any, options *DecideOptions) (*Decision, error) {
+	return callContext[Decision](ctx, s, opDecide, request, options)
+}
+
+// DecideBatchContext is DecideBatch, until ctx ends, as for DecideContext.
+func (s *Scheduler) DecideBatchContext(ctx context.Context, requests any, options *DecideBatchOptions) (*DecisionBatch, error) {
+	return callContext[DecisionBatch](ctx, s, opDecideBatch, requests, options)
 }

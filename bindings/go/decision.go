@@ -39,6 +39,8 @@ const (
 	ReasonInvalidRequest       Reason = "InvalidRequest"       // The engine cannot take the request.
 	ReasonPluginError          Reason = "PluginError"          // A plugin broke its contract.
 	ReasonSuspended            Reason = "Suspended"            // The binding's scheduling is suspended.
+	ReasonDeadlineExceeded     Reason = "DeadlineExceeded"     // The context ended first.
+	ReasonInternalError        Reason = "InternalError"        // A bug, or no memory.
 )
 
 // A Decision says where a request's replicas go, or why they cannot.

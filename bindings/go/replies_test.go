@@ -86,9 +86,8 @@ func TestTypesHoldAllOfRealReplies(t *testing.T) {
 	lossless[ReservationBatch](t, s, opReserveBatch, sample("burst/requests.yaml"), all, "scaleUp hourlyPrice targetSize hourlyCost")
 
 	s = load("outage/fleet")
-	whatIf, _ := opWhatIf()
 	moves := int64(10)
-	lossless[WhatIfResult](t, s, whatIf, nil, WhatIfOptions{Each: "region"}, "lost from to")
-	lossless[WhatIfResult](t, s, whatIf, nil, WhatIfOptions{Rebalance: true, MaxMoves: &moves}, "from to")
-	lossless[WhatIfResult](t, s, whatIf, sample("outage/checkout.yaml"), WhatIfOptions{Lose: []string{"region=us"}, CompareProfile: "karmada"}, "comparison")
+	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{Each: "region"}, "lost from to")
+	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{Rebalance: true, MaxMoves: &moves}, "from to")
+	lossless[WhatIfResult](t, s, opWhatIf, sample("outage/checkout.yaml"), WhatIfOptions{Lose: []string{"region=us"}, CompareProfile: "karmada"}, "comparison")
 }

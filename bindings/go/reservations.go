@@ -1,5 +1,7 @@
 package placement
 
+import "context"
+
 // ApprovalLabel, with the value "required", makes a request's reservation wait for Allow or Reject.
 const ApprovalLabel = "placement/approval"
 
@@ -164,4 +166,16 @@ func (s *Scheduler) Reject(target Target, message string) (*Reservation, error) 
 func (s *Scheduler) Rebuild() error {
 	_, err := call[Fleet](s, opRebuild, nil, nil)
 	return err
+}
+
+// ReserveContext is Reserve, until ctx ends, as for DecideContext. A request that
+// ran out of time reserves nothing.
+func (s *Scheduler) ReserveContext(ctx context.Context, request any, options *ReserveOptions) (*Reservation, error) {
+	return callContext[Reservation](ctx, s, opReserve, request, options)
+}
+
+// ReserveBatchContext is ReserveBatch, until ctx ends. The requests that were decided in time keep
+// their reservations.
+func (s *Scheduler) ReserveBatchContext(ctx context.Context, requests any, options *ReserveBatchOptions) (*ReservationBatch, error) {
+	return callContext[ReservationBatch](ctx, s, opReserveBatch, requests, options)
 }

@@ -152,9 +152,39 @@ func callContext[Reply any](ctx context.Context, s *Scheduler, op operation, inp
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	h := s.handle
+	if ctx.Done() != nil {
+		if h = stoppable(s.handle); h == nil {
+			return nil, ErrInternal
+		}
+		defer s.stopWith(ctx, h)()
+	}
 	reply := new(Reply)
-	if err := op.run(s.handle, encodedInput, encodedOptions, reply); err != nil {
+	if err := op.run(h, encodedInput, encodedOptions, reply); err != nil {
 		return nil, err
 	}
 	return reply, nil
+}
+
+// stopWith stops the handle when ctx ends or the Scheduler closes. The result frees the handle.
+func (s *Scheduler) stopWith(ctx context.Context, h *handle) (free func()) {
+	if ctx.Err() != nil {
+		stopHandle(h)
+	}
+	returned, freed := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(freed)
+		select {
+		case <-ctx.Done():
+		case <-s.closing:
+		case <-returned:
+		}
+		stopHandle(h)
+		<-returned
+		closeHandle(h)
+	}()
+	return func() {
+		close(returned)
+		<-freed
+	}
 }

@@ -53,17 +53,9 @@ func (s *Scheduler) WhatIf(ctx context.Context, changes any, options *WhatIfOpti
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	op, stop := opWhatIf()
-	watched, finish := context.WithCancel(ctx)
+	watched, finish := context.WithCancel(ctx) // So that Close stops it too, whatever ctx is.
 	defer finish()
-	go func() {
-		select {
-		case <-watched.Done():
-		case <-s.closing:
-		}
-		stop()
-	}()
-	result, err := callContext[WhatIfResult](ctx, s, op, changes, options)
+	result, err := callContext[WhatIfResult](watched, s, opWhatIf, changes, options)
 	if !errors.Is(err, errStopped) {
 		return result, err
 	}

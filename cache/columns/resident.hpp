@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include <stdexcept>
 #include "cache/columns/cow.hpp"
 #include "placement/cache.hpp"
 #include "placement/plugin/replica.hpp"
@@ -48,9 +49,15 @@ struct PodDigest {
 [[nodiscard]] Replica MakeReplica(const PodTemplate& pod, std::string_view namespace_name,
                                   const Interner& interner, const CacheOptions& options);
 
+// What a plugin's derived column threw.
+class ColumnError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // What each of the options' columns gives through `value_of`; empty if all give 0.
 template <typename ValueOf>
-std::vector<std::int64_t> DerivedValues(const CacheOptions& options, const ValueOf& value_of) {
+std::vector<std::int64_t> DerivedValues(const CacheOptions& options, const ValueOf& value_of) try {
   std::vector<std::int64_t> values;
   for (std::size_t i = 0; i < options.columns.size(); ++i) {
     const std::int64_t value = value_of(*options.columns[i]);
@@ -59,6 +66,8 @@ std::vector<std::int64_t> DerivedValues(const CacheOptions& options, const Value
     values[i] = value;
   }
   return values;
+} catch (const std::exception& error) {
+  throw ColumnError(error.what());
 }
 
 }  // namespace placement::detail

@@ -37,6 +37,8 @@ struct ControllerOptions {
   // How long a start waits for the members' nodes and pods, once the control plane has been read.
   std::chrono::seconds member_grace{5};
 
+  // How long one binding may take to decide. A binding that takes longer is tried again later.
+  std::chrono::milliseconds timeout = std::chrono::seconds(10);
   LeaseOptions lease;
   std::string listen;  // For probes and metrics. Empty for none.
 };

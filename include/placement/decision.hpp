@@ -24,6 +24,8 @@ enum class FailureReason : std::uint8_t {
   kExtenderError,         // An extender that is not ignorable failed.
   kPluginError,           // A plugin threw or broke its contract.
   kSuspended,             // The binding's scheduling is suspended, so it is left as it is.
+  kDeadlineExceeded,      // The deadline passed, or the caller asked to stop. No room was taken.
+  kInternalError,         // The engine itself threw, because of a bug or a lack of memory.
 };
 
 // What a cluster's room was worked out from.

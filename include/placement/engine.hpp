@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include <optional>
 #include "placement/cache.hpp"
+#include "placement/deadline.hpp"
 #include "placement/decision.hpp"
 #include "placement/model/request.hpp"
 #include "placement/profile.hpp"
@@ -28,6 +30,11 @@ struct DecideOptions {
   bool preempt = false;  // Where nothing else helps, propose pods of lower priority as victims.
   // Where a call takes room, a failure takes that of its Decision::partial.
   bool reserve_partial = false;
+  // A request that is not decided by then fails with kDeadlineExceeded and takes no room. One
+  // deadline covers all the requests of a call.
+  Deadline deadline;
+  // The same for each request by itself, so that one slow request does not fail those after it.
+  std::optional<std::chrono::nanoseconds> timeout_each;
 };
 
 struct RunOptions {
@@ -54,7 +61,8 @@ class Engine {
   // Deciding a request that this refuses fails with kInvalidRequest.
   Status Validate(const Request& request) const;
 
-  // Takes no room. The snapshot must come from a cache that was made with cache_options().
+  // Takes no room. The snapshot must come from a cache that was made with cache_options(), or
+  // else the request fails with kInvalidRequest.
   [[nodiscard]] Decision Decide(const Snapshot& snapshot, const Request& request,
                                 const DecideOptions& options = {}) const;
 

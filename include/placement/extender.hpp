@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/deadline.hpp"
 #include "placement/model/fleet.hpp"
 #include "placement/model/request.hpp"
 #include "placement/status.hpp"
@@ -37,6 +38,7 @@ class Extender {
     std::vector<std::string> nodes;  // In name order.
     // What the cache knows of nodes[i], for an extender that keeps no nodes of its own.
     std::function<Node(std::size_t)> describe;
+    Deadline deadline;  // An answer after this is of no use.
   };
 
   struct FilterAnswer {

@@ -40,7 +40,8 @@ enum {
   PLACEMENT_CONFLICT = 3,  /* The reservation's phase, or a key's earlier use, rules it out. */
   PLACEMENT_TOO_LARGE = 4, /* The batch is over "maxBatch". */
   PLACEMENT_CANCELLED = 5,
-  PLACEMENT_INTERNAL = 6 /* No memory, or a bug. The call may have taken effect. */
+  PLACEMENT_INTERNAL = 6,         /* No memory, or a bug. The call may have taken effect. */
+  PLACEMENT_DEADLINE_EXCEEDED = 7 /* A what-if ran out of time. */
 };
 
 typedef struct placement_scheduler placement_scheduler_t;
@@ -91,6 +92,16 @@ placement_code_t placement_describe(placement_scheduler_t* scheduler, const char
                                     size_t options_length, placement_reply_t** reply);
 
 /* Deciding */
+
+/* Every call that decides has the option "timeoutSeconds", such as 0.25. A request that is not
+ * decided by then fails with the reason DeadlineExceeded, and reserves nothing.
+ *
+ * To stop calls from another thread, make them on a handle from placement_stoppable. That handle
+ * shares the fleet and the reservations of `scheduler`, and is freed with placement_close. It is
+ * NULL if `scheduler` is, or if there is no memory. placement_stop ends the present and future
+ * decisions of one handle as a timeout would, and returns at once. */
+placement_scheduler_t* placement_stoppable(placement_scheduler_t* scheduler);
+void placement_stop(placement_scheduler_t* handle);
 
 /* Replies with the decision on the one request in `input`, and takes no room.
  * Options: "explain", "top" and "preempt", as the command line's flags. */

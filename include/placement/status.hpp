@@ -22,6 +22,12 @@ class [[nodiscard]] Status {
     kAlreadyExists,
     kIllegalConfiguration,  // A provider cannot make such a group.
     kCancelled,             // The caller asked to stop.
+    kNotFound,              // The reservation, cluster or object that was named does not exist.
+    kConflict,              // The present state rules the call out, as a reservation's phase can.
+    kTooLarge,              // The input is past a stated limit.
+    kDeadlineExceeded,      // The call ran out of time.
+    kUnavailable,           // A server could not be reached. Trying again may work.
+    kInternal,              // A bug in the engine, or no memory.
   };
 
   Status() = default;
@@ -34,6 +40,12 @@ class [[nodiscard]] Status {
   [[nodiscard]] bool ok() const { return error_ == nullptr; }
 
   [[nodiscard]] Code code() const { return ok() ? Code::kOk : error_->code; }
+
+  // The three parts of "fleet.yaml: Node n1: status.allocatable.cpu: is negative". A part that
+  // the error lacks is empty, and so are all three if the status is ok.
+  [[nodiscard]] std::string_view place() const;    // "fleet.yaml: Node n1"
+  [[nodiscard]] std::string_view field() const;    // "status.allocatable.cpu"
+  [[nodiscard]] std::string_view message() const;  // "is negative"
 
   // The same error, with `parent` put in front of its field path.
   Status Under(std::string_view parent) const;
@@ -53,6 +65,21 @@ class [[nodiscard]] Status {
   std::shared_ptr<const Error> error_;
 };
 
+[[nodiscard]] std::string_view ToString(Status::Code code);  // "NotFound"
+
+// What reading the value of a failed Result throws. Its what() has the text of the status.
+class BadResultAccess : public std::bad_optional_access {
+ public:
+  explicit BadResultAccess(Status status);
+
+  [[nodiscard]] const char* what() const noexcept override { return text_->c_str(); }
+  const Status& status() const { return status_; }
+
+ private:
+  Status status_;
+  std::shared_ptr<const std::string> text_;  // Shared, because copying an exception must not throw.
+};
+
 // A value, or the Status that says why there is none.
 template <typename T>
 class [[nodiscard]] Result {
@@ -66,16 +93,20 @@ class [[nodiscard]] Result {
   [[nodiscard]] bool ok() const { return value_.has_value(); }
   const Status& status() const { return status_; }
 
-  // These throw std::bad_optional_access unless ok().
-  // NOLINTBEGIN(bugprone-unchecked-optional-access)
-  T& operator*() & { return value_.value(); }
-  const T& operator*() const& { return value_.value(); }
-  T&& operator*() && { return std::move(value_).value(); }
-  T* operator->() { return &value_.value(); }
-  const T* operator->() const { return &value_.value(); }
-  // NOLINTEND(bugprone-unchecked-optional-access)
+  // These throw BadResultAccess unless ok().
+  T& operator*() & { return ValueOf(*this); }
+  const T& operator*() const& { return ValueOf(*this); }
+  T&& operator*() && { return std::move(ValueOf(*this)); }
+  T* operator->() { return &ValueOf(*this); }
+  const T* operator->() const { return &ValueOf(*this); }
 
  private:
+  template <typename Self>
+  static auto& ValueOf(Self& self) {
+    if (!self.value_.has_value()) throw BadResultAccess(self.status_);
+    return *self.value_;
+  }
+
   std::optional<T> value_;
   Status status_;
 };

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <utility>
 #include "placement/plugin/cluster_plugin.hpp"
 
 namespace placement::repair {
@@ -16,14 +17,22 @@ inline constexpr std::int64_t kNoCap = std::int64_t{1} << 60U;
 // at the same point on every machine.
 class Budget {
  public:
-  explicit Budget(std::int64_t steps) : left_(steps) {}
+  // `deadline` may be null.
+  explicit Budget(std::int64_t steps, const Deadline* deadline = nullptr)
+      : left_(steps), deadline_(deadline) {}
 
-  // Returns whether there was enough.
-  bool Spend(std::size_t steps) { return (left_ -= static_cast<std::int64_t>(steps)) >= 0; }
+  // Returns whether there was enough. Throws DeadlineExceeded.
+  bool Spend(std::size_t steps) {
+    constexpr unsigned kCheckEvery = 14;  // As a power of two.
+    const std::int64_t before = std::exchange(left_, left_ - static_cast<std::int64_t>(steps));
+    if (deadline_ != nullptr && before >> kCheckEvery != left_ >> kCheckEvery) deadline_->Check();
+    return left_ >= 0;
+  }
   [[nodiscard]] bool spent() const { return left_ < 0; }
 
  private:
   std::int64_t left_;
+  const Deadline* deadline_;
 };
 
 // A request's rules as numbers. Wanted: counts within each item's bounds that add up to `total`,
@@ -69,6 +78,7 @@ struct Problem {
   bool tangled = false;
 
   std::vector<std::uint32_t> memberships;
+  const Deadline* deadline = nullptr;
 };
 
 // Positions in Problem::items, rising.

@@ -160,12 +160,14 @@ std::optional<std::vector<std::int64_t>> CountsAround(const Problem& problem, co
   return Share(problem, allowed.members(), Needed(problem, core), fill, budget);
 }
 
-// How much work a search over this many usable clusters may do.
-Budget BudgetFor(std::size_t clusters) {
+// How much work a search may do.
+Budget BudgetFor(const Problem& problem) {
+  const std::size_t clusters = problem.items.size();
   // Few clusters have few subsets, so their budget only guards the integer programme.
-  if (clusters <= kCompleteUpTo) return Budget(std::int64_t{1} << 30U);
+  if (clusters <= kCompleteUpTo) return Budget(std::int64_t{1} << 30U, problem.deadline);
   constexpr std::int64_t kStepsEach = 200;
-  return Budget(kStepsEach * std::max<std::int64_t>(static_cast<std::int64_t>(clusters), 1000));
+  return Budget(kStepsEach * std::max<std::int64_t>(static_cast<std::int64_t>(clusters), 1000),
+                problem.deadline);
 }
 
 std::optional<std::vector<std::int64_t>> FindCounts(const Problem& problem, Budget& budget) {
@@ -187,10 +189,10 @@ std::optional<std::vector<std::int64_t>> FindCounts(const Problem& problem, Budg
     }
     if (const std::optional<Coverage> core = BestCore(problem, forced, end, budget)) {
       // The core is known to hold the total, so showing how does not count against the search.
-      Budget fresh = BudgetFor(count);
+      Budget fresh = BudgetFor(problem);
       if (auto counts = CountsAround(problem, *core, end, fresh)) return counts;
       return Share(problem, core->members(), core->members(), Fill::kInOrder,
-                   fresh = BudgetFor(count));
+                   fresh = BudgetFor(problem));
     }
   }
   return std::nullopt;
@@ -199,7 +201,7 @@ std::optional<std::vector<std::int64_t>> FindCounts(const Problem& problem, Budg
 }  // namespace
 
 Solution Solve(Problem problem) {
-  Budget budget = BudgetFor(problem.items.size());
+  Budget budget = BudgetFor(problem);
   std::optional<std::vector<std::int64_t>> counts = FindCounts(problem, budget);
   const bool out_of_budget = !counts && budget.spent();
   return {std::move(problem), std::move(counts), out_of_budget};

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/deadline.hpp"
 #include "placement/decision.hpp"
 #include "placement/plugin/fleet_view.hpp"
 #include "placement/plugin/plugin.hpp"
@@ -84,6 +85,8 @@ class Cycle {
   [[nodiscard]] virtual CycleState& state() = 0;
   [[nodiscard]] virtual const CycleState& state() const = 0;
   virtual void Warn(std::string warning) = 0;  // For the decision, if this attempt gives it.
+
+  [[nodiscard]] virtual const Deadline& deadline() const = 0;
 
   // None for a non-workload, those of its components for a set, and otherwise one.
   [[nodiscard]] virtual std::span<const Replica> replicas() const = 0;

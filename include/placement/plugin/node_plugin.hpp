@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/deadline.hpp"
 #include "placement/plugin/fleet_view.hpp"
 #include "placement/plugin/plugin.hpp"
 #include "placement/plugin/replica.hpp"
@@ -31,6 +32,8 @@ struct PodCycle {
     std::string reason;  // For the others.
   };
   std::optional<NamedNodes> only;
+
+  Deadline deadline;  // For a plugin that waits on something outside the process.
 };
 
 // One pod shape in one cluster. Its state falls back on that of the PodCycle.

@@ -144,8 +144,7 @@ class Rebalancer {
   [[nodiscard]] Step StepFor(const Snapshot& snapshot, const Request& binding,
                              Request asked) const {
     Decision decision =
-        RunCycle(replay_.placer().pipeline, snapshot, asked, {options_, WorkSplitter(nullptr)})
-            .decision;
+        RunCycle(replay_.placer().pipeline, snapshot, asked, {options_, nullptr}).decision;
     const std::int64_t cost = CostOf(binding, decision);
     return {std::move(asked), std::move(decision), cost};
   }
@@ -259,7 +258,9 @@ class Rebalancer {
   Replay& replay_;
   const Snapshot start_;  // Keeps bindings_ alive.
   // Nothing is evicted for the sake of balance.
-  const DecideOptions options_{replay_.placer().options.explain, replay_.placer().options.top};
+  const DecideOptions options_{.explain = replay_.placer().options.explain,
+                               .top = replay_.placer().options.top,
+                               .deadline = replay_.placer().options.deadline};
   std::int64_t budget_;
   std::vector<const Request*> bindings_;
   std::priority_queue<Entry> queue_;

@@ -64,6 +64,7 @@ DecideOptions WithPartial(DecideOptions options) {
 }  // namespace
 
 void Meter::Step() {
+  if (deadline_.passed()) throw Stopped();
   if (!report_) return;
   const std::scoped_lock lock(mutex_);
   stopped_ = stopped_ || !report_(++done_, total_);

@@ -19,14 +19,16 @@ class Meter {
  public:
   struct Stopped {};
 
-  explicit Meter(const WhatIfOptions& options) : report_(options.progress) {}
+  explicit Meter(const WhatIfOptions& options)
+      : report_(options.progress), deadline_(options.decide.deadline) {}
 
   void Expect(std::size_t steps) { total_ += steps; }
-  // Throws Stopped, on every thread, once the callback has said so.
+  // Throws Stopped, on every thread, once the callback has said so or the deadline has passed.
   void Step();
 
  private:
   const std::function<bool(std::size_t, std::size_t)>& report_;
+  const Deadline& deadline_;
   std::atomic<std::size_t> total_ = 0;
   std::mutex mutex_;
   std::size_t done_ = 0;

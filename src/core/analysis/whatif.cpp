@@ -204,8 +204,11 @@ Result<WhatIfResult> WhatIf(const Engine& engine, const Snapshot& snapshot,
         return status;
     }
   } catch (const whatif::Meter::Stopped&) {
-    return Status::Of(Status::Code::kCancelled, "stopped before the end, so there is no result");
+    if (!options.decide.deadline.passed())
+      return Status::Of(Status::Code::kCancelled, "stopped before the end, so there is no result");
   }
+  // A decision that ran out of time would count as a binding that no longer fits.
+  if (const Status late = options.decide.deadline.status(); !late.ok()) return late;
   return result;
 }
 

@@ -99,7 +99,8 @@ std::string Scaler::Impl::CurrentName(const std::string& planned) const {
 
 Status Scaler::Impl::Grow(std::int32_t target, const ApplyOptions& options, GroupOrder& order) {
   const auto found = groups_.find(order.node_group);
-  if (found == groups_.end()) return Status::Invalid("", "is not known; refresh and decide again");
+  if (found == groups_.end())
+    return Status::Of(Status::Code::kNotFound, "is not known; refresh and decide again");
   Group* group = &found->second;
   order.target_size = group->info.target_size;
   if (target <= 0) return {};
@@ -108,8 +109,9 @@ Status Scaler::Impl::Grow(std::int32_t target, const ApplyOptions& options, Grou
     return Status::Of(Status::Code::kFailed, "is backing off after a failure; decide again");
   }
   if (target > std::max(group->info.max_size, group->info.target_size)) {
-    return Status::Invalid("", fmt::format("{} nodes are past its maximum of {}; decide again",
-                                           target, group->info.max_size));
+    return Status::Of(Status::Code::kConflict,
+                      fmt::format("{} nodes are past its maximum of {}; decide again", target,
+                                  group->info.max_size));
   }
 
   if (!group->info.machine_type.empty()) {

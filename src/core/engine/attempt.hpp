@@ -71,6 +71,7 @@ class Attempt final : public Cycle {
 
   [[nodiscard]] const Request& request() const override { return job_.request; }
   [[nodiscard]] const FleetView& fleet() const override { return job_.fleet; }
+  [[nodiscard]] const Deadline& deadline() const override { return job_.splitter.deadline(); }
   [[nodiscard]] CycleState& state() override { return state_; }
   [[nodiscard]] const CycleState& state() const override { return state_; }
   void Warn(std::string warning) override { warnings_.push_back(std::move(warning)); }

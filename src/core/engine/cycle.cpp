@@ -285,6 +285,11 @@ void SearchWithReplaced(Job& job, const Snapshot& fleet, const CycleOptions& opt
 void Decide(const Pipeline& pipeline, const Snapshot& snapshot, const Request& given,
             const CycleOptions& options, Outcome& outcome) {
   Decision& decision = outcome.decision;
+  Deadline deadline = options.decide.deadline;
+  if (const auto& timeout = options.decide.timeout_each)
+    deadline.time = std::min(deadline.time, Deadline::After(*timeout).time);
+  const WorkSplitter splitter(options.parallelizer, &deadline);
+  splitter.CheckDeadline();
   if (LeaveAlone(pipeline, FleetView(snapshot), given, decision)) return;
   decision.failure = Prepare(pipeline, snapshot, given, outcome);
   const Request& request = outcome.RequestFor(given);
@@ -302,7 +307,7 @@ void Decide(const Pipeline& pipeline, const Snapshot& snapshot, const Request& g
     for (const std::string& warning : running->warnings) AddWarning(decision, warning);
   }
   const Snapshot& fleet = reviewed_fleet ? *reviewed_fleet : snapshot;
-  Job job(pipeline, fleet, reviewed ? *reviewed : request, outcome.replicas, options.splitter,
+  Job job(pipeline, fleet, reviewed ? *reviewed : request, outcome.replicas, splitter,
           options.decide.explain);
   job.running = running;
 
@@ -333,6 +338,10 @@ void Decide(const Pipeline& pipeline, const Snapshot& snapshot, const Request& g
 
 std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapshot,
                                const Request& given, Outcome& outcome) {
+  // An empty Snapshot comes from no cache.
+  const auto& cache = detail::Access::Data(snapshot).options;
+  if (const Status status = cache ? pipeline.CheckCache(*cache) : Status(); !status.ok())
+    return Failure{FailureReason::kInvalidRequest, status.ToString()};
   if (given.lacks_policy)
     return Failure{FailureReason::kNoPolicy, "no propagation policy selects it"};
   if (const Status status = ValidateFor(pipeline, given); !status.ok()) {
@@ -373,16 +382,13 @@ Outcome RunCycle(const Pipeline& pipeline, const Snapshot& snapshot, const Reque
   Outcome outcome = blank();
   try {
     Decide(pipeline, snapshot, request, options, outcome);
-  } catch (const PluginError& error) {
-    outcome = blank();
-    outcome.decision.failure = error.failure();
   } catch (const std::exception& error) {
     outcome = blank();
-    outcome.decision.failure = {FailureReason::kPluginError, error.what()};
+    outcome.decision.failure = FailureOf(error);
   }
   Decision& decision = outcome.decision;
   if (decision.failure && !decision.partial && pipeline.guards_running() &&
-      decision.failure->reason != FailureReason::kSuspended &&
+      !RanOutOfTime(decision) && decision.failure->reason != FailureReason::kSuspended &&
       decision.failure->reason != FailureReason::kInvalidRequest) {
     KeepWhatRemains(FleetView(snapshot), request, decision);
   }

@@ -27,8 +27,8 @@ struct Outcome {
 };
 
 struct CycleOptions {
-  DecideOptions decide;
-  WorkSplitter splitter;
+  const DecideOptions& decide;
+  const Parallelizer* parallelizer;  // Null keeps the work on the calling thread.
   bool list_additions = false;
   const Decision* earlier = nullptr;  // The answer, if it still holds.
   bool in_gang = false;               // It is placed with others or not at all, so never in part.
@@ -40,6 +40,10 @@ Status ValidateFor(const Pipeline& pipeline, const Request& request);
 // Validates and rewrites the request, and digests its replicas into `outcome`. Throws PluginError.
 std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapshot,
                                const Request& given, Outcome& outcome);
+
+[[nodiscard]] inline bool RanOutOfTime(const Decision& decision) {
+  return decision.failure && decision.failure->reason == FailureReason::kDeadlineExceeded;
+}
 
 // Turns a placement into a failure.
 void Withdraw(Decision& decision, Failure failure);

@@ -28,31 +28,28 @@ Result<Engine> Engine::Create(const EngineOptions& options) {
   return Engine(std::make_shared<const Impl>(*std::move(pipeline), options.threads));
 }
 
-CacheOptions Engine::cache_options() const {
-  CacheOptions options;
-  for (const Stage<Plugin>& stage : impl_->pipeline.all) stage.plugin->ExtendCache(options);
-  return options;
-}
+CacheOptions Engine::cache_options() const { return impl_->pipeline.cache_options; }
 
 Status Engine::Validate(const Request& request) const {
   try {
     return ValidateFor(impl_->pipeline, request);
   } catch (const PluginError& error) {
-    return Status::Invalid("", error.what());
+    return StatusOf(error);
   }
 }
 
 Decision Engine::Decide(const Snapshot& snapshot, const Request& request,
                         const DecideOptions& options) const {
-  return RunCycle(impl_->pipeline, snapshot, request, {options, WorkSplitter(&impl_->parallelizer)})
-      .decision;
+  return RunCycle(impl_->pipeline, snapshot, request, {options, &impl_->parallelizer}).decision;
 }
 
 Result<std::vector<Assessment>> Engine::AssessNodes(const Snapshot& snapshot,
                                                     const Request& request,
                                                     std::string_view cluster) const {
   const std::optional<Slot> slot = FleetView(snapshot).Find(cluster);
-  if (!slot) return Status::Invalid("", "there is no cluster \"" + std::string(cluster) + "\"");
+  if (!slot)
+    return Status::Of(Status::Code::kNotFound,
+                      "there is no cluster \"" + std::string(cluster) + "\"");
   try {
     Outcome outcome;
     if (const std::optional<Failure> failure =
@@ -65,7 +62,7 @@ Result<std::vector<Assessment>> Engine::AssessNodes(const Snapshot& snapshot,
     job.PlanPods();
     return NodeAssigner(job.plan(0), job.data.clusters[*slot], job.splitter).Explain();
   } catch (const std::exception& error) {
-    return Status::Invalid("", error.what());
+    return StatusOf(error);
   }
 }
 
@@ -111,7 +108,7 @@ RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> request
   const Snapshot fleet = Access::Peek(seated);
   // With enough requests to keep every thread busy, splitting one of them only costs time.
   const bool plenty = units.size() >= 4 * static_cast<std::size_t>(impl_->parallelizer.threads());
-  const CycleOptions cycle{options.decide, WorkSplitter(plenty ? nullptr : &impl_->parallelizer)};
+  const CycleOptions cycle{options.decide, plenty ? nullptr : &impl_->parallelizer};
   impl_->parallelizer.For(units.size(), [&](std::size_t index) {
     const Unit& unit = units[index];
     timed(unit, [&] {

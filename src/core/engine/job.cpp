@@ -72,7 +72,8 @@ std::string_view Job::BarToPreemption() const {
 
 void Job::PlanPods() {
   for (const Replica& replica : replicas.subspan(plans_.size())) {
-    plans_.push_back(std::make_unique<const PodPlan>(pipeline, request, replica, fleet));
+    plans_.push_back(std::make_unique<const PodPlan>(
+        pipeline, request, replica, fleet, PodPlan::Depth::kExtenders, splitter.deadline()));
   }
 }
 

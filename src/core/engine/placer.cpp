@@ -36,7 +36,7 @@ Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
                        const Decision* earlier, bool in_gang) {
   SeatPendingPods(placer.pipeline, fork);
   Outcome outcome = RunCycle(placer.pipeline, Access::Peek(fork), given,
-                             {placer.options, WorkSplitter(&placer.parallelizer),
+                             {placer.options, &placer.parallelizer,
                               /*list_additions=*/true, earlier, in_gang});
   Decision& decision = outcome.decision;
   decision.partial_reserved = decision.partial && placer.options.reserve_partial && !in_gang;
@@ -71,6 +71,8 @@ std::optional<Failure> JudgeGang(const Snapshot& after, std::span<const Request>
   std::int64_t placed = 0;
   std::string cause;
   for (const std::size_t i : unit.members) {
+    // The member might have fitted, so nothing is known about the gang.
+    if (RanOutOfTime(decisions[i])) return decisions[i].failure;
     for (const ClusterDecision& cluster : decisions[i].clusters) placed += cluster.replicas;
     if (const std::optional<Failure>& failure = decisions[i].failure; failure && cause.empty()) {
       cause = requests[i].workload.name + ": " + failure->message;
@@ -138,7 +140,8 @@ void Placer::Place(Fork& fork, std::span<const Request> requests, const Unit& un
   for (const std::size_t i : unit.members) {
     if (!decisions[i].scheduled()) continue;
     Withdraw(decisions[i], *failure);
-    if (pipeline.guards_running()) KeepWhatRemains(FleetView(now), requests[i], decisions[i]);
+    if (pipeline.guards_running() && !RanOutOfTime(decisions[i]))
+      KeepWhatRemains(FleetView(now), requests[i], decisions[i]);
   }
 }
 

@@ -6,7 +6,7 @@ namespace placement {
 namespace {
 
 Status Lacks(const char* verb) {
-  return Status::Invalid("", std::string("it does not implement ") + verb);
+  return Status::Of(Status::Code::kNotImplemented, std::string("it does not implement ") + verb);
 }
 
 }  // namespace

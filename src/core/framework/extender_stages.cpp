@@ -44,14 +44,14 @@ struct Answers {
     std::vector<std::string> warnings;
   };
 
-  const Request* request = nullptr;
+  const PodCycle* pod = nullptr;
   std::vector<const Extender*> scorers;
   // Clusters are worked on in parallel, but each by one thread at a time.
   std::unique_ptr<std::mutex> mutex = std::make_unique<std::mutex>();
   mutable std::map<std::pair<const Extender*, std::string>, Filtered> filtered;
 
   static Answers& Of(PodCycle& cycle) {
-    if (cycle.state.Find<Answers>() == nullptr) cycle.state.Put(Answers{&cycle.request});
+    if (cycle.state.Find<Answers>() == nullptr) cycle.state.Put(Answers{&cycle});
     return cycle.state.Change<Answers>();
   }
   Filtered& For(const Extender& extender, const ClusterView& cluster) const {
@@ -84,10 +84,8 @@ class ExtenderFilter final : public NodeFilter {
       known.asked[block] |= RealNodes(cycle, block);
     }
     if (!nodes.empty()) {
-      Consult(*extender_, false, known.warnings, [&] {
-        return Ask(MakeQuestion(*answers.request, cycle.replica, cycle.cluster, nodes), nodes,
-                   known);
-      });
+      Consult(*extender_, answers.pod->deadline, false, known.warnings,
+              [&] { return Ask(MakeQuestion(*answers.pod, cycle.cluster, nodes), nodes, known); });
     }
     cycle.warnings.insert(cycle.warnings.end(), known.warnings.begin(), known.warnings.end());
     return Verdict::kRun;
@@ -161,8 +159,7 @@ class ExtenderScorer final : public NodeScorer {
     Scores scores;
     if (nodes.size() < 2) return scores;
     const auto& answers = cycle.state.Get<Answers>();
-    const Extender::Question question =
-        MakeQuestion(*answers.request, cycle.replica, cycle.cluster, nodes);
+    const Extender::Question question = MakeQuestion(*answers.pod, cycle.cluster, nodes);
     std::vector<std::future<Result<std::vector<Extender::NodeScore>>>> calls;
     calls.reserve(answers.scorers.size());
     for (const Extender* extender : answers.scorers) {
@@ -171,7 +168,7 @@ class ExtenderScorer final : public NodeScorer {
     }
     for (std::size_t i = 0; i < calls.size(); ++i) {
       std::vector<std::int32_t> by_slot(cycle.feasible.size() * kBlockRows);
-      if (Consult(*answers.scorers[i], true, cycle.warnings,
+      if (Consult(*answers.scorers[i], question.deadline, true, cycle.warnings,
                   [&] { return Read(calls[i].get(), nodes, by_slot); })) {
         scores.by_slot.emplace(answers.scorers[i], std::move(by_slot));
       }
@@ -209,9 +206,12 @@ std::shared_ptr<const NodeScorer> MakeExtenderScorer(std::shared_ptr<const Exten
   return std::make_shared<const ExtenderScorer>(std::move(extender));
 }
 
-Extender::Question MakeQuestion(const Request& request, const Replica& replica,
-                                const ClusterView& cluster, const NodesByName& nodes) {
-  Extender::Question question{request, *replica.pod, cluster.name()};
+Extender::Question MakeQuestion(const PodCycle& pod, const ClusterView& cluster,
+                                const NodesByName& nodes) {
+  Extender::Question question{.request = pod.request,
+                              .pod = *pod.replica.pod,
+                              .cluster = cluster.name(),
+                              .deadline = pod.deadline};
   std::vector<Slot> slots;
   for (const auto& [name, slot] : nodes) {
     question.nodes.push_back(name);
@@ -222,14 +222,17 @@ Extender::Question MakeQuestion(const Request& request, const Replica& replica,
   return question;
 }
 
-bool Consult(const Extender& extender, bool harmless, std::vector<std::string>& warnings,
-             const std::function<Status()>& ask) {
+bool Consult(const Extender& extender, const Deadline& deadline, bool harmless,
+             std::vector<std::string>& warnings, const std::function<Status()>& ask) {
+  deadline.Check();
   Status status;
   try {
     status = ask();
   } catch (const std::exception& error) {
-    status = Status::Invalid("", error.what());
+    status = Status::Of(Status::Code::kFailed, error.what());
   }
+  // A call that was cut short is no fault of the extender, and must not be passed over either.
+  deadline.Check();
   if (status.ok()) return true;
   const Extender::Traits& traits = extender.traits();
   if (!harmless && !traits.ignorable) throw ExtenderError(traits.name, status.ToString());

@@ -20,13 +20,13 @@ namespace placement {
 using NodesByName = std::map<std::string, Slot>;
 
 // `nodes` and `cluster` must outlive it.
-[[nodiscard]] Extender::Question MakeQuestion(const Request& request, const Replica& replica,
-                                              const ClusterView& cluster, const NodesByName& nodes);
+[[nodiscard]] Extender::Question MakeQuestion(const PodCycle& pod, const ClusterView& cluster,
+                                              const NodesByName& nodes);
 
 // Calls ask(), which returns a Status. Returns whether that was ok. A failure is a warning if the
 // extender is ignorable or `harmless`, and otherwise an ExtenderError.
-bool Consult(const Extender& extender, bool harmless, std::vector<std::string>& warnings,
-             const std::function<Status()>& ask);
+bool Consult(const Extender& extender, const Deadline& deadline, bool harmless,
+             std::vector<std::string>& warnings, const std::function<Status()>& ask);
 
 [[nodiscard]] Status UnknownNode(const std::string& name);
 

@@ -6,8 +6,8 @@
 
 namespace placement {
 
-// The one door to TBB. Under ThreadSanitizer it uses plain threads instead, because the system's
-// TBB is not instrumented and its false reports would hide true ones.
+// The only class that uses TBB. Under ThreadSanitizer it uses plain threads instead, because the
+// system's TBB is not instrumented and its false reports would hide true ones.
 class Parallelizer {
  public:
   // `threads` counts the caller's; 0 for all of the machine's.

@@ -6,6 +6,8 @@
 #include <map>
 #include <ranges>
 
+#include "cache/columns/resident.hpp"
+#include "placement/deadline.hpp"
 #include "placement/plugin/binding_plugin.hpp"
 #include "placement/plugin_args.hpp"
 #include "src/core/framework/extender_stages.hpp"
@@ -127,11 +129,45 @@ void PluginError::RethrowFrom(const std::string& plugin) {
     throw;
   } catch (const PluginError&) {
     throw;  // From a plugin that this one ran.
+  } catch (const DeadlineExceeded&) {
+    throw;
   } catch (const std::exception& error) {
     throw PluginError(plugin, error.what());
   } catch (...) {
     throw PluginError(plugin, "it threw something that is not a std::exception");
   }
+}
+
+Failure FailureOf(const std::exception& error) {
+  if (const auto* plugin = dynamic_cast<const PluginError*>(&error)) return plugin->failure();
+  if (dynamic_cast<const detail::ColumnError*>(&error) != nullptr)
+    return {FailureReason::kPluginError, error.what()};
+  if (dynamic_cast<const DeadlineExceeded*>(&error) != nullptr)
+    return {FailureReason::kDeadlineExceeded, error.what()};
+  return {FailureReason::kInternalError, std::string("the engine failed: ") + error.what()};
+}
+
+Status StatusOf(const std::exception& error) {
+  const Failure failure = FailureOf(error);
+  const bool internal = failure.reason == FailureReason::kInternalError;
+  return Status::Of(internal ? Status::Code::kInternal : Status::Code::kFailed, failure.message);
+}
+
+Status Pipeline::CheckCache(const CacheOptions& given) const {
+  const auto lacks = [](const std::string& what) {
+    return Status::Invalid(
+        "", "the cache lacks " + what + "; make it with the engine's cache_options()");
+  };
+  for (const auto& column : cache_options.columns) {
+    const auto is_same = [&](const auto& each) {
+      return each == column || each->name() == column->name();
+    };
+    if (std::ranges::none_of(given.columns, is_same))
+      return lacks(fmt::format("the column {:?}", column->name()));
+  }
+  if (given.node_rewriters.size() < cache_options.node_rewriters.size())
+    return lacks("a node rewriter that a plugin needs");
+  return {};
 }
 
 Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry) {
@@ -164,6 +200,7 @@ Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry
        }) {
     if (!status.ok()) return status;
   }
+  for (const Stage<Plugin>& stage : out.all) stage.plugin->ExtendCache(out.cache_options);
   return out;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/cache.hpp"
 #include "placement/plugin/cluster_plugin.hpp"
 #include "placement/plugin/node_plugin.hpp"
 #include "placement/profile.hpp"
@@ -43,6 +44,10 @@ class ExtenderError : public PluginError {
       : PluginError(FailureReason::kExtenderError, "extender " + extender + " failed: " + what) {}
 };
 
+// Says whose fault an exception is: a plugin's, the deadline's, or else the engine's own.
+[[nodiscard]] Failure FailureOf(const std::exception& error);
+Status StatusOf(const std::exception& error);
+
 // A plugin at one extension point.
 template <typename Point>
 struct Stage {
@@ -69,6 +74,10 @@ struct Pipeline {
   // partial placements. Karmada's scheduler, which has no repairer, does none of that.
   [[nodiscard]] bool guards_running() const { return repairer.plugin != nullptr; }
 
+  // Fails unless a cache with these options keeps everything that the plugins read.
+  Status CheckCache(const CacheOptions& given) const;
+
+  CacheOptions cache_options;
   std::vector<std::shared_ptr<const Plugin>> owned;
   std::vector<Stage<Plugin>> all;
 

@@ -33,8 +33,8 @@ class RealNodesOnly final : public NodeFilter {
 }  // namespace
 
 PodPlan::PodPlan(const Pipeline& pipeline, const Request& request, const Replica& replica,
-                 const FleetView& fleet, Depth depth)
-    : cycle{request, replica, fleet, CycleState()} {
+                 const FleetView& fleet, Depth depth, const Deadline& deadline)
+    : cycle{request, replica, fleet, CycleState(), std::nullopt, deadline} {
   std::ptrdiff_t named = 0;
   if (pipeline.expanders == nullptr) {
     static const RealNodesOnly kReal;

@@ -17,7 +17,7 @@ class PodPlan {
 
   // Unless `depth` is kExtenders, no extender is asked, for filtering or for scores.
   PodPlan(const Pipeline& pipeline, const Request& request, const Replica& replica,
-          const FleetView& fleet, Depth depth = Depth::kExtenders);
+          const FleetView& fleet, Depth depth, const Deadline& deadline = {});
   PodPlan(const PodPlan&) = delete;
   PodPlan& operator=(const PodPlan&) = delete;
 

@@ -28,6 +28,10 @@ std::string_view ToString(FailureReason reason) {
       return "PluginError";
     case FailureReason::kSuspended:
       return "Suspended";
+    case FailureReason::kDeadlineExceeded:
+      return "DeadlineExceeded";
+    case FailureReason::kInternalError:
+      return "InternalError";
   }
   return "";
 }

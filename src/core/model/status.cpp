@@ -12,6 +12,10 @@ Status Status::Of(Code code, std::string message) {
   return Status(Error{.message = std::move(message), .code = code});
 }
 
+std::string_view Status::place() const { return ok() ? std::string_view() : error_->place; }
+std::string_view Status::field() const { return ok() ? std::string_view() : error_->field; }
+std::string_view Status::message() const { return ok() ? std::string_view() : error_->message; }
+
 Status Status::Under(std::string_view parent) const {
   if (ok() || parent.empty()) return *this;
   Error error = *error_;
@@ -34,6 +38,44 @@ std::string Status::ToString() const {
     if (!part->empty()) text.append(*part).append(": ");
   }
   return text + error_->message;
+}
+
+std::string_view ToString(Status::Code code) {
+  using enum Status::Code;
+  switch (code) {
+    case kOk:
+      return "Ok";
+    case kInvalid:
+      return "Invalid";
+    case kFailed:
+      return "Failed";
+    case kNotImplemented:
+      return "NotImplemented";
+    case kAlreadyExists:
+      return "AlreadyExists";
+    case kIllegalConfiguration:
+      return "IllegalConfiguration";
+    case kCancelled:
+      return "Cancelled";
+    case kNotFound:
+      return "NotFound";
+    case kConflict:
+      return "Conflict";
+    case kTooLarge:
+      return "TooLarge";
+    case kDeadlineExceeded:
+      return "DeadlineExceeded";
+    case kUnavailable:
+      return "Unavailable";
+    case kInternal:
+      return "Internal";
+  }
+  return "Unknown";
+}
+
+BadResultAccess::BadResultAccess(Status status)
+    : status_(std::move(status)),
+      text_(std::make_shared<const std::string>("the result has no value: " + status_.ToString())) {
 }
 
 }  // namespace placement

@@ -49,7 +49,7 @@ Status Guarded(const Call& call) {
   try {
     return call();
   } catch (const std::exception& error) {
-    return Status::Invalid("", error.what());
+    return Status::Of(Status::Code::kFailed, error.what());
   }
 }
 
@@ -225,11 +225,12 @@ void BindingCycle::Bind(const Party& party) {
 }
 
 Status BindingCycle::Confirm(const std::string& key, const Ledger::Line& line) {
-  if (line.phase == Phase::kWaiting) return Status::Invalid("", "it still waits on a permit");
+  if (line.phase == Phase::kWaiting)
+    return Status::Of(Status::Code::kConflict, "it still waits on a permit");
   if (ClustersAreGone(services_.GetSnapshot(), key, line)) {
     const std::string message = "its clusters have been deleted; schedule it again";
     End(key, line, message);
-    return Status::Invalid("", message);
+    return Status::Of(Status::Code::kConflict, message);
   }
   if (line.entry != nullptr) Confirm(*line.entry);
   return {};
@@ -330,6 +331,7 @@ void BindingCycle::RecordFailure(const Decision& decision) const {
 }
 
 void BindingCycle::Unplaced(const Request& request, const Decision& decision) {
+  if (RanOutOfTime(decision)) return RecordFailure(decision);
   CycleState state;
   for (const Stage<Permitter>& stage : services_.pipeline.permitters)
     Notify(stage, &Permitter::OnUnschedulable, request, decision, state);

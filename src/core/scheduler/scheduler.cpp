@@ -43,6 +43,7 @@ void PlaceOrNominate(const Placer& placer, Fork& fork, std::span<const Request> 
   const bool has_victims = HasVictims(unit, decisions);
   if (!has_victims) fork = scratch;
   for (const std::size_t i : unit.members) {
+    if (RanOutOfTime(decisions[i])) continue;
     if (!decisions[i].scheduled()) {
       DropHopelessNomination(Access::Data(fork), requests[i]);
     } else if (has_victims) {
@@ -52,8 +53,9 @@ void PlaceOrNominate(const Placer& placer, Fork& fork, std::span<const Request> 
 }
 
 Status NoReservation() {
-  return Status::Invalid(
-      "", "it has no reservation, or that has expired or been replaced; schedule it again");
+  return Status::Of(
+      Status::Code::kNotFound,
+      "it has no reservation, or that has expired or been replaced; schedule it again");
 }
 
 bool NamesTwice(std::span<const Request> requests) {
@@ -298,7 +300,7 @@ Result<std::unique_ptr<Scheduler>> Scheduler::Create(SchedulerOptions options) {
     for (const Stage<Plugin>& stage : impl->services.pipeline.all)
       stage.Call(&Plugin::Start, impl->services);
   } catch (const PluginError& error) {
-    return Status::Invalid("", error.what());
+    return StatusOf(error);
   }
   return std::unique_ptr<Scheduler>(new Scheduler(std::move(impl)));
 }
@@ -405,7 +407,7 @@ Status Scheduler::RebuildReservations() {
       impl_->cycle.ledger().Open(key,
                                  {.phase = Phase::kBound, .expires = expires, .binding = binding});
   } catch (const std::exception& error) {
-    status = Status::Invalid("", error.what());
+    status = StatusOf(error);
   }
   impl_->ActOnWhatIsDue();
   return status;

@@ -36,7 +36,7 @@ Status NominateFirst(Services& services, const Request& request,
       ++fleet.version;
     });
   } catch (const std::exception& error) {
-    return Status::Invalid("", error.what());
+    return StatusOf(error);
   }
   return {};
 }

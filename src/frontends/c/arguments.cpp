@@ -58,13 +58,18 @@ Configuration DecodeConfiguration(Value options) {
   return *std::move(read);
 }
 
-frontend::CallOptions DecodeCall(Value options, bool batch) {
+Deadline DecodeDeadline(Value options, const std::stop_token& stop) {
+  return Deadline::After(DecodeLifetime(options["timeoutSeconds"], Clock::Duration::max()), stop);
+}
+
+frontend::CallOptions DecodeCall(Value options, const std::stop_token& stop, bool batch) {
   frontend::CallOptions call{.batch = batch,
                              .independent = options["independent"].Bool(),
                              .gang = options["gang"].Bool(),
                              .idempotency_key = options["idempotencyKey"].String()};
   call.decide.explain = options["explain"].Bool();
   call.decide.top = options["top"].Int32();
+  call.decide.deadline = DecodeDeadline(options, stop);
   call.decide.preempt = options["preempt"].Bool();
   call.decide.reserve_partial = options["reservePartial"].Bool();
   return call;
@@ -99,35 +104,39 @@ OpenOptions ReadOpenOptions(Bytes options) {
   });
 }
 
-frontend::CallOptions ReadDecideOptions(Bytes options, bool batch) {
+frontend::CallOptions ReadDecideOptions(Bytes options, const std::stop_token& stop, bool batch) {
   return DecodeOptions(options, [&](Value root) {
     if (batch) {
-      root.CheckFields({"explain", "top", "preempt", "reservePartial", "independent"});
+      root.CheckFields(
+          {"explain", "top", "preempt", "reservePartial", "independent", "timeoutSeconds"});
     } else {
-      root.CheckFields({"explain", "top", "preempt"});
+      root.CheckFields({"explain", "top", "preempt", "timeoutSeconds"});
     }
-    return DecodeCall(root, batch);
+    return DecodeCall(root, stop, batch);
   });
 }
 
-frontend::CallOptions ReadReserveOptions(Bytes options, bool batch) {
+frontend::CallOptions ReadReserveOptions(Bytes options, const std::stop_token& stop, bool batch) {
   return DecodeOptions(options, [&](Value root) {
     if (batch) {
-      root.CheckFields({"explain", "top", "preempt", "reservePartial", "idempotencyKey", "gang"});
+      root.CheckFields({"explain", "top", "preempt", "reservePartial", "idempotencyKey", "gang",
+                        "timeoutSeconds"});
     } else {
-      root.CheckFields({"explain", "top", "preempt", "reservePartial", "idempotencyKey"});
+      root.CheckFields(
+          {"explain", "top", "preempt", "reservePartial", "idempotencyKey", "timeoutSeconds"});
     }
-    return DecodeCall(root, batch);
+    return DecodeCall(root, stop, batch);
   });
 }
 
-frontend::WhatIfCall ReadWhatIfOptions(Bytes options) {
-  return DecodeOptions(options, [](Value root) {
-    root.CheckFields({"lose", "each", "rebalance", "maxMoves", "compareProfile"});
+frontend::WhatIfCall ReadWhatIfOptions(Bytes options, const std::stop_token& stop) {
+  return DecodeOptions(options, [&](Value root) {
+    root.CheckFields({"lose", "each", "rebalance", "maxMoves", "compareProfile", "timeoutSeconds"});
     frontend::WhatIfCall call{.lose = root["lose"].Strings(),
                               .each = root["each"].String(),
                               .rebalance = root["rebalance"].Bool(),
                               .compare_profile = root["compareProfile"].String()};
+    call.deadline = DecodeDeadline(root, stop);
     if (const Value most = root["maxMoves"]; most.present()) call.max_moves = most.Int64();
     return call;
   });

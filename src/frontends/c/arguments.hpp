@@ -30,9 +30,9 @@ struct ReplaceOptions {
 
 OpenOptions ReadOpenOptions(Bytes options);
 ReplaceOptions ReadReplaceOptions(Bytes options);
-frontend::CallOptions ReadDecideOptions(Bytes options, bool batch);
-frontend::CallOptions ReadReserveOptions(Bytes options, bool batch);
-frontend::WhatIfCall ReadWhatIfOptions(Bytes options);
+frontend::CallOptions ReadDecideOptions(Bytes options, const std::stop_token& stop, bool batch);
+frontend::CallOptions ReadReserveOptions(Bytes options, const std::stop_token& stop, bool batch);
+frontend::WhatIfCall ReadWhatIfOptions(Bytes options, const std::stop_token& stop);
 // For a call whose one option, `name`, is text.
 std::string ReadTextOption(Bytes options, std::string_view name);
 void CheckNoOptions(Bytes options);

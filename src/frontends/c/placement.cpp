@@ -6,6 +6,8 @@
 #include <string>
 #include <utility>
 
+#include <new>
+#include <stop_token>
 #include "placement/document.hpp"
 #include "src/frontends/c/arguments.hpp"
 #include "src/frontends/session/reply.hpp"
@@ -15,7 +17,8 @@ static_assert(PLACEMENT_VERSION_NUMBER == PLACEMENT_PROJECT_VERSION_NUMBER,
               "placement.h and CMakeLists.txt must state the same version");
 
 struct placement_scheduler {
-  std::unique_ptr<placement::frontend::Session> session;
+  std::shared_ptr<placement::frontend::Session> session;
+  std::stop_source stop;
 };
 
 struct placement_reply {
@@ -32,8 +35,7 @@ placement_code_t CodeOf(Reply::Code code) {
   switch (code) {
     case Reply::Code::kOk:
       return PLACEMENT_OK;
-    case Reply::Code::kInvalid:
-      return PLACEMENT_INVALID;
+
     case Reply::Code::kNotFound:
       return PLACEMENT_NOT_FOUND;
     case Reply::Code::kConflict:
@@ -42,8 +44,13 @@ placement_code_t CodeOf(Reply::Code code) {
       return PLACEMENT_TOO_LARGE;
     case Reply::Code::kCancelled:
       return PLACEMENT_CANCELLED;
+    case Reply::Code::kDeadlineExceeded:
+      return PLACEMENT_DEADLINE_EXCEEDED;
+    case Reply::Code::kInternal:
+      return PLACEMENT_INTERNAL;
+    default:
+      return PLACEMENT_INVALID;
   }
-  return PLACEMENT_INTERNAL;
 }
 
 template <typename Work>
@@ -133,6 +140,16 @@ placement_code_t placement_open(const char* options, size_t options_length,
   return Guarded(reply, [&] { return Open({options, options_length}, scheduler); });
 }
 
+placement_scheduler_t* placement_stoppable(placement_scheduler_t* scheduler) try {
+  return scheduler != nullptr ? new placement_scheduler{scheduler->session} : nullptr;
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
+void placement_stop(placement_scheduler_t* handle) {
+  if (handle != nullptr) handle->stop.request_stop();
+}
+
 void placement_close(placement_scheduler_t* scheduler) { delete scheduler; }
 
 placement_code_t placement_apply(placement_scheduler_t* scheduler, const char* input,
@@ -174,8 +191,9 @@ placement_code_t placement_decide(placement_scheduler_t* scheduler, const char* 
                                   size_t input_length, const char* options, size_t options_length,
                                   placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
-    return session.Decide(InputText(input, input_length),
-                          ReadDecideOptions({options, options_length}, false));
+    return session.Decide(
+        InputText(input, input_length),
+        ReadDecideOptions({options, options_length}, scheduler->stop.get_token(), false));
   });
 }
 
@@ -183,8 +201,9 @@ placement_code_t placement_decide_batch(placement_scheduler_t* scheduler, const 
                                         size_t input_length, const char* options,
                                         size_t options_length, placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
-    return session.Decide(InputText(input, input_length),
-                          ReadDecideOptions({options, options_length}, true));
+    return session.Decide(
+        InputText(input, input_length),
+        ReadDecideOptions({options, options_length}, scheduler->stop.get_token(), true));
   });
 }
 
@@ -194,7 +213,7 @@ placement_code_t placement_whatif(placement_scheduler_t* scheduler, const char* 
                                   placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
     return session.WhatIf(InputText(input, input_length),
-                          ReadWhatIfOptions({options, options_length}),
+                          ReadWhatIfOptions({options, options_length}, scheduler->stop.get_token()),
                           [&] { return go_on == nullptr || go_on(context) != 0; });
   });
 }
@@ -203,8 +222,9 @@ placement_code_t placement_reserve(placement_scheduler_t* scheduler, const char*
                                    size_t input_length, const char* options, size_t options_length,
                                    placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
-    return session.Reserve(InputText(input, input_length),
-                           ReadReserveOptions({options, options_length}, false));
+    return session.Reserve(
+        InputText(input, input_length),
+        ReadReserveOptions({options, options_length}, scheduler->stop.get_token(), false));
   });
 }
 
@@ -212,8 +232,9 @@ placement_code_t placement_reserve_batch(placement_scheduler_t* scheduler, const
                                          size_t input_length, const char* options,
                                          size_t options_length, placement_reply_t** reply) {
   return Call(scheduler, reply, [&](Session& session) {
-    return session.Reserve(InputText(input, input_length),
-                           ReadReserveOptions({options, options_length}, true));
+    return session.Reserve(
+        InputText(input, input_length),
+        ReadReserveOptions({options, options_length}, scheduler->stop.get_token(), true));
   });
 }
 

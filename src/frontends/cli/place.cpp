@@ -31,6 +31,7 @@ int Place(const PlaceOptions& options) {
 
   RunOptions run = options.run;
   run.decide.reserve_partial = true;
+  if (options.timeout.count() > 0) run.decide.deadline = Deadline::After(options.timeout);
   const auto start = std::chrono::steady_clock::now();
   const RunResult result = workspace->engine.Run(workspace->snapshot, *requests, run);
   const auto decide_time = std::chrono::steady_clock::now() - start;

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <chrono>
 #include "src/frontends/cli/workspace.hpp"
 
 namespace placement::cli {
@@ -11,6 +12,7 @@ struct PlaceOptions {
   std::string output = "table";
   RunOptions run;
   bool stats = false;
+  std::chrono::milliseconds timeout{0};  // Zero for none.
 };
 
 // Runs `placement place` and returns its exit status.

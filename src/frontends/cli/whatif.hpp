@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include <chrono>
 #include "src/frontends/cli/workspace.hpp"
 #include "src/frontends/session/session.hpp"
 
@@ -12,6 +13,7 @@ struct WhatIfArguments {
   frontend::WhatIfCall call;
   std::string output = "table";
   bool stats = false;
+  std::chrono::milliseconds timeout{0};  // Zero for none.
 };
 
 // Runs `placement whatif` and returns its exit status.

@@ -6,7 +6,8 @@
 
 namespace placement::service {
 
-Gate::Pass::Pass(Gate& gate, bool heavy) : gate_(gate), heavy_(heavy) {
+Gate::Pass::Pass(Gate& gate, bool heavy, const net::Connection& connection)
+    : gate_(gate), heavy_(heavy), connection_(connection) {
   const std::scoped_lock lock(gate.mutex_);
   if (gate.closed_) throw net::HttpError(503, "the service is shutting down");
   if (gate.counts_[heavy] >= gate.limits_[heavy]) {
@@ -15,11 +16,13 @@ Gate::Pass::Pass(Gate& gate, bool heavy) : gate_(gate), heavy_(heavy) {
                                      gate.limits_[heavy], heavy ? "heavy calls" : "calls",
                                      heavy ? "--max-heavy-calls" : "--max-calls"));
   }
+  gate.passes_.push_back(this);
   ++gate.counts_[heavy];
 }
 
 Gate::Pass::~Pass() {
   const std::scoped_lock lock(gate_.mutex_);
+  std::erase(gate_.passes_, this);
   --gate_.counts_[heavy_];
   gate_.left_.notify_all();
 }
@@ -27,6 +30,22 @@ Gate::Pass::~Pass() {
 void Gate::Close() {
   const std::scoped_lock lock(mutex_);
   closed_ = true;
+}
+
+void Gate::StopCalls() {
+  const std::scoped_lock lock(mutex_);
+  for (Pass* pass : passes_) pass->stop_.request_stop();
+}
+
+void Gate::WatchClients(const std::stop_token& stop) {
+  constexpr std::chrono::milliseconds kInterval(50);
+  std::condition_variable_any sleep;
+  std::unique_lock lock(mutex_);
+  while (!sleep.wait_for(lock, stop, kInterval, [&] { return stop.stop_requested(); })) {
+    for (Pass* pass : passes_) {
+      if (pass->connection_.abandoned()) pass->stop_.request_stop();
+    }
+  }
 }
 
 bool Gate::closed() const {

@@ -19,6 +19,9 @@ struct ServiceOptions {
   std::size_t max_connections = 512;
   std::chrono::seconds client_timeout{30};  // To send a request, and again to take its reply.
   std::chrono::seconds drain_timeout{20};
+  // For a call that gives no timeoutSeconds.
+  std::chrono::milliseconds timeout = std::chrono::seconds(10);
+  std::chrono::milliseconds whatif_timeout = std::chrono::minutes(5);
 };
 
 }  // namespace placement::service

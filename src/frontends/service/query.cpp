@@ -87,4 +87,17 @@ std::optional<std::int32_t> Query::Count(std::string_view name) const {
   return count;
 }
 
+std::optional<std::chrono::milliseconds> Query::Seconds(std::string_view name) const {
+  constexpr double kWeek = 7 * 24 * 3600;
+  const std::optional<std::string> text = Text(name);
+  if (!text) return std::nullopt;
+  const char* const last = text->data() + text->size();
+  double seconds = 0;
+  if (std::from_chars(text->data(), last, seconds).ptr == last && seconds >= 0.001 &&
+      seconds <= kWeek)
+    return std::chrono::round<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
+  throw net::HttpError(
+      400, fmt::format("{}: it is {:?}; give seconds from 0.001 to {}", name, *text, kWeek));
+}
+
 }  // namespace placement::service

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -19,6 +20,8 @@ class Query {
   [[nodiscard]] std::optional<std::string> Text(std::string_view name) const;
   [[nodiscard]] bool Flag(std::string_view name) const;  // A bare name is true.
   [[nodiscard]] std::optional<std::int32_t> Count(std::string_view name) const;
+  // A positive number of seconds, such as 0.25.
+  [[nodiscard]] std::optional<std::chrono::milliseconds> Seconds(std::string_view name) const;
 
  private:
   std::vector<std::pair<std::string, std::string>> parameters_;

@@ -13,7 +13,8 @@ frontend::CallOptions OptionsOf(const Call& call, bool batch) {
           .decide = {.explain = query.Flag("explain"),
                      .top = query.Count("top").value_or(0),
                      .preempt = query.Flag("preempt"),
-                     .reserve_partial = query.Flag("reservePartial")},
+                     .reserve_partial = query.Flag("reservePartial"),
+                     .deadline = call.deadline},
           .independent = query.Flag("independent"),
           .gang = query.Flag("gang"),
           .idempotency_key = std::string(call.idempotency_key)};
@@ -83,24 +84,28 @@ Reply AskWhatIf(Call& call) {
                                   .each = query.Text("each").value_or(""),
                                   .rebalance = query.Flag("rebalance"),
                                   .max_moves = query.Count("maxMoves"),
-                                  .compare_profile = query.Text("compareProfile").value_or("")};
+                                  .compare_profile = query.Text("compareProfile").value_or(""),
+                                  .deadline = call.deadline};
   if (what.max_moves && !what.rebalance) throw net::HttpError(400, "maxMoves: it needs rebalance");
-  return call.session.WhatIf(std::move(call.body), what, call.go_on);
+  return call.session.WhatIf(std::move(call.body), what);
 }
 
 }  // namespace
 
 std::span<const Route> Routes() {
   static const std::vector<Route> kRoutes = {
-      {"POST", "/v1/decide", {"explain", "top", "preempt"}, Decide<false>},
+      {"POST", "/v1/decide", {"explain", "top", "preempt", "timeoutSeconds"}, Decide<false>},
       {"POST",
        "/v1/decide/batch",
-       {"explain", "top", "preempt", "reservePartial", "independent"},
+       {"explain", "top", "preempt", "reservePartial", "independent", "timeoutSeconds"},
        Decide<true>},
-      {"POST", "/v1/reserve", {"explain", "top", "preempt", "reservePartial"}, Reserve<false>},
+      {"POST",
+       "/v1/reserve",
+       {"explain", "top", "preempt", "reservePartial", "timeoutSeconds"},
+       Reserve<false>},
       {"POST",
        "/v1/reserve/batch",
-       {"explain", "top", "preempt", "reservePartial", "gang"},
+       {"explain", "top", "preempt", "reservePartial", "gang", "timeoutSeconds"},
        Reserve<true>},
       {"GET", "/v1/reservation", {"kind", "namespace", "name", "reservationId"}, Find},
       {"GET", "/v1/reservations", {}, ListReservations},
@@ -116,7 +121,7 @@ std::span<const Route> Routes() {
       {"POST", "/v1/fleet/replace", {"cluster", "kind"}, Replace},
       {"POST",
        "/v1/whatif",
-       {"lose", "each", "rebalance", "maxMoves", "compareProfile"},
+       {"lose", "each", "rebalance", "maxMoves", "compareProfile", "timeoutSeconds"},
        AskWhatIf,
        true},
   };

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,7 +15,7 @@ struct Call {
   const Query& query;
   std::string body;
   std::string_view idempotency_key;
-  std::function<bool()> go_on;
+  Deadline deadline;
 };
 
 struct Route {

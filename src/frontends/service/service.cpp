@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <optional>
 #include <tuple>
 
@@ -32,8 +31,7 @@ int StatusOf(frontend::Reply::Code code) {
   switch (code) {
     case kOk:
       return 200;
-    case kInvalid:
-      return 400;
+
     case kNotFound:
       return 404;
     case kConflict:
@@ -41,9 +39,15 @@ int StatusOf(frontend::Reply::Code code) {
     case kTooLarge:
       return 413;
     case kCancelled:
+    case kUnavailable:
       return 503;
+    case kDeadlineExceeded:
+      return 504;
+    case kInternal:
+      return 500;
+    default:
+      return 400;
   }
-  return 500;
 }
 
 std::string_view CodeOf(int status) {
@@ -67,6 +71,8 @@ std::string_view CodeOf(int status) {
       return "TooLarge";
     case 503:
       return "Unavailable";
+    case 504:
+      return "DeadlineExceeded";
     default:
       return "Internal";
   }
@@ -149,7 +155,7 @@ class Service::Impl {
     gate_.Close();
     log_.Write(Level::kInfo, "draining", {{"calls", static_cast<std::int64_t>(gate_.in_flight())}});
     if (!gate_.AwaitEmpty(options_.drain_timeout)) {
-      cancelled_ = true;
+      gate_.StopCalls();
       log_.Write(Level::kWarning, "cancelling the calls that remain");
       gate_.AwaitEmpty(2s);  // For them to say so.
     }
@@ -223,13 +229,16 @@ class Service::Impl {
     const Route& route = *target.route;
     const Query query(exchange.query(), route.parameters);
     RequireFleet();
-    pass.emplace(gate_, IsHeavy(route, query));
+    pass.emplace(gate_, IsHeavy(route, query), connection);
     if (!connection.Claim()) throw net::HttpError(503, "there are too many connections");
     Call call{.session = session_,
               .query = query,
               .body = ReadIntactBody(exchange),
               .idempotency_key = exchange.Header("Idempotency-Key"),
-              .go_on = [&] { return !cancelled_ && !connection.abandoned(); }};
+              .deadline = Deadline::After(
+                  query.Seconds("timeoutSeconds")
+                      .value_or(route.heavy ? options_.whatif_timeout : options_.timeout),
+                  pass->stop_token())};
     frontend::Reply reply = route.answer(call);
     if (!reply.ok()) throw net::HttpError(StatusOf(reply.code), reply.message);
     metrics_.CountDecisions(reply.scheduled, reply.unschedulable);
@@ -265,7 +274,7 @@ class Service::Impl {
   const Access access_;
   Gate gate_;
   Metrics metrics_;
-  std::atomic<bool> cancelled_ = false;
+
   net::Listener listener_;  // Last, so that it stops first.
 };
 

@@ -28,7 +28,7 @@ Reply RecentReplies::Once(const std::string& key, std::size_t fingerprint, Clock
   }
   Made made;
   Reply reply = answer(made);
-  if (!reply.ok()) return reply;
+  if (!reply.ok() || made.ran_out_of_time) return reply;
   entry->fingerprint = fingerprint;
   const std::size_t bytes = reply.json.size() + made.items.size() * sizeof(Made::Item);
   entry->made = std::move(made);

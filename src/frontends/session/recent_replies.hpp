@@ -27,6 +27,7 @@ class RecentReplies {
     };
     std::vector<Item> items;
     std::vector<std::string> notes;
+    bool ran_out_of_time = false;  // And holds nothing, so a retry should decide anew.
   };
 
   // Calls `answer` unless the key has been answered, or is about to be, and `replay` otherwise. An

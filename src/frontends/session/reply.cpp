@@ -1,7 +1,5 @@
 #include "src/frontends/session/reply.hpp"
 
-#include <array>
-
 namespace placement::frontend {
 
 std::string ErrorJson(std::string_view code, std::string_view message) {
@@ -14,10 +12,7 @@ std::string ErrorJson(std::string_view code, std::string_view message) {
 }
 
 Reply Reply::Error(Code code, std::string_view message) {
-  constexpr std::array<std::string_view, 6> kNames = {"Ok",       "Invalid",  "NotFound",
-                                                      "Conflict", "TooLarge", "Cancelled"};
-  return {code, ErrorJson(kNames.at(static_cast<std::size_t>(code)), message),
-          std::string(message)};
+  return {code, ErrorJson(ToString(code), message), std::string(message)};
 }
 
 std::string JoinObjects(std::string first, std::string_view second) {
@@ -44,10 +39,6 @@ Reply Answers::Finish(bool batch, const std::vector<std::string>& notes) && {
   return std::move(reply_);
 }
 
-Reply Refusal(const Status& status) {
-  return Reply::Error(
-      status.code() == Status::Code::kCancelled ? Reply::Code::kCancelled : Reply::Code::kInvalid,
-      status.ToString());
-}
+Reply Refusal(const Status& status) { return Reply::Error(status.code(), status.ToString()); }
 
 }  // namespace placement::frontend

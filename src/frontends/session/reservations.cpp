@@ -91,6 +91,9 @@ Reply Session::Impl::Reserve(std::string text, const CallOptions& call, RecentRe
     all = call.gang ? scheduler->ScheduleGang(loaded.requests, call.decide)
                     : scheduler->ScheduleAll(loaded.requests, call.decide);
   }
+  made.ran_out_of_time =
+      call.decide.deadline.passed() &&
+      std::ranges::all_of(all, [](const Ticket& each) { return each.phase == Phase::kFailed; });
   Answers answers;
   for (std::size_t i = 0; i < all.size(); ++i) {
     Ticket& ticket = all[i];
@@ -225,6 +228,7 @@ Reply Session::Impl::Judge(
                         fmt::format("{} waits for {}, not {:?}", io::Describe(request),
                                     fmt::join(pending, " and "), plugin));
   }
+  const std::scoped_lock own_verdict(ticking);
   for (const std::string& each : pending) {
     if (plugin.empty() || each == plugin) judge(*waiting, each);
   }

@@ -189,6 +189,7 @@ Reply Session::WhatIf(std::string changes, const WhatIfCall& call,
     options->changes = std::move(loaded->requests);
     notes = std::move(loaded->notes);
   }
+  options->decide.deadline = call.deadline;
   if (go_on)
     options->progress = [&](std::size_t /*done*/, std::size_t /*total*/) { return go_on(); };
   const Result<WhatIfResult> result = placement::WhatIf(*impl_->what_if_engine, snapshot, *options);

@@ -14,14 +14,14 @@
 #include "placement/scheduler.hpp"
 #include "src/frontends/session/reservation_ref.hpp"
 
-// A Scheduler that speaks JSON. The C API and the HTTP service are two doors onto it.
+// A Scheduler that speaks JSON. The C API and the HTTP service are both built on it.
 namespace placement::frontend {
 
 // A request with this label, of the value "required", waits for Allow or Reject.
 inline constexpr std::string_view kApprovalLabel = "placement/approval";
 
 struct Reply {
-  enum class Code : std::uint8_t { kOk, kInvalid, kNotFound, kConflict, kTooLarge, kCancelled };
+  using Code = Status::Code;
 
   // {"error": {"code": "Invalid", "message": "..."}}
   static Reply Error(Code code, std::string_view message);
@@ -36,7 +36,7 @@ struct Reply {
   std::size_t unschedulable = 0;
 };
 
-// The same body for a door's own errors, such as "Unauthorized".
+// The same body for a front end's own errors, such as "Unauthorized".
 [[nodiscard]] std::string ErrorJson(std::string_view code, std::string_view message);
 
 struct SessionOptions {
@@ -68,6 +68,7 @@ struct WhatIfCall {
   bool rebalance = false;
   std::optional<std::int64_t> max_moves;
   std::string compare_profile;
+  Deadline deadline;
 };
 
 // The options for WhatIf, without changes or progress.

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include <mutex>
 #include "placement/fleet_updater.hpp"
 #include "src/frontends/session/recent_replies.hpp"
 #include "src/frontends/session/session.hpp"
@@ -44,6 +45,8 @@ struct Session::Impl {
   // Starts each id, so that one from before a restart names no reservation.
   const std::int64_t started = std::chrono::system_clock::now().time_since_epoch().count();
   TicketBook tickets;
+  // Keeps the ticker from taking up a verdict whose outcome the caller is about to report.
+  mutable std::mutex ticking;
   RecentReplies replies;
   Clock::Time swept;
 

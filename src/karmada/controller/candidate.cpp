@@ -35,7 +35,8 @@ class Contender {
       : host_(host),
         log_(host.log),
         client_(*host.around.fleet.control_plane),
-        reconciler_(*host.scheduler, host.options, [&host] { host.mailbox.Wake(); }),
+        reconciler_(
+            *host.scheduler, host.options, [&host] { host.mailbox.Wake(); }, host.around.stop),
         lease_(host.options.lease, identity_,
                [this](const kube::Call& call) { return client_.Send(call); }),
         writers_(host.options, {.send = std::bind_front(&Contender::SendAsLeader, this),

@@ -33,9 +33,12 @@ bool AddsToNodes(const Decision& decision) {
 }  // namespace
 
 Reconciler::Reconciler(Scheduler& scheduler, const ControllerOptions& options,
-                       std::function<void()> wake)
+                       std::function<void()> wake, std::stop_token stop)
     : scheduler_(scheduler),
       name_(options.scheduler_name),
+      decide_{.reserve_partial = true,
+              .deadline = {.stop = std::move(stop)},
+              .timeout_each = options.timeout},
       hold_for_(options.hold_for),
       holds_(scheduler, options.hold_for),
       news_(scheduler.cache(), std::move(wake)),
@@ -288,7 +291,8 @@ void Reconciler::DecideBurst() {
   requests.reserve(burst.size());
   for (const Entry* entry : burst)
     requests.emplace_back(*entry->seen.request).previous_pod = entry->previous_pod;
-  const std::vector<Ticket> tickets = scheduler_.ScheduleAll(requests, {.reserve_partial = true});
+  const std::vector<Ticket> tickets = scheduler_.ScheduleAll(requests, decide_);
+  if (decide_.deadline.passed()) return;  // The controller is stopping, which is no verdict.
   for (std::size_t i = 0; i < burst.size(); ++i) {
     Entry& entry = *burst[i];
     entry.again = false;

@@ -32,7 +32,8 @@ class Reconciler {
   };
 
   // `wake` is called from any thread when the fleet has changed.
-  Reconciler(Scheduler& scheduler, const ControllerOptions& options, std::function<void()> wake);
+  Reconciler(Scheduler& scheduler, const ControllerOptions& options, std::function<void()> wake,
+             std::stop_token stop = {});
 
   void Observe(Sighting sighting);
   void Finish(const Write& write, const Written& written, Time now);
@@ -88,6 +89,7 @@ class Reconciler {
 
   Scheduler& scheduler_;
   const std::string name_;
+  const DecideOptions decide_;
   const Duration hold_for_;
   Holds holds_;
   FleetNews news_;

@@ -151,7 +151,7 @@ std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
   HoldWhatIsMissing(pipeline, fork, request);
 
   const Snapshot fleet = fork.GetSnapshot();
-  const Decision ours = engine_.Decide(fleet, request);
+  const Decision ours = engine_.Decide(fleet, request, {.timeout_each = timeout_});
   const Totals totals = TotalsAfter(ours, request);
   if (SameTotals(totals, theirs.previous) && ours.scheduled() == state.succeeded()) return "";
 

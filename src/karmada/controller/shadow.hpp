@@ -15,7 +15,10 @@ namespace placement::controller {
 class Shadow {
  public:
   Shadow(Engine engine, const ControllerOptions& options)
-      : engine_(std::move(engine)), name_(options.scheduler_name), hold_for_(options.hold_for) {}
+      : engine_(std::move(engine)),
+        name_(options.scheduler_name),
+        hold_for_(options.hold_for),
+        timeout_(options.timeout) {}
 
   void Observe(Sighting sighting, Time now);
   // Says that the bindings so far are all that there were. A later one began on no cluster, even if
@@ -53,6 +56,7 @@ class Shadow {
   const Engine engine_;
   const std::string name_;
   const Duration hold_for_;
+  const Duration timeout_;
   std::map<std::string, Entry> entries_;
   std::vector<Answer> answers_;
   bool begun_ = false;

@@ -8,6 +8,8 @@
 #include <new>
 #include <utility>
 
+#include <algorithm>
+#include <stop_token>
 #include "src/remote/net/client/curl.hpp"
 
 namespace placement::http {
@@ -30,6 +32,28 @@ std::size_t Receive(char* data, std::size_t /*one*/, std::size_t size, void* tar
     return 0;  // Nothing may be thrown through libcurl, which fails the call instead.
   }
   return size;
+}
+
+// As curl_easy_perform, but gives CURLE_ABORTED_BY_CALLBACK once the deadline has passed.
+CURLcode Perform(CURLM* multi, CURL* easy, const Deadline& deadline) {
+  using std::chrono::milliseconds;
+  if (curl_multi_add_handle(multi, easy) != CURLM_OK) return CURLE_FAILED_INIT;
+  const std::stop_callback wake(deadline.stop, [multi] { curl_multi_wakeup(multi); });
+  CURLcode code = CURLE_ABORTED_BY_CALLBACK;
+  while (!deadline.passed()) {
+    int count = 0;
+    if (curl_multi_perform(multi, &count) != CURLM_OK || count == 0) {
+      const CURLMsg* done = curl_multi_info_read(multi, &count);
+      code = done != nullptr ? done->data.result : CURLE_FAILED_INIT;
+      break;
+    }
+    const auto left =
+        std::chrono::ceil<milliseconds>(deadline.time - std::chrono::steady_clock::now());
+    curl_multi_poll(multi, nullptr, 0,
+                    static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, 1000)), nullptr);
+  }
+  curl_multi_remove_handle(multi, easy);
+  return code;
 }
 
 Status CheckTls(const HttpExtenderOptions::Tls& tls) {
@@ -55,11 +79,13 @@ Status CheckTls(const HttpExtenderOptions::Tls& tls) {
   return {};
 }
 
-Status Failed(std::string message) { return Status::Invalid("", std::move(message)); }
+Status Failed(std::string message) { return Status::Of(Status::Code::kFailed, std::move(message)); }
+
+Status Unavailable(std::string message) {
+  return Status::Of(Status::Code::kUnavailable, std::move(message));
+}
 
 }  // namespace
-
-void Client::Closer::operator()(void* session) const { curl_easy_cleanup(session); }
 
 Result<std::unique_ptr<Client>> Client::Create(const HttpExtenderOptions& options) {
   if (StartCurl() != CURLE_OK) return Failed(curl_easy_strerror(StartCurl()));
@@ -72,9 +98,9 @@ Result<std::unique_ptr<Client>> Client::Create(const HttpExtenderOptions& option
 }
 
 Result<Client::Session> Client::Open() const {
-  Session session(curl_easy_init());
-  if (session == nullptr) throw std::bad_alloc();
-  Settings settings(session.get());
+  Session session;
+  if (session.easy == nullptr || session.multi == nullptr) throw std::bad_alloc();
+  Settings settings(session.easy.get());
   settings.Set(CURLOPT_PROTOCOLS_STR, "http,https");
   settings.Set(CURLOPT_PROXY, "");
   settings.Set(CURLOPT_NOSIGNAL, 1L);
@@ -103,10 +129,10 @@ Result<Client::Session> Client::Borrow() const {
 }
 
 Result<std::string> Client::Post(std::string_view verb, std::string_view cluster,
-                                 std::string_view body) const {
+                                 std::string_view body, const Deadline& deadline) const {
   Result<Session> borrowed = Borrow();
   if (!borrowed.ok()) return borrowed.status();
-  CURL* session = borrowed->get();
+  CURL* session = borrowed->easy.get();
 
   const std::string url = fmt::format("{}/{}", address_.prefix, verb);
   const Lines route = MakeLines({address_.connect_to});
@@ -125,7 +151,9 @@ Result<std::string> Client::Post(std::string_view verb, std::string_view cluster
   settings.Set(CURLOPT_POSTFIELDS, body.data());
   settings.Set(CURLOPT_WRITEDATA, &reply);
   settings.Set(CURLOPT_ERRORBUFFER, detail.data());
-  const CURLcode code = settings.code() == CURLE_OK ? curl_easy_perform(session) : settings.code();
+  const CURLcode code = settings.code() == CURLE_OK
+                            ? Perform(borrowed->multi.get(), session, deadline)
+                            : settings.code();
   long status = 0;
   curl_easy_getinfo(session, CURLINFO_RESPONSE_CODE, &status);
   // Closing a connection can write here, long after this call.
@@ -135,13 +163,15 @@ Result<std::string> Client::Post(std::string_view verb, std::string_view cluster
     idle_.push_back(*std::move(borrowed));
   }
 
+  if (code == CURLE_ABORTED_BY_CALLBACK) return deadline.status();
   if (reply.oversized) return Failed(fmt::format("the reply is over {} bytes", reply.limit));
   // libcurl's own words for these two hold the time taken, which would vary the output.
   if (code == CURLE_OPERATION_TIMEDOUT) {
-    return Failed(fmt::format("no reply within {} ms", options_.timeout.count()));
+    return Unavailable(fmt::format("no reply within {} ms", options_.timeout.count()));
   }
-  if (code == CURLE_COULDNT_CONNECT) return Failed("cannot connect");
-  if (code != CURLE_OK) return Failed(detail[0] != '\0' ? detail.data() : curl_easy_strerror(code));
+  if (code == CURLE_COULDNT_CONNECT) return Unavailable("cannot connect");
+  if (code != CURLE_OK)
+    return Unavailable(detail[0] != '\0' ? detail.data() : curl_easy_strerror(code));
   if (status != 200) return Failed(fmt::format("the reply has status {}, not 200", status));
   return std::move(reply.body);
 }

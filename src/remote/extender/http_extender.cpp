@@ -49,23 +49,25 @@ class HttpExtender final : public Extender {
 
   Result<VictimsByNode> Preempt(const Question& question,
                                 const VictimsByNode& candidates) const override {
-    const Result<std::string> reply =
-        client_->Post(options_.preempt_verb, question.cluster,
-                      EncodePreemptRequest(question, candidates, options_.node_cache_capable));
+    const Result<std::string> reply = client_->Post(
+        options_.preempt_verb, question.cluster,
+        EncodePreemptRequest(question, candidates, options_.node_cache_capable), question.deadline);
     if (!reply.ok()) return reply.status();
     return DecodePreemptReply(*reply, candidates);
   }
 
   Status Bind(const Target& target) const override {
-    const Result<std::string> reply = client_->Post(options_.bind_verb, target.cluster,
-                                                    EncodeBindRequest(target.request, target.node));
+    const Result<std::string> reply =
+        client_->Post(options_.bind_verb, target.cluster,
+                      EncodeBindRequest(target.request, target.node), Deadline());
     return reply.ok() ? DecodeBindReply(*reply) : reply.status();
   }
 
  private:
   Result<std::string> PostNodes(const std::string& verb, const Question& question) const {
     return client_->Post(verb, question.cluster,
-                         EncodeNodesRequest(question, options_.node_cache_capable));
+                         EncodeNodesRequest(question, options_.node_cache_capable),
+                         question.deadline);
   }
 
   HttpExtenderOptions options_;

@@ -111,7 +111,7 @@ Outcome Decode(std::string_view body, const Read& read) {
     if (json.is_discarded()) throw BadReply("the reply is not JSON: " + Quote(body.substr(0, 80)));
     return read(Field(&json, "the reply"));
   } catch (const BadReply& error) {
-    return Status::Invalid("", error.what());
+    return Status::Of(Status::Code::kFailed, error.what());
   }
 }
 

@@ -20,7 +20,7 @@ namespace {
 using namespace std::chrono_literals;
 using Strings = std::vector<std::string>;
 
-constexpr DecideOptions kPreempt{.preempt = true};
+const DecideOptions kPreempt{.preempt = true};
 
 // In the cluster "a", labelled app=`name`.
 TestPod Running(const std::string& name, const std::string& node, int cpus, std::int32_t priority,

@@ -41,7 +41,7 @@ class LifecycleTest(ServiceCase):
         server.process.terminate()
         server.await_log("cancelling the calls that remain")
         try:
-            self.assert_refused(finish(), 503, "stopped before the end")
+            self.assert_refused(finish(), 503, "asked to stop")
         except ConnectionError:
             pass  # This test was too slow, and was dropped as well.
         self.assertEqual(server.await_exit(), 0)

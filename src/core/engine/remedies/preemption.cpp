@@ -7,6 +7,7 @@
 namespace placement {
 
 bool Attempt::HasAnswer() {
+  job_.splitter.CheckDeadline();
   std::int64_t holdings = 0;
   for (const Candidate& each : candidates_) holdings += std::int64_t{each.held} + each.cap;
   if (holdings < (job_.is_set ? 1 : job_.request.replicas)) return false;

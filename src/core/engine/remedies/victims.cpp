@@ -150,7 +150,7 @@ Status AskExtender(const Extender& extender, const Job& job, std::size_t shape,
     for (const Pod& victim : each.victims) sent[name].pods.push_back(NameOf(*victim, job));
   }
   const Result<Extender::VictimsByNode> answer = extender.Preempt(
-      MakeQuestion(job.request, job.replicas[shape], detail::Access::View(cluster), nodes), sent);
+      MakeQuestion(job.plan(shape).cycle, detail::Access::View(cluster), nodes), sent);
   if (!answer.ok()) return answer.status();
 
   Examiner examiner(job, shape, cluster);
@@ -223,6 +223,7 @@ std::optional<Eviction> FindEviction(const Job& job, std::size_t shape, const Cl
     };
     for (const Eviction& prospect : examiner.Prospects(block)) {
       if (!counts(prospect)) break;
+      job.splitter.CheckDeadline();
       if (std::ranges::count(banned, prospect.node) > 0) continue;
       std::optional<Eviction> eviction = examiner.Examine(prospect.node);
       if (eviction && counts(*eviction)) found.push_back(*std::move(eviction));
@@ -233,7 +234,7 @@ std::optional<Eviction> FindEviction(const Job& job, std::size_t shape, const Cl
     std::ranges::move(block, std::back_inserter(candidates));
   for (const Extender* extender : extenders) {
     if (candidates.empty()) break;
-    Consult(*extender, false, warnings,
+    Consult(*extender, job.splitter.deadline(), false, warnings,
             [&] { return AskExtender(*extender, job, shape, cluster, candidates); });
   }
   if (candidates.empty()) return std::nullopt;

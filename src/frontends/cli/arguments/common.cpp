@@ -23,6 +23,24 @@ CLI::Option* AddTimeOption(CLI::App& command, const char* name, std::chrono::sec
       ->check(CLI::Range(1, 7 * 24 * 3600).description(""));
 }
 
+void AddTimeoutOption(CLI::App& command, const char* name, std::chrono::milliseconds& timeout,
+                      std::string description) {
+  using Seconds = std::chrono::duration<double>;
+  const std::map<std::string, double> units = {{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  if (timeout.count() > 0)
+    description += " (default: " + std::to_string(timeout.count() / 1000) + "s)";
+  command
+      .add_option_function<double>(
+          name,
+          [&timeout](double seconds) {
+            timeout = std::chrono::round<std::chrono::milliseconds>(Seconds(seconds));
+          },
+          description)
+      ->type_name("TIME")
+      ->transform(CLI::AsNumberWithUnit(units).description(""))
+      ->check(CLI::Range(0.001, 7.0 * 24 * 3600).description(""));
+}
+
 CLI::Option* AddFileOption(CLI::App& command, const char* name, std::string& path,
                            const char* description) {
   return command.add_option(name, path, description)

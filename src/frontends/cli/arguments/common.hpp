@@ -26,6 +26,9 @@ CLI::Option* AddChoice(CLI::App& command, const std::string& name, std::string& 
                        const std::vector<std::string>& choices, const std::string& description);
 CLI::Option* AddTimeOption(CLI::App& command, const char* name, std::chrono::seconds& time,
                            const std::string& description);
+// Takes fractions and small units too, as in 250ms. A `timeout` of zero has no default to show.
+void AddTimeoutOption(CLI::App& command, const char* name, std::chrono::milliseconds& timeout,
+                      std::string description);
 // The file must exist. An empty path, as from a variable that is not set, thus neither stands for a
 // default nor turns a protection off.
 CLI::Option* AddFileOption(CLI::App& command, const char* name, std::string& path,

@@ -44,6 +44,8 @@ void AddPlaceCommand(CLI::App& app, Program& program) {
       ->check(CLI::Range(0, 1'000'000).description(""));
   place.add_flag("--independent", options.run.independent,
                  "Decide each request on the fleet as loaded");
+  AddTimeoutOption(place, "--timeout", options.timeout,
+                   "Stop deciding after this long, such as 500ms");
   place.add_flag("--preempt", options.run.decide.preempt,
                  "Where nothing fits, propose pods of lower priority to evict");
   AddEngineOptions(place, options.source);

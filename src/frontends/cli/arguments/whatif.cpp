@@ -39,6 +39,8 @@ void AddWhatIfCommand(CLI::App& app, Program& program) {
             "Lose each by itself");
   CLI::Option* rebalance = command.add_flag("--rebalance", options.call.rebalance,
                                             "Bring placements back toward their policies");
+  AddTimeoutOption(command, "--timeout", options.timeout,
+                   "Stop deciding after this long, such as 2m");
   command.add_option("--max-moves", options.call.max_moves, "Rebalance at most N replicas")
       ->type_name("N")
       ->check(CLI::Range(0, INT32_MAX).description(""))
