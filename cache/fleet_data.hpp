@@ -52,6 +52,7 @@ struct Access {
   }
 
   static ClusterInfo Info(const ClusterData& data) { return ClusterInfo(data); }
+  static FleetView View(const FleetData& data) { return FleetView(data); }
   static ClusterView View(const ClusterData& data) { return ClusterView(data); }
   static NodeBlock View(const NodeBlockData& data, std::size_t index) { return {data, index}; }
   static ClusterBlock View(const ClusterBlockData& data, std::size_t index) {

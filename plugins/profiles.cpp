@@ -1,3 +1,4 @@
+#include <utility>
 #include "placement/plugin_args.hpp"
 #include "placement/profile.hpp"
 
@@ -35,7 +36,8 @@ Profile KarmadaProfile() {
   profile.room = "KarmadaRoom";
   profile.cluster_scorers = {{"ClusterLocality"}};
   profile.selector = "KarmadaSelection";
-  profile.repairer.clear();
+  profile.judge = std::exchange(profile.repairer, "");
+  profile.guards_running = false;
   profile.ties = Ties::kKarmada;
   profile.args["APIEnablement"] = ApiEnablementArgs{.unlisted_serves_all = false};
   profile.args["SpreadConstraint"] = SpreadConstraintArgs{.requires_labels = false};

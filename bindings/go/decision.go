@@ -40,6 +40,7 @@ const (
 	ReasonPluginError          Reason = "PluginError"          // A plugin broke its contract.
 	ReasonSuspended            Reason = "Suspended"            // The binding's scheduling is suspended.
 	ReasonDeadlineExceeded     Reason = "DeadlineExceeded"     // The context ended first.
+	ReasonConflict             Reason = "Conflict"             // The fleet kept changing; try again.
 	ReasonInternalError        Reason = "InternalError"        // A bug, or no memory.
 )
 
@@ -145,4 +146,23 @@ type ClusterExplanation struct {
 	Available *int64       `json:"available,omitempty"` // Nil if it is rejected or has no limit.
 	LimitedBy string       `json:"limitedBy,omitempty"`
 	Nodes     []Assessment `json:"nodes,omitempty"` // As the first replica saw them.
+
+	Growth     *GrowthExplanation     `json:"growth,omitempty"`     // Nil without node groups.
+	Preemption *PreemptionExplanation `json:"preemption,omitempty"` // Nil unless victims were sought.
+}
+
+// A GrowthExplanation says what a cluster would take of the request if its node groups grew.
+type GrowthExplanation struct {
+	Available  int32 `json:"available"`
+	NodeGroups []struct {
+		Name      string `json:"name"`
+		Nodes     int32  `json:"nodes"` // What the group would add.
+		LimitedBy string `json:"limitedBy,omitempty"`
+	} `json:"nodeGroups,omitempty"`
+}
+
+// A PreemptionExplanation says what a cluster would take with new nodes and victims together.
+type PreemptionExplanation struct {
+	Available int32 `json:"available"`
+	Victims   int64 `json:"victims"`
 }

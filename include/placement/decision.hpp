@@ -25,6 +25,7 @@ enum class FailureReason : std::uint8_t {
   kPluginError,           // A plugin threw or broke its contract.
   kSuspended,             // The binding's scheduling is suspended, so it is left as it is.
   kDeadlineExceeded,      // The deadline passed, or the caller asked to stop. No room was taken.
+  kConflict,              // In a Scheduler, the fleet kept changing under each decision.
   kInternalError,         // The engine itself threw, because of a bug or a lack of memory.
 };
 
@@ -100,11 +101,31 @@ struct Assessment {
   std::vector<PluginScore> scores;
 };
 
+// What a cluster would take of the request if its node groups grew.
+struct GrowthExplanation {
+  struct Group {
+    std::string name;
+    std::int32_t nodes = 0;  // What it would add for `available`.
+    std::string limited_by;  // Such as "up to maxSize". Empty if nothing held the group back.
+  };
+
+  std::int32_t available = 0;  // Present room included, and no more than the request could use.
+  std::vector<Group> node_groups;
+};
+
+// What a cluster would take of the request with new nodes and victims together.
+struct PreemptionExplanation {
+  std::int32_t available = 0;
+  std::int64_t victims = 0;  // The pods that would go for all of `available`.
+};
+
 struct ClusterExplanation {
   Assessment cluster;
   std::optional<std::int64_t> available;  // Room. Absent if rejected, or if room is unlimited.
   std::string limited_by;                 // The resource or rule that bounds `available`.
   std::vector<Assessment> nodes;  // As the first replica saw them: best first, then the rejected.
+  std::optional<GrowthExplanation> growth;          // If the cluster has node groups.
+  std::optional<PreemptionExplanation> preemption;  // If the decision looked for victims.
 };
 
 struct Explanation {

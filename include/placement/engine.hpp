@@ -48,6 +48,16 @@ struct RunResult {
   Snapshot after;  // With the room taken; if the run was independent, as it was.
 };
 
+// A pod that its cluster's scheduler has called unschedulable.
+struct UnschedulablePod {
+  std::string cluster;
+  std::string namespace_name;
+  std::string name;
+  bool may_get_node = false;  // Its cluster has nodes on order, or its nodes are not known.
+};
+
+[[nodiscard]] std::vector<UnschedulablePod> ListUnschedulablePods(const Snapshot& snapshot);
+
 // Decides where replicas go. It holds no state of the fleet, is cheap to copy and is safe to call
 // from any thread. The same snapshot and request give the same decision at any thread count.
 class Engine {
@@ -72,10 +82,25 @@ class Engine {
                                                             const Request& request,
                                                             std::string_view cluster) const;
 
+  // What would be wrong with going from request.previous to `placement`, within the affinity group
+  // of that name: a sentence for each filter, rule or room that it breaks, such as "its spread by
+  // region is 1, below minGroups 2". Empty if nothing is. Replicas are not tried on nodes.
+  [[nodiscard]] std::vector<std::string> Judge(const Snapshot& snapshot, const Request& request,
+                                               std::span<const ClusterReplicas> placement,
+                                               std::string_view affinity_name = {}) const;
+
+  // The names of the workload's pods that the cluster's scheduler has called unschedulable.
+  [[nodiscard]] Result<std::vector<std::string>> UnschedulablePodsOf(
+      const Snapshot& snapshot, const Request& request, std::string_view cluster) const;
+
   // Decides on `fork` and, on success, takes the room in it, so that later requests see less.
   // Victims leave the fork for good. What an earlier Place took for the same workload is given back
   // first, unless this one fails.
   Decision Place(Fork& fork, const Request& request, const DecideOptions& options = {}) const;
+
+  // Takes room in `fork` for the replicas that `binding.previous` has and the fleet does not show
+  // yet, in place of what the workload held. Returns how many pods that is in each cluster.
+  Result<std::vector<ClusterReplicas>> HoldMissing(Fork& fork, const Request& binding) const;
 
   // Gives back what Place took for the workload. An unknown workload changes nothing.
   void Release(Fork& fork, const ObjectRef& workload) const;

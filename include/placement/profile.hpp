@@ -52,6 +52,7 @@ struct GrowthOptions {
 // Which registered plugins run at each extension point, in order.
 struct Profile {
   std::vector<std::string> rewriters;
+  std::vector<std::string> pod_rewriters;
 
   std::vector<std::string> cluster_filters;
   std::string room;
@@ -61,6 +62,12 @@ struct Profile {
   // Checks the proposed shares and mends them. With one, every share must also fit on the nodes.
   // Without, the proposal stands and replicas that fit on no node are counted as unplaced.
   std::string repairer;
+  // The repairer whose rules Engine::Judge applies, if that is not the one above.
+  std::string judge;
+  // Whether decisions protect what runs: a cluster that is not ready keeps its replicas and gets no
+  // more, pending pods and changed templates count, and a failure offers a partial placement. It
+  // needs a repairer, and so does preemption.
+  bool guards_running = true;
   Ties ties = Ties::kFair;
   GrowthOptions growth;  // It needs a repairer.
 
@@ -81,7 +88,7 @@ struct Profile {
 
 // Answers that fit on real nodes and keep every rule.
 [[nodiscard]] Profile DefaultProfile();
-// Karmada's own answers, faults included.
+// Karmada's own answers, bug for bug.
 [[nodiscard]] Profile KarmadaProfile();
 
 }  // namespace placement

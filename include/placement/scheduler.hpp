@@ -47,6 +47,9 @@ struct Reservation {
 };
 
 struct SchedulerOptions {
+  // As reserved_for or confirmed_for, for a host that releases every reservation itself.
+  static constexpr Clock::Duration kNever = Clock::Duration::max();
+
   EngineOptions engine;
   std::shared_ptr<const Clock> clock;               // Null for the system's steady clock.
   std::shared_ptr<HostClient> client;               // Null if the host binds and evicts by itself.

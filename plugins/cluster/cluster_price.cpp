@@ -38,7 +38,7 @@ class ClusterPrice final : public ClusterScorer {
   };
 
   static std::optional<double> PriceOf(const Cycle& cycle, const Candidate& candidate) {
-    return cycle.fleet().cluster(candidate.slot).HourlyPriceOf(cycle.replicas());
+    return cycle.fleet().cluster(candidate.slot).HourlyPriceOf(cycle.ReplicasIn(candidate.slot));
   }
 };
 

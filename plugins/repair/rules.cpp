@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+#include <optional>
 #include "cluster/cluster_lookup.hpp"
 #include "cluster/spread_groups.hpp"
 #include "cluster/webster.hpp"
@@ -57,23 +59,46 @@ std::size_t MostGroups(const SpreadConstraint& constraint) {
   return constraint.max_groups > 0 ? static_cast<std::size_t>(constraint.max_groups) : SIZE_MAX;
 }
 
-bool KeepsSpread(const SpreadConstraint& constraint, const FleetView& fleet,
+// Counts the broken rules and, if asked, says what is wrong with each.
+struct Verdict {
+  std::vector<std::string>* faults;
+  bool holds = true;
+
+  template <typename... Args>
+  void Break(fmt::format_string<Args...> text, Args&&... args) {
+    holds = false;
+    if (faults != nullptr) faults->push_back(fmt::format(text, std::forward<Args>(args)...));
+  }
+};
+
+void CheckSpread(const SpreadConstraint& constraint, const FleetView& fleet,
                  std::span<Candidate* const> used, std::int32_t Candidate::*count,
-                 std::int64_t total) {
+                 std::int64_t total, Verdict& verdict) {
+  std::optional<SpreadGroups> groups;
   std::vector<std::int64_t> loads;
   if (constraint.field == SpreadField::kCluster) {
     loads.reserve(used.size());
     for (const Candidate* each : used) loads.push_back(each->*count);
   } else {
-    const SpreadGroups groups(constraint, fleet, used);
-    loads.resize(groups.count());
+    loads.resize(groups.emplace(constraint, fleet, used).count());
     for (std::size_t i = 0; i < used.size(); ++i) {
-      for (const std::uint32_t group : groups.Of(i)) loads[group] += used[i]->*count;
+      for (const std::uint32_t group : groups->Of(i)) loads[group] += used[i]->*count;
     }
   }
-  return std::ssize(loads) >= constraint.min_groups && loads.size() <= MostGroups(constraint) &&
-         std::ranges::all_of(
-             loads, [&](std::int64_t load) { return load <= GroupCap(constraint, total); });
+  const std::string_view key = SpreadKey(constraint);
+  if (std::ssize(loads) < constraint.min_groups)
+    verdict.Break("its spread by {} is {}, below minGroups {}", key, loads.size(),
+                  constraint.min_groups);
+  if (loads.size() > MostGroups(constraint))
+    verdict.Break("its spread by {} is {}, above maxGroups {}", key, loads.size(),
+                  constraint.max_groups);
+  const std::int64_t most = GroupCap(constraint, total);
+  for (std::size_t i = 0; i < loads.size(); ++i) {
+    if (loads[i] <= most) continue;
+    verdict.Break("it puts {} in {} {}, where maxPercent {} allows {}", Count(loads[i], "replica"),
+                  key, groups ? groups->name(i) : fleet.cluster(used[i]->slot).name(),
+                  constraint.max_percent, most);
+  }
 }
 
 // REQUIRES: the items are in their final order.
@@ -135,19 +160,32 @@ void SortByPreference(const Placement& placement, std::vector<Problem::Item>& it
 }  // namespace
 
 bool KeepsRules(const Cycle& cycle, std::span<Candidate> all, std::span<Candidate* const> used,
-                std::int32_t Candidate::*count, std::int64_t total) {
+                std::int32_t Candidate::*count, std::int64_t total,
+                std::vector<std::string>* faults) {
   const Placement& placement = cycle.request().placement;
-  for (const SpreadConstraint& constraint : placement.spread_constraints) {
-    if (!KeepsSpread(constraint, cycle.fleet(), used, count, total)) return false;
-  }
-  if (total == 0 || placement.replica_limits.empty()) return true;
+  Verdict verdict{faults};
+  for (const SpreadConstraint& constraint : placement.spread_constraints)
+    CheckSpread(constraint, cycle.fleet(), used, count, total, verdict);
+  if (total == 0 || placement.replica_limits.empty()) return verdict.holds;
+
   std::vector<Candidate*> eligible = PointersTo(all);
   DropWeightless(cycle, eligible);
+  // Slots depend on the order of loading, which messages must not.
+  const auto name = [&](const Candidate* each) -> const std::string& {
+    return cycle.fleet().cluster(each->slot).name();
+  };
+  if (faults != nullptr) std::ranges::sort(eligible, {}, name);
   const std::vector<Range> ranges = ReplicaLimits(cycle, placement, eligible);
   for (std::size_t i = 0; i < eligible.size(); ++i) {
-    if (eligible[i]->*count < ranges[i].least || eligible[i]->*count > ranges[i].most) return false;
+    const std::int32_t own = eligible[i]->*count;
+    if (own < ranges[i].least)
+      verdict.Break("it puts {} on {}, below the floor of {}", Count(own, "replica"),
+                    name(eligible[i]), ranges[i].least);
+    if (own > ranges[i].most)
+      verdict.Break("it puts {} on {}, above the cap of {}", Count(own, "replica"),
+                    name(eligible[i]), ranges[i].most);
   }
-  return true;
+  return verdict.holds;
 }
 
 bool HoldsWhole(const Cycle& cycle, const Candidate& cluster) {

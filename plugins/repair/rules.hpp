@@ -11,10 +11,11 @@
 namespace placement::repair {
 
 // Whether `used`, with their `count`s of `total` replicas, keep the spread, floors, caps and
-// shares. A total of 0 asks about spread alone. Room is not looked at.
+// shares. A total of 0 asks about spread alone. Room is not looked at. `faults` gets a sentence
+// for each rule that is broken.
 [[nodiscard]] bool KeepsRules(const Cycle& cycle, std::span<Candidate> all,
                               std::span<Candidate* const> used, std::int32_t Candidate::*count,
-                              std::int64_t total);
+                              std::int64_t total, std::vector<std::string>* faults = nullptr);
 
 // Whether the cluster can take all of the replicas, or a whole set.
 [[nodiscard]] bool HoldsWhole(const Cycle& cycle, const Candidate& cluster);

@@ -241,6 +241,14 @@ class SoundPlacement final : public PlacementRepairer {
     return std::nullopt;
   }
 
+  [[nodiscard]] std::vector<std::string> Faults(Cycle& cycle, std::span<Candidate> candidates,
+                                                std::span<Candidate* const> used) const override {
+    std::vector<std::string> faults;
+    const std::int64_t total = SharesOut(cycle) ? cycle.request().replicas : 0;
+    std::ignore = repair::KeepsRules(cycle, candidates, used, &Candidate::replicas, total, &faults);
+    return faults;
+  }
+
   void FillPartly(const Cycle& cycle, std::span<Candidate> candidates,
                   std::int32_t total) const override {
     repair::FillPartly(cycle, candidates, total);

@@ -90,6 +90,9 @@ class Cycle {
 
   // None for a non-workload, those of its components for a set, and otherwise one.
   [[nodiscard]] virtual std::span<const Replica> replicas() const = 0;
+  // The same as the cluster would create them, after every PodRewriter. A RoomEstimator need not
+  // ask: it is called once for each variant of the pods, and replicas() gives that variant.
+  [[nodiscard]] virtual std::span<const Replica> ReplicasIn(Slot cluster) const = 0;
   [[nodiscard]] virtual bool is_component_set() const = 0;
 
   // The affinity in force, or null for all clusters, and the tiers that follow it.
@@ -102,13 +105,13 @@ class Cycle {
   // Whether a tie under static weights goes first to where a replica already runs.
   [[nodiscard]] virtual bool ties_favor_running() const = 0;
 
-  // Whether the profile has a repairer, and with it the rules that protect running replicas.
+  // Whether the rules that protect running replicas apply: see Profile::guards_running.
   [[nodiscard]] virtual bool guards_running() const = 0;
   [[nodiscard]] virtual IdleReplicas IdleIn(const Candidate& candidate) const = 0;
 
-  // Of the cluster's nodes under the profile's node filters, for one of replicas(). Only the nodes
-  // that `among` matches are counted. A sole candidate is weighed against no other, so unless the
-  // decision is explained its count stops at the request's replicas.
+  // Of the cluster's nodes under the profile's node filters, for one of ReplicasIn(). Only the
+  // nodes that `among` matches are counted. A sole candidate is weighed against no other, so unless
+  // the decision is explained its count stops at the request's replicas.
   [[nodiscard]] virtual NodeRoom RoomOnNodes(Slot cluster, std::size_t replica,
                                              const Selector& among) const = 0;
   [[nodiscard]] virtual Limit LimitOnNodes(Slot cluster, std::size_t replica) const = 0;
@@ -135,6 +138,27 @@ class Rewriter : public virtual Plugin {
     std::optional<Failure> failure;
   };
   [[nodiscard]] virtual Outcome Rewrite(const Request& request, const FleetView& fleet) const = 0;
+};
+
+// Changes a workload's pods for some clusters, as an override or a member's admission does. The
+// engine rewrites and plans the pods once for all the clusters that every rewriter finds alike.
+class PodRewriter : public virtual Plugin {
+ public:
+  struct Outcome {
+    Limit refusal;  // With a cause, these clusters would refuse the pods and so have no room.
+    std::vector<std::string> warnings;  //  For a decision that uses one of these clusters.
+  };
+
+  // Gives each cluster a number, by slot. Clusters with the same number get the same rewrite, and
+  // those with 0 get none. An empty result stands for all 0, and costs the request nothing more.
+  // `request` is as it was written, before any other PodRewriter. `state` is passed on to Rewrite.
+  [[nodiscard]] virtual std::vector<std::uint32_t> Classify(const Request& request,
+                                                            const FleetView& fleet,
+                                                            CycleState& state) const = 0;
+  // Changes `request.pod`, or the pods and counts of its components, for `cluster` and all that
+  // are like it. It must not add or remove a component.
+  [[nodiscard]] virtual Outcome RewritePods(const CycleState& state, const ClusterView& cluster,
+                                            Request& request) const = 0;
 };
 
 // Refuses clusters, a block at a time.
@@ -202,6 +226,12 @@ class PlacementRepairer : public virtual Plugin {
   [[nodiscard]] virtual bool PinsReplicas(const Cycle& cycle,
                                           std::span<const Candidate> candidates) const = 0;
 
+  // A sentence for each of the placement's rules that `used` breaks with its `replicas`, such as
+  // "its spread by region is 1, below minGroups 2". Room is not judged. The cache's write lock may
+  // be held, so this should only count. The default asks Repair whether it would change anything.
+  [[nodiscard]] virtual std::vector<std::string> Faults(Cycle& cycle,
+                                                        std::span<Candidate> candidates,
+                                                        std::span<Candidate* const> used) const;
   // After a failure, for Decision::partial: raises the candidates' `replicas` as far as their room
   // and the placement's caps allow, and lowers none. Replicas that are shared out add up to at most
   // `total`. Floors and minGroups may be left unmet. The default adds nothing.

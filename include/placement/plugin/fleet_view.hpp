@@ -80,6 +80,8 @@ class FleetView {
  private:
   friend struct detail::Access;
 
+  explicit FleetView(const detail::FleetData& data) : data_(&data) {}
+
   const detail::FleetData* data_;
 };
 

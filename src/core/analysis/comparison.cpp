@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "src/core/analysis/faults.hpp"
 #include "src/core/analysis/moves.hpp"
 #include "src/core/engine/cycle.hpp"
+#include "src/core/engine/judge.hpp"
 
 namespace placement::whatif {
 namespace {

@@ -6,9 +6,10 @@
 #include <queue>
 #include <set>
 
-#include "src/core/analysis/faults.hpp"
 #include "src/core/analysis/moves.hpp"
 #include "src/core/engine/cycle.hpp"
+#include "src/core/engine/job.hpp"
+#include "src/core/engine/judge.hpp"
 #include "src/core/model/text.hpp"
 
 namespace placement::whatif {

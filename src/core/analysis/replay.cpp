@@ -7,11 +7,11 @@
 #include "cache/alter.hpp"
 #include "cache/room/pending_pods.hpp"
 #include "src/core/analysis/comparison.hpp"
-#include "src/core/analysis/faults.hpp"
 #include "src/core/analysis/moves.hpp"
 #include "src/core/analysis/use.hpp"
 #include "src/core/engine/cycle.hpp"
 #include "src/core/engine/job.hpp"
+#include "src/core/engine/judge.hpp"
 #include "src/core/engine/partial.hpp"
 #include "src/core/model/template_change.hpp"
 
@@ -204,8 +204,8 @@ void Replay::Vacate(const Request& running, std::span<const ClusterReplicas> kep
   const Totals held = detail::ReservedTotals(fleet, running.workload);
   detail::TrimRoom(fleet, running.workload, kept);
   const Totals still_held = detail::ReservedTotals(fleet, running.workload);
-  const std::vector<Replica> replicas = Job::DigestReplicas(running, fleet);
-  const bool is_set = !replicas.empty() && !replicas.front().component.empty();
+  const PodSets pods(running, Access::View(fleet), shared_.pipeline);
+  const bool is_set = IsComponentSet(running);
   for (const ClusterReplicas& was : running.previous) {
     const std::optional<Slot> slot = fleet.clusters.Find(was.name);
     const std::int32_t leaving = is_set ? (FindTotal(kept, was.name) == nullptr ? 1 : 0)
@@ -217,7 +217,7 @@ void Replay::Vacate(const Request& running, std::span<const ClusterReplicas> kep
         leaving - ReplicasOn(held, was.name) + ReplicasOn(still_held, was.name);
     if (shown <= 0) continue;
     std::int64_t missing = 0;
-    for (const Replica& replica : replicas) {
+    for (const Replica& replica : pods.In(*slot)) {
       std::int32_t count = shown * replica.count;
       detail::GiveBack(fleet, *slot, replica, count);
       count -= RemovePendingPods(fleet, *slot, running, replica, count);
@@ -253,7 +253,7 @@ BindingOutcome Replay::OutcomeOf(const Request& request, Decision decision) cons
                          .before = original != nullptr ? original->previous : request.previous};
   std::optional<Failure>& failure = outcome.decision.failure;
   // What survives a loss is not the placement that there was before it.
-  if (failure && !outcome.decision.partial && placer_.pipeline.guards_running() &&
+  if (failure && !outcome.decision.partial && placer_.pipeline.guards_running &&
       MayGrowPartly(request) && !request.suspended && request.previous != outcome.before) {
     const Snapshot fleet = now();
     outcome.decision.partial = InPlace(FleetView(fleet), request.previous);

@@ -38,7 +38,7 @@ class Meter {
 // Whether the binding needs no decision whatever happens: it only follows others, or is a Job that
 // has finished.
 [[nodiscard]] inline bool IsAtRest(const Pipeline& pipeline, const Request& binding) {
-  return binding.follows || (binding.finished && pipeline.guards_running());
+  return binding.follows || (binding.finished && pipeline.guards_running);
 }
 
 // What the scenarios of one call share.

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include <boost/container/small_vector.hpp>
+#include <tuple>
 #include "cache/read_ahead.hpp"
 #include "cache/room/node_groups.hpp"
+#include "src/core/engine/remedies/scale_ups.hpp"
 #include "src/core/engine/running.hpp"
 #include "src/core/engine/ties.hpp"
+#include "src/core/model/totals.hpp"
 
 namespace placement {
 namespace {
@@ -32,140 +36,100 @@ void AssignTiers(const AffinityGroup& group, const FleetView& fleet,
 
 }  // namespace
 
-Attempt::Attempt(Job& job, const AffinityGroup* group)
-    : job_(job), group_(group), filters_(job.pipeline, *this) {}
+Attempt::Attempt(Job& job, const AffinityGroup* group, Depth depth)
+    : job(job), group(group), depth(depth), filters_(job.pipeline, context_) {}
 
-void Attempt::GatherCandidates(std::span<const RowMask> passed) {
+bool Attempt::Filter() {
+  const std::vector<RowMask> passed = filters_.Run();
   std::size_t count = 0;
   for (const RowMask& rows : passed) count += rows.count();
-  candidates_.reserve(count);
-  const TieOrder ties(job_.pipeline.ties, job_.request.workload, job_.data.clusters);
+  candidates.reserve(count);
+  const TieOrder ties(job.pipeline.ties, job.request.workload, job.data.clusters);
   for (std::size_t block = 0; block < passed.size(); ++block) {
     passed[block].ForEach([&](std::size_t row) {
-      Candidate& candidate = candidates_.emplace_back();
+      Candidate& candidate = candidates.emplace_back();
       candidate.slot = SlotAt(block, row);
       candidate.tie = ties.Of(candidate.slot);
     });
-    const ClusterBlock::Flags& flags = job_.fleet.block(block).flags();
-    if (job_.pipeline.expanders != nullptr && !(passed[block] & flags.has_groups).empty())
-      may_grow_ = true;
-    if (may_grow_ || !(passed[block] & flags.has_nodes).empty()) job_.PlanPods();
-  }
-  for (const Job::Current& current : job_.current) {
-    const auto found = std::ranges::lower_bound(candidates_, current.slot, {}, &Candidate::slot);
-    if (found == candidates_.end() || found->slot != current.slot) continue;
-    found->previous = current.position;
-    found->held = job_.request.previous[static_cast<std::size_t>(current.position)].replicas;
-  }
-  if (!overflow().empty()) AssignTiers(*group_, job_.fleet, passed, candidates_);
-}
-
-// The filters are asked about the current clusters again, as if the workload were not on them. So a
-// user's filter that spares current clusters closes them just as ours do.
-std::vector<Slot> Attempt::FindClosed() {
-  std::vector<Slot> slots;
-  if (!guards_running() || job_.current.empty()) return slots;
-  for (std::size_t block = 0; block < job_.current_rows.size(); ++block) {
-    const RowMask& current = job_.current_rows[block];
-    if (current.empty()) continue;
-    as_newcomer_ = true;
-    RowMask refused = current & ~filters_.Run(block, current);
-    as_newcomer_ = false;
-    if (!refused.empty()) refused = filters_.Run(block, refused);
-    as_newcomer_ = true;
-    for (auto& [slot, why] : filters_.ExplainRefusals(block, refused)) {
-      slots.push_back(slot);
-      closed_[slot] = why.reasons.empty() ? why.rejected_by : why.reasons.front();
+    const ClusterBlock::Flags& flags = job.fleet.block(block).flags();
+    if (job.pipeline.grows() && !(passed[block] & flags.has_groups).empty()) may_grow_ = true;
+    const RowMask with_nodes =
+        passed[block] & (may_grow_ ? flags.has_nodes | flags.has_groups : flags.has_nodes);
+    if (job.pods.variant_count() > 1) {
+      with_nodes.ForEach([&](std::size_t row) { job.PlanPods(SlotAt(block, row)); });
+    } else if (!with_nodes.empty()) {
+      job.PlanPods(SlotAt(block, 0));
     }
-    as_newcomer_ = false;
   }
-  return slots;
+  for (const Job::Current& current : job.current) {
+    Candidate* found = Find(current.slot);
+    if (found == nullptr) continue;
+    found->previous = current.position;
+    found->held = job.request.previous[static_cast<std::size_t>(current.position)].replicas;
+  }
+  if (!context_.overflow().empty()) AssignTiers(*group, job.fleet, passed, candidates);
+  return !candidates.empty();
 }
 
 void Attempt::EstimateRoom() {
-  job_.pipeline.room.Call(&RoomEstimator::Estimate, *this, std::span(candidates_));
-  if (may_grow_ && !nodes_unlimited_) AddUpcomingRoom();
-  for (const Slot slot : FindClosed()) {
-    Candidate& closed = *std::ranges::lower_bound(candidates_, slot, {}, &Candidate::slot);
+  if (job.pods.variant_count() > 1) {
+    EstimateByVariant();
+  } else {
+    job.pipeline.room.Call(&RoomEstimator::Estimate, context_, std::span(candidates));
+  }
+  if (may_grow_ && depth == Depth::kNodes) AddUpcomingRoom();
+  std::ignore = FindClosed();
+  for (const auto& entry : closed_) {
+    Candidate& closed = *Find(entry.first);
     closed.closed = true;
     closed.room = closed.cap = 0;
   }
-  if (!job_.is_set || job_.running == nullptr) return;
-  for (Candidate& each : candidates_) {
+  if (!job.is_set || job.running == nullptr) return;
+  for (Candidate& each : candidates) {
     if (AddedTo(each) > 0) each.held = 0;
   }
 }
 
-std::int32_t Attempt::CeilingOf(const Candidate& candidate) const {
-  return candidate.closed ? 0 : job_.pipeline.room.Call(&RoomEstimator::Ceiling, *this, candidate);
+void Attempt::EstimateByVariant() {
+  std::map<std::size_t, std::vector<Candidate>> by_variant;
+  for (const Candidate& each : candidates)
+    by_variant[job.pods.VariantOf(each.slot)].push_back(each);
+  for (auto& [variant, alike] : by_variant) {
+    Context& context = variant_contexts_.try_emplace(variant, *this, variant).first->second.context;
+    job.pipeline.room.Call(&RoomEstimator::Estimate, context, std::span(alike));
+    const Limit& refusal = job.pods.variant(variant).refusal;
+    for (const Candidate& each : alike) {
+      *Find(each.slot) = each;
+      if (!refusal.cause.empty()) closed_[each.slot] = refusal;
+    }
+  }
 }
 
-IdleReplicas Attempt::IdleIn(const Candidate& candidate) const {
-  if (job_.running == nullptr || !candidate.current()) return {};
-  return job_.running->idle[static_cast<std::size_t>(candidate.previous)];
-}
-
-void Attempt::Survey(bool with_room) {
-  GatherCandidates(filters_.Run());
-  if (with_room && !candidates_.empty()) EstimateRoom();
-}
-
-std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
-  if (!job_.is_set) return std::max(0, candidate.replicas - candidate.held);
-  if (!candidate.current()) return 1;
-  const auto position = static_cast<std::size_t>(candidate.previous);
-  return job_.running != nullptr && job_.running->replaced[position] ? 1 : 0;
-}
-
-bool Attempt::KeepsRunningReplicas() const {
-  const Request& request = job_.request;
-  std::int64_t lost = 0;
-  for (const ClusterReplicas& each : request.previous)
-    lost += std::min(each.replicas, request.replicas);
-  for (const Candidate* each : chosen_.clusters) lost -= std::min(each->held, each->replicas);
-  return lost == 0;
-}
-
-detail::Addition Attempt::AdditionTo(const Candidate& candidate, std::size_t shape) const {
-  const Replica& replica = job_.replicas[shape];
-  return {candidate.slot, &replica, AddedTo(candidate) * replica.count,
-          job_.is_set ? 0 : candidate.held};
-}
-
-const Trial* Attempt::TrialOn(Slot cluster) const {
-  const auto found = trials_.find(cluster);
-  return found != trials_.end() ? &found->second : nullptr;
-}
-
-Trial& Attempt::StartTrial(Slot cluster) {
-  const auto unseen = unseen_.find(cluster);
-  return trials_.try_emplace(cluster, job_, cluster, unseen != unseen_.end() ? unseen->second : 0)
-      .first->second;
-}
-
-Trial& Attempt::RestartTrial(Slot cluster) {
-  trials_.erase(cluster);
-  return StartTrial(cluster);
+const Context& Attempt::EstimatedIn(Slot cluster) const {
+  const auto found = variant_contexts_.find(job.pods.VariantOf(cluster));
+  return found != variant_contexts_.end() ? found->second.context : context_;
 }
 
 // The estimator counts upcoming nodes along with real ones. Without those, they come on top of the
 // summary.
+// The estimator counts upcoming nodes along with real ones. Without those, they come on top of the
+// summary.
 void Attempt::AddUpcomingRoom() {
-  for (Candidate& each : candidates_) {
+  for (Candidate& each : candidates) {
     if (!HasGroups(each.slot) || HasRealNodes(each.slot) ||
-        (job_.request.replicas == 0 && !job_.is_set))
+        (job.request.replicas == 0 && !job.is_set))
       continue;
-    if (detail::SeesAllNodes(job_.data.clusters[each.slot])) {
+    if (detail::SeesAllNodes(job.data.clusters[each.slot])) {
       each.room = each.cap = 0;
       each.basis = Basis::kNodes;
     }
     unseen_[each.slot] = each.cap;
     const std::int64_t ceiling = CeilingOf(each);
-    NodeRoom upcoming{ceiling, ceiling};
-    for (std::size_t shape = 0; shape < job_.replicas.size(); ++shape) {
-      const std::int32_t count = job_.replicas[shape].count;
+    Cycle::NodeRoom upcoming{ceiling, ceiling};
+    for (std::size_t shape = 0; shape < job.pods.size(); ++shape) {
+      const std::int32_t count = job.pods.In(each.slot)[shape].count;
       if (count == 0) continue;
-      const NodeRoom nodes = RoomOnNodes(each.slot, shape, {});
+      const Cycle::NodeRoom nodes = context_.RoomOnNodes(each.slot, shape, {});
       upcoming = {std::min(upcoming.room, nodes.room / count),
                   std::min(upcoming.cap, nodes.cap / count)};
     }
@@ -174,70 +138,184 @@ void Attempt::AddUpcomingRoom() {
   }
 }
 
+// The filters are asked about the current clusters again, as if the workload were not on them. So a
+// user's filter that spares current clusters closes them just as ours do.
+std::vector<Slot> Attempt::FindClosed() {
+  std::vector<Slot> slots;
+  if (!job.pipeline.guards_running || job.current.empty()) return slots;
+  const Context newcomer = ContextFor(Context::Purpose::kAsNewcomer);
+  const ClusterFilters strict(filters_, newcomer);
+  for (std::size_t block = 0; block < job.current_rows.size(); ++block) {
+    const RowMask& current = job.current_rows[block];
+    if (current.empty()) continue;
+    const RowMask spared = filters_.Run(block, current & ~strict.Run(block, current));
+    for (auto& [slot, why] : strict.ExplainRefusals(block, spared)) {
+      slots.push_back(slot);
+      closed_[slot] = {why.reasons.empty() ? why.rejected_by : why.reasons.front()};
+    }
+  }
+  return slots;
+}
+
+void Attempt::Score() {
+  score_columns = ScoreClusters(job.pipeline, context_, candidates);
+  if (job.request.placement.by_price && !PreferCheapest(job, candidates))
+    warnings.emplace_back("no cluster has a price, so the roomiest is filled first");
+}
+
+std::optional<Failure> Attempt::Propose() {
+  const Pipeline& pipeline = job.pipeline;
+  Context context =
+      ContextFor(pipeline.repairs() ? Context::Purpose::kPropose : Context::Purpose::kDecide);
+  if (auto failure =
+          pipeline.selector.Call(&ClusterSelector::Select, context, std::span(candidates), chosen))
+    return failure;
+  return pipeline.divider.Call(&ReplicaDivider::Divide, context, chosen);
+}
+
+std::optional<Failure> Attempt::Repair(bool proposed) {
+  return job.pipeline.repairer.Call(&PlacementRepairer::Repair, context_, std::span(candidates),
+                                    proposed, chosen);
+}
+
+bool Attempt::TryRepair() {
+  job.splitter.CheckDeadline();
+  std::int64_t holdings = 0;
+  for (const Candidate& each : candidates) holdings += std::int64_t{each.held} + each.cap;
+  if (holdings < job.units()) return false;
+  const std::size_t earlier_warnings = warnings.size();
+  Context context = ContextFor(Context::Purpose::kPropose);
+  const bool found = !job.pipeline.repairer.Call(&PlacementRepairer::Repair, context,
+                                                 std::span(candidates), false, chosen);
+  warnings.resize(earlier_warnings);
+  return found;
+}
+
+// Karmada deletes a workload's objects from a cluster that its binding no longer lists. So clusters
+// with no replicas stay listed if the workload is scaled to zero, or if nothing else changes.
+// Karmada deletes a workload's objects from a cluster that its binding no longer lists. So clusters
+// with no replicas stay listed if the workload is scaled to zero, or if nothing else changes.
+void Attempt::KeepEmptyClusters() {
+  const auto is_unchanged = [](const Candidate* each) { return each->replicas == each->held; };
+  if (job.request.replicas > 0 && (SumOf(job.request.previous) != job.request.replicas ||
+                                   !std::ranges::all_of(chosen.clusters, is_unchanged))) {
+    return;
+  }
+  for (Candidate& each : candidates) {
+    if (!each.current() || (each.held > 0 && job.request.replicas > 0)) continue;
+    each.replicas = 0;
+    chosen.clusters.push_back(&each);
+  }
+}
+
+void Attempt::KeepThoseInUse() {
+  const Request& request = job.request;
+  // These go to the chosen clusters without a count. To Karmada, one component is no set.
+  const bool uncounted = !request.IsWorkload() || request.components.size() > 1 ||
+                         (job.is_set && job.pipeline.repairs());
+  std::vector<Candidate*>& clusters = chosen.clusters;
+  if (!uncounted) {
+    std::erase_if(clusters, [](const Candidate* each) { return each->replicas == 0; });
+    if (job.pipeline.guards_running && !job.current.empty()) KeepEmptyClusters();
+  }
+  std::ranges::sort(clusters,
+                    [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
+}
+
+// Returns whether every share fitted.
+bool Attempt::TryOnNodes() {
+  struct Task {
+    Candidate* cluster;
+    Trial* trial;
+    std::int32_t fitted = 0;
+  };
+  boost::container::small_vector<Task, 16> tasks;
+  std::size_t rows = 0;
+  for (Candidate* cluster : chosen.clusters) {
+    if (AddedTo(*cluster) == 0 || !HasNodes(cluster->slot)) continue;
+    tasks.push_back({cluster, &StartTrial(cluster->slot)});
+    rows += job.data.clusters[cluster->slot].node_count();
+  }
+  job.splitter.ForEach(tasks.size(), rows, [&](std::size_t i) {
+    tasks[i].fitted = tasks[i].trial->Fit(AddedTo(*tasks[i].cluster));
+  });
+  bool all_fitted = true;
+  for (const Task& task : tasks) {
+    if (task.fitted == AddedTo(*task.cluster)) continue;
+    task.cluster->cap = task.fitted;
+    all_fitted = false;
+  }
+  return all_fitted;
+}
+
+Candidate* Attempt::Find(Slot cluster) {
+  const auto found = std::ranges::lower_bound(candidates, cluster, {}, &Candidate::slot);
+  return found != candidates.end() && found->slot == cluster ? &*found : nullptr;
+}
+
+std::int32_t Attempt::CeilingOf(const Candidate& candidate) const {
+  return candidate.closed ? 0
+                          : job.pipeline.room.Call(&RoomEstimator::Ceiling,
+                                                   EstimatedIn(candidate.slot), candidate);
+}
+
+std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
+  if (!job.is_set) return std::max(0, candidate.replicas - candidate.held);
+  if (!candidate.current()) return 1;
+  const auto position = static_cast<std::size_t>(candidate.previous);
+  return job.running != nullptr && job.running->replaced[position] ? 1 : 0;
+}
+
+bool Attempt::KeepsRunningReplicas() const {
+  const Request& request = job.request;
+  std::int64_t lost = 0;
+  for (const ClusterReplicas& each : request.previous)
+    lost += std::min(each.replicas, request.replicas);
+  for (const Candidate* each : chosen.clusters) lost -= std::min(each->held, each->replicas);
+  return lost == 0;
+}
+
+detail::Addition Attempt::AdditionTo(const Candidate& candidate, std::size_t shape) const {
+  const Replica& replica = job.pods.In(candidate.slot)[shape];
+  return {candidate.slot, &replica, AddedTo(candidate) * replica.count,
+          job.is_set ? 0 : candidate.held};
+}
+
+const Trial* Attempt::TrialOn(Slot cluster) const {
+  const auto found = trials_.find(cluster);
+  return found != trials_.end() ? &found->second : nullptr;
+}
+
+Trial& Attempt::StartTrial(Slot cluster) {
+  return trials_.try_emplace(cluster, NewTrial(cluster)).first->second;
+}
+
+Trial Attempt::NewTrial(Slot cluster) const {
+  const auto unseen = unseen_.find(cluster);
+  return {job, cluster, unseen != unseen_.end() ? unseen->second : 0};
+}
+
 bool Attempt::HasGroups(Slot cluster) const {
   return may_grow_ &&
-         job_.data.clusters.block(BlockOf(cluster)).flags.has_groups.Test(RowOf(cluster));
+         job.data.clusters.block(BlockOf(cluster)).flags.has_groups.Test(RowOf(cluster));
 }
 
 bool Attempt::HasRealNodes(Slot cluster) const {
-  return job_.data.clusters.block(BlockOf(cluster)).flags.has_nodes.Test(RowOf(cluster));
-}
-
-const ClusterAffinity* Attempt::affinity() const {
-  if (group_ != nullptr) return &group_->affinity;
-  const std::optional<ClusterAffinity>& only = job_.request.placement.cluster_affinity;
-  return only ? &*only : nullptr;
-}
-
-std::span<const NamedAffinity> Attempt::overflow() const {
-  if (group_ == nullptr || !job_.request.IsWorkload()) return {};
-  return group_->overflow;
-}
-
-RowMask Attempt::current(std::size_t block) const {
-  return as_newcomer_ || job_.current_rows.empty() ? RowMask() : job_.current_rows[block];
-}
-
-bool Attempt::reverses_ties() const {
-  return job_.pipeline.ties == Ties::kKarmada && KarmadaReversesTies(job_.request.uid);
-}
-
-Cycle::NodeRoom Attempt::RoomOnNodes(Slot cluster, std::size_t replica,
-                                     const Selector& among) const {
-  if (!HasNodes(cluster)) return {};
-  if (nodes_unlimited_) return {INT64_MAX, INT64_MAX};
-  const detail::ClusterTable& clusters = job_.data.clusters;
-  if (2 * candidates_.size() > clusters.slot_count())
-    detail::ReadAheadOfCluster(clusters, cluster, job_.fleet.interner());
-  const NodeFilters filters(job_.plan(replica), job_.fleet.cluster(cluster));
-  const bool weighed = candidates_.size() > 1 || job_.is_set || job_.explains;
-  return weighed ? filters.Room(among, job_.splitter)
-                 : filters.RoomUpTo(among, std::max(job_.request.replicas, 1));
-}
-
-Limit Attempt::LimitOnNodes(Slot cluster, std::size_t replica) const {
-  if (!HasNodes(cluster)) return {};
-  return NodeFilters(job_.plan(replica), job_.fleet.cluster(cluster)).WhatLimits();
+  return job.data.clusters.block(BlockOf(cluster)).flags.has_nodes.Test(RowOf(cluster));
 }
 
 Limit Attempt::LimitOf(const Candidate& candidate) const {
-  if (proposing_) return {};
-  if (candidate.closed) return {closed_.at(candidate.slot)};
+  if (const auto found = closed_.find(candidate.slot); found != closed_.end()) return found->second;
   const Trial* trial = TrialOn(candidate.slot);
-  if (job_.pipeline.repairer.plugin != nullptr && trial != nullptr && trial->stuck() != nullptr) {
+  if (job.pipeline.repairs() && trial != nullptr && trial->stuck() != nullptr) {
     if (Limit limit = trial->stuck()->WhatLimits(); !limit.cause.empty()) return limit;
   }
   if (HasGroups(candidate.slot) && !HasRealNodes(candidate.slot) &&
       candidate.basis == Basis::kNodes && candidate.cap < CeilingOf(candidate)) {
-    const Limit limit = LimitOnNodes(candidate.slot, 0);
+    const Limit limit = context_.LimitOnNodes(candidate.slot, 0);
     return limit.cause.empty() ? Limit{"no nodes"} : limit;
   }
-  return job_.pipeline.room.Call(&RoomEstimator::LimitOf, *this, candidate);
-}
-
-void Attempt::ForEach(std::size_t count, std::size_t rows,
-                      const std::function<void(std::size_t)>& work) const {
-  job_.splitter.ForEach(count, rows, work);
+  return job.pipeline.room.Call(&RoomEstimator::LimitOf, EstimatedIn(candidate.slot), candidate);
 }
 
 }  // namespace placement

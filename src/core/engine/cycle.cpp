@@ -1,150 +1,32 @@
-// The cycle, top to bottom: rewrite the request; then for each group of its affinities filter,
-// estimate room, score, select, divide, repair, assign nodes and, if need be, grow.
+// The scheduling cycle, which reads from the top in the order in which it runs.
+//
+// A request is validated and rewritten, and the replicas that it already runs are reviewed. Each
+// group of its cluster affinities is then tried in turn: filter the clusters, estimate their room,
+// score them, and let Karmada's selection and division propose shares. The repairer checks the
+// proposal, the shares are tried on the nodes, and the two alternate until every share fits. If
+// present room is too little, node groups are asked for more. If no group of affinities has an
+// answer even so, all are tried again with victims allowed.
+
 #include "src/core/engine/cycle.hpp"
 
 #include <algorithm>
-
+#include <string>
+#include <utility>
 #include "src/core/engine/attempt.hpp"
 #include "src/core/engine/explain.hpp"
 #include "src/core/engine/partial.hpp"
+#include "src/core/engine/recheck.hpp"
 #include "src/core/engine/remedies/growth.hpp"
-#include "src/core/engine/remedies/scale_ups.hpp"
+#include "src/core/engine/remedies/preemption.hpp"
 #include "src/core/engine/replacement.hpp"
 #include "src/core/engine/report.hpp"
+#include "src/core/model/totals.hpp"
 
 namespace placement {
 
-std::optional<Failure> Attempt::Run(const Terms& terms) {
-  const Pipeline& pipeline = job_.pipeline;
-  GatherCandidates(filters_.Run());
-  if (candidates_.empty()) return Failure{.reason = FailureReason::kNoClusterFit};
-  EstimateRoom();
-  score_columns_ = ScoreClusters(pipeline, *this, candidates_);
-  const bool by_price = job_.request.placement.by_price;
-  if (by_price && !PreferCheapest(job_, candidates_))
-    Warn("no cluster has a price, so the roomiest is filled first");
-
-  if (terms.preempt) return MakeRoom() ? RepairUntilItFits(false) : Failure();
-
-  proposing_ = pipeline.repairer.plugin != nullptr;
-  std::optional<Failure> failure = Propose();
-  if (std::exchange(proposing_, false)) {
-    // Karmada's selection knows no prices.
-    return RepairOrGrow(!failure && !(by_price && !job_.is_set) &&
-                        (!terms.pinned || KeepsRunningReplicas()));
-  }
-  if (failure) return failure;
-  KeepThoseInUse();
-  TryOnNodes();
-  return std::nullopt;
-}
-
-std::optional<Failure> Attempt::Propose() {
-  const Pipeline& pipeline = job_.pipeline;
-  if (auto failure = pipeline.selector.Call(&ClusterSelector::Select, *this, std::span(candidates_),
-                                            chosen_)) {
-    return failure;
-  }
-  return pipeline.divider.Call(&ReplicaDivider::Divide, *this, chosen_);
-}
-
-// Present room comes first, and then node groups.
-std::optional<Failure> Attempt::RepairOrGrow(bool proposed) {
-  const std::size_t earlier_warnings = warnings_.size();
-  std::optional<Failure> failure = RepairUntilItFits(proposed);
-  if (!may_grow_ || (job_.request.replicas == 0 && !job_.is_set)) return failure;
-  Growth growth(*this);
-  if (!failure && !growth.CouldImprove()) return failure;
-  const std::vector<Candidate> before = candidates_;
-  const Chosen answer = chosen_;
-  const std::vector<std::string> said = warnings_;
-  warnings_.resize(earlier_warnings);
-  if (growth.RaiseCaps(candidates_)) return RepairUntilItFits(false);
-  std::ranges::copy(before, candidates_.begin());
-  chosen_ = answer;
-  warnings_ = said;
-  if (failure) {
-    growth.Explain(*failure);
-  } else {
-    TryOnNodes();
-  }
-  return failure;
-}
-
-// A share that trial placement cannot fit lowers its cluster's cap, and the repairer divides again.
-// Each round settles at least one cap for good, so this ends.
-std::optional<Failure> Attempt::RepairUntilItFits(bool proposed) {
-  const Stage<PlacementRepairer>& repairer = job_.pipeline.repairer;
-  const std::size_t earlier_warnings = warnings_.size();
-  for (std::size_t round = 0; round <= candidates_.size(); ++round) {
-    warnings_.resize(earlier_warnings);
-    std::optional<Failure> failure = repairer.Call(
-        &PlacementRepairer::Repair, *this, std::span(candidates_), proposed && round == 0, chosen_);
-    // That moving replicas would succeed is a claim, which is tried on the nodes like an answer.
-    if (failure && failure->reason != FailureReason::kWouldMoveReplicas) return failure;
-    KeepThoseInUse();
-    if (TryOnNodes()) return failure;
-  }
-  throw PluginError(repairer.name, "it keeps giving clusters more than their cap");
-}
-
-// Karmada deletes a workload's objects from a cluster that its binding no longer lists. So clusters
-// with no replicas stay listed if the workload is scaled to zero, or if nothing else changes.
-void Attempt::KeepEmptyClusters() {
-  const auto is_unchanged = [](const Candidate* each) { return each->replicas == each->held; };
-  if (job_.request.replicas > 0 && (SumOf(job_.request.previous) != job_.request.replicas ||
-                                    !std::ranges::all_of(chosen_.clusters, is_unchanged))) {
-    return;
-  }
-  for (Candidate& each : candidates_) {
-    if (!each.current() || (each.held > 0 && job_.request.replicas > 0)) continue;
-    each.replicas = 0;
-    chosen_.clusters.push_back(&each);
-  }
-}
-
-void Attempt::KeepThoseInUse() {
-  const Request& request = job_.request;
-  // These go to the chosen clusters without a count. To Karmada, one component is no set.
-  const bool uncounted = !request.IsWorkload() || request.components.size() > 1 ||
-                         (job_.is_set && job_.pipeline.repairer.plugin != nullptr);
-  std::vector<Candidate*>& clusters = chosen_.clusters;
-  if (!uncounted) {
-    std::erase_if(clusters, [](const Candidate* each) { return each->replicas == 0; });
-    if (guards_running() && !job_.current.empty()) KeepEmptyClusters();
-  }
-  std::ranges::sort(clusters,
-                    [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
-}
-
-// Returns whether every share fitted.
-bool Attempt::TryOnNodes() {
-  struct Task {
-    Candidate* cluster;
-    Trial* trial;
-    std::int32_t fitted = 0;
-  };
-  boost::container::small_vector<Task, 16> tasks;
-  std::size_t rows = 0;
-  for (Candidate* cluster : chosen_.clusters) {
-    if (AddedTo(*cluster) == 0 || !HasNodes(cluster->slot)) continue;
-    tasks.push_back({cluster, &StartTrial(cluster->slot)});
-    rows += job_.data.clusters[cluster->slot].node_count();
-  }
-  job_.splitter.ForEach(tasks.size(), rows, [&](std::size_t i) {
-    tasks[i].fitted = tasks[i].trial->Fit(AddedTo(*tasks[i].cluster));
-  });
-  bool all_fitted = true;
-  for (const Task& task : tasks) {
-    if (task.fitted == AddedTo(*task.cluster)) continue;
-    task.cluster->cap = task.fitted;
-    all_fitted = false;
-  }
-  return all_fitted;
-}
-
 namespace {
 
+// The groups still to try: from the one in force, unless the request starts afresh.
 // The groups still to try: from the one in force, unless the request starts afresh.
 std::span<const AffinityGroup> GroupsToTry(const Request& request) {
   const std::span<const AffinityGroup> groups = request.placement.cluster_affinities;
@@ -152,6 +34,8 @@ std::span<const AffinityGroup> GroupsToTry(const Request& request) {
   return request.fresh || observed == groups.end() ? groups : std::span(observed, groups.end());
 }
 
+// Of several groups' failures the first is reported, unless a later one shows that an answer may
+// exist after all.
 // Of several groups' failures the first is reported, unless a later one shows that an answer may
 // exist after all.
 bool Outweighs(const Failure& later, const Failure& earlier) {
@@ -162,195 +46,284 @@ bool Outweighs(const Failure& later, const Failure& earlier) {
   return leaves_hope(later) && !leaves_hope(earlier);
 }
 
-void TryGroups(Job& job, const CycleOptions& options, bool preempt, Outcome& outcome) {
+// One run of the cycle. Its methods are defined in the order in which they first run.
+class CycleRun {
+ public:
+  CycleRun(const Pipeline& pipeline, const CycleOptions& options, Outcome& outcome)
+      : pipeline_(pipeline), options_(options), outcome_(outcome), decision_(outcome.decision) {}
+
+  void Decide(const Snapshot& snapshot, const Request& given);
+
+ private:
+  enum class Victims : std::uint8_t { kNone, kAllowed };
+
+  bool LeaveAlone(const FleetView& fleet, const Request& request);
+  bool KeepEarlier(Job& job);
+  void SearchWithReplaced(Job& job, const Snapshot& fleet);
+  void Search(Job& job);
+  void TryGroups(Job& job, Victims victims);
+  std::optional<Failure> TryGroup(Attempt& attempt, Victims victims, bool pinned) const;
+  static std::optional<Failure> RepairUntilItFits(Attempt& attempt, bool proposed);
+  static std::optional<Failure> Grow(Attempt& attempt, std::optional<Failure> failure,
+                                     std::size_t earlier_warnings);
+  void GuardWhatRuns(Job& job, const Request& request);
+
+  [[nodiscard]] std::vector<detail::Addition>* additions() const {
+    return options_.list_additions ? &outcome_.additions : nullptr;
+  }
+
+  const Pipeline& pipeline_;
+  const CycleOptions& options_;
+  Outcome& outcome_;
+  Decision& decision_;
+};
+
+}  // namespace
+
+Outcome RunCycle(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
+                 const CycleOptions& options) {
+  const auto blank = [&] {
+    return Outcome{.decision = {.request = request.binding ? *request.binding : request.workload,
+                                .snapshot = snapshot.version(),
+                                .policy = request.policy}};
+  };
+  Outcome outcome = blank();
+  try {
+    CycleRun(pipeline, options, outcome).Decide(snapshot, request);
+  } catch (const std::exception& error) {
+    outcome = blank();
+    outcome.decision.failure = FailureOf(error);
+  }
   Decision& decision = outcome.decision;
-  const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
-  const std::size_t count = std::max<std::size_t>(groups.size(), 1);
-  const Stage<PlacementRepairer>& repairer = job.pipeline.repairer;
-  bool pinned = false;
-  for (std::size_t i = 0; i < count; ++i) {
-    Attempt attempt(job, groups.empty() ? nullptr : &groups[i]);
-    std::optional<Failure> failure = attempt.Run({.pinned = pinned, .preempt = preempt});
-    if (!failure && pinned && !attempt.KeepsRunningReplicas()) failure = OnlyByMovingTo(groups[i]);
-    const bool last = !failure || i + 1 == count;
-    if (options.decide.explain && (preempt ? !failure : last))
-      decision.explanation = Explain(attempt);
-    if (!failure) {
-      decision.failure.reset();
-      if (!groups.empty()) decision.affinity_name = groups[i].name;
-      ReportPlacement(attempt, decision, options.list_additions ? &outcome.additions : nullptr);
-      if (options.decide.top > 0)
-        AddAlternatives(attempt, static_cast<std::size_t>(options.decide.top), decision);
-      return;
-    }
-    if (!last && repairer.plugin != nullptr) {
-      pinned = pinned || failure->reason == FailureReason::kWouldMoveReplicas ||
-               repairer.Call(&PlacementRepairer::PinsReplicas, attempt, attempt.candidates());
-    }
-    if (preempt) continue;  // The failure without victims says more.
-    WarnOfCandidates(attempt, decision);
-    if (!decision.failure || Outweighs(*failure, *decision.failure)) {
-      decision.failure = ReportFailure(attempt, *std::move(failure));
-    }
+  if (decision.failure && !decision.partial && pipeline.guards_running && !IsUndecided(decision) &&
+      decision.failure->reason != FailureReason::kSuspended &&
+      decision.failure->reason != FailureReason::kInvalidRequest) {
+    KeepWhatRemains(FleetView(snapshot), request, decision);
   }
+  return outcome;
 }
 
-std::optional<Failure> Rewrite(const Pipeline& pipeline, const FleetView& fleet,
-                               const Request& request, std::unique_ptr<const Request>& rewritten) {
-  for (const Stage<Rewriter>& stage : pipeline.rewriters) {
-    Rewriter::Outcome outcome =
-        stage.Call(&Rewriter::Rewrite, rewritten ? *rewritten : request, fleet);
-    if (outcome.failure) return outcome.failure;
-    if (!outcome.request) continue;
-    if (const Status status = ValidateFor(pipeline, *outcome.request); !status.ok()) {
-      throw PluginError(stage.name, "it made the request invalid: " + status.ToString());
-    }
-    rewritten = std::make_unique<const Request>(*std::move(outcome.request));
-  }
-  return std::nullopt;
-}
-
-bool StillHolds(Job& job, const Decision& earlier, Outcome& outcome) {
-  const std::vector<AffinityGroup>& groups = job.request.placement.cluster_affinities;
-  const auto group = std::ranges::find(groups, earlier.affinity_name, &AffinityGroup::name);
-  if (!earlier.scheduled() || earlier.request != outcome.decision.request ||
-      (group == groups.end() && !groups.empty())) {
-    return false;
-  }
-  if (Attempt(job, groups.empty() ? nullptr : &*group).Recheck(earlier, outcome.additions))
-    return true;
-  outcome.additions.clear();
-  return false;
-}
-
-// Victims come last: only when no group has room without them.
-void Preempt(Job& job, const CycleOptions& options, Outcome& outcome) {
-  std::optional<Failure>& failure = outcome.decision.failure;
-  if (!failure || failure->reason == FailureReason::kNoClusterFit ||
-      failure->reason == FailureReason::kSearchLimit)
-    return;
-  const std::string_view bar = job.BarToPreemption();
-  if (bar.empty()) TryGroups(job, options, true, outcome);
-  if (!failure) return;
-  failure->message +=
-      bar.empty() ? "; preemption would not help" : "; no preemption, because " + std::string(bar);
-}
-
-// Some bindings are not for a scheduler to change. Returns whether this is one.
-bool LeaveAlone(const Pipeline& pipeline, const FleetView& fleet, const Request& request,
-                Decision& decision) {
-  if (request.suspended && pipeline.guards_running()) {
-    decision.failure = {
-        FailureReason::kSuspended,
-        "its scheduling is suspended; clear spec.suspension.scheduling to place it"};
-  } else if (request.follows) {
-    decision.clusters = InPlace(fleet, request.previous);
-    AddWarning(decision, "it has no placement of its own, and follows the workloads that need it");
-  } else if (request.finished && pipeline.guards_running()) {
-    decision.clusters = InPlace(fleet, LetGo(fleet, request, request.previous));
-    AddWarning(decision, "the Job has finished, so it takes no room");
-  } else {
-    if (request.suspended)
-      AddWarning(decision, "scheduling is suspended, so Karmada would leave this unchanged");
-    return false;
-  }
-  return true;
-}
-
-void Search(Job& job, const CycleOptions& options, Outcome& outcome) {
-  TryGroups(job, options, false, outcome);
-  if (options.decide.preempt) Preempt(job, options, outcome);
-}
-
-// Replicas whose template has changed stay in their clusters as far as they fit there anew.
-void SearchWithReplaced(Job& job, const Snapshot& fleet, const CycleOptions& options,
-                        Outcome& outcome) {
-  const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
-  const Replacement replacement = PlanReplacement(job, groups.empty() ? nullptr : &groups.front());
-  if (replacement.refusal) {
-    outcome.decision.failure = replacement.refusal;
-    return;
-  }
-  if (replacement.pinned) {
-    const Decision untried = outcome.decision;
-    Job pinned(job.pipeline, fleet, *replacement.pinned, job.replicas, job.splitter, job.explains);
-    pinned.running = job.running;
-    Search(pinned, options, outcome);
-    if (outcome.decision.scheduled()) return;
-    outcome.decision = untried;
-  }
-  Search(job, options, outcome);
-}
-
-void Decide(const Pipeline& pipeline, const Snapshot& snapshot, const Request& given,
-            const CycleOptions& options, Outcome& outcome) {
-  Decision& decision = outcome.decision;
-  Deadline deadline = options.decide.deadline;
-  if (const auto& timeout = options.decide.timeout_each)
+void CycleRun::Decide(const Snapshot& snapshot, const Request& given) {
+  Deadline deadline = options_.decide.deadline;
+  if (const auto& timeout = options_.decide.timeout_each)
     deadline.time = std::min(deadline.time, Deadline::After(*timeout).time);
-  const WorkSplitter splitter(options.parallelizer, &deadline);
+  const WorkSplitter splitter(options_.parallelizer, &deadline);
   splitter.CheckDeadline();
-  if (LeaveAlone(pipeline, FleetView(snapshot), given, decision)) return;
-  decision.failure = Prepare(pipeline, snapshot, given, outcome);
-  const Request& request = outcome.RequestFor(given);
-  WarnOfUnchecked(request, decision);
-  if (decision.failure) return;
 
-  outcome.running = ReviewRunning(pipeline, snapshot, request, outcome.replicas);
-  const Running* running = outcome.running ? &*outcome.running : nullptr;
+  if (LeaveAlone(FleetView(snapshot), given)) return;
+  decision_.failure = Prepare(pipeline_, snapshot, given, outcome_.prepared);
+  const Request& request = outcome_.prepared.RequestFor(given);
+  WarnOfUnchecked(request, decision_);
+  if (decision_.failure) return;
+
+  // From here on, `previous` lists only the replicas that will go on running as they are.
+  outcome_.running = ReviewRunning(pipeline_, snapshot, request, outcome_.prepared.pods);
+  const Running* running = outcome_.running ? &*outcome_.running : nullptr;
   std::unique_ptr<Request> reviewed;
   std::optional<Snapshot> reviewed_fleet;
   if (running != nullptr) {
     reviewed = std::make_unique<Request>(request);
     reviewed->previous = running->as_they_are;
     reviewed_fleet = running->FleetFor(snapshot);
-    for (const std::string& warning : running->warnings) AddWarning(decision, warning);
+    for (const std::string& warning : running->warnings) AddWarning(decision_, warning);
   }
   const Snapshot& fleet = reviewed_fleet ? *reviewed_fleet : snapshot;
-  Job job(pipeline, fleet, reviewed ? *reviewed : request, outcome.replicas, splitter,
-          options.decide.explain);
+  Job job(pipeline_, fleet, reviewed ? *reviewed : request, outcome_.prepared.pods,
+          {splitter, options_.decide.explain, /*asks_extenders=*/!options_.only_checks});
   job.running = running;
 
-  if (options.earlier != nullptr && StillHolds(job, *options.earlier, outcome)) {
-    decision = *options.earlier;
-  } else if (running != nullptr && running->staying != running->as_they_are) {
-    SearchWithReplaced(job, fleet, options, outcome);
+  if (KeepEarlier(job)) return;
+  if (running != nullptr && running->staying != running->as_they_are) {
+    SearchWithReplaced(job, fleet);
   } else {
-    Search(job, options, outcome);
+    Search(job);
   }
-  if (!pipeline.guards_running()) return;
+  if (pipeline_.guards_running) GuardWhatRuns(job, request);
+}
 
-  if (decision.scheduled()) {
-    // Scaled to zero, it stays listed even where no cluster passes the filters any more.
-    if (decision.clusters.empty())
-      decision.clusters = InPlace(job.fleet, LetGo(job.fleet, request, request.previous));
-    if (request.replicas == 0) {
-      for (ClusterDecision& each : decision.clusters) each.replicas = 0;
+// Some bindings are not for a scheduler to change. Returns whether this is one.
+// Some bindings are not for a scheduler to change. Returns whether this is one.
+bool CycleRun::LeaveAlone(const FleetView& fleet, const Request& request) {
+  if (request.suspended && pipeline_.guards_running) {
+    decision_.failure = {
+        FailureReason::kSuspended,
+        "its scheduling is suspended; clear spec.suspension.scheduling to place it"};
+  } else if (request.follows) {
+    decision_.clusters = InPlace(fleet, request.previous);
+    AddWarning(decision_, "it has no placement of its own, and follows the workloads that need it");
+  } else if (request.finished && pipeline_.guards_running) {
+    decision_.clusters = InPlace(fleet, LetGo(fleet, request, request.previous));
+    AddWarning(decision_, "the Job has finished, so it takes no room");
+  } else {
+    if (request.suspended)
+      AddWarning(decision_, "scheduling is suspended, so Karmada would leave this unchanged");
+    return false;
+  }
+  return true;
+}
+
+// Returns whether that settles the request.
+bool CycleRun::KeepEarlier(Job& job) {
+  const Decision* earlier = options_.earlier;
+  if (earlier == nullptr) return false;
+  if (earlier->request == decision_.request &&
+      (options_.only_checks ? StillFits : IsStillRight)(job, *earlier, outcome_.additions)) {
+    decision_ = *earlier;
+    return true;
+  }
+  outcome_.additions.clear();
+  if (options_.only_checks) decision_.failure = Conflict();
+  return options_.only_checks;
+}
+
+// Replicas whose template has changed stay in their clusters as far as they fit there anew.
+void CycleRun::SearchWithReplaced(Job& job, const Snapshot& fleet) {
+  const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
+  const Replacement replacement = PlanReplacement(job, groups.empty() ? nullptr : &groups.front());
+  if (replacement.refusal) {
+    decision_.failure = replacement.refusal;
+    return;
+  }
+  if (replacement.pinned) {
+    const Decision untried = decision_;
+    Job pinned(pipeline_, fleet, *replacement.pinned, job.pods,
+               {job.splitter, job.explains, job.asks_extenders});
+    pinned.running = job.running;
+    Search(pinned);
+    if (decision_.scheduled()) return;
+    decision_ = untried;
+  }
+  Search(job);
+}
+
+// Victims come last: only when no group has room without them.
+void CycleRun::Search(Job& job) {
+  TryGroups(job, Victims::kNone);
+  std::optional<Failure>& failure = decision_.failure;
+  if (!options_.decide.preempt || !failure || failure->reason == FailureReason::kNoClusterFit ||
+      failure->reason == FailureReason::kSearchLimit)
+    return;
+  const std::string_view bar = job.BarToPreemption();
+  if (bar.empty()) TryGroups(job, Victims::kAllowed);
+  if (!failure) return;
+  failure->message +=
+      bar.empty() ? "; preemption would not help" : "; no preemption, because " + std::string(bar);
+}
+
+// The first group of the placement's cluster affinities that has an answer wins.
+void CycleRun::TryGroups(Job& job, Victims victims) {
+  const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
+  const std::size_t count = std::max<std::size_t>(groups.size(), 1);
+  const bool preempts = victims == Victims::kAllowed;
+  bool pinned = false;  // An earlier group found that the running replicas must stay.
+  for (std::size_t i = 0; i < count; ++i) {
+    Attempt attempt(job, groups.empty() ? nullptr : &groups[i]);
+    std::optional<Failure> failure = TryGroup(attempt, victims, pinned);
+    if (!failure && pinned && !attempt.KeepsRunningReplicas()) failure = OnlyByMovingTo(groups[i]);
+
+    const bool last = !failure || i + 1 == count;
+    if (options_.decide.explain && last) {
+      // Of two failures, the one without victims says more.
+      if (!preempts || !failure) decision_.explanation = Explain(attempt);
+      if (decision_.explanation) ExplainRemedies(attempt, preempts, *decision_.explanation);
     }
-  } else if (!options.in_gang && MayGrowPartly(request) &&
-             (!request.previous.empty() || !request.evicting_from.empty())) {
-    GrowPartly(job, GroupsToTry(request), request.previous, decision,
-               options.list_additions ? &outcome.additions : nullptr);
+    if (!failure) {
+      decision_.failure.reset();
+      if (!groups.empty()) decision_.affinity_name = groups[i].name;
+      ReportPlacement(attempt, decision_, additions());
+      if (options_.decide.top > 0)
+        AddAlternatives(attempt, static_cast<std::size_t>(options_.decide.top), decision_);
+      return;
+    }
+    if (!last && pipeline_.repairs()) {
+      pinned = pinned || failure->reason == FailureReason::kWouldMoveReplicas ||
+               pipeline_.repairer.Call(&PlacementRepairer::PinsReplicas, attempt.context(),
+                                       attempt.candidates);
+    }
+    if (preempts) continue;
+    WarnOfCandidates(attempt, decision_);
+    if (!decision_.failure || Outweighs(*failure, *decision_.failure))
+      decision_.failure = ReportFailure(attempt, *std::move(failure));
   }
 }
 
-}  // namespace
+// On success, attempt.chosen is the answer.
+std::optional<Failure> CycleRun::TryGroup(Attempt& attempt, Victims victims, bool pinned) const {
+  if (!attempt.Filter()) return Failure{.reason = FailureReason::kNoClusterFit};
+  attempt.EstimateRoom();
+  attempt.Score();
+  if (victims == Victims::kAllowed)
+    return RaiseCapsByPreemption(attempt) ? RepairUntilItFits(attempt, false) : Failure();
 
-std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapshot,
-                               const Request& given, Outcome& outcome) {
-  // An empty Snapshot comes from no cache.
-  const auto& cache = detail::Access::Data(snapshot).options;
-  if (const Status status = cache ? pipeline.CheckCache(*cache) : Status(); !status.ok())
-    return Failure{FailureReason::kInvalidRequest, status.ToString()};
-  if (given.lacks_policy)
-    return Failure{FailureReason::kNoPolicy, "no propagation policy selects it"};
-  if (const Status status = ValidateFor(pipeline, given); !status.ok()) {
-    return Failure{FailureReason::kInvalidRequest, status.ToString()};
+  std::optional<Failure> failure = attempt.Propose();
+  if (!pipeline_.repairs()) {
+    if (failure) return failure;
+    attempt.KeepThoseInUse();
+    attempt.TryOnNodes();
+    return std::nullopt;
   }
-  if (auto failure = Rewrite(pipeline, FleetView(snapshot), given, outcome.rewritten))
-    return failure;
-  outcome.replicas = Job::DigestReplicas(outcome.RequestFor(given), detail::Access::Data(snapshot));
-  return std::nullopt;
+  // Karmada's selection knows no prices.
+  const Job& job = attempt.job;
+  const bool proposed = !failure && !(job.request.placement.by_price && !job.is_set) &&
+                        (!pinned || attempt.KeepsRunningReplicas());
+  const std::size_t earlier_warnings = attempt.warnings.size();
+  failure = RepairUntilItFits(attempt, proposed);
+  if (!attempt.may_grow() || job.units() == 0) return failure;
+  return Grow(attempt, std::move(failure), earlier_warnings);
+}
+
+// A share that trial placement cannot fit lowers its cluster's cap, and the repairer divides again.
+// Each round settles at least one cap for good, so this ends.
+std::optional<Failure> CycleRun::RepairUntilItFits(Attempt& attempt, bool proposed) {
+  const std::size_t earlier_warnings = attempt.warnings.size();
+  for (std::size_t round = 0; round <= attempt.candidates.size(); ++round) {
+    attempt.warnings.resize(earlier_warnings);
+    std::optional<Failure> failure = attempt.Repair(proposed && round == 0);
+    // That moving replicas would succeed is a claim, which is tried on the nodes like an answer.
+    if (failure && failure->reason != FailureReason::kWouldMoveReplicas) return failure;
+    attempt.KeepThoseInUse();
+    if (attempt.TryOnNodes()) return failure;
+  }
+  throw PluginError(attempt.job.pipeline.repairer.name,
+                    "it keeps giving clusters more than their cap");
+}
+
+// Node groups come after present room, which has given `failure` or an answer. If the groups do no
+// better, that outcome stands.
+std::optional<Failure> CycleRun::Grow(Attempt& attempt, std::optional<Failure> failure,
+                                      std::size_t earlier_warnings) {
+  Growth growth(attempt);
+  if (!failure && !growth.CouldImprove()) return failure;
+  const std::vector<Candidate> candidates = attempt.candidates;
+  const Chosen chosen = attempt.chosen;
+  const std::vector<std::string> warnings = attempt.warnings;
+  attempt.warnings.resize(earlier_warnings);
+  if (growth.RaiseCaps()) return RepairUntilItFits(attempt, false);
+
+  std::ranges::copy(candidates, attempt.candidates.begin());
+  attempt.chosen = chosen;
+  attempt.warnings = warnings;
+  if (failure) {
+    growth.Explain(*failure);
+  } else {
+    attempt.TryOnNodes();
+  }
+  return failure;
+}
+
+// Keeps a workload that is scaled to zero listed, and gives a failure what it can still have.
+void CycleRun::GuardWhatRuns(Job& job, const Request& request) {
+  if (decision_.scheduled()) {
+    // Scaled to zero, it stays listed even where no cluster passes the filters any more.
+    if (decision_.clusters.empty())
+      decision_.clusters = InPlace(job.fleet, LetGo(job.fleet, request, request.previous));
+    if (request.replicas == 0) {
+      for (ClusterDecision& each : decision_.clusters) each.replicas = 0;
+    }
+  } else if (!options_.in_gang && MayGrowPartly(request) &&
+             (!request.previous.empty() || !request.evicting_from.empty())) {
+    GrowPartly(job, GroupsToTry(request), request.previous, decision_, additions());
+  }
 }
 
 void Withdraw(Decision& decision, Failure failure) {
@@ -362,37 +335,6 @@ void Withdraw(Decision& decision, Failure failure) {
   decision.alternatives.clear();
   decision.hourly_cost.reset();
   decision.affinity_name.clear();
-}
-
-Status ValidateFor(const Pipeline& pipeline, const Request& request) {
-  if (Status status = Validate(request); !status.ok()) return status;
-  for (const Stage<Plugin>& stage : pipeline.all) {
-    if (Status status = stage.Call(&Plugin::Validate, request); !status.ok()) return status;
-  }
-  return {};
-}
-
-Outcome RunCycle(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
-                 const CycleOptions& options) {
-  const auto blank = [&] {
-    return Outcome{.decision = {.request = request.binding ? *request.binding : request.workload,
-                                .snapshot = snapshot.version(),
-                                .policy = request.policy}};
-  };
-  Outcome outcome = blank();
-  try {
-    Decide(pipeline, snapshot, request, options, outcome);
-  } catch (const std::exception& error) {
-    outcome = blank();
-    outcome.decision.failure = FailureOf(error);
-  }
-  Decision& decision = outcome.decision;
-  if (decision.failure && !decision.partial && pipeline.guards_running() &&
-      !RanOutOfTime(decision) && decision.failure->reason != FailureReason::kSuspended &&
-      decision.failure->reason != FailureReason::kInvalidRequest) {
-    KeepWhatRemains(FleetView(snapshot), request, decision);
-  }
-  return outcome;
 }
 
 }  // namespace placement

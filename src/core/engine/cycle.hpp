@@ -1,11 +1,11 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <vector>
 
 #include "cache/room/hold.hpp"
 #include "placement/engine.hpp"
+#include "src/core/engine/prepare.hpp"
 #include "src/core/engine/running.hpp"
 #include "src/core/framework/pipeline.hpp"
 #include "src/core/framework/work_splitter.hpp"
@@ -16,14 +16,9 @@ namespace placement {
 // A decision, and the room that it takes.
 struct Outcome {
   Decision decision;
-  std::unique_ptr<const Request> rewritten;  // Null if the request was decided as it came.
-  std::vector<Replica> replicas;
+  Prepared prepared;
   std::vector<detail::Addition> additions;
   std::optional<Running> running;  // Its forks are what the additions were tried on.
-
-  [[nodiscard]] const Request& RequestFor(const Request& given) const {
-    return rewritten ? *rewritten : given;
-  }
 };
 
 struct CycleOptions {
@@ -31,18 +26,20 @@ struct CycleOptions {
   const Parallelizer* parallelizer;  // Null keeps the work on the calling thread.
   bool list_additions = false;
   const Decision* earlier = nullptr;  // The answer, if it still holds.
-  bool in_gang = false;               // It is placed with others or not at all, so never in part.
+  // If `earlier` no longer holds, fail with kConflict rather than decide again. See recheck.hpp.
+  bool only_checks = false;
+  bool in_gang = false;  // It is placed with others or not at all, so never in part.
 };
 
-// What the model and the pipeline's plugins demand of a request.
-Status ValidateFor(const Pipeline& pipeline, const Request& request);
+// Whether the request failed with nothing learnt about it, so that a retry may well succeed.
+[[nodiscard]] inline bool IsUndecided(const Decision& decision) {
+  return decision.failure && (decision.failure->reason == FailureReason::kDeadlineExceeded ||
+                              decision.failure->reason == FailureReason::kConflict);
+}
 
-// Validates and rewrites the request, and digests its replicas into `outcome`. Throws PluginError.
-std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapshot,
-                               const Request& given, Outcome& outcome);
-
-[[nodiscard]] inline bool RanOutOfTime(const Decision& decision) {
-  return decision.failure && decision.failure->reason == FailureReason::kDeadlineExceeded;
+[[nodiscard]] inline Failure Conflict() {
+  return {FailureReason::kConflict,
+          "the fleet changed under every decision before its room could be taken; try again"};
 }
 
 // Turns a placement into a failure.

@@ -3,9 +3,11 @@
 #include "cache/fleet_data.hpp"
 #include "src/core/engine/cycle.hpp"
 #include "src/core/engine/job.hpp"
+#include "src/core/engine/judge.hpp"
 #include "src/core/engine/node_assigner.hpp"
 #include "src/core/engine/pending.hpp"
 #include "src/core/engine/placer.hpp"
+#include "src/core/engine/rebuild.hpp"
 #include "src/core/engine/remedies/expanders.hpp"
 #include "src/core/model/checks.hpp"
 
@@ -23,8 +25,7 @@ Result<Engine> Engine::Create(const EngineOptions& options) {
   const Result<std::shared_ptr<const Expanders>> expanders =
       Expanders::Create(options.profile.growth);
   if (!expanders.ok()) return expanders.status();
-  if (options.profile.growth.enabled && pipeline->repairer.plugin != nullptr)
-    pipeline->expanders = *expanders;
+  if (options.profile.growth.enabled && pipeline->repairs()) pipeline->expanders = *expanders;
   return Engine(std::make_shared<const Impl>(*std::move(pipeline), options.threads));
 }
 
@@ -51,19 +52,43 @@ Result<std::vector<Assessment>> Engine::AssessNodes(const Snapshot& snapshot,
     return Status::Of(Status::Code::kNotFound,
                       "there is no cluster \"" + std::string(cluster) + "\"");
   try {
-    Outcome outcome;
+    Prepared prepared;
     if (const std::optional<Failure> failure =
-            Prepare(impl_->pipeline, snapshot, request, outcome)) {
+            Prepare(impl_->pipeline, snapshot, request, prepared)) {
       return Status::Invalid("", failure->message);
     }
-    if (outcome.replicas.empty()) return std::vector<Assessment>();
-    Job job(impl_->pipeline, snapshot, outcome.RequestFor(request), outcome.replicas,
-            WorkSplitter(&impl_->parallelizer), true);
-    job.PlanPods();
-    return NodeAssigner(job.plan(0), job.data.clusters[*slot], job.splitter).Explain();
+    if (prepared.pods.empty()) return std::vector<Assessment>();
+    Job job(impl_->pipeline, snapshot, prepared.RequestFor(request), prepared.pods,
+            {WorkSplitter(&impl_->parallelizer), /*explains=*/true, /*asks_extenders=*/true});
+    job.PlanPods(*slot);
+    return NodeAssigner(job.plan(*slot, 0), job.data.clusters[*slot], job.splitter).Explain();
   } catch (const std::exception& error) {
     return StatusOf(error);
   }
+}
+
+std::vector<std::string> Engine::Judge(const Snapshot& snapshot, const Request& request,
+                                       std::span<const ClusterReplicas> placement,
+                                       std::string_view affinity_name) const {
+  return FaultsOf(impl_->pipeline, snapshot, request, placement, affinity_name);
+}
+
+Result<std::vector<ClusterReplicas>> Engine::HoldMissing(Fork& fork, const Request& binding) const
+    try {
+  Release(fork, binding.workload);
+  HoldWhatIsMissing(impl_->pipeline, fork, binding);
+  const detail::FleetData& fleet = Access::Data(fork);
+  std::vector<ClusterReplicas> held;
+  if (const detail::Hold* hold = detail::FindHold(fleet, binding.workload)) {
+    for (const detail::Hold::Share& share : hold->shares) {
+      const std::string& name = fleet.clusters[share.cluster].name.text();
+      if (held.empty() || held.back().name != name) held.push_back({name, 0});
+      held.back().replicas += share.count;
+    }
+  }
+  return held;
+} catch (const std::exception& error) {
+  return StatusOf(error);
 }
 
 Decision Engine::Place(Fork& fork, const Request& request, const DecideOptions& options) const {

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <numeric>
 #include <unordered_set>
+#include "src/core/engine/remedies/growth.hpp"
+#include "src/core/engine/remedies/preemption.hpp"
 
 namespace placement {
 namespace {
 
-// Positions in attempt.candidates().
+// Positions in attempt.candidates.
 std::vector<std::size_t> RankOrder(const Attempt& attempt) {
-  const std::span<const Candidate> all = attempt.candidates();
+  const std::span<const Candidate> all = attempt.candidates;
   std::vector<std::size_t> order(all.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order,
@@ -18,21 +20,21 @@ std::vector<std::size_t> RankOrder(const Attempt& attempt) {
 }
 
 std::vector<Assessment> AssessNodes(const Attempt& attempt, Slot cluster) {
-  const Job& job = attempt.job();
-  if (job.replicas.empty() || !attempt.HasNodes(cluster)) return {};
-  return NodeAssigner(job.plan(0), job.data.clusters[cluster], job.splitter).Explain();
+  const Job& job = attempt.job;
+  if (job.pods.empty() || !attempt.HasNodes(cluster)) return {};
+  return NodeAssigner(job.plan(cluster, 0), job.data.clusters[cluster], job.splitter).Explain();
 }
 
 ClusterExplanation ExplainCandidate(const Attempt& attempt, std::size_t position) {
-  const Candidate& candidate = attempt.candidates()[position];
-  ClusterExplanation out{
-      .cluster = {.name = attempt.fleet().cluster(candidate.slot).name(), .score = candidate.score},
-      .nodes = AssessNodes(attempt, candidate.slot)};
-  for (const ClusterScoreColumn& column : attempt.score_columns()) {
+  const Candidate& candidate = attempt.candidates[position];
+  ClusterExplanation out{.cluster = {.name = attempt.job.fleet.cluster(candidate.slot).name(),
+                                     .score = candidate.score},
+                         .nodes = AssessNodes(attempt, candidate.slot)};
+  for (const ClusterScoreColumn& column : attempt.score_columns) {
     out.cluster.scores.push_back({*column.plugin, column.scores[position]});
   }
-  if (attempt.request().replicas > 0 || attempt.is_component_set()) {
-    const bool capped = attempt.job().pipeline.repairer.plugin != nullptr;
+  if (attempt.job.units() > 0) {
+    const bool capped = attempt.job.pipeline.repairs();
     out.available = capped ? std::min(candidate.room, candidate.cap) : candidate.room;
     out.limited_by = attempt.LimitOf(candidate).cause;
   }
@@ -44,11 +46,11 @@ ClusterExplanation ExplainCandidate(const Attempt& attempt, std::size_t position
 Explanation Explain(const Attempt& attempt) {
   const std::vector<std::size_t> order = RankOrder(attempt);
   std::size_t rows = 0;
-  for (const Candidate& each : attempt.candidates())
-    rows += attempt.fleet().cluster(each.slot).node_count();
+  for (const Candidate& each : attempt.candidates)
+    rows += attempt.job.fleet.cluster(each.slot).node_count();
   Explanation explanation;
   explanation.clusters.resize(order.size());
-  attempt.ForEach(order.size(), rows, [&](std::size_t i) {
+  attempt.job.splitter.ForEach(order.size(), rows, [&](std::size_t i) {
     explanation.clusters[i] = ExplainCandidate(attempt, order[i]);
   });
   std::vector<Assessment> refused = attempt.filters().ExplainRefusals();
@@ -58,15 +60,30 @@ Explanation Explain(const Attempt& attempt) {
   return explanation;
 }
 
+void ExplainRemedies(const Attempt& attempt, bool preempts, Explanation& explanation) {
+  const Job& job = attempt.job;
+  if (job.units() == 0 || job.pods.empty() || !(preempts || attempt.may_grow())) return;
+  attempt.job.splitter.ForEach(explanation.clusters.size(), 0, [&](std::size_t i) {
+    ClusterExplanation& each = explanation.clusters[i];
+    const std::optional<Slot> slot = job.fleet.Find(each.cluster.name);
+    if (!slot || !each.cluster.rejected_by.empty()) return;
+    const Candidate& cluster =
+        *std::ranges::lower_bound(attempt.candidates, *slot, {}, &Candidate::slot);
+    if (attempt.HasGroups(*slot)) each.growth = ExplainGrowth(attempt, cluster);
+    if (preempts && attempt.HasRealNodes(*slot))
+      each.preemption = ExplainPreemption(attempt, cluster);
+  });
+}
+
 void AddAlternatives(const Attempt& attempt, std::size_t top, Decision& decision) {
-  const std::span<Candidate* const> chosen = attempt.chosen();
+  const std::span<Candidate* const> chosen = attempt.chosen.clusters;
   const std::unordered_set<const Candidate*> used(chosen.begin(), chosen.end());
   for (const std::size_t position : RankOrder(attempt)) {
-    const Candidate& candidate = attempt.candidates()[position];
+    const Candidate& candidate = attempt.candidates[position];
     if (decision.alternatives.size() == top) break;
     if (used.contains(&candidate)) continue;
     decision.alternatives.push_back(
-        {attempt.fleet().cluster(candidate.slot).name(), candidate.score});
+        {attempt.job.fleet.cluster(candidate.slot).name(), candidate.score});
   }
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     ClusterDecision& cluster = decision.clusters[i];

@@ -1,21 +1,21 @@
 #include "src/core/engine/job.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "src/core/model/totals.hpp"
 
 namespace placement {
 Job::Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
-         std::span<const Replica> replicas, WorkSplitter splitter, bool explains)
+         const PodSets& pods, const Options& options)
     : pipeline(pipeline),
       data(detail::Access::Data(snapshot)),
       fleet(snapshot),
       request(request),
-      replicas(replicas),
+      pods(pods),
       is_set(IsComponentSet(request)),
-      splitter(splitter),
-      explains(explains) {
+      splitter(options.splitter),
+      explains(options.explains),
+      asks_extenders(options.asks_extenders) {
   if (!data.nominated_clusters.empty())
     nominated = detail::NominatedSpots(data, detail::WorkloadKey(request.workload));
   for (std::size_t i = 0; i < request.previous.size(); ++i) {
@@ -27,42 +27,9 @@ Job::Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& requ
   }
 }
 
-std::vector<Replica> Job::DigestReplicas(const Request& request, const detail::FleetData& fleet) {
-  static const PodTemplate kNoRequirements;
-  std::vector<Replica> replicas;
-  const auto add = [&](const PodTemplate& pod) -> Replica& {
-    return replicas.emplace_back(detail::MakeReplica(pod, request.workload.namespace_name,
-                                                     *fleet.symbols, fleet.options.OrDefault()));
-  };
-  if (!IsComponentSet(request)) {
-    if (request.pod) {
-      add(*request.pod);
-    } else if (request.IsWorkload()) {
-      add(request.components.empty() ? kNoRequirements : request.components.front().pod);
-    }
-    return replicas;
-  }
-  for (const Component& component : request.components) {
-    Replica& replica = add(component.pod);
-    replica.component = component.name;
-    replica.count = component.replicas;
-  }
-  // Devices are scarcest, so what needs them goes before what merely needs more cpu or memory.
-  const auto size = [](const Replica& replica) {
-    std::int64_t devices = 0;
-    for (const PodClass::Amount& other : replica.pod_class->other_requests) {
-      if (other.resource.text().find('/') != std::string::npos)
-        devices = std::max(devices, other.amount);
-    }
-    return std::tuple(devices, replica.cpu, replica.memory);
-  };
-  std::ranges::stable_sort(replicas, std::greater<>(), size);
-  return replicas;
-}
-
 std::string_view Job::BarToPreemption() const {
-  if (pipeline.repairer.plugin == nullptr) return "this profile does not preempt";
-  for (const Replica& replica : replicas) {
+  if (!pipeline.repairs()) return "this profile does not preempt";
+  for (const Replica& replica : pods.as_written()) {
     if (!replica.pod->spec.may_preempt) return "its preemptionPolicy is Never";
     if (detail::VictimsAreLeaving(data, nominated, replica.pod_class->priority))
       return "its earlier victims are still terminating";
@@ -70,11 +37,23 @@ std::string_view Job::BarToPreemption() const {
   return {};
 }
 
-void Job::PlanPods() {
-  for (const Replica& replica : replicas.subspan(plans_.size())) {
-    plans_.push_back(std::make_unique<const PodPlan>(
-        pipeline, request, replica, fleet, PodPlan::Depth::kExtenders, splitter.deadline()));
+void Job::PlanPods(Slot cluster) {
+  const std::size_t first = pods.VariantOf(cluster) * pods.size();
+  plans_.resize(pods.variant_count() * pods.size());
+  if (pods.empty() || plans_[first] != nullptr) return;
+  const PodSets::Variant& variant = pods.variant(pods.VariantOf(cluster));
+  for (std::size_t shape = 0; shape < pods.size(); ++shape) {
+    plans_[first + shape] = std::make_unique<const PodPlan>(
+        pipeline, variant.request ? *variant.request : request, variant.replicas[shape], fleet,
+        asks_extenders ? PodPlan::Depth::kExtenders : PodPlan::Depth::kNominees,
+        splitter.deadline());
   }
+}
+
+const AffinityGroup* GroupNamed(const Request& request, std::string_view name) {
+  const std::vector<AffinityGroup>& groups = request.placement.cluster_affinities;
+  const auto found = std::ranges::find(groups, name, &AffinityGroup::name);
+  return groups.empty() ? nullptr : found == groups.end() ? &groups.front() : &*found;
 }
 
 }  // namespace placement

@@ -7,6 +7,8 @@
 
 #include "cache/fleet_data.hpp"
 #include "cache/room/nominations.hpp"
+#include "placement/plugin/matching.hpp"
+#include "src/core/engine/pod_sets.hpp"
 #include "src/core/framework/pipeline.hpp"
 #include "src/core/framework/pod_plan.hpp"
 #include "src/core/framework/work_splitter.hpp"
@@ -18,44 +20,58 @@ struct Running;
 // One request on one snapshot: what is worked out once, for all of its affinity groups.
 class Job {
  public:
-  // All of these must outlive it.
-  Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
-      std::span<const Replica> replicas, WorkSplitter splitter, bool explains);
+  struct Options {
+    WorkSplitter splitter{nullptr};
+    bool explains = false;
+    bool asks_extenders = false;  // Only a search does, since nothing else may be that slow.
+  };
 
-  // One for each component of a set, the largest request first; otherwise one for a workload.
-  static std::vector<Replica> DigestReplicas(const Request& request,
-                                             const detail::FleetData& fleet);
+  // All but the options must outlive it.
+  Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
+      const PodSets& pods, const Options& options);
 
   const Pipeline& pipeline;
   const detail::FleetData& data;
   const FleetView fleet;
   const Request& request;
-  const std::span<const Replica> replicas;
+  const PodSets& pods;
   const bool is_set;
   const WorkSplitter splitter;
   const bool explains;
+  const bool asks_extenders;
 
   struct Current {
     Slot slot = 0;
     std::int32_t position = 0;  // In Request::previous.
   };
-  std::vector<Current> current;       // Those that exist.
-  std::vector<RowMask> current_rows;  // By block; empty if there are none.
-
-  const Running* running = nullptr;  // Null if every replica of Request::previous runs as it is.
-
+  std::vector<Current> current;         // The clusters of Request::previous that exist.
+  std::vector<RowMask> current_rows;    // The same by block; empty if there are none.
+  const Running* running = nullptr;     // Null if every replica of Request::previous runs as it is.
   std::vector<detail::Spot> nominated;  // The workload's own nomination.
 
+  // What the request wants in all, or in each cluster if it is duplicated: replicas, or one set.
+  [[nodiscard]] std::int32_t units() const { return is_set ? 1 : request.replicas; }
   // Why it may not preempt, or nothing if it may.
   [[nodiscard]] std::string_view BarToPreemption() const;
 
-  // Runs the node plugins' PreFilter and PreScore, once. Fleets without nodes never pay for it.
-  void PlanPods();
-  // REQUIRES: PlanPods has run.
-  [[nodiscard]] const PodPlan& plan(std::size_t replica) const { return *plans_[replica]; }
+  // Runs the node plugins' PreFilter and PreScore for the cluster's pods, once for each variant.
+  // Fleets without nodes never pay for it.
+  void PlanPods(Slot cluster);
+  // REQUIRES: PlanPods has run for the cluster, or for one with the same pods.
+  [[nodiscard]] const PodPlan& plan(Slot cluster, std::size_t shape) const {
+    return *plans_[pods.VariantOf(cluster) * pods.size() + shape];
+  }
 
  private:
-  std::vector<std::unique_ptr<const PodPlan>> plans_;
+  std::vector<std::unique_ptr<const PodPlan>> plans_;  // By variant, and then by pod set.
 };
+
+[[nodiscard]] inline bool Matches(const ClusterMatcher& matcher, const FleetView& fleet,
+                                  Slot cluster) {
+  return !matcher.Select(fleet.block(BlockOf(cluster)), RowMask::Of(RowOf(cluster))).empty();
+}
+
+// The request's affinity group of that name, or else its first; null if it has no ordered groups.
+[[nodiscard]] const AffinityGroup* GroupNamed(const Request& request, std::string_view name);
 
 }  // namespace placement

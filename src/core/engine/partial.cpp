@@ -7,7 +7,6 @@
 
 #include "src/core/engine/attempt.hpp"
 #include "src/core/engine/remedies/expanders.hpp"
-#include "src/core/engine/remedies/scale_ups.hpp"
 #include "src/core/engine/report.hpp"
 #include "src/core/engine/running.hpp"
 
@@ -26,9 +25,7 @@ bool IsExcluded(const FleetView& fleet, const Placement& placement, Slot cluster
     return std::ranges::count(each->exclude, fleet.cluster(cluster).name()) > 0;
   };
   const auto matches_it = [&](const ClusterAffinity* each) {
-    return !ClusterMatcher(*each, fleet)
-                .Select(fleet.block(BlockOf(cluster)), RowMask::Of(RowOf(cluster)))
-                .empty();
+    return Matches(ClusterMatcher(*each, fleet), fleet, cluster);
   };
   return std::ranges::any_of(affinities, names_it) && std::ranges::none_of(affinities, matches_it);
 }
@@ -39,6 +36,63 @@ Totals WhatRemains(const FleetView& fleet, const Request& request, Totals totals
   if (IsDivided(request)) ScaleDownTo(request.replicas, totals);
   for (ClusterReplicas& each : totals) each.replicas = std::min(each.replicas, request.replicas);
   return totals;
+}
+
+// As when the cycle repairs an answer, each round settles at least one cap for good.
+// As in RepairUntilItFits, each round settles at least one cap for good.
+void FillWithinCaps(Attempt& attempt, std::span<const std::int32_t> floors, std::int32_t total,
+                    bool grows) {
+  const Stage<PlacementRepairer>& repairer = attempt.job.pipeline.repairer;
+  for (std::size_t round = 0; round <= attempt.candidates.size(); ++round) {
+    for (std::size_t i = 0; i < floors.size(); ++i) {
+      Candidate& each = attempt.candidates[i];
+      each.replicas = floors[i];
+      if (attempt.AddedTo(each) <= each.cap) continue;
+      // Its pods do not fit there with their new template. The old ones go on running.
+      each.held = each.replicas;
+      each.room = each.cap = 0;
+      each.closed = true;
+    }
+    if (total > 0)
+      repairer.Call(&PlacementRepairer::FillPartly, attempt.context(),
+                    std::span(attempt.candidates), total);
+    attempt.chosen = {};
+    for (Candidate& each : attempt.candidates) {
+      if (each.replicas > 0 || each.current()) attempt.chosen.clusters.push_back(&each);
+      if (grows && attempt.HasGroups(each.slot))
+        attempt.StartTrial(each.slot).Restart().Grow(
+            attempt.AddedTo(each), attempt.job.pipeline.expanders->options().create_groups);
+    }
+    std::ranges::sort(attempt.chosen.clusters,
+                      [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
+    if (attempt.TryOnNodes()) return;
+  }
+  throw PluginError(repairer.name, "it keeps giving clusters more than their cap");
+}
+
+// Makes attempt.chosen the placement with the most replicas that fit, up to `total`, where each
+// current cluster has at least its entry of `floors`.
+void FillUpTo(Attempt& attempt, std::span<const ClusterReplicas> floors, std::int32_t total) {
+  std::vector<Candidate>& candidates = attempt.candidates;
+  if (candidates.empty()) return;
+  attempt.Score();
+  std::vector<std::int32_t> least(candidates.size());
+  for (std::size_t i = 0; i < least.size(); ++i) {
+    if (candidates[i].current())
+      least[i] = ReplicasOn(floors, attempt.job.fleet.cluster(candidates[i].slot).name());
+  }
+  FillWithinCaps(attempt, least, total, false);
+  if (!attempt.may_grow() || total == 0) return;
+  // Node groups add only what present room does not hold.
+  const bool creates = attempt.job.pipeline.expanders->options().create_groups;
+  for (std::size_t i = 0; i < least.size(); ++i) {
+    Candidate& each = candidates[i];
+    least[i] = each.replicas;
+    const std::int32_t wanted = std::min(attempt.CeilingOf(each), total - each.held);
+    if (attempt.HasGroups(each.slot) && wanted > 0)
+      each.cap = attempt.StartTrial(each.slot).Restart().Grow(wanted, creates);
+  }
+  FillWithinCaps(attempt, least, total, true);
 }
 
 // One group of affinities, filled as far as it goes.
@@ -52,10 +106,10 @@ struct FilledGroup {
 FilledGroup Fill(Job& job, const AffinityGroup* group, const Totals& remaining) {
   FilledGroup filled{std::make_unique<Attempt>(job, group), group};
   Attempt& attempt = *filled.attempt;
-  attempt.Survey(true);
+  if (attempt.Filter()) attempt.EstimateRoom();
   std::ranges::copy_if(remaining, std::back_inserter(filled.outside), [&](const auto& each) {
     const std::optional<Slot> slot = job.fleet.Find(each.name);
-    return !slot || !std::ranges::binary_search(attempt.candidates(), *slot, {}, &Candidate::slot);
+    return !slot || attempt.Find(*slot) == nullptr;
   });
   // The search does not see those clusters, so it could not tell whether they break a cap.
   const auto is_cap = [](const SpreadConstraint& each) {
@@ -64,68 +118,15 @@ FilledGroup Fill(Job& job, const AffinityGroup* group, const Totals& remaining) 
   const std::int64_t outside = SumOf(filled.outside);
   const bool adds =
       outside == 0 || std::ranges::none_of(job.request.placement.spread_constraints, is_cap);
-  attempt.FillPartly(remaining,
-                     adds ? static_cast<std::int32_t>(job.request.replicas -
-                                                      (IsDivided(job.request) ? outside : 0))
-                          : 0);
-  for (const Candidate* each : attempt.chosen()) filled.replicas += each->replicas;
+  FillUpTo(attempt, remaining,
+           adds ? static_cast<std::int32_t>(job.request.replicas -
+                                            (IsDivided(job.request) ? outside : 0))
+                : 0);
+  for (const Candidate* each : attempt.chosen.clusters) filled.replicas += each->replicas;
   return filled;
 }
 
 }  // namespace
-
-void Attempt::FillPartly(std::span<const ClusterReplicas> floors, std::int32_t total) {
-  if (candidates_.empty()) return;
-  score_columns_ = ScoreClusters(job_.pipeline, *this, candidates_);
-  if (job_.request.placement.by_price) PreferCheapest(job_, candidates_);
-  std::vector<std::int32_t> least(candidates_.size());
-  for (std::size_t i = 0; i < least.size(); ++i) {
-    if (candidates_[i].current())
-      least[i] = ReplicasOn(floors, job_.fleet.cluster(candidates_[i].slot).name());
-  }
-  FillWithinCaps(least, total, false);
-  if (!may_grow_ || total == 0) return;
-
-  // Node groups add only what present room does not hold.
-  const bool creates = job_.pipeline.expanders->options().create_groups;
-  for (std::size_t i = 0; i < least.size(); ++i) {
-    Candidate& each = candidates_[i];
-    least[i] = each.replicas;
-    const std::int32_t wanted = std::min(CeilingOf(each), total - each.held);
-    if (HasGroups(each.slot) && wanted > 0)
-      each.cap = RestartTrial(each.slot).Grow(wanted, creates);
-  }
-  FillWithinCaps(least, total, true);
-}
-
-// As in RepairUntilItFits, each round settles at least one cap for good.
-void Attempt::FillWithinCaps(std::span<const std::int32_t> floors, std::int32_t total, bool grows) {
-  const Stage<PlacementRepairer>& repairer = job_.pipeline.repairer;
-  for (std::size_t round = 0; round <= candidates_.size(); ++round) {
-    for (std::size_t i = 0; i < floors.size(); ++i) {
-      Candidate& each = candidates_[i];
-      each.replicas = floors[i];
-      if (AddedTo(each) <= each.cap) continue;
-      // Its pods do not fit there with their new template. The old ones go on running.
-      each.held = each.replicas;
-      each.room = each.cap = 0;
-      each.closed = true;
-    }
-    if (total > 0)
-      repairer.Call(&PlacementRepairer::FillPartly, *this, std::span(candidates_), total);
-    chosen_ = {};
-    for (Candidate& each : candidates_) {
-      if (each.replicas > 0 || each.current()) chosen_.clusters.push_back(&each);
-      if (grows && HasGroups(each.slot))
-        RestartTrial(each.slot).Grow(AddedTo(each),
-                                     job_.pipeline.expanders->options().create_groups);
-    }
-    std::ranges::sort(chosen_.clusters,
-                      [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
-    if (TryOnNodes()) return;
-  }
-  throw PluginError(repairer.name, "it keeps giving clusters more than their cap");
-}
 
 Totals LetGo(const FleetView& fleet, const Request& request, Totals totals) {
   // A fleet without any cluster has more likely not been loaded than lost them all.

@@ -155,7 +155,7 @@ void Reseat(const Pipeline& pipeline, Fork& fork, Slot cluster,
 void SeatPendingPods(const Pipeline& pipeline, Fork& fork) {
   detail::FleetData& fleet = detail::Access::Data(fork);
   if (!NeedsSeating(pipeline, fleet)) return;
-  if (!pipeline.guards_running()) return detail::UnseatAll(fleet);
+  if (!pipeline.guards_running) return detail::UnseatAll(fleet);
   const std::set<Slot> clusters = *fleet.unseated;
   std::map<Slot, std::vector<ReservedSeats>> reserved = ReservedIn(fleet, clusters);
   const auto any = [](const detail::Resident& /*pod*/) { return true; };

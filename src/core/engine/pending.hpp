@@ -19,7 +19,7 @@ void SeatPendingPods(const Pipeline& pipeline, Fork& fork);
 
 // Whether SeatPendingPods would change the fleet.
 [[nodiscard]] inline bool NeedsSeating(const Pipeline& pipeline, const detail::FleetData& fleet) {
-  const auto& clusters = pipeline.guards_running() ? fleet.unseated : fleet.seated;
+  const auto& clusters = pipeline.guards_running ? fleet.unseated : fleet.seated;
   return clusters && !clusters->empty();
 }
 

@@ -37,14 +37,14 @@ Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
   SeatPendingPods(placer.pipeline, fork);
   Outcome outcome = RunCycle(placer.pipeline, Access::Peek(fork), given,
                              {placer.options, &placer.parallelizer,
-                              /*list_additions=*/true, earlier, in_gang});
+                              /*list_additions=*/true, earlier, placer.only_checks, in_gang});
   Decision& decision = outcome.decision;
   decision.partial_reserved = decision.partial && placer.options.reserve_partial && !in_gang;
   if (!decision.takes_room()) return std::move(decision);
 
   if (outcome.running) AdoptReview(placer, *outcome.running, given, decision.scheduled(), fork);
-  detail::TakeRoom(Access::Data(fork), outcome.RequestFor(given), std::move(outcome.additions),
-                   *decision.placement(), placer.for_cache);
+  detail::TakeRoom(Access::Data(fork), outcome.prepared.RequestFor(given),
+                   std::move(outcome.additions), *decision.placement(), placer.for_cache);
   if (outcome.running) {
     for (const Slot cluster : outcome.running->reseated)
       detail::Unseat(Access::Data(fork), cluster);
@@ -72,7 +72,7 @@ std::optional<Failure> JudgeGang(const Snapshot& after, std::span<const Request>
   std::string cause;
   for (const std::size_t i : unit.members) {
     // The member might have fitted, so nothing is known about the gang.
-    if (RanOutOfTime(decisions[i])) return decisions[i].failure;
+    if (IsUndecided(decisions[i])) return decisions[i].failure;
     for (const ClusterDecision& cluster : decisions[i].clusters) placed += cluster.replicas;
     if (const std::optional<Failure>& failure = decisions[i].failure; failure && cause.empty()) {
       cause = requests[i].workload.name + ": " + failure->message;
@@ -124,11 +124,18 @@ void Placer::Place(Fork& fork, std::span<const Request> requests, const Unit& un
                    std::span<Decision> decisions) const {
   const bool alone = unit.members.size() == 1 && unit.need == Unit::Need::kAll;
   const auto place = [&](Fork& on, std::size_t i) {
+    // A check has nothing to say about a failure that takes no room.
+    if (only_checks && !decisions[i].takes_room()) return;
+
     decisions[i] = PlaceOne(*this, on, requests[i], recheck ? &decisions[i] : nullptr, !alone);
   };
   if (alone) return place(fork, unit.members.front());
 
   Fork together = fork;
+  const bool was_refused = only_checks && std::ranges::none_of(unit.members, [&](std::size_t i) {
+                             return decisions[i].scheduled();
+                           });
+  if (was_refused) return;
   for (const std::size_t i : unit.members) place(together, i);
   const std::optional<Failure> failure =
       JudgeGang(Access::Peek(together), requests, unit, decisions);
@@ -139,8 +146,8 @@ void Placer::Place(Fork& fork, std::span<const Request> requests, const Unit& un
   const Snapshot now = Access::Peek(fork);
   for (const std::size_t i : unit.members) {
     if (!decisions[i].scheduled()) continue;
-    Withdraw(decisions[i], *failure);
-    if (pipeline.guards_running() && !RanOutOfTime(decisions[i]))
+    Withdraw(decisions[i], only_checks ? Conflict() : *failure);
+    if (pipeline.guards_running && !IsUndecided(decisions[i]))
       KeepWhatRemains(FleetView(now), requests[i], decisions[i]);
   }
 }

@@ -33,6 +33,8 @@ struct Placer {
   const Parallelizer& parallelizer;
   DecideOptions options;
   bool for_cache = false;  // The fork will be published, so its holds must follow later changes.
+  // Earlier decisions that no longer hold fail with kConflict, and are not made again.
+  bool only_checks = false;
 
   // Seats the pending pods of `fork`, and otherwise changes it only if the decision takes room.
   // `earlier` is kept if it still holds, and may be null.

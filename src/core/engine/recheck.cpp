@@ -1,105 +1,230 @@
-// Checks an earlier decision against a later fleet: the cluster stages run as ever, the repairer
-// judges the decision as it would a proposal, and its replicas are put on its nodes again under the
-// filters. Nothing is scanned or scored at the node level, and extenders are not asked again.
-#include <algorithm>
+// Checks an earlier decision against a later fleet. The cluster filters and the room estimator run
+// as ever, except that nodes are not scanned. The decision's victims are then taken off a fork of
+// each cluster, its new nodes are added, and its replicas are put on its nodes again under the
+// filters.
 
+#include "src/core/engine/recheck.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include "cache/room/disruptions.hpp"
+#include "cache/room/node_groups.hpp"
 #include "src/core/engine/attempt.hpp"
+#include "src/core/engine/remedies/victims.hpp"
+#include "src/core/engine/running.hpp"
+#include "src/core/framework/node_filters.hpp"
+#include "src/core/model/totals.hpp"
 
 namespace placement {
+
 namespace {
 
-// The decision lists nodes by first choice, not replica by replica, so this goes round them until
-// all are placed or none will go.
-bool ReplayOnNodes(const PodPlan& plan, const ClusterDecision& decided, bool more_follow,
-                   detail::ClusterData& fork, std::vector<Slot>& placed) {
-  const Replica& replica = plan.cycle.replica;
-  std::vector<std::pair<Slot, std::int32_t>> left;
-  std::int64_t count = 0;
-  for (const NodeDecision& node : decided.nodes) {
-    if (node.component != replica.component || node.replicas <= 0) continue;
-    const std::optional<Slot> slot = fork.FindNode(node.name);
-    if (!slot) return false;
-    left.emplace_back(*slot, node.replicas);
-    count += node.replicas;
-  }
-  NodeFilters filters(plan, detail::Access::View(fork), PodPlan::Depth::kNominees);
-  const auto resident = detail::ResidentOf(replica);
-  while (count > 0) {
-    const std::int64_t before = count;
-    for (auto& [slot, replicas] : left) {
-      if (replicas == 0 || !filters.Accepts(slot)) continue;
-      placed.push_back(slot);
-      --replicas;
-      if (--count == 0 && !more_follow) break;
-      fork.AddResident(slot, resident, plan.cycle.fleet.interner());
-      filters.AddReplica(slot);
+// Puts one cluster's part of a decision on a fork of that cluster.
+class ClusterReplay {
+ public:
+  ClusterReplay(const Job& job, Slot cluster, const ClusterDecision& decided)
+      : job_(job), cluster_(cluster), decided_(decided), fork_(job.data.clusters[cluster]) {}
+
+  // These two come first, and note what they did in `added`.
+  bool RemoveVictims(detail::Addition& added) {
+    for (const Preemption& preemption : decided_.preempt) {
+      const std::optional<Slot> node = fork_.FindNode(preemption.node);
+      if (!node) return false;
+      std::size_t pods = 0;
+      for (const auto& resident : std::vector(fork_.row(*node).residents)) {
+        const std::vector<ObjectRef>& named =
+            resident->is_pod ? preemption.victims : preemption.waiting;
+        if (std::ranges::count(named, NameOf(*resident, job_)) == 0) continue;
+        if (!resident->is_pod && !(*job_.data.holds.Find(resident->name))->waiting) return false;
+        pods += resident->is_pod ? 1 : 0;
+        detail::Evict(fork_, *node, resident, job_.fleet.interner());
+        added.victims.emplace_back(*node, resident);
+      }
+      if (pods != preemption.victims.size()) return false;
     }
-    if (count == before) return false;
+    return true;
   }
-  return true;
+
+  // A group that another decision has grown meanwhile may have spare room, so the plan is void.
+  bool AddNodes(detail::Addition& added) {
+    for (const ScaleUp& plan : decided_.scale_up) {
+      const auto& groups = job_.data.clusters[cluster_].groups.OrDefault();
+      const auto group = std::ranges::find_if(
+          groups, [&](const auto& each) { return each->spec->object.name == plan.node_group; });
+      const auto index = static_cast<std::size_t>(group - groups.begin());
+      if (group == groups.end() ||
+          detail::PlannedSize(fork_, **group) + plan.nodes != plan.target_size ||
+          detail::Headrooms(fork_)[index] < plan.nodes)
+        return false;
+      if (plan.nodes > 0) left_for_new_nodes_ += plan.replicas;
+      for (std::int32_t i = 0; i < plan.nodes; ++i) {
+        new_nodes_.push_back(detail::AddUpcoming(fork_, index, job_.fleet.interner()));
+        added.opened.push_back(index);
+      }
+    }
+    return true;
+  }
+
+  // The decision lists nodes by first choice, not replica by replica, so this goes round them until
+  // all are placed or none will go.
+  bool PlaceReplicas(std::size_t shape, detail::Addition& added) {
+    const PodPlan& plan = job_.plan(cluster_, shape);
+    std::vector<std::pair<Slot, std::int32_t>> listed;
+    std::int64_t count = 0;
+    for (const NodeDecision& node : decided_.nodes) {
+      if (node.component != plan.cycle.replica.component || node.replicas <= 0) continue;
+      const std::optional<Slot> slot = fork_.FindNode(node.name);
+      if (!slot) return false;
+      listed.emplace_back(*slot, node.replicas);
+      count += node.replicas;
+    }
+    if (count > added.count) return false;
+    auto on_new_nodes =
+        static_cast<std::int32_t>(std::min(left_for_new_nodes_, added.count - count));
+    left_for_new_nodes_ -= on_new_nodes;
+    count += on_new_nodes;
+
+    NodeFilters filters(plan, detail::Access::View(fork_), PodPlan::Depth::kNominees);
+    const auto resident = detail::ResidentOf(plan.cycle.replica);
+    const auto take = [&](Slot node, std::int32_t& left) {
+      if (left == 0 || !filters.Accepts(node)) return;
+      added.nodes.push_back(node);
+      --left;
+      if (--count == 0 && shape + 1 == job_.pods.size()) return;
+      fork_.AddResident(node, resident, job_.fleet.interner());
+      filters.AddReplica(node);
+    };
+    while (count > 0) {
+      const std::int64_t before = count;
+      for (auto& [node, left] : listed) take(node, left);
+      for (const Slot node : new_nodes_) take(node, on_new_nodes);
+      if (count == before) return false;
+    }
+    return true;
+  }
+
+ private:
+  const Job& job_;
+  Slot cluster_;
+  const ClusterDecision& decided_;
+  detail::ClusterData fork_;
+  std::vector<Slot> new_nodes_;
+  std::int64_t left_for_new_nodes_ = 0;
+};
+
+// Whether what the decision adds to the cluster fits on the nodes that it names.
+bool FitsOnNodes(const Attempt& attempt, const Candidate& cluster, const ClusterDecision& decided,
+                 std::vector<detail::Addition>& additions) {
+  const Job& job = attempt.job;
+  std::optional<ClusterReplay> replay;
+  if (attempt.HasNodes(cluster.slot)) replay.emplace(job, cluster.slot, decided);
+  bool is_first = true;
+  std::int64_t without_node = 0;
+  for (std::size_t shape = 0; shape < job.pods.size(); ++shape) {
+    detail::Addition added = attempt.AdditionTo(cluster, shape);
+    if (added.count == 0) continue;
+    if (replay && std::exchange(is_first, false) &&
+        !(replay->RemoveVictims(added) && replay->AddNodes(added)))
+      return false;
+    if (replay && !replay->PlaceReplicas(shape, added)) return false;
+    without_node += added.count - std::ssize(added.nodes);
+    additions.push_back(std::move(added));
+  }
+  if (!replay) return decided.nodes.empty() && decided.scale_up.empty();
+  if (attempt.HasRealNodes(cluster.slot)) return without_node == decided.unplaced;
+  // Beside node groups, the rest goes to nodes that only the summary knows.
+  const std::int32_t unseen =
+      detail::SeesAllNodes(job.data.clusters[cluster.slot]) ? 0 : cluster.cap;
+  return (job.is_set ? std::min<std::int64_t>(without_node, 1) : without_node) <= unseen;
+}
+
+// The most that the decision may add to the cluster, before its nodes are looked at.
+std::int32_t MostFor(const Attempt& attempt, const Candidate& cluster, const Decision& decision) {
+  const Job& job = attempt.job;
+  const Division division = job.request.placement.division;
+  // Karmada's other divisions ignore room.
+  if (!job.pipeline.repairs() &&
+      (division == Division::kDuplicated || division == Division::kStaticWeight || job.is_set))
+    return kUnlimited;
+  if (attempt.HasGroups(cluster.slot)) return attempt.CeilingOf(cluster);
+  const std::string& name = job.fleet.cluster(cluster.slot).name();
+  const bool vouched_for = job.pipeline.guards_running && cluster.basis == Basis::kModels &&
+                           std::ranges::count(decision.unchecked, name, &Unchecked::cluster) == 0;
+  return vouched_for ? std::min(cluster.room, cluster.cap) : cluster.cap;
+}
+
+// Whether the decision only leaves replicas in the cluster, and finds no room for any. A partial
+// placement also leaves the old pods of a changed template where the new ones do not fit.
+bool OnlyLeaves(const Attempt& attempt, const Candidate* cluster, const ClusterDecision& decided,
+                bool partial) {
+  const Job& job = attempt.job;
+  const ClusterReplicas* before =
+      FindTotal(job.running != nullptr ? job.running->staying : job.request.previous, decided.name);
+  if (before == nullptr || decided.replicas > before->replicas) return false;
+  if (cluster == nullptr || attempt.AddedTo(*cluster) == 0) return true;
+  return partial && decided.nodes.empty() && decided.scale_up.empty() &&
+         (attempt.HasRealNodes(cluster->slot) || attempt.AddedTo(*cluster) > cluster->cap);
 }
 
 }  // namespace
 
-bool Attempt::Adopt(const Decision& decision) {
-  for (const ClusterDecision& cluster : decision.clusters) {
-    const std::optional<Slot> slot = job_.fleet.Find(cluster.name);
-    if (!slot || !cluster.preempt.empty() || cluster.replicas < 0) return false;
-    const auto found = std::ranges::lower_bound(candidates_, *slot, {}, &Candidate::slot);
-    if (found == candidates_.end() || found->slot != *slot ||
-        std::ranges::count(chosen_.clusters, &*found) > 0)
+bool StillFits(Job& job, const Decision& decision, std::vector<detail::Addition>& additions) {
+  Attempt attempt(job, GroupNamed(job.request, decision.affinity_name), Attempt::Depth::kClusters);
+  if (attempt.Filter()) attempt.EstimateRoom();
+  bool adds = false;
+  for (const ClusterDecision& decided : *decision.placement()) {
+    const std::optional<Slot> slot = job.fleet.Find(decided.name);
+    Candidate* cluster = slot ? attempt.Find(*slot) : nullptr;
+    if (cluster != nullptr)
+      attempt.chosen.clusters.emplace_back(cluster)->replicas = decided.replicas;
+    if (OnlyLeaves(attempt, cluster, decided, !decision.scheduled())) continue;
+    adds = true;
+    if (cluster == nullptr || attempt.AddedTo(*cluster) > MostFor(attempt, *cluster, decision))
       return false;
-    chosen_.clusters.emplace_back(&*found)->replicas = cluster.replicas;
+    if (attempt.AddedTo(*cluster) > 0 && !FitsOnNodes(attempt, *cluster, decided, additions))
+      return false;
   }
-  const Stage<PlacementRepairer>& repairer = job_.pipeline.repairer;
-  // A workload of no replicas lists no cluster, and has nothing to check.
-  if (chosen_.clusters.empty() && job_.request.replicas == 0 && !job_.is_set)
-    return !guards_running() || job_.current.empty();
-  if (repairer.plugin == nullptr) {
-    // A division that ignores room is merely made again.
-    return std::ranges::all_of(chosen_.clusters,
-                               [&](const Candidate* each) { return AddedTo(*each) <= each->cap; });
-  }
-  const std::vector<Candidate*> decided = chosen_.clusters;
-  Chosen judged = chosen_;
-  proposing_ = true;
-  if (repairer.Call(&PlacementRepairer::Repair, *this, std::span(candidates_), true, judged))
-    return false;
-  return std::ranges::is_permutation(judged.clusters, decided) &&
-         std::ranges::equal(decided, decision.clusters, {}, &Candidate::replicas,
-                            &ClusterDecision::replicas);
+  // A scale-down and a partial placement keep the rules only as far as they can.
+  if (!adds || !decision.scheduled() || !job.pipeline.repairs()) return true;
+  Context context = attempt.ContextFor(Context::Purpose::kPropose);
+  return job.pipeline.repairer
+      .Call(&PlacementRepairer::Faults, context, std::span(attempt.candidates),
+            attempt.chosen.clusters)
+      .empty();
 }
 
-bool Attempt::Recheck(const Decision& decision, std::vector<detail::Addition>& additions) {
-  GatherCandidates(filters_.Run());
-  if (candidates_.empty()) return false;
-  nodes_unlimited_ = true;
-  EstimateRoom();
-  if (!Adopt(decision)) return false;
-  for (std::size_t i = 0; i < decision.clusters.size(); ++i) {
-    const Candidate& cluster = *chosen_.clusters[i];
-    if (AddedTo(cluster) == 0) continue;
-    // A plan depends on every group of the cluster, so it is made again.
-    if (!decision.clusters[i].scale_up.empty() ||
-        (HasGroups(cluster.slot) && !HasRealNodes(cluster.slot)))
+bool IsStillRight(Job& job, const Decision& decision, std::vector<detail::Addition>& additions) {
+  const AffinityGroup* group = GroupNamed(job.request, decision.affinity_name);
+  if (!decision.scheduled() || (group != nullptr && group->name != decision.affinity_name))
+    return false;
+  Attempt attempt(job, group, Attempt::Depth::kClusters);
+  if (!attempt.Filter()) return false;
+  attempt.EstimateRoom();
+  std::vector<Candidate*> used;
+  for (const ClusterDecision& decided : decision.clusters) {
+    const std::optional<Slot> slot = job.fleet.Find(decided.name);
+    Candidate* cluster = slot ? attempt.Find(*slot) : nullptr;
+    if (cluster == nullptr || !decided.preempt.empty() || !decided.scale_up.empty() ||
+        decided.replicas < 0 || std::ranges::count(used, cluster) > 0)
       return false;
-    std::optional<detail::ClusterData> fork;
-    if (HasNodes(cluster.slot)) fork = job_.data.clusters[cluster.slot];
-    std::int64_t without_node = 0;
-    for (std::size_t shape = 0; shape < job_.replicas.size(); ++shape) {
-      detail::Addition added = AdditionTo(cluster, shape);
-      if (fork && !ReplayOnNodes(job_.plan(shape), decision.clusters[i],
-                                 shape + 1 < job_.replicas.size(), *fork, added.nodes)) {
-        return false;
-      }
-      if (std::ssize(added.nodes) > added.count) return false;
-      without_node += added.count - std::ssize(added.nodes);
-      if (added.count > 0) additions.push_back(std::move(added));
-    }
-    if (fork ? without_node != decision.clusters[i].unplaced : !decision.clusters[i].nodes.empty())
+    used.emplace_back(cluster)->replicas = decided.replicas;
+    if (attempt.AddedTo(*cluster) == 0) continue;
+    if (attempt.AddedTo(*cluster) > cluster->cap ||
+        !FitsOnNodes(attempt, *cluster, decided, additions))
       return false;
   }
-  return true;
+  // A workload of no replicas lists no cluster, and has nothing to check.
+  if (used.empty() && job.units() == 0) return !job.pipeline.guards_running || job.current.empty();
+  if (!job.pipeline.repairs()) return true;
+  attempt.chosen.clusters = used;
+  Context context = attempt.ContextFor(Context::Purpose::kPropose);
+  if (job.pipeline.repairer.Call(&PlacementRepairer::Repair, context, std::span(attempt.candidates),
+                                 true, attempt.chosen))
+    return false;
+  return std::ranges::is_permutation(attempt.chosen.clusters, used) &&
+         std::ranges::equal(used, decision.clusters, {}, &Candidate::replicas,
+                            &ClusterDecision::replicas);
 }
 
 }  // namespace placement

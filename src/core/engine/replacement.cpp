@@ -17,9 +17,9 @@ Replacement PlanReplacement(Job& job, const AffinityGroup* group) {
   ScaleDownTo(request.replicas, staying);
 
   Attempt attempt(job, group);
-  attempt.Survey(true);
+  if (attempt.Filter()) attempt.EstimateRoom();
   Request pinned = request;
-  for (const Candidate& each : attempt.candidates()) {
+  for (const Candidate& each : attempt.candidates) {
     if (!each.current()) continue;
     const ClusterReplicas& wanted = staying[static_cast<std::size_t>(each.previous)];
     const std::int32_t anew = std::max(wanted.replicas - each.held, 0);

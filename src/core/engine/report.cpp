@@ -58,11 +58,11 @@ void ListVictims(const Job& job, const detail::ClusterData& data, const Eviction
 
 void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster,
                  Decision& decision, std::vector<detail::Addition>* additions) {
-  const Job& job = attempt.job();
+  const Job& job = attempt.job;
   if (attempt.AddedTo(candidate) == 0) return;
   const detail::ClusterData& data = job.data.clusters[candidate.slot];
   const Trial* trial = attempt.TrialOn(candidate.slot);
-  for (std::size_t shape = 0; shape < job.replicas.size(); ++shape) {
+  for (std::size_t shape = 0; shape < job.pods.size(); ++shape) {
     detail::Addition added = attempt.AdditionTo(candidate, shape);
     if (trial != nullptr) {
       const Picks picks = trial->PicksFor(shape, attempt.AddedTo(candidate));
@@ -113,7 +113,7 @@ std::string NameSome(const Attempt& attempt, const Decision& decision, const Tes
   const std::string* first = nullptr;
   std::size_t more = 0;
   for (std::size_t i = 0; i < decision.clusters.size(); ++i) {
-    const Candidate& candidate = *attempt.chosen()[i];
+    const Candidate& candidate = *attempt.chosen.clusters[i];
     if (!test(candidate) || attempt.AddedTo(candidate) == 0) continue;
     if (first != nullptr) ++more;
     if (first == nullptr) first = &decision.clusters[i].name;
@@ -130,7 +130,7 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
     decision.warnings.push_back("room was not checked on " + unknown +
                                 ": neither nodes nor a resource summary are known");
   }
-  for (const Replica& replica : attempt.replicas()) {
+  for (const Replica& replica : attempt.job.pods.as_written()) {
     const std::string_view rule = RuleAboutNodes(replica);
     if (rule.empty()) continue;
     const std::string blind = NameSome(attempt, decision, [&](const Candidate& candidate) {
@@ -156,10 +156,11 @@ void NoteRoomBeyondGrades(const Attempt& attempt, const Candidate& candidate,
 }
 
 void ListFullClusters(const Attempt& attempt, Decision& decision) {
-  const detail::ClusterTable& clusters = attempt.job().data.clusters;
+  const detail::ClusterTable& clusters = attempt.job.data.clusters;
   std::vector<std::uint32_t> ranks;
-  ranks.reserve(attempt.full().size());
-  for (const Candidate* each : attempt.full()) ranks.push_back(clusters.name_ranks()[each->slot]);
+  ranks.reserve(attempt.chosen.full.size());
+  for (const Candidate* each : attempt.chosen.full)
+    ranks.push_back(clusters.name_ranks()[each->slot]);
   std::ranges::sort(ranks);
   decision.full_clusters.reserve(ranks.size());
   for (const std::uint32_t rank : ranks)
@@ -191,15 +192,15 @@ void AddWarning(Decision& decision, const std::string& warning) {
 }
 
 void WarnOfCandidates(const Attempt& attempt, Decision& decision) {
-  RepeatWarningsOf(attempt.fleet(), attempt.candidates(), decision);
+  RepeatWarningsOf(attempt.job.fleet, attempt.candidates, decision);
 }
 
 void ReportPlacement(const Attempt& attempt, Decision& decision,
                      std::vector<detail::Addition>* additions) {
-  const detail::ClusterTable& clusters = attempt.job().data.clusters;
-  for (const std::string& warning : attempt.warnings()) AddWarning(decision, warning);
-  decision.clusters.reserve(attempt.chosen().size());
-  for (const Candidate* candidate : attempt.chosen()) {
+  const detail::ClusterTable& clusters = attempt.job.data.clusters;
+  for (const std::string& warning : attempt.warnings) AddWarning(decision, warning);
+  decision.clusters.reserve(attempt.chosen.clusters.size());
+  for (const Candidate* candidate : attempt.chosen.clusters) {
     ClusterDecision& cluster = decision.clusters.emplace_back();
     cluster.name = clusters.by_name()[clusters.name_ranks()[candidate->slot]].name;
     cluster.score = candidate->score;
@@ -208,12 +209,14 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
       ReportAdded(attempt, *candidate, cluster, decision, additions);
     }
-    if (candidate->basis == Basis::kModels && attempt.guards_running())
+    const PodSets& pods = attempt.job.pods;
+    for (const std::string& warning : pods.variant(pods.VariantOf(candidate->slot)).warnings)
+      AddWarning(decision, warning);
+    if (candidate->basis == Basis::kModels && attempt.job.pipeline.guards_running)
       NoteRoomBeyondGrades(attempt, *candidate, cluster.name, decision);
     // A cluster without groups may still have a price for pods.
     if (attempt.HasGroups(candidate->slot) ||
-        (attempt.job().pipeline.expanders != nullptr &&
-         attempt.job().data.clusters[candidate->slot].scaling)) {
+        (attempt.job.pipeline.grows() && attempt.job.data.clusters[candidate->slot].scaling)) {
       ReportScaleUps(attempt, *candidate, cluster);
     }
   }
@@ -224,9 +227,9 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     for (const ClusterDecision& each : decision.clusters) total += each.hourly_cost.value_or(0);
     decision.hourly_cost = total;
   }
-  if (!attempt.full().empty()) ListFullClusters(attempt, decision);
+  if (!attempt.chosen.full.empty()) ListFullClusters(attempt, decision);
   WarnOfBlindSpots(attempt, decision);
-  RepeatWarningsOf(attempt.fleet(), attempt.chosen(), decision);
+  RepeatWarningsOf(attempt.job.fleet, attempt.chosen.clusters, decision);
 }
 
 Failure ReportFailure(const Attempt& attempt, Failure failure) {
@@ -239,7 +242,7 @@ Failure ReportFailure(const Attempt& attempt, Failure failure) {
     plugins.Add(cluster.rejected_by, 1);
   }
   const std::string_view noun = refused.size() == 1 ? "cluster" : "clusters";
-  if (!attempt.candidates().empty()) {
+  if (!attempt.candidates.empty()) {
     if (refused.empty()) return failure;
     failure.message += fmt::format("; {} {} filtered out: {}", refused.size(), noun,
                                    reasons.Describe(kCausesNamed));

@@ -33,12 +33,12 @@ std::int32_t CountOf(const auto& range) { return static_cast<std::int32_t>(std::
 class Reviewer {
  public:
   Reviewer(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
-           std::span<const Replica> replicas)
-      : pipeline_(pipeline), given_(snapshot), request_(request), replicas_(replicas) {}
+           const PodSets& pods)
+      : pipeline_(pipeline), given_(snapshot), request_(request), pods_(pods) {}
 
   std::optional<Running> Run() && {
     if (NeedsSeating(pipeline_, fleet())) SeatPendingPods(pipeline_, Seated());
-    if (pipeline_.guards_running() && !replicas_.empty()) {
+    if (pipeline_.guards_running && !pods_.empty()) {
       const std::optional<Request> before = FindEarlierTemplate();
       if (!IsComponentSet(request_) && !before) ReviewPending();
       if (request_.replicas > 0 || IsComponentSet(request_)) ReviewTemplate(before);
@@ -66,7 +66,8 @@ class Reviewer {
   }
 
   const detail::PodOwner& Owner() {
-    return owner_ ? *owner_ : owner_.emplace(Access::Data(given_), request_, replicas_.front());
+    return owner_ ? *owner_
+                  : owner_.emplace(Access::Data(given_), request_, pods_.as_written().front());
   }
 
   // Calls visit(position in Request::previous, slot) for the current clusters that exist.
@@ -159,17 +160,17 @@ class Reviewer {
   // Nothing is replaced in a closed cluster, which keeps what it has.
   bool IsClosed(Slot slot) {
     if (!closed_) {
-      Job job(pipeline_, given_, request_, replicas_, WorkSplitter(nullptr), false);
+      Job job(pipeline_, given_, request_, pods_, {});
       closed_ = Attempt(job, nullptr).FindClosed();
     }
     return std::ranges::count(*closed_, slot) > 0;
   }
 
   void ReviewTemplate(const std::optional<Request>& before) {
-    const auto is_outdated = [&](const PodOnNode& each) {
-      return IsSmallerThan(replicas_.front(), *each.pod);
-    };
     ForEachCurrent([&](std::size_t position, Slot slot) {
+      const auto is_outdated = [&](const PodOnNode& each) {
+        return IsSmallerThan(pods_.In(slot).front(), *each.pod);
+      };
       const bool changed = before || (!IsComponentSet(request_) &&
                                       std::ranges::any_of(KnownPodsIn(slot), is_outdated));
       if (!changed || IsClosed(slot)) return;
@@ -220,7 +221,7 @@ class Reviewer {
     detail::FleetData& freed = Access::Data(running.freed.emplace(Seated()));
 
     const Request& old = before ? *before : request_;
-    const std::vector<Replica> old_replicas = Job::DigestReplicas(old, freed);
+    const PodSets old_pods(old, FleetView(given_), pipeline_);
     ForEachCurrent([&](std::size_t position, Slot slot) {
       const std::string& name = request_.previous[position].name;
       const std::int32_t released = ReplicasOn(reserved, name) - ReplicasOn(still_reserved, name);
@@ -229,7 +230,7 @@ class Reviewer {
           running.as_they_are[position].replicas - released;
       if (IsComponentSet(old)) units = running.replaced[position] && released == 0 ? 1 : 0;
       if (units <= 0) return;
-      for (const Replica& replica : old_replicas) {
+      for (const Replica& replica : old_pods.In(slot)) {
         detail::GiveBack(freed, slot, replica, units * replica.count);
         if (running.replaced[position]) RemovePods(freed, slot, replica, units * replica.count);
       }
@@ -256,7 +257,7 @@ class Reviewer {
   const Pipeline& pipeline_;
   const Snapshot& given_;
   const Request& request_;
-  std::span<const Replica> replicas_;
+  const PodSets& pods_;
   std::optional<detail::PodOwner> owner_;
   std::optional<std::vector<Slot>> closed_;
   std::optional<Running> running_;
@@ -270,10 +271,10 @@ Snapshot Running::FleetFor(const Snapshot& given) const {
 }
 
 std::optional<Running> ReviewRunning(const Pipeline& pipeline, const Snapshot& snapshot,
-                                     const Request& request, std::span<const Replica> replicas) {
+                                     const Request& request, const PodSets& pods) {
   const detail::FleetData& fleet = Access::Data(snapshot);
   if (request.previous.empty() && !fleet.seated && !fleet.unseated) return std::nullopt;
-  return Reviewer(pipeline, snapshot, request, replicas).Run();
+  return Reviewer(pipeline, snapshot, request, pods).Run();
 }
 
 }  // namespace placement

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "placement/plugin/cluster_plugin.hpp"
+#include "src/core/engine/pod_sets.hpp"
 #include "src/core/framework/pipeline.hpp"
 #include "src/core/model/totals.hpp"
 
@@ -40,6 +41,6 @@ struct Running {
 // Nothing if every replica runs as it is and no pod waits for a seat, as is usual.
 [[nodiscard]] std::optional<Running> ReviewRunning(const Pipeline& pipeline,
                                                    const Snapshot& snapshot, const Request& request,
-                                                   std::span<const Replica> replicas);
+                                                   const PodSets& pods);
 
 }  // namespace placement

@@ -7,21 +7,21 @@
 
 namespace placement {
 
-bool Trial::Place(std::size_t shape, std::int32_t count, Remedy remedy) {
+bool Trial::Place(std::size_t shape, std::int32_t count, Remedies remedies) {
   if (shape == shapes_.size()) {
     const detail::ClusterData& cluster =
         shape == 0 ? job_->data.clusters[cluster_] : shapes_.back().assigner->Finish();
-    auto assigner = std::make_unique<NodeAssigner>(job_->plan(shape), cluster, job_->splitter);
+    auto assigner =
+        std::make_unique<NodeAssigner>(job_->plan(cluster_, shape), cluster, job_->splitter);
     for (const detail::Spot& spot : job_->nominated) {
       if (spot.cluster == cluster_) assigner->Prefer(spot.node);
     }
     shapes_.push_back({.assigner = std::move(assigner)});
   }
   while (!shapes_[shape].assigner->PlaceUpTo(static_cast<std::size_t>(count))) {
-    if (remedy == Remedy::kEvict && Evict(shape)) continue;
-    if (remedy >= Remedy::kGrow &&
-        AddNodes(shape, count - std::ssize(picks(shape)), remedy == Remedy::kGrowOrCreate))
+    if (remedies.grow && AddNodes(shape, count - std::ssize(picks(shape)), remedies.create_groups))
       continue;
+    if (remedies.evict && Evict(shape)) continue;
     if (stuck_ == nullptr) stuck_ = shapes_[shape].assigner.get();
     return false;
   }
@@ -33,16 +33,16 @@ bool Trial::Evict(std::size_t shape) {
   const detail::ClusterData& cluster = own.assigner->Finish();
   std::vector<Slot> banned;
   while (std::optional<Eviction> eviction =
-             FindEviction(*job_, shape, cluster, banned, warnings_)) {
+             FindEviction(*job_, job_->plan(cluster_, shape), cluster, banned, warnings_)) {
     auto after = std::make_unique<detail::ClusterData>(cluster);
     for (const auto& victim : eviction->victims)
       detail::Evict(*after, eviction->node, victim, job_->fleet.interner());
-    auto next = std::make_unique<NodeAssigner>(job_->plan(shape), *after, job_->splitter);
+    auto next = std::make_unique<NodeAssigner>(job_->plan(cluster_, shape), *after, job_->splitter);
     next->Inherit(own.picks());
     const std::size_t pick = own.picks().size();
     if (!next->Take(eviction->node)) {
       // Only now is an extender asked about the node, and it may refuse it.
-      const NodeFilters plugins(job_->plan(shape), detail::Access::View(*after),
+      const NodeFilters plugins(job_->plan(cluster_, shape), detail::Access::View(*after),
                                 PodPlan::Depth::kNominees);
       if (plugins.Accepts(eviction->node)) {
         banned.push_back(eviction->node);
@@ -64,12 +64,13 @@ bool Trial::AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_group
   Shape& own = shapes_[shape];
   const Expanders& expanders = *job_->pipeline.expanders;
   const detail::ClusterData& cluster = own.assigner->Finish();
-  if (!own.offers) own.offers = OffersOf(job_->plan(shape), cluster, expanders, with_new_groups);
+  if (!own.offers)
+    own.offers = OffersOf(job_->plan(cluster_, shape), cluster, expanders, with_new_groups);
   const std::vector<std::int32_t> headrooms = detail::Headrooms(cluster);
   std::vector<Offer> offers = *own.offers;
   std::erase_if(offers, [&](const Offer& each) { return headrooms[each.group] == 0; });
   const auto option_of = [&](const Offer& offer, std::int64_t most_nodes) {
-    return OptionOf(job_->data.clusters[cluster_], offer, job_->replicas[shape], wanted,
+    return OptionOf(job_->data.clusters[cluster_], offer, job_->pods.In(cluster_)[shape], wanted,
                     most_nodes);
   };
   while (!offers.empty()) {
@@ -87,7 +88,7 @@ bool Trial::AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_group
     std::vector<Slot> added(static_cast<std::size_t>(taken.nodes));
     for (Slot& node : added)
       node = detail::AddUpcoming(*after, offer.group, job_->fleet.interner());
-    auto next = std::make_unique<NodeAssigner>(job_->plan(shape), *after, job_->splitter);
+    auto next = std::make_unique<NodeAssigner>(job_->plan(cluster_, shape), *after, job_->splitter);
     next->Inherit(own.picks());
     if (!next->Take(added.front())) {
       std::erase_if(offers, [&](const Offer& each) { return each.group == offer.group; });
@@ -104,24 +105,25 @@ bool Trial::AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_group
 }
 
 std::int32_t Trial::OnNodes(std::size_t shape, std::int32_t units) const {
-  return std::max(0, units - unseen_) * job_->replicas[shape].count;
+  return std::max(0, units - unseen_) * job_->pods.In(cluster_)[shape].count;
 }
 
-std::int32_t Trial::FitWith(std::int32_t units, Remedy remedy) {
+std::int32_t Trial::FitWith(std::int32_t units, Remedies remedies) {
   if (!job_->is_set) {
-    return Place(0, OnNodes(0, units), remedy)
+    return Place(0, OnNodes(0, units), remedies)
                ? units
                : unseen_ + static_cast<std::int32_t>(picks(0).size());
   }
-  for (std::size_t shape = shapes_.size(); shape < job_->replicas.size(); ++shape)
-    Place(shape, OnNodes(shape, 1), remedy);
+  for (std::size_t shape = shapes_.size(); shape < job_->pods.size(); ++shape)
+    Place(shape, OnNodes(shape, 1), remedies);
   return stuck_ == nullptr ? 1 : 0;
 }
 
-std::int32_t Trial::Fit(std::int32_t units) { return FitWith(units, Remedy::kNone); }
+std::int32_t Trial::Fit(std::int32_t units) { return FitWith(units, {}); }
 
 std::int32_t Trial::Grow(std::int32_t units, bool with_new_groups) {
-  return FitWith(units, with_new_groups ? Remedy::kGrowOrCreate : Remedy::kGrow);
+  growing_ = {.grow = true, .create_groups = with_new_groups};
+  return FitWith(units, growing_);
 }
 
 std::span<const Trial::Pick> Trial::PicksFor(std::size_t shape, std::int32_t units) const {
@@ -138,7 +140,7 @@ std::optional<Harm> Trial::Force(std::int32_t unit) {
   Harm harm;
   if (!job_->is_set) {
     if (shapes_.empty() || std::ssize(picks(0)) < unit) {
-      exhausted_ = exhausted_ || !Place(0, unit, Remedy::kEvict);
+      exhausted_ = exhausted_ || !Place(0, unit, {.evict = true});
       if (exhausted_) return std::nullopt;
     }
     const auto step =
@@ -148,11 +150,12 @@ std::optional<Harm> Trial::Force(std::int32_t unit) {
   }
   if (stuck_ != nullptr && !exhausted_) {
     // Later components were tried around a gap, so the set starts again.
-    stuck_ = nullptr;
-    while (!shapes_.empty()) shapes_.pop_back();
+    const Remedies growing = growing_;
+    Restart().growing_ = growing;
   }
-  for (std::size_t shape = shapes_.size(); shape < job_->replicas.size() && !exhausted_; ++shape) {
-    exhausted_ = !Place(shape, job_->replicas[shape].count, Remedy::kEvict);
+  for (std::size_t shape = shapes_.size(); shape < job_->pods.size() && !exhausted_; ++shape) {
+    exhausted_ = !Place(shape, job_->pods.In(cluster_)[shape].count,
+                        {growing_.grow, growing_.create_groups, /*evict=*/true});
   }
   if (exhausted_) return std::nullopt;
   for (const Shape& shape : shapes_) {

@@ -27,10 +27,13 @@ class Trial {
     Eviction eviction;
   };
 
-  // REQUIRES: job.PlanPods has run.
+  // REQUIRES: job.PlanPods has run for the cluster.
   // The first `unseen` units go to nodes that only the cluster's summary knows.
   Trial(const Job& job, Slot cluster, std::int32_t unseen)
       : job_(&job), cluster_(cluster), unseen_(unseen) {}
+
+  // Forgets all that has been placed.
+  Trial& Restart() { return *this = Trial(*job_, cluster_, unseen_); }
 
   // Returns how many of `units` fit without any further victim. A cluster gets at most one set.
   std::int32_t Fit(std::int32_t units);
@@ -38,7 +41,8 @@ class Trial {
   // REQUIRES: nothing has been placed.
   std::int32_t Grow(std::int32_t units, bool with_new_groups);
   // Places the units up to this one, counted from 1, evicting where they fit nowhere. Returns what
-  // that last unit costs, or nothing if it cannot be placed.
+  // that last unit costs, or nothing if it cannot be placed. A set may also add nodes, if Grow
+  // was tried first.
   std::optional<Harm> Force(std::int32_t unit);
 
   [[nodiscard]] std::span<const Pick> picks(std::size_t shape) const {
@@ -72,12 +76,17 @@ class Trial {
     [[nodiscard]] std::span<const Pick> picks() const { return assigner->picks(); }
   };
 
-  enum class Remedy : std::uint8_t { kNone, kEvict, kGrow, kGrowOrCreate };
+  // What may be done for a replica that fits nowhere. New nodes come before victims.
+  struct Remedies {
+    bool grow = false;
+    bool create_groups = false;
+    bool evict = false;
+  };
 
-  std::int32_t FitWith(std::int32_t units, Remedy remedy);
+  std::int32_t FitWith(std::int32_t units, Remedies remedies);
   [[nodiscard]] std::int32_t OnNodes(std::size_t shape, std::int32_t units) const;
   bool AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_groups);
-  bool Place(std::size_t shape, std::int32_t count, Remedy remedy);
+  bool Place(std::size_t shape, std::int32_t count, Remedies remedies);
   bool Evict(std::size_t shape);
 
   const Job* job_;
@@ -87,6 +96,7 @@ class Trial {
   Option growth_;
   boost::container::small_vector<Shape, 1> shapes_;
   const NodeAssigner* stuck_ = nullptr;
+  Remedies growing_;        // As Grow was called, if it was.
   bool exhausted_ = false;  // Not even evictions make room for another unit.
   std::vector<std::string> warnings_;
 };

@@ -15,6 +15,10 @@ class ClusterFilters {
   // Runs PreFilter.
   ClusterFilters(const Pipeline& pipeline, Cycle& cycle);
 
+  // The same filters, without another PreFilter, as they answer in another context.
+  ClusterFilters(const ClusterFilters& prepared, const Cycle& cycle)
+      : cycle_(cycle), active_(prepared.active_) {}
+
   // By block, the clusters that pass.
   [[nodiscard]] std::vector<RowMask> Run() const;
   // Those of the block's `rows` that pass.

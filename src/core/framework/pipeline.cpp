@@ -179,10 +179,13 @@ Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry
     return Status::Invalid(
         "", fmt::format("there are arguments for {:?}, but no such plugin", entry.first));
   }
-  Pipeline out{.ties = profile.ties};
+  const std::string& judge = profile.judge.empty() ? profile.repairer : profile.judge;
+  Pipeline out{.guards_running = profile.guards_running && !profile.repairer.empty(),
+               .ties = profile.ties};
   Builder build(profile, out);
   for (const Status& status : {
            build.Each(cluster, "rewriter", profile.rewriters, out.rewriters),
+           build.Each(cluster, "pod rewriter", profile.pod_rewriters, out.pod_rewriters),
            build.Each(cluster, "cluster filter", profile.cluster_filters, out.cluster_filters),
            build.One(cluster, "room estimator", profile.room, out.room),
            build.Each(cluster, "cluster scorer", profile.cluster_scorers, out.cluster_scorers),
@@ -191,6 +194,7 @@ Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry
            profile.repairer.empty()
                ? Status()
                : build.One(cluster, "repairer", profile.repairer, out.repairer),
+           judge.empty() ? Status() : build.One(cluster, "repairer", judge, out.judge),
            build.Each(node, "node filter", profile.node_filters, out.node_filters),
            build.Each(node, "node scorer", profile.node_scorers, out.node_scorers),
            build.Each(node, "reserver", profile.reservers, out.reservers),

@@ -70,9 +70,9 @@ struct Stage {
 struct Pipeline {
   static Result<Pipeline> Create(const Profile& given, const Registry& registry);
 
-  // Whether decisions protect what runs: closed clusters, pending pods, changed templates and
-  // partial placements. Karmada's scheduler, which has no repairer, does none of that.
-  [[nodiscard]] bool guards_running() const { return repairer.plugin != nullptr; }
+  // Whether shares are checked against nodes and mended. Growth and preemption build on that.
+  [[nodiscard]] bool repairs() const { return repairer.plugin != nullptr; }
+  [[nodiscard]] bool grows() const { return expanders != nullptr; }
 
   // Fails unless a cache with these options keeps everything that the plugins read.
   Status CheckCache(const CacheOptions& given) const;
@@ -82,12 +82,15 @@ struct Pipeline {
   std::vector<Stage<Plugin>> all;
 
   std::vector<Stage<Rewriter>> rewriters;
+  std::vector<Stage<PodRewriter>> pod_rewriters;
   std::vector<Stage<ClusterFilter>> cluster_filters;
   Stage<RoomEstimator> room;
   std::vector<Stage<ClusterScorer>> cluster_scorers;
   Stage<ClusterSelector> selector;
   Stage<ReplicaDivider> divider;
   Stage<PlacementRepairer> repairer;  // Its plugin may be null.
+  Stage<PlacementRepairer> judge;     // Likewise.
+  bool guards_running = false;
   Ties ties = Ties::kKarmada;
   std::shared_ptr<const Expanders> expanders;  // Null if the profile does not grow.
   std::vector<Stage<NodeFilter>> node_filters;

@@ -36,7 +36,7 @@ PodPlan::PodPlan(const Pipeline& pipeline, const Request& request, const Replica
                  const FleetView& fleet, Depth depth, const Deadline& deadline)
     : cycle{request, replica, fleet, CycleState(), std::nullopt, deadline} {
   std::ptrdiff_t named = 0;
-  if (pipeline.expanders == nullptr) {
+  if (!pipeline.grows()) {
     static const RealNodesOnly kReal;
     static const Stage<NodeFilter> kStage{"UpcomingNodes", &kReal};
     filters.insert(filters.begin() + named++, Filter{&kStage});

@@ -30,6 +30,8 @@ std::string_view ToString(FailureReason reason) {
       return "Suspended";
     case FailureReason::kDeadlineExceeded:
       return "DeadlineExceeded";
+    case FailureReason::kConflict:
+      return "Conflict";
     case FailureReason::kInternalError:
       return "InternalError";
   }

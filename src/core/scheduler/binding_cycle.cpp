@@ -78,16 +78,15 @@ Ticket BindingCycle::TicketFor(const Entry& entry) const {
 }
 
 void BindingCycle::Open(const std::shared_ptr<Entry>& entry) {
-  const Clock::Time now = services_.clock().Now();
   if (const std::optional<Ledger::Line> old = ledger_.Find(entry->key)) {
     entry->earlier_expiry =
-        old->phase == Phase::kBound ? old->expires : now + services_.options.confirmed_for;
+        old->phase == Phase::kBound ? old->expires : services_.In(services_.options.confirmed_for);
     if (old->entry != nullptr) {
       services_.waiting->Dismiss(entry->key, "a later decision replaced it");
       Unreserve(*old->entry);
     }
   }
-  entry->id = ledger_.Open(entry->key, {.expires = now + services_.options.reserved_for,
+  entry->id = ledger_.Open(entry->key, {.expires = services_.In(services_.options.reserved_for),
                                         .entry = entry,
                                         .binding = entry->request.binding});
   RecordFailure(entry->decision);  // A partial placement is still a failure.
@@ -167,7 +166,7 @@ void BindingCycle::Resume(const WaitingRoom::Verdict& verdict) {
     return;
   }
   MarkWaiting(party, false);
-  const Clock::Time expires = services_.clock().Now() + services_.options.reserved_for;
+  const Clock::Time expires = services_.In(services_.options.reserved_for);
   for (const std::shared_ptr<Entry>& entry : party)
     ledger_.Advance(entry->key, Phase::kReserved, expires);
   Bind(party);
@@ -243,8 +242,7 @@ void BindingCycle::Confirm(Entry& entry) {
       ++fleet.version;
     });
   }
-  ledger_.Advance(entry.key, Phase::kBound,
-                  services_.clock().Now() + services_.options.confirmed_for);
+  ledger_.Advance(entry.key, Phase::kBound, services_.In(services_.options.confirmed_for));
   for (const Stage<Binder>& stage : services_.pipeline.binders) {
     Notify(stage, &Binder::PostBind, entry.request, entry.decision, entry.state);
   }
@@ -331,7 +329,7 @@ void BindingCycle::RecordFailure(const Decision& decision) const {
 }
 
 void BindingCycle::Unplaced(const Request& request, const Decision& decision) {
-  if (RanOutOfTime(decision)) return RecordFailure(decision);
+  if (IsUndecided(decision)) return RecordFailure(decision);
   CycleState state;
   for (const Stage<Permitter>& stage : services_.pipeline.permitters)
     Notify(stage, &Permitter::OnUnschedulable, request, decision, state);

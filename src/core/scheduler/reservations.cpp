@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cache/room/hold_evidence.hpp"
+#include "src/core/model/totals.hpp"
 
 namespace placement {
 namespace {
@@ -81,7 +82,7 @@ std::optional<Reservation> ReservationOf(const detail::FleetData& fleet, const s
 }
 
 std::optional<Request> WithoutDisplaced(const detail::FleetData& fleet, const Request& request) {
-  if (request.previous.empty() || request.components.size() > 1) return std::nullopt;
+  if (request.previous.empty() || IsComponentSet(request)) return std::nullopt;
   const detail::Hold* hold = detail::FindHold(fleet, request.workload);
   if (hold == nullptr) return std::nullopt;
   std::optional<Request> lowered;

@@ -5,10 +5,10 @@
 #include <set>
 
 #include "cache/fleet_data.hpp"
-#include "src/core/engine/cycle.hpp"
 #include "src/core/engine/placer.hpp"
+#include "src/core/engine/rebuild.hpp"
 #include "src/core/scheduler/binding_cycle.hpp"
-#include "src/core/scheduler/rebuild.hpp"
+#include "src/core/scheduler/committer.hpp"
 #include "src/core/scheduler/reservations.hpp"
 #include "src/core/scheduler/workload_locks.hpp"
 
@@ -26,31 +26,6 @@ class SteadyClock final : public Clock {
  public:
   [[nodiscard]] Time Now() const override { return std::chrono::steady_clock::now(); }
 };
-
-bool HasVictims(const Unit& unit, std::span<const Decision> decisions) {
-  return std::ranges::any_of(unit.members, [&](std::size_t i) {
-    return std::ranges::any_of(decisions[i].clusters,
-                               [](const ClusterDecision& each) { return !each.preempt.empty(); });
-  });
-}
-
-// Takes the unit's room in the fork or, if it needs victims, only nominates its nodes.
-void PlaceOrNominate(const Placer& placer, Fork& fork, std::span<const Request> requests,
-                     const Unit& unit, bool recheck, std::span<Decision> decisions) {
-  if (!placer.options.preempt) return placer.Place(fork, requests, unit, recheck, decisions);
-  Fork scratch = fork;
-  placer.Place(scratch, requests, unit, recheck, decisions);
-  const bool has_victims = HasVictims(unit, decisions);
-  if (!has_victims) fork = scratch;
-  for (const std::size_t i : unit.members) {
-    if (RanOutOfTime(decisions[i])) continue;
-    if (!decisions[i].scheduled()) {
-      DropHopelessNomination(Access::Data(fork), requests[i]);
-    } else if (has_victims) {
-      NominateDecision(Access::Data(fork), requests[i], decisions[i]);
-    }
-  }
-}
 
 Status NoReservation() {
   return Status::Of(
@@ -86,14 +61,17 @@ class Scheduler::Impl {
     }
     const bool recheck = !earlier.empty();
     earlier.resize(requests.size());
-    const Placer placer{services.pipeline, services.parallelizer, options, /*for_cache=*/true};
+
     ActOnWhatIsDue();
     const std::vector<Request> lowered = LowerDisplaced(requests);
     if (!lowered.empty()) requests = lowered;
-    while (!units.empty()) {
-      const std::span some = units.first(std::min(units.size(), kUnitsPerCommit));
-      Commit(placer, requests, some, recheck, earlier, tickets);
-      units = units.subspan(some.size());
+    // After a conflict fewer units are decided at once, since all those behind one are decided
+    // again.
+    for (std::size_t most = kUnitsPerCommit; !units.empty();) {
+      const std::span some = units.first(std::min(units.size(), most));
+      const std::size_t settled = Settle({options, requests, earlier, recheck}, some, tickets);
+      most = std::min(kUnitsPerCommit, 2 * settled);
+      units = units.subspan(settled);
       ActOnWhatIsDue();
     }
     return tickets;
@@ -149,51 +127,39 @@ class Scheduler::Impl {
   WorkloadLocks locks;
 
  private:
-  // Decides on a private fork with no lock on the cache. If the cache has moved on meanwhile, the
-  // decisions are checked against it, and made again where they no longer hold.
-  void Commit(const Placer& placer, std::span<const Request> requests, std::span<const Unit> units,
-              bool recheck, std::span<Decision> decisions, std::span<Ticket> tickets) {
+  // Decides and commits some of the units, from the first, and takes them through permit and bind.
+  // Returns how many.
+  std::size_t Settle(Committer::Call call, std::span<const Unit> units, std::span<Ticket> tickets) {
     std::vector<std::string> keys;
-    bool grouped = false;
     for (const Unit& unit : units) {
       for (const std::size_t i : unit.members) {
-        keys.push_back(detail::WorkloadKey(requests[i].workload));
-        grouped = grouped || requests[i].pod_group;
+        keys.push_back(detail::WorkloadKey(call.requests[i].workload));
+        call.grouped = call.grouped || call.requests[i].pod_group;
       }
     }
-    const WorkloadLocks::Guard guard = locks.Lock(std::move(keys));
-    // A PodGroup is counted from its reservations, so none may be seen before its permit has run.
-    std::unique_lock permits = grouped ? cycle.LockPermits() : std::unique_lock<std::mutex>();
-
-    const Snapshot base = services.GetSnapshot();
-    Fork fork(base);
-    for (const Unit& unit : units)
-      PlaceOrNominate(placer, fork, requests, unit, recheck, decisions);
-    if (Access::Data(fork).version != base.version()) {
-      services.Transact(guard.keys(), [&](const Snapshot& latest) {
-        if (&Access::Data(latest) == &Access::Data(base)) return fork;
-        Fork again(latest);
-        for (const Unit& unit : units)
-          PlaceOrNominate(placer, again, requests, unit, true, decisions);
-        return again;
-      });
-    }
+    // Without the locks the deadline has passed, so every decision fails and nothing is published.
+    const std::optional<WorkloadLocks::Guard> guard =
+        locks.Lock(std::move(keys), call.options.deadline);
+    Committer::Committed committed = committer_.Commit(call, units);
+    units = units.first(committed.count);
 
     std::vector<Party> parties(units.size());
     std::vector<bool> permitted(units.size());
     for (std::size_t u = 0; u < units.size(); ++u) {
-      parties[u] = Open(requests, units[u], decisions, tickets);
-      permitted[u] = !parties[u].empty() && cycle.Permit(parties[u], grouped);
+      parties[u] = Open(call.requests, units[u], call.decisions, tickets);
+      permitted[u] = !parties[u].empty() && cycle.Permit(parties[u], call.grouped);
     }
-    permits = {};
+    committed.permits = {};
     for (std::size_t u = 0; u < units.size(); ++u) {
       if (permitted[u]) cycle.Bind(parties[u]);
       auto entry = parties[u].begin();
       for (const std::size_t i : units[u].members) {
         if (tickets[i].phase == Phase::kReserved) tickets[i] = cycle.TicketFor(**entry++);
-        if (tickets[i].phase == Phase::kNominated) cycle.Evict(requests[i], tickets[i].decision);
+        if (tickets[i].phase == Phase::kNominated)
+          cycle.Evict(call.requests[i], tickets[i].decision);
       }
     }
+    return units.size();
   }
 
   // Sets each member's ticket so far, and returns those that hold room.
@@ -279,6 +245,8 @@ class Scheduler::Impl {
     if (taken) guard.emplace(*std::move(taken));
     return guard.has_value();
   }
+
+  Committer committer_{services, cycle};
 };
 
 Scheduler::Scheduler(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
@@ -287,9 +255,10 @@ Scheduler::~Scheduler() = default;
 Result<std::unique_ptr<Scheduler>> Scheduler::Create(SchedulerOptions options) {
   constexpr Clock::Duration kLongest = std::chrono::hours(24 * 365);
   for (const Clock::Duration duration : {options.reserved_for, options.confirmed_for}) {
-    if (duration <= Clock::Duration::zero() || duration > kLongest) {
-      return Status::Invalid("",
-                             "reserved_for and confirmed_for must be positive, and at most a year");
+    if (duration <= Clock::Duration::zero() ||
+        (duration > kLongest && duration != SchedulerOptions::kNever)) {
+      return Status::Invalid(
+          "", "reserved_for and confirmed_for must be positive, and at most a year or kNever");
     }
   }
   Result<Engine> engine = Engine::Create(options.engine);
@@ -392,20 +361,25 @@ Status Scheduler::RebuildReservations() {
     std::erase_if(unreserved, [&](const std::string& key) {
       return impl_->cycle.ledger().Find(key).has_value();
     });
-    std::vector<std::pair<std::string, std::optional<ObjectRef>>> held;
-    services.Transact(unreserved, [&](const Snapshot& latest) {
-      Fork fork(latest);
-      for (const std::string& key : unreserved) {
-        const Request* binding = latest.FindBinding(detail::WorkloadOf(key));
-        if (binding != nullptr && HoldWhatIsMissing(services.pipeline, fork, *binding))
-          held.emplace_back(key, binding->binding);
-      }
-      return fork;
-    });
-    const Clock::Time expires = services.clock().Now() + services.options.confirmed_for;
-    for (const auto& [key, binding] : held)
-      impl_->cycle.ledger().Open(key,
-                                 {.phase = Phase::kBound, .expires = expires, .binding = binding});
+    const Clock::Time expires = services.In(services.options.confirmed_for);
+    // A few bindings at a time, so that other writers are not held off for long.
+    for (std::span rest(unreserved); !rest.empty();) {
+      const std::span some = rest.first(std::min(rest.size(), kUnitsPerCommit));
+      rest = rest.subspan(some.size());
+      std::vector<std::pair<std::string, std::optional<ObjectRef>>> held;
+      services.Transact(some, [&](const Snapshot& latest) {
+        Fork fork(latest);
+        for (const std::string& key : some) {
+          const Request* binding = latest.FindBinding(detail::WorkloadOf(key));
+          if (binding != nullptr && HoldWhatIsMissing(services.pipeline, fork, *binding))
+            held.emplace_back(key, binding->binding);
+        }
+        return fork;
+      });
+      for (const auto& [key, binding] : held)
+        impl_->cycle.ledger().Open(
+            key, {.phase = Phase::kBound, .expires = expires, .binding = binding});
+    }
   } catch (const std::exception& error) {
     status = StatusOf(error);
   }

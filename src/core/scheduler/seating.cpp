@@ -8,8 +8,8 @@
 
 #include "cache/fleet_data.hpp"
 #include "src/core/engine/cycle.hpp"
-#include "src/core/engine/job.hpp"
 #include "src/core/engine/node_assigner.hpp"
+#include "src/core/engine/pod_sets.hpp"
 
 namespace placement {
 namespace {
@@ -116,11 +116,11 @@ class Seater {
   [[nodiscard]] bool Accepts(Slot cluster, Slot node, const Request& request) const try {
     if (!fleet_.clusters[cluster].is_present(node)) return false;
     const Snapshot snapshot = detail::Access::Peek(next_);
-    const std::vector<Replica> replicas = Job::DigestReplicas(request, fleet_);
-    Job job(pipeline_, snapshot, request, replicas, WorkSplitter(nullptr), false);
-    job.PlanPods();
+    const PodSets pods(request, fleet_);
+    const PodPlan plan(pipeline_, request, pods.as_written().front(), FleetView(snapshot),
+                       PodPlan::Depth::kNominees);
     const ClusterView view = detail::Access::View(fleet_.clusters[cluster]);
-    return NodeFilters(job.plan(0), view, PodPlan::Depth::kNominees).Accepts(node);
+    return NodeFilters(plan, view, PodPlan::Depth::kNominees).Accepts(node);
   } catch (const PluginError&) {
     return true;
   }
@@ -130,10 +130,10 @@ class Seater {
     Request request = RequestOfShare(share);
     request.replicas = count;
     const Snapshot snapshot = detail::Access::Peek(next_);
-    const std::vector<Replica> replicas = Job::DigestReplicas(request, fleet_);
-    Job job(pipeline_, snapshot, request, replicas, WorkSplitter(nullptr), false);
-    job.PlanPods();
-    NodeAssigner assigner(job.plan(0), fleet_.clusters[share.cluster], job.splitter);
+    const PodSets pods(request, fleet_);
+    const PodPlan plan(pipeline_, request, pods.as_written().front(), FleetView(snapshot),
+                       PodPlan::Depth::kNominees);
+    NodeAssigner assigner(plan, fleet_.clusters[share.cluster], WorkSplitter(nullptr));
     assigner.PlaceUpTo(static_cast<std::size_t>(count));
     std::vector<Slot> seats;
     for (const NodeAssigner::Pick& pick : assigner.picks()) seats.push_back(pick.node);

@@ -4,8 +4,8 @@
 
 #include "cache/cache_impl.hpp"
 #include "cache/room/nominations.hpp"
-#include "src/core/engine/job.hpp"
 #include "src/core/engine/placer.hpp"
+#include "src/core/engine/pod_sets.hpp"
 #include "src/core/scheduler/seating.hpp"
 
 namespace placement {
@@ -29,9 +29,9 @@ Status NominateFirst(Services& services, const Request& request,
   if (!request.IsWorkload()) return Status::Invalid("", "only a workload can be nominated");
   try {
     services.Edit({}, [&](FleetData& fleet) {
-      const std::vector<Replica> replicas = Job::DigestReplicas(request, fleet);
+      const PodSets pods(request, Access::View(fleet), services.pipeline);
       std::vector<Spot> spots = find_spots(fleet);
-      for (Spot& spot : spots) spot.replica = &replicas.front();
+      for (Spot& spot : spots) spot.replica = &pods.In(spot.cluster).front();
       detail::Nominate(fleet, request.workload, detail::Cow(request), spots);
       ++fleet.version;
     });
@@ -162,15 +162,18 @@ void DropHopelessNomination(FleetData& fleet, const Request& request) {
   ++fleet.version;
 }
 
-void NominateDecision(FleetData& fleet, const Request& request, const Decision& decision) {
-  const std::vector<Replica> replicas = Job::DigestReplicas(request, fleet);
+void NominateDecision(const Pipeline& pipeline, FleetData& fleet, const Request& request,
+                      const Decision& decision) {
+  const PodSets pods(request, Access::View(fleet), pipeline);
   std::vector<Spot> spots;
   std::vector<ObjectRef> outranked;
   for (const ClusterDecision& cluster : decision.clusters) {
     for (const NodeDecision& node : cluster.nodes) {
       std::optional<Spot> spot = FindSpot(fleet, cluster.name, node.name);
+      if (!spot) continue;
+      const std::span<const Replica> replicas = pods.In(spot->cluster);
       const auto replica = std::ranges::find(replicas, node.component, &Replica::component);
-      if (!spot || replica == replicas.end()) continue;
+      if (replica == replicas.end()) continue;
       spot->replica = &*replica;
       spots.insert(spots.end(), static_cast<std::size_t>(node.replicas), *spot);
       for (const detail::Nominee& other : fleet.clusters[spot->cluster].nominees.OrDefault()) {

@@ -39,6 +39,11 @@ class Services final : public Handle, public Nominator {
   // The key of a workload that `claim` accepts, and whose displacement the host has yet to hear of.
   std::optional<std::string> TakeDisplaced(const std::function<bool(const std::string&)>& claim);
 
+  // The time at which a lifetime that starts now ends.
+  [[nodiscard]] Clock::Time In(Clock::Duration lifetime) const {
+    return lifetime == SchedulerOptions::kNever ? Clock::Time::max() : clock().Now() + lifetime;
+  }
+
   [[nodiscard]] Snapshot GetSnapshot() const override { return cache.GetSnapshot(); }
   void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& work) const override;
   [[nodiscard]] Result<std::vector<Assessment>> AssessNodes(
@@ -70,7 +75,8 @@ class Services final : public Handle, public Nominator {
 
 // Nominates the nodes of a decision that has victims, and clears the nominations of lower priority
 // on the nodes that those leave.
-void NominateDecision(detail::FleetData& fleet, const Request& request, const Decision& decision);
+void NominateDecision(const Pipeline& pipeline, detail::FleetData& fleet, const Request& request,
+                      const Decision& decision);
 
 // For a request that not even preemption places: its nomination holds room for nothing, unless its
 // victims are still leaving.

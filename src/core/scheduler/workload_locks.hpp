@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 #include <vector>
+#include "placement/deadline.hpp"
 
 namespace placement {
 
@@ -43,6 +44,16 @@ class WorkloadLocks {
     std::unique_lock lock(mutex_);
     freed_.wait(lock, [&] { return AreFree(keys); });
     return {*this, std::move(keys)};
+  }
+
+  // Gives nothing if the deadline passes while it waits.
+  std::optional<Guard> Lock(std::vector<std::string> keys, const Deadline& deadline) {
+    constexpr std::chrono::milliseconds kLookEvery(10);  // Nothing wakes this on a stop request.
+    std::unique_lock lock(mutex_);
+    while (!freed_.wait_for(lock, kLookEvery, [&] { return AreFree(keys); })) {
+      if (deadline.passed()) return std::nullopt;
+    }
+    return Guard(*this, std::move(keys));
   }
 
   std::optional<Guard> TryLock(std::vector<std::string> keys) {

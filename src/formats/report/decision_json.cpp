@@ -83,11 +83,31 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
     Object([&] { Assessed(node); });
   }
 
+  void Write(const GrowthExplanation::Group& group) {
+    Object([&] {
+      Key("name").Write(group.name);
+      Key("nodes").Write(group.nodes);
+      Optional("limitedBy", group.limited_by);
+    });
+  }
+
   void Write(const ClusterExplanation& explanation) {
     Object([&] {
       Assessed(explanation.cluster);
       if (explanation.available) Key("available").Write(*explanation.available);
       Optional("limitedBy", explanation.limited_by);
+      if (const auto& growth = explanation.growth) {
+        Key("growth").Object([&] {
+          Key("available").Write(growth->available);
+          Optional("nodeGroups", growth->node_groups);
+        });
+      }
+      if (const auto& preemption = explanation.preemption) {
+        Key("preemption").Object([&] {
+          Key("available").Write(preemption->available);
+          Key("victims").Write(preemption->victims);
+        });
+      }
       Optional("nodes", explanation.nodes);
     });
   }

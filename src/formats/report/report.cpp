@@ -218,6 +218,34 @@ std::string ExplainClusters(const Explanation& explanation) {
   return table.ToString("  ");
 }
 
+// A line for each cluster that new nodes or victims could give more room.
+std::string ExplainRemedies(const Explanation& explanation) {
+  std::string text;
+  std::size_t count = 0;
+  for (const ClusterExplanation& each : explanation.clusters) {
+    if ((!each.growth && !each.preemption) || ++count > kMostClusterGroups) continue;
+    std::vector<std::string> parts;
+    if (each.growth) {
+      const auto describe = [](const GrowthExplanation::Group& group) {
+        return fmt::format("{} +{}{}{}", group.name, group.nodes,
+                           group.limited_by.empty() ? "" : " ", group.limited_by);
+      };
+      parts.push_back(fmt::format("{} with new nodes ({})", each.growth->available,
+                                  Shorten(each.growth->node_groups, kMostNamedInGroup, describe)));
+    }
+    if (each.preemption) {
+      parts.push_back(
+          fmt::format("{} with {}{}", each.preemption->available, each.growth ? "those and " : "",
+                      Count(static_cast<std::size_t>(each.preemption->victims), "victim")));
+    }
+    text += Printable(fmt::format("  {} takes {}", each.cluster.name, fmt::join(parts, ", or "))) +
+            '\n';
+  }
+  if (count > kMostClusterGroups)
+    text += fmt::format("  and {}\n", Count(count - kMostClusterGroups, "more cluster"));
+  return text.empty() ? text : '\n' + text;
+}
+
 std::string ExplainNodes(const ClusterExplanation& cluster) {
   Groups groups;
   for (const Assessment& node : cluster.nodes) groups.Add(node);
@@ -233,6 +261,7 @@ std::string Explain(const Decision& decision) {
   if (!decision.explanation || decision.explanation->clusters.empty()) return "";
   std::string text = fmt::format("\n{}:\n{}", Printable(io::Describe(decision.request)),
                                  ExplainClusters(*decision.explanation));
+  text += ExplainRemedies(*decision.explanation);
   std::vector<const ClusterExplanation*> with_nodes;
   for (const ClusterExplanation& cluster : decision.explanation->clusters) {
     if (!cluster.nodes.empty()) with_nodes.push_back(&cluster);

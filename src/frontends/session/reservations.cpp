@@ -263,7 +263,10 @@ Reply Session::ListWaiting() const {
 }
 
 std::optional<Clock::Duration> Session::Impl::Tick() {
-  const std::optional<Clock::Time> next = scheduler->Tick();
+  const std::optional<Clock::Time> next = [&] {
+    const std::scoped_lock lock(ticking);
+    return scheduler->Tick();
+  }();
   const Clock::Time now = Now();
   if (now - swept >= std::chrono::seconds(10)) {
     swept = now;

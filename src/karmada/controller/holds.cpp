@@ -4,29 +4,26 @@
 #include <tuple>
 #include <utility>
 
-#include "cache/binding_table.hpp"
-
 namespace placement::controller {
 
 SchedulerOptions Holds::Unexpiring(SchedulerOptions options) {
-  options.reserved_for = options.confirmed_for = std::chrono::hours(24 * 365);
+  options.reserved_for = options.confirmed_for = SchedulerOptions::kNever;
   return options;
 }
 
 const std::string& Holds::Claim(const ObjectRef& workload, const std::string& binding) {
-  return holds_.try_emplace(detail::WorkloadKey(workload), Hold{workload, binding})
-      .first->second.binding;
+  return holds_.try_emplace(KeyOf(workload), Hold{workload, binding}).first->second.binding;
 }
 
 void Holds::Drop(const ObjectRef& workload, const std::string& binding) {
-  const auto found = holds_.find(detail::WorkloadKey(workload));
+  const auto found = holds_.find(KeyOf(workload));
   if (found != holds_.end() && found->second.binding != binding) return;
   if (found != holds_.end()) holds_.erase(found);
   Release(workload);
 }
 
 void Holds::Reserved(const ObjectRef& workload, const Totals& totals) {
-  Hold& hold = holds_.at(detail::WorkloadKey(workload));
+  Hold& hold = holds_.at(KeyOf(workload));
   hold.confirmed = false;
   if (SameTotals(hold.totals, totals)) return;
   hold.replaces = !hold.totals.empty();
@@ -35,20 +32,20 @@ void Holds::Reserved(const ObjectRef& workload, const Totals& totals) {
 }
 
 void Holds::Renew(const ObjectRef& workload) {
-  Hold& hold = holds_.at(detail::WorkloadKey(workload));
+  Hold& hold = holds_.at(KeyOf(workload));
   hold.ends.reset();
   hold.ended = false;
 }
 
 void Holds::Confirm(const ObjectRef& workload) {
-  Hold& hold = holds_.at(detail::WorkloadKey(workload));
+  Hold& hold = holds_.at(KeyOf(workload));
   if (std::exchange(hold.confirmed, true)) return;
   std::ignore = scheduler_.Confirm(workload);  // It fails only once the reservation has ended.
   if (std::exchange(hold.replaces, false)) freed_ = true;
 }
 
 std::optional<Time> Holds::Follow(const Request& binding, bool urgent, Time now) {
-  Hold& hold = holds_.at(detail::WorkloadKey(binding.workload));
+  Hold& hold = holds_.at(KeyOf(binding.workload));
   const std::ptrdiff_t finished_in =
       binding.finished ? std::ssize(binding.previous)
                        : std::ranges::count_if(binding.statuses, &MemberStatus::finished);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include <tuple>
 #include "placement/controller.hpp"
 #include "placement/scheduler.hpp"
 #include "src/karmada/controller/binding.hpp"
@@ -53,11 +54,16 @@ class Holds {
     std::ptrdiff_t finished_in = 0;  // The clusters in which its Job has finished.
   };
 
+  using Key = std::tuple<std::string, std::string, std::string>;
+  static Key KeyOf(const ObjectRef& workload) {
+    return {workload.kind, workload.namespace_name, workload.name};
+  }
+
   void Release(const ObjectRef& workload);
 
   Scheduler& scheduler_;
   const Duration hold_for_;
-  std::map<std::string, Hold> holds_;
+  std::map<Key, Hold> holds_;
   std::optional<Time> rebuild_at_ = Time::min();
   Time rested_at_ = Time::min();  // From the last rebuild, which looks at every binding.
   bool freed_ = false;

@@ -4,33 +4,23 @@
 #include <set>
 #include <utility>
 
-#include "cache/fleet_data.hpp"
-#include "src/core/analysis/faults.hpp"
-#include "src/core/engine/placer.hpp"
 #include "src/core/model/text.hpp"
-#include "src/core/scheduler/rebuild.hpp"
 #include "src/formats/kinds/encode/writer.hpp"
 
 namespace placement::controller {
 namespace {
 
-using detail::Access;
-
 // Whether the fleet already shows any of the replicas that `after` has added to `before`.
-bool ShowsAnswer(const Pipeline& pipeline, Fork fork, const Request& before, Request after) {
+bool ShowsAnswer(const Engine& engine, Fork fork, const Request& before, Request after) {
   std::erase_if(after.applied_on, [&](const std::string& cluster) {
     return std::ranges::count(before.applied_on, cluster) > 0;
   });
-  HoldWhatIsMissing(pipeline, fork, after);
-  const detail::FleetData& fleet = Access::Data(fork);
-  std::map<std::string, std::int32_t> missing;
-  if (const detail::Hold* hold = detail::FindHold(fleet, after.workload)) {
-    for (const detail::Hold::Share& share : hold->shares)
-      missing[fleet.clusters[share.cluster].name.text()] += share.count;
-  }
+  const Result<Totals> missing = engine.HoldMissing(fork, after);
+  if (!missing.ok()) return false;
+  const Snapshot fleet = fork.GetSnapshot();
   return std::ranges::any_of(after.previous, [&](const ClusterReplicas& each) {
-    return Access::Peek(fork).FindCluster(each.name) &&
-           missing[each.name] < each.replicas - ReplicasOn(before.previous, each.name);
+    return fleet.FindCluster(each.name) &&
+           ReplicasOn(*missing, each.name) < each.replicas - ReplicasOn(before.previous, each.name);
   });
 }
 
@@ -103,11 +93,11 @@ void Shadow::Observe(Sighting sighting, Time now) {
 
 std::vector<std::string> Shadow::Compare(const Snapshot& fleet, Time now) {
   if (answers_.empty()) return {};
-  const Pipeline& pipeline = Access::ImplOf(engine_).pipeline;
+
   Fork fork(fleet);
+  // A plugin that fails here fails the decision too, which reports it.
   const auto hold = [&](const Request& binding) {
-    engine_.Release(fork, binding.workload);
-    HoldWhatIsMissing(pipeline, fork, binding);
+    std::ignore = engine_.HoldMissing(fork, binding);
   };
   std::set<std::string> asked;
   for (const Answer& answer : answers_) {
@@ -137,7 +127,6 @@ std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
   if (!answer.seen.request)
     return Difference(state, {"ours cannot read it: " + answer.seen.error}, [](io::Writer&) {});
 
-  const Pipeline& pipeline = Access::ImplOf(engine_).pipeline;
   const Request& theirs = *answer.seen.request;
   Request request = theirs;
   request.previous = answer.question.previous;
@@ -145,10 +134,10 @@ std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
   request.observed_affinity = answer.question.group;
   request.fresh = answer.question.fresh;
   request.previous_pod = answer.question.previous_pod;
-  engine_.Release(fork, request.workload);
+
   // To ask again for replicas that have begun to arrive would count them twice.
-  if (ShowsAnswer(pipeline, fork, request, theirs)) request = theirs;
-  HoldWhatIsMissing(pipeline, fork, request);
+  if (ShowsAnswer(engine_, fork, request, theirs)) request = theirs;
+  std::ignore = engine_.HoldMissing(fork, request);
 
   const Snapshot fleet = fork.GetSnapshot();
   const Decision ours = engine_.Decide(fleet, request, {.timeout_each = timeout_});
@@ -157,7 +146,7 @@ std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
 
   std::vector<std::string> reasons;
   if (state.succeeded()) {
-    reasons = whatif::FaultsOf(pipeline, fleet, request, theirs.previous, state.group);
+    reasons = engine_.Judge(fleet, request, theirs.previous, state.group);
   } else if (ours.scheduled()) {
     reasons.push_back("it gives up, although ours keeps every rule and fits: " +
                       state.scheduled->message);

@@ -11,27 +11,54 @@
 
 namespace placement {
 
-Growth::Growth(Attempt& attempt)
-    : attempt_(attempt), job_(attempt.job()), whole_(job_.is_set ? 1 : job_.request.replicas) {}
+namespace {
+
+// What keeps each of the cluster's groups from adding more than it can.
+std::vector<std::string_view> LimitsOfGroups(const Job& job, Slot slot) {
+  const detail::ClusterData& cluster = job.data.clusters[slot];
+  const std::vector<std::int32_t> headrooms = detail::Headrooms(cluster);
+  const std::vector<Offer> offers =
+      OffersOf(job.plan(slot, 0), cluster, *job.pipeline.expanders, true);
+  std::vector<std::string_view> limits;
+  for (std::size_t i = 0; i < headrooms.size(); ++i) {
+    const detail::GroupState& group = *(*cluster.groups)[i];
+    const NodeGroupInfo& info = group.spec->object;
+    if (info.backing_off) {
+      limits.emplace_back("backing off");
+    } else if (!info.machine_type.empty() && !job.pipeline.expanders->options().create_groups) {
+      limits.emplace_back("not allowed to be created");
+    } else if (headrooms[i] > 0 && std::ranges::count(offers, i, &Offer::group) == 0) {
+      limits.emplace_back("whose nodes do not fit the pod");
+    } else {
+      const bool limited = headrooms[i] < info.max_size - detail::PlannedSize(cluster, group);
+      limits.emplace_back(limited ? "up to a cluster limit" : "up to maxSize");
+    }
+  }
+  return limits;
+}
+
+}  // namespace
+
+Growth::Growth(Attempt& attempt) : attempt_(attempt), job_(attempt.job), whole_(job_.units()) {}
 
 bool Growth::CouldImprove() const {
   if (whole_ == 0 || !shares_out()) {
-    return whole_ > 0 && std::ranges::any_of(attempt_.candidates(), [&](const Candidate& each) {
+    return whole_ > 0 && std::ranges::any_of(attempt_.candidates, [&](const Candidate& each) {
              return attempt_.HasGroups(each.slot) && std::int64_t{each.held} + each.cap < whole_;
            });
   }
   std::int16_t deepest = 0;
-  for (const Candidate* each : attempt_.chosen()) {
+  for (const Candidate* each : attempt_.chosen.clusters) {
     if (attempt_.AddedTo(*each) > 0) deepest = std::max(deepest, each->tier);
   }
-  return std::ranges::any_of(attempt_.candidates(), [&](const Candidate& each) {
+  return std::ranges::any_of(attempt_.candidates, [&](const Candidate& each) {
     return each.tier < deepest && attempt_.HasGroups(each.slot);
   });
 }
 
-bool Growth::RaiseCaps(std::span<Candidate> candidates) {
-  for (Candidate& each : candidates) {
-    const std::int32_t ceiling = std::clamp(whole_ - each.held, 0, attempt_.CeilingOf(each));
+bool Growth::RaiseCaps() {
+  for (Candidate& each : attempt_.candidates) {
+    const std::int32_t ceiling = attempt_.WantedIn(each);
     each.cap = std::min(each.cap, ceiling);
     if (each.cap > 0 && attempt_.HasNodes(each.slot))
       each.cap = attempt_.StartTrial(each.slot).Fit(each.cap);
@@ -56,24 +83,8 @@ void Growth::Explain(Failure& failure) const {
   Tally causes;
   for (const Member& member : members_) {
     if (!attempt_.HasGroups(member.cluster->slot)) continue;
-    const detail::ClusterData& cluster = job_.data.clusters[member.cluster->slot];
-    const std::vector<std::int32_t> headrooms = detail::Headrooms(cluster);
-    const std::vector<Offer> offers =
-        OffersOf(job_.plan(0), cluster, *job_.pipeline.expanders, true);
-    for (std::size_t i = 0; i < headrooms.size(); ++i) {
-      const detail::GroupState& group = *(*cluster.groups)[i];
-      const NodeGroupInfo& info = group.spec->object;
-      if (info.backing_off) {
-        causes.Add("backing off", 1);
-      } else if (!info.machine_type.empty() && !with_new_groups_) {
-        causes.Add("not allowed to be created", 1);
-      } else if (headrooms[i] > 0 && std::ranges::count(offers, i, &Offer::group) == 0) {
-        causes.Add("whose nodes do not fit the pod", 1);
-      } else {
-        const bool limited = headrooms[i] < info.max_size - detail::PlannedSize(cluster, group);
-        causes.Add(limited ? "up to a cluster limit" : "up to maxSize", 1);
-      }
-    }
+    for (const std::string_view limit : LimitsOfGroups(job_, member.cluster->slot))
+      causes.Add(std::string(limit), 1);
   }
   failure.message += "; node groups cannot add enough";
   if (most_added_ > 0 && failure.shortfall > most_added_) {
@@ -89,14 +100,15 @@ bool Growth::shares_out() const {
 
 void Growth::Restore(Member& member) {
   member.cluster->cap = member.present;
-  if (std::exchange(member.planned, false)) attempt_.RestartTrial(member.cluster->slot);
+  if (std::exchange(member.planned, false)) attempt_.StartTrial(member.cluster->slot).Restart();
 }
 
 // Returns whether all of the cluster's cap fits. If not, it is never offered as much again.
 bool Growth::Plan(Member& member) {
   member.planned = true;
-  const std::int32_t fitted =
-      attempt_.RestartTrial(member.cluster->slot).Grow(member.cluster->cap, with_new_groups_);
+  const std::int32_t fitted = attempt_.StartTrial(member.cluster->slot)
+                                  .Restart()
+                                  .Grow(member.cluster->cap, with_new_groups_);
   if (fitted == member.cluster->cap) return true;
   member.most = std::max(fitted, member.present);
   return false;
@@ -116,7 +128,7 @@ bool Growth::GrowWholes() {
     }
     each.cluster->cap = each.present;
   }
-  const std::size_t without = attempt_.HasAnswer() ? attempt_.chosen().size() : 0;
+  const std::size_t without = attempt_.TryRepair() ? attempt_.chosen.clusters.size() : 0;
   std::size_t reached = without;
   while (!able.empty()) {
     const auto best = static_cast<std::ptrdiff_t>(job_.pipeline.expanders->Choose(options));
@@ -124,7 +136,7 @@ bool Growth::GrowWholes() {
     able.erase(able.begin() + best);
     options.erase(options.begin() + best);
     member.cluster->cap = member.most;
-    const std::size_t now = attempt_.HasAnswer() ? attempt_.chosen().size() : 0;
+    const std::size_t now = attempt_.TryRepair() ? attempt_.chosen.clusters.size() : 0;
     // Once there is an answer, a cluster grows only to be in it as well as the others.
     if (reached > 0 && now <= reached) member.cluster->cap = member.present;
     reached = std::max(reached, now);
@@ -135,53 +147,35 @@ bool Growth::GrowWholes() {
 bool Growth::GrowShares() {
   for (Member& each : members_) {
     if (each.most == each.present) continue;
-    each.offers = OffersOf(job_.plan(0), job_.data.clusters[each.cluster->slot],
+    each.offers = OffersOf(job_.plan(each.cluster->slot, 0), job_.data.clusters[each.cluster->slot],
                            *job_.pipeline.expanders, with_new_groups_);
   }
-  // Each round that fails lowers some cluster's `most` to what it really takes.
-  while (true) {
-    std::vector<Member*> raised;
-    if (!RaiseTierByTier(raised)) return false;
-    for (std::size_t i = raised.size(); i-- > 0;) LowerWhileItHolds(*raised[i]);
-    bool all_fit = true;
-    for (Member& each : members_) {
-      if (each.cluster->cap > each.present && !Plan(each)) all_fit = false;
-    }
-    if (all_fit) return true;
-  }
+  return SearchForRoom(attempt_, *this);
 }
 
-// A tier's node groups come before the next tier's present room.
-bool Growth::RaiseTierByTier(std::vector<Member*>& raised) {
-  std::int16_t deepest = 0;
+void Growth::Reset() {
   for (Member& each : members_) {
     Restore(each);
-    each.cluster->cap = 0;
     if (!each.offers.empty())
       each.headrooms = detail::Headrooms(job_.data.clusters[each.cluster->slot]);
-    deepest = std::max(deepest, each.cluster->tier);
   }
-  for (std::int16_t tier = 0; tier <= deepest; ++tier) {
-    for (const Member& each : members_) {
-      if (each.cluster->tier == tier) each.cluster->cap = each.present;
-    }
-    while (true) {
-      if (attempt_.HasAnswer()) return true;
-      Member* next = RaiseBest(tier);
-      if (next == nullptr) break;
-      std::erase(raised, next);
-      raised.push_back(next);
-    }
-  }
-  return false;
 }
 
-Growth::Member* Growth::RaiseBest(std::int16_t tier) {
+bool Growth::Plan() {
+  bool all_fit = true;
+  for (Member& each : members_) {
+    if (each.cluster->cap > each.present && !Plan(each)) all_fit = false;
+  }
+  return all_fit;
+}
+
+bool Growth::Raise(std::int16_t tier, std::vector<Step>& steps) {
   std::int64_t missing = whole_;
   for (const Member& each : members_)
     missing -= std::int64_t{each.cluster->held} + each.cluster->cap;
   const auto option_of = [&](const Member& member, const Offer& offer, std::int64_t wanted) {
-    return OptionOf(job_.data.clusters[member.cluster->slot], offer, job_.replicas.front(),
+    return OptionOf(job_.data.clusters[member.cluster->slot], offer,
+                    job_.pods.In(member.cluster->slot).front(),
                     std::min<std::int64_t>(wanted, member.most - member.cluster->cap),
                     member.headrooms[offer.group]);
   };
@@ -195,35 +189,35 @@ Growth::Member* Growth::RaiseBest(std::int16_t tier) {
       sources.emplace_back(&each, &offer);
     }
   }
-  if (options.empty()) return nullptr;
+  if (options.empty()) return false;
   const auto [member, offer] = sources[job_.pipeline.expanders->Choose(options)];
   // Where a rule is unmet rather than the total, how much is needed shows only afterwards.
   const Option taken = option_of(*member, *offer, missing > 0 ? missing : whole_);
   member->cluster->cap += static_cast<std::int32_t>(taken.replicas);
   const std::int64_t filled = missing > 0 ? taken.replicas / offer->per_node : taken.nodes;
   member->headrooms[offer->group] -= static_cast<std::int32_t>(filled);
-  return member;
+  // A cluster's steps count as one, so that taking them back is one bisection.
+  Candidate* const raised = member->cluster;
+  std::erase_if(steps, [&](const Step& each) { return each.cluster == raised; });
+  steps.push_back({raised, raised->cap - member->present});
+  return true;
 }
 
-void Growth::LowerWhileItHolds(Member& member) {
-  // Growth is not saved by pushing replicas into a later tier.
-  const auto is_later = [&](const Candidate& each) { return each.tier > member.cluster->tier; };
-  const auto overflow = [&] {
-    std::int64_t replicas = 0;
-    for (const Candidate* each : attempt_.chosen())
-      replicas += is_later(*each) ? each->replicas : 0;
-    return replicas;
-  };
-  const std::int64_t allowed =
-      std::ranges::any_of(attempt_.candidates(), is_later) && attempt_.HasAnswer() ? overflow() : 0;
-  std::int32_t& cap = member.cluster->cap;
-  std::int32_t enough = cap;
-  std::int32_t too_few = member.present - 1;
-  // Most caps are tight already, which the first probe shows.
-  for (cap = enough - 1; enough - too_few > 1; cap = too_few + (enough - too_few) / 2) {
-    (attempt_.HasAnswer() && overflow() <= allowed ? enough : too_few) = cap;
+GrowthExplanation ExplainGrowth(const Attempt& attempt, const Candidate& cluster) {
+  const Job& job = attempt.job;
+  const std::int32_t wanted = attempt.WantedIn(cluster);
+  const bool creates = job.pipeline.expanders->options().create_groups;
+  Trial trial = attempt.NewTrial(cluster.slot);
+  GrowthExplanation out{wanted > 0 ? trial.Grow(wanted, creates) : 0};
+  const std::vector<std::string_view> limits = LimitsOfGroups(job, cluster.slot);
+  for (std::size_t i = 0; i < limits.size(); ++i) {
+    GrowthExplanation::Group& group = out.node_groups.emplace_back();
+    group.name = (*job.data.clusters[cluster.slot].groups)[i]->spec->object.name;
+    for (std::size_t shape = 0; wanted > 0 && shape < job.pods.size(); ++shape)
+      group.nodes += static_cast<std::int32_t>(std::ranges::count(trial.opened(shape), i));
+    if (out.available < wanted || !limits[i].starts_with("up to")) group.limited_by = limits[i];
   }
-  cap = enough;
+  return out;
 }
 
 }  // namespace placement

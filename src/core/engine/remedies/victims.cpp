@@ -54,11 +54,11 @@ bool Prefers(const ClusterData& cluster, const Eviction& a, const Eviction& b) {
 // Takes pods off a fork of the cluster and puts them back, one node at a time.
 class Examiner {
  public:
-  Examiner(const Job& job, std::size_t shape, ClusterData cluster)
+  Examiner(const Job& job, const PodPlan& plan, ClusterData cluster)
       : job_(job),
-        priority_(job.replicas[shape].pod_class->priority),
+        priority_(plan.cycle.replica.pod_class->priority),
         fork_(std::move(cluster)),
-        filters_(job.plan(shape), detail::Access::View(fork_), PodPlan::Depth::kNominees) {}
+        filters_(plan, detail::Access::View(fork_), PodPlan::Depth::kNominees) {}
 
   // The block's nodes where victims might help, most promising first. Each has the least harm that
   // it could come to, which is that of its least important pod alone.
@@ -139,7 +139,7 @@ class Examiner {
 };
 
 // Replaces `candidates` by those that the extender accepts, unless it fails.
-Status AskExtender(const Extender& extender, const Job& job, std::size_t shape,
+Status AskExtender(const Extender& extender, const Job& job, const PodPlan& plan,
                    const ClusterData& cluster, std::vector<Eviction>& candidates) {
   NodesByName nodes;
   Extender::VictimsByNode sent;
@@ -149,11 +149,11 @@ Status AskExtender(const Extender& extender, const Job& job, std::size_t shape,
     sent[name].budget_violations = each.harm.budget_breakers;
     for (const Pod& victim : each.victims) sent[name].pods.push_back(NameOf(*victim, job));
   }
-  const Result<Extender::VictimsByNode> answer = extender.Preempt(
-      MakeQuestion(job.plan(shape).cycle, detail::Access::View(cluster), nodes), sent);
+  const Result<Extender::VictimsByNode> answer =
+      extender.Preempt(MakeQuestion(plan.cycle, detail::Access::View(cluster), nodes), sent);
   if (!answer.ok()) return answer.status();
 
-  Examiner examiner(job, shape, cluster);
+  Examiner examiner(job, plan, cluster);
   std::vector<Eviction> accepted;
   for (const auto& [name, victims] : *answer) {
     const auto node = nodes.find(name);
@@ -204,18 +204,18 @@ ObjectRef NameOf(const detail::Resident& victim, const Job& job) {
   return workload;
 }
 
-std::optional<Eviction> FindEviction(const Job& job, std::size_t shape, const ClusterData& cluster,
-                                     std::span<const Slot> banned,
+std::optional<Eviction> FindEviction(const Job& job, const PodPlan& plan,
+                                     const ClusterData& cluster, std::span<const Slot> banned,
                                      std::vector<std::string>& warnings) {
   std::vector<const Extender*> extenders;
   for (const std::shared_ptr<const Extender>& extender : job.pipeline.extenders) {
-    if (extender->traits().preempts && extender->IsInterestedIn(job.replicas[shape].pod->spec))
+    if (extender->traits().preempts && extender->IsInterestedIn(plan.cycle.replica.pod->spec))
       extenders.push_back(extender.get());
   }
   // Examining a node costs as much as scanning hundreds, so each block is worth a task.
   std::vector<std::vector<Eviction>> by_block(cluster.block_count());
   job.splitter.ForEach(by_block.size(), cluster.node_count() * kBlockRows, [&](std::size_t block) {
-    Examiner examiner(job, shape, cluster);
+    Examiner examiner(job, plan, cluster);
     std::vector<Eviction>& found = by_block[block];
     // An extender is shown every candidate. Otherwise only what beats the last one counts.
     const auto counts = [&](const Eviction& eviction) {
@@ -235,7 +235,7 @@ std::optional<Eviction> FindEviction(const Job& job, std::size_t shape, const Cl
   for (const Extender* extender : extenders) {
     if (candidates.empty()) break;
     Consult(*extender, job.splitter.deadline(), false, warnings,
-            [&] { return AskExtender(*extender, job, shape, cluster, candidates); });
+            [&] { return AskExtender(*extender, job, plan, cluster, candidates); });
   }
   if (candidates.empty()) return std::nullopt;
   return std::move(*std::ranges::min_element(

@@ -35,7 +35,7 @@ struct Eviction {
 
 // The least harmful way to make room for one replica in `cluster`, ties to the lowest node name,
 // leaving out the nodes of `banned`.
-[[nodiscard]] std::optional<Eviction> FindEviction(const Job& job, std::size_t shape,
+[[nodiscard]] std::optional<Eviction> FindEviction(const Job& job, const PodPlan& plan,
                                                    const detail::ClusterData& cluster,
                                                    std::span<const Slot> banned,
                                                    std::vector<std::string>& warnings);

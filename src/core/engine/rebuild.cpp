@@ -1,11 +1,11 @@
-#include "src/core/scheduler/rebuild.hpp"
+#include "src/core/engine/rebuild.hpp"
 
 #include <algorithm>
 
 #include "cache/room/own_pods.hpp"
-#include "src/core/engine/cycle.hpp"
 #include "src/core/engine/job.hpp"
 #include "src/core/engine/node_assigner.hpp"
+#include "src/core/engine/prepare.hpp"
 
 namespace placement {
 namespace {
@@ -27,8 +27,8 @@ void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addit
   const auto status = std::ranges::find(statuses, placed.name, &MemberStatus::cluster);
   if (status != statuses.end() && status->finished) return;
   detail::ClusterData cluster = job.data.clusters[current.slot];
-  for (std::size_t shape = 0; shape < job.replicas.size(); ++shape) {
-    const Replica& replica = job.replicas[shape];
+  for (std::size_t shape = 0; shape < job.pods.size(); ++shape) {
+    const Replica& replica = job.pods.In(current.slot)[shape];
     const detail::Origin origin = detail::Origin::Of(job.request, replica, job.fleet.interner());
     const std::int32_t wanted = job.is_set ? replica.count : placed.replicas;
     std::int64_t there = std::ranges::count(job.request.applied_on, placed.name) > 0 ? wanted : 0;
@@ -42,8 +42,8 @@ void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addit
     detail::Addition& added =
         additions.emplace_back(detail::Addition{current.slot, &replica, wanted - below, below});
     if (cluster.node_count() == 0) continue;
-    job.PlanPods();
-    NodeAssigner assigner(job.plan(shape), cluster, job.splitter);
+    job.PlanPods(current.slot);
+    NodeAssigner assigner(job.plan(current.slot, shape), cluster, job.splitter);
     assigner.PlaceUpTo(static_cast<std::size_t>(added.count));
     for (const NodeAssigner::Pick& pick : assigner.picks()) added.nodes.push_back(pick.node);
     cluster = detail::ClusterData(assigner.Finish());
@@ -54,17 +54,17 @@ void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addit
 
 bool HoldWhatIsMissing(const Pipeline& pipeline, Fork& fork, const Request& binding) {
   if (binding.finished || binding.follows || binding.previous.empty()) return false;
-  Outcome outcome;
+  Prepared prepared;
+  std::vector<detail::Addition> additions;
   {
     const Snapshot snapshot = detail::Access::Peek(fork);
-    if (Prepare(pipeline, snapshot, binding, outcome)) return false;
-    Job job(pipeline, snapshot, outcome.RequestFor(binding), outcome.replicas,
-            WorkSplitter(nullptr), false);
-    for (const Job::Current& current : job.current) AddMissing(job, current, outcome.additions);
+    if (Prepare(pipeline, snapshot, binding, prepared)) return false;
+    Job job(pipeline, snapshot, prepared.RequestFor(binding), prepared.pods, {});
+    for (const Job::Current& current : job.current) AddMissing(job, current, additions);
   }
-  if (outcome.additions.empty()) return false;
+  if (additions.empty()) return false;
   detail::FleetData& fleet = detail::Access::Data(fork);
-  detail::TakeRoom(fleet, outcome.RequestFor(binding), std::move(outcome.additions), {}, true);
+  detail::TakeRoom(fleet, prepared.RequestFor(binding), std::move(additions), {}, true);
   fleet.holds.Write(detail::WorkloadKey(binding.workload)).Write().rebuilt = true;
   // The binding itself already says where the workload is.
   fleet.promised.Set(binding.workload, {});

@@ -1,0 +1,108 @@
+#include "src/core/engine/pod_sets.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <utility>
+#include "src/core/model/totals.hpp"
+
+namespace placement {
+
+namespace {
+
+std::vector<Replica> Digest(const Request& request, const detail::FleetData& fleet) {
+  static const PodTemplate kNoRequirements;
+  std::vector<Replica> replicas;
+  const auto add = [&](const PodTemplate& pod) -> Replica& {
+    return replicas.emplace_back(detail::MakeReplica(pod, request.workload.namespace_name,
+                                                     *fleet.symbols, fleet.options.OrDefault()));
+  };
+  if (!IsComponentSet(request)) {
+    if (request.pod) {
+      add(*request.pod);
+    } else if (request.IsWorkload()) {
+      add(request.components.empty() ? kNoRequirements : request.components.front().pod);
+    }
+    return replicas;
+  }
+  for (const Component& component : request.components) {
+    Replica& replica = add(component.pod);
+    replica.component = component.name;
+    replica.count = component.replicas;
+  }
+  // Devices are scarcest, so what needs them goes before what merely needs more cpu or memory.
+  const auto size = [](const Replica& replica) {
+    std::int64_t devices = 0;
+    for (const PodClass::Amount& other : replica.pod_class->other_requests) {
+      if (other.resource.text().find('/') != std::string::npos)
+        devices = std::max(devices, other.amount);
+    }
+    return std::tuple(devices, replica.cpu, replica.memory);
+  };
+  std::ranges::stable_sort(replicas, std::greater<>(), size);
+  return replicas;
+}
+
+// One rewriter's numbers for the clusters.
+struct Classification {
+  const Stage<PodRewriter>* stage;
+  CycleState state;
+  std::vector<std::uint32_t> by_slot;
+
+  [[nodiscard]] std::uint32_t Of(Slot cluster) const {
+    return cluster < by_slot.size() ? by_slot[cluster] : 0;
+  }
+};
+
+PodSets::Variant RewriteFor(Slot cluster, std::span<const Classification> rewriters,
+                            const Request& written, const FleetView& fleet) {
+  PodSets::Variant variant;
+  auto request = std::make_unique<Request>(written);
+  for (const Classification& rewriter : rewriters) {
+    if (rewriter.Of(cluster) == 0 || !variant.refusal.cause.empty()) continue;
+    PodRewriter::Outcome outcome = rewriter.stage->Call(&PodRewriter::RewritePods, rewriter.state,
+                                                        fleet.cluster(cluster), *request);
+    if (request->pod.has_value() != written.pod.has_value() ||
+        !std::ranges::equal(request->components, written.components, {}, &Component::name,
+                            &Component::name))
+      throw PluginError(rewriter.stage->name, "it added or removed a pod or a component");
+    if (const Status status = Validate(*request); !status.ok())
+      throw PluginError(rewriter.stage->name, "it made the pods invalid: " + status.ToString());
+    variant.refusal = std::move(outcome.refusal);
+    std::ranges::move(outcome.warnings, std::back_inserter(variant.warnings));
+  }
+  variant.replicas = Digest(*request, detail::Access::Data(fleet));
+  variant.request = std::move(request);
+  return variant;
+}
+
+}  // namespace
+
+PodSets::PodSets(const Request& request, const detail::FleetData& fleet)
+    : written_{.replicas = Digest(request, fleet)} {}
+
+PodSets::PodSets(const Request& request, const FleetView& fleet, const Pipeline& pipeline)
+    : PodSets(request, detail::Access::Data(fleet)) {
+  if (empty()) return;
+  std::vector<Classification> rewriters;
+  for (const Stage<PodRewriter>& stage : pipeline.pod_rewriters) {
+    Classification numbers{&stage, CycleState()};
+    numbers.by_slot = stage.Call(&PodRewriter::Classify, request, fleet, numbers.state);
+    if (!numbers.by_slot.empty()) rewriters.push_back(std::move(numbers));
+  }
+  if (rewriters.empty()) return;
+
+  // In name order, so that the cluster that stands for a variant does not depend on slots.
+  const detail::ClusterTable& clusters = detail::Access::Data(fleet).clusters;
+  variant_of_.resize(clusters.slot_count());
+  std::vector<std::uint32_t> key(rewriters.size());
+  std::map<std::vector<std::uint32_t>, std::uint32_t> known = {{key, 0}};
+  for (const auto& [name, slot] : clusters.by_name()) {
+    for (std::size_t i = 0; i < key.size(); ++i) key[i] = rewriters[i].Of(slot);
+    const auto [entry, is_new] = known.try_emplace(key, known.size());
+    if (is_new) rewritten_.push_back(RewriteFor(slot, rewriters, request, fleet));
+    variant_of_[slot] = entry->second;
+  }
+}
+
+}  // namespace placement
