@@ -67,8 +67,8 @@ void BindingTable::Set(const ObjectRef& workload, const Cow<Request>& binding) {
   }
 }
 
-void BindingTable::ForEachFellow(const Request& request, Group group,
-                                 const std::function<void(const Request&)>& visit) const {
+void BindingTable::ForEachInGroup(const Request& request, Group group,
+                                  const std::function<void(const Request&)>& visit) const {
   const ByWorkload* members = groups_.Find(GroupKey(request, group));
   if (members == nullptr) return;
   const std::string own = WorkloadKey(request.workload);

@@ -27,8 +27,8 @@ class BindingTable {
   // In the order of their keys.
   [[nodiscard]] std::vector<Cow<Request>> All() const;
 
-  void ForEachFellow(const Request& request, FleetView::Group group,
-                     const std::function<void(const Request&)>& visit) const;
+  void ForEachInGroup(const Request& request, FleetView::Group group,
+                      const std::function<void(const Request&)>& visit) const;
 
  private:
   using ByWorkload = CowMap<std::string, Cow<Request>, std::hash<std::string>>;

@@ -156,6 +156,7 @@ Result<std::size_t> Cache::Replace(const std::string& cluster, Deletion::Kind ki
                                    ChangeBatch objects) {
   return impl_->Replace(cluster, kind, std::move(objects));
 }
+CacheOptions Cache::options() const { return Access::Data(GetSnapshot()).options.OrDefault(); }
 Snapshot Cache::GetSnapshot() const { return impl_->Latest(); }
 std::shared_ptr<void> Cache::Subscribe(Listener listener) {
   return impl_->Subscribe(std::move(listener));

@@ -33,6 +33,10 @@ RowMask NodeBlock::Named(std::string_view name) const {
 const std::string& NodeBlock::name(std::size_t row) const { return data_->name(row); }
 const LabelSet& NodeBlock::labels_of(std::size_t row) const { return data_->row(row).node->labels; }
 
+std::span<const Attachment> NodeBlock::attachments_of(std::size_t row) const {
+  return data_->row(row).attachments.OrDefault();
+}
+
 std::span<const LabelSet::Label> ClusterView::labels() const { return data_->record->labels.all(); }
 std::span<const LabelSet::Label> ClusterView::fields() const { return data_->record->fields; }
 std::size_t ClusterView::block_count() const { return data_->block_count(); }

@@ -64,11 +64,11 @@ ColumnId FleetView::column(std::string_view name) const {
                          "\"; make it with the engine's cache_options()");
 }
 
-void FleetView::ForEachFellow(const Request& request, Group group,
-                              const std::function<void(const Request&)>& visit) const {
-  data_->promised.ForEachFellow(request, group, visit);
-  data_->bindings.ForEachFellow(request, group, [&](const Request& fellow) {
-    if (!data_->promised.Find(fellow.workload)) visit(fellow);
+void FleetView::ForEachInGroup(const Request& request, Group group,
+                               const std::function<void(const Request&)>& visit) const {
+  data_->promised.ForEachInGroup(request, group, visit);
+  data_->bindings.ForEachInGroup(request, group, [&](const Request& other) {
+    if (!data_->promised.Find(other.workload)) visit(other);
   });
 }
 

@@ -40,6 +40,10 @@ add_program_sample(plugin "3 replicas: lab-2 x1 lab-3 x2\n4 replicas: [^\n]*Lice
 add_program_sample(permit
   "search: waiting\npreview: failed.*shop: bound\nsearch: failed: not before.*preview: bound")
 
+add_subdirectory(custom)
+add_sample(custom "paris +9 +90 .*frankfurt +3 +30 .*Placed 1 of 1"
+  green-placement place --fleet custom/fleet.yaml -f custom/shop.yaml --config custom/config.yaml)
+
 # It needs an API server, so tests/live runs it.
 add_executable(sample_watch watch.cpp)
 target_link_libraries(sample_watch PRIVATE placement::kube)

@@ -234,6 +234,26 @@ func TestWhatIfStops(t *testing.T) {
 	expectError(t, interrupted(context.Background(), func() { s.Close() }), ErrClosed, "closed")
 }
 
+func TestAContextThatHasEndedReservesNothing(t *testing.T) {
+	s := openWithRoom(t, 4, nil)
+	ctx, cancel := context.WithCancel(context.Background())
+	if phase := must(s.ReserveContext(ctx, request("web", 1), nil)).Phase; phase != PhaseReserved {
+		t.Fatalf("before the context ends, the phase is %v", phase)
+	}
+	cancel()
+	for i := 0; i < 20; i++ { // The call may or may not start.
+		late, err := s.ReserveContext(ctx, request("db", 1), nil)
+		if err != nil {
+			expectError(t, err, context.Canceled, "canceled")
+		} else if late.Reason != ReasonDeadlineExceeded {
+			t.Fatalf("the reason is %q", late.Reason)
+		}
+	}
+	if held := must(s.Reservations()); len(held) != 1 {
+		t.Fatalf("%d reservations, not 1", len(held))
+	}
+}
+
 func BenchmarkDecide(b *testing.B) {
 	s := open(b, &Options{Fleet: []FleetPath{{Path: samples + "fleet"}}})
 	web := sample("requests/web.json")

@@ -134,6 +134,10 @@ PodDigest DigestSpec(std::string_view namespace_name, const Labels& labels, cons
   DigestTerms(labels, spec, interner, pod_class);
   pod_class.derived = DerivedValues(
       options, [&](const DerivedColumn& column) { return column.OfPod(labels, spec); });
+  for (const std::shared_ptr<const NodeAllocator>& allocator : options.allocators) {
+    std::string claim = InPlugin([&] { return allocator->ClaimOf(labels, spec); });
+    if (!claim.empty()) pod_class.claims.push_back({allocator, std::move(claim)});
+  }
   pod_class.hash = HashOf(pod_class);
   return digest;
 }

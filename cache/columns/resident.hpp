@@ -49,25 +49,30 @@ struct PodDigest {
 [[nodiscard]] Replica MakeReplica(const PodTemplate& pod, std::string_view namespace_name,
                                   const Interner& interner, const CacheOptions& options);
 
-// What a plugin's derived column threw.
-class ColumnError : public std::runtime_error {
+// What a plugin's derived column or allocator threw.
+class ExtensionError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
+template <typename Call>
+auto InPlugin(const Call& call) try {
+  return call();
+} catch (const std::exception& error) {
+  throw ExtensionError(error.what());
+}
+
 // What each of the options' columns gives through `value_of`; empty if all give 0.
 template <typename ValueOf>
-std::vector<std::int64_t> DerivedValues(const CacheOptions& options, const ValueOf& value_of) try {
+std::vector<std::int64_t> DerivedValues(const CacheOptions& options, const ValueOf& value_of) {
   std::vector<std::int64_t> values;
   for (std::size_t i = 0; i < options.columns.size(); ++i) {
-    const std::int64_t value = value_of(*options.columns[i]);
+    const std::int64_t value = InPlugin([&] { return value_of(*options.columns[i]); });
     if (value == 0) continue;
     values.resize(options.columns.size());
     values[i] = value;
   }
   return values;
-} catch (const std::exception& error) {
-  throw ColumnError(error.what());
 }
 
 }  // namespace placement::detail

@@ -18,6 +18,7 @@
 namespace placement {
 
 class DerivedColumn;
+class NodeAllocator;
 
 // Names an object to delete. Deleting a cluster deletes everything in it. Deleting a node keeps its
 // pods, which count again if the node returns. A deletion whose fields do not suit its kind is
@@ -45,11 +46,35 @@ using Change =
                  NodeGroupInfo, ScalingInfo, Request, Deletion, BindingDeletion>;
 using ChangeBatch = std::vector<Change>;
 
+namespace io {
+class Object;
+}  // namespace io
+
+// How objects of one kind reach a cache. Loading files, updates, the live feed, exports and the
+// members' RBAC role all follow from this. io::DefineKind, in placement/kinds.hpp, makes one.
+struct KindDefinition {
+  ObjectKind kind;
+  std::string api_version;  // The version that is watched, such as "policy/v1". Files may have any.
+  std::string resource;     // As in a URL, such as "poddisruptionbudgets".
+  // What an export keeps of an object, in YAML: "{spec: {selector}}". A field that is named
+  // without fields of its own is kept whole.
+  std::string fields;
+  // Adds the object to `changes`, or throws io::InputError. `cluster` owns the object, and is empty
+  // for a kind of the control plane. It is called from several threads at once.
+  std::function<void(const io::Object& object, std::string_view cluster, ChangeBatch& changes)>
+      decode;
+};
+
 struct CacheOptions {
   // Kept current for the plugins that read them. Engine::cache_options() lists an engine's.
   std::vector<std::shared_ptr<const DerivedColumn>> columns;
   // Each may change a node before it is stored, as an admission webhook would.
   std::vector<std::function<void(Node&)>> node_rewriters;
+  // They attach to each pod what it takes on its node, such as a certain device.
+  std::vector<std::shared_ptr<const NodeAllocator>> allocators;
+  // See the same fields of Registry.
+  std::vector<KindDefinition> kinds;
+  std::vector<std::string> exported_annotations;
 };
 
 // The latest known state of every member cluster. Safe to call from any thread.
@@ -71,6 +96,8 @@ class Cache {
   // This is for a watch that has had to list again. Each object must be of that cluster and kind,
   // and the kind cannot be kCluster. Returns how many objects it deleted.
   Result<std::size_t> Replace(const std::string& cluster, Deletion::Kind kind, ChangeBatch objects);
+
+  [[nodiscard]] CacheOptions options() const;
 
   // A pointer copy, which never waits for a batch to be applied.
   [[nodiscard]] Snapshot GetSnapshot() const;

@@ -16,10 +16,10 @@ class WorkloadGroup final : public ClusterFilter {
     const FleetView& fleet = cycle.fleet();
     std::vector<RowMask>& barred =
         cycle.state().Put(Barred{std::vector<RowMask>(fleet.block_count())}).rows;
-    fleet.ForEachFellow(cycle.request(), kGroup, [&](const Request& fellow) {
-      if (fellow.previous.empty()) return;
+    fleet.ForEachInGroup(cycle.request(), kGroup, [&](const Request& other) {
+      if (other.previous.empty()) return;
       std::vector<RowMask> used(barred.size());
-      for (const ClusterReplicas& cluster : fellow.previous) {
+      for (const ClusterReplicas& cluster : other.previous) {
         if (const std::optional<Slot> slot = fleet.Find(cluster.name))
           used[BlockOf(*slot)].Set(RowOf(*slot));
       }

@@ -209,7 +209,11 @@ Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, const Shari
     if (constraint.field == SpreadField::kCluster) share = GroupCap(constraint, problem.total);
   }
   std::vector<Candidate*> eligible = PointersTo(all);
-  const std::vector<std::int64_t> weights = DropWeightless(cycle, eligible);
+  std::vector<std::int64_t> weights = DropWeightless(cycle, eligible);
+  // A cluster that scores nothing has next to no weight, so it gets what the others cannot hold.
+  constexpr std::int64_t kWeightOfPoint = 1 << 16;
+  for (std::size_t i = 0; placement.by_score && i < eligible.size(); ++i)
+    weights.push_back(std::max<std::int64_t>(eligible[i]->preference * kWeightOfPoint, 1));
   const std::vector<Range> ranges = ReplicaLimits(cycle, placement, eligible);
   problem.items.reserve(eligible.size());
   for (std::size_t i = 0; i < eligible.size(); ++i) {

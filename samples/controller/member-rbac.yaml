@@ -1,25 +1,18 @@
 # Apply this to each member cluster. Karmada's proxy calls a member as the user who called it.
+# `placement rbac` prints it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: placement-member}
 rules:
-  - apiGroups: [""]
-    resources: [nodes, pods, namespaces, resourcequotas]
-    verbs: [list, watch]
-  - apiGroups: [policy]
-    resources: [poddisruptionbudgets]
-    verbs: [list, watch]
-  # Read only where nodes are overcommitted by Katalyst.
-  - apiGroups: [node.katalyst.kubewharf.io]
-    resources: [customnoderesources]
-    verbs: [list, watch]
+  - {apiGroups: [""], resources: [pods], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [resourcequotas], verbs: [list, watch]}
+  - {apiGroups: ["policy"], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - {apiGroups: ["node.katalyst.kubewharf.io"], resources: [customnoderesources], verbs: [list, watch]}
   # Node groups, and the pods that a new node starts with.
-  - apiGroups: [cluster.x-k8s.io]
-    resources: [machinedeployments, machinepools]
-    verbs: [list, watch]
-  - apiGroups: [apps]
-    resources: [daemonsets]
-    verbs: [list, watch]
+  - {apiGroups: ["cluster.x-k8s.io"], resources: [machinedeployments, machinepools], verbs: [list, watch]}
+  - {apiGroups: ["apps"], resources: [daemonsets], verbs: [list, watch]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -170,7 +170,8 @@ TestRequest& TestRequest::Uid(std::string uid) {
 
 TestRequest& TestRequest::Priority(std::int32_t priority) {
   object_.priority = priority;
-  Template().spec.priority = priority;
+  if (object_.components.empty()) Template().spec.priority = priority;
+  for (Component& each : object_.components) each.pod.spec.priority = priority;
   return *this;
 }
 

@@ -9,6 +9,7 @@
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/errors.hpp"
 
 namespace placement::testing {
 namespace {
@@ -281,8 +282,10 @@ TEST_CASE("Replace deletes a cluster's other objects of the kind, and nothing el
   CHECK(room() == 5);
   CHECK_THAT(cache.Replace("a", Kind::kPod, {TestNode("a", "n1")}).status().ToString(),
              ContainsSubstring("it is not a Pod of cluster"));
-  CHECK_FALSE(cache.Replace("a", Kind::kNode, {TestNode("b", "n1")}).ok());
-  CHECK_FALSE(cache.Replace("a", Kind::kCluster, {}).ok());
+  CHECK_THAT(Described(cache.Replace("a", Kind::kNode, {TestNode("b", "n1")})),
+             Catch::Matchers::ContainsSubstring("is not a Node of cluster"));
+  CHECK_THAT(Described(cache.Replace("a", Kind::kCluster, {})),
+             Catch::Matchers::ContainsSubstring("Invalid: kind: "));
 
   CHECK(*cache.Replace("a", Kind::kPod, {CpuPod("kept", "n1", "1")}) == 3);
   CHECK(room() == 7);

@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "placement/fleet_updater.hpp"
+#include "src/formats/kinds/kind_table.hpp"
 #include "src/formats/text/yaml_parser.hpp"
 #include "tests/formats/helpers.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/errors.hpp"
 #include "tests/support/random.hpp"
 
 namespace placement::testing {
@@ -56,7 +58,7 @@ Member MemberOf(const std::string& yaml) {
   io::ParseYaml(yaml, tree);
   const io::Object object{io::Value(tree)};
   ChangeBatch changes;
-  io::FindMemberKind(object)->decode(object, "a", changes);
+  io::KindTable::BuiltIn().Find(object)->decode(object, "a", changes);
   return std::get<Member>(changes.at(0));
 }
 
@@ -254,7 +256,8 @@ TEST_CASE("An update neither resets a cluster nor creates one", "[io]") {
     CHECK_THAT(apply({.path = "in", .text = NodeText("n2", "a") + NodeText("n1", cluster)}),
                ContainsSubstring('"' + cluster + "\" is unknown or has been deleted"));
     CHECK(apply({.path = "in", .cluster = cluster, .text = NodeText("n1")}) != "ok");
-    CHECK_FALSE(updater.Replace("Node", {.cluster = cluster, .text = NodeText("n1")}).ok());
+    CHECK_THAT(Described(updater.Replace("Node", {.cluster = cluster, .text = NodeText("n1")})),
+               Catch::Matchers::ContainsSubstring("is unknown or has been deleted"));
   }
   CHECK(cache.GetSnapshot().version() == version);
   CHECK(apply({.path = "in", .text = NodeText("n1", "b") + ClusterText("b")}) == "ok");
@@ -266,7 +269,8 @@ TEST_CASE("Without Cluster objects, naming a cluster creates it until one is del
   for (const char* cluster : {"a", "b"})
     REQUIRE(updater.Apply({.cluster = cluster, .text = NodeText("n1")}).ok());
   REQUIRE(updater.Delete({.text = ClusterText("b")}).ok());
-  CHECK_FALSE(updater.Apply({.cluster = "b", .text = NodeText("n1")}).ok());
+  CHECK_THAT(Described(updater.Apply({.cluster = "b", .text = NodeText("n1")})),
+             Catch::Matchers::ContainsSubstring("is unknown or has been deleted"));
   CHECK(cache.GetSnapshot().ClusterNames() == std::vector<std::string>{"a"});
 }
 
@@ -277,7 +281,7 @@ TEST_CASE("A list replaces a cluster's objects of its kind", "[io]") {
   const auto replace = [&](const char* kind, const std::string& text) {
     return updater.Replace(kind, {.cluster = "a", .text = text});
   };
-  CHECK_THAT(ErrorOf(replace("Nodes", "[]")), ContainsSubstring("give Node, Pod"));
+  CHECK_THAT(ErrorOf(replace("Nodes", "[]")), ContainsSubstring("give one of Pod, Node"));
   CHECK_THAT(ErrorOf(replace("Node", "\n")), ContainsSubstring("it is blank"));
   CHECK_THAT(ErrorOf(replace("Pod", NodeText("n1"))), ContainsSubstring("not a Pod"));
   CHECK_THAT(ErrorOf(replace("Node", "{apiVersion: v1, kind: Secret, metadata: {name: s}}")),

@@ -165,7 +165,7 @@ TEST_CASE("A trimmed object decodes as the whole one does", "[io]") {
           status: {aggregatedStatus: [{clusterName: a, applied: true, status: {a: canary}}],
                    lastScheduledTime: "2026-01-01T00:00:00Z", schedulerObservingAffinityName: g}})"));
   const auto read = [](const io::Object& object) {
-    if (const io::MemberKind* kind = io::FindMemberKind(object)) {
+    if (const KindDefinition* kind = io::KindTable::BuiltIn().Find(object)) {
       ChangeBatch one;
       kind->decode(object, "a", one);
       return object.kind() == "Pod" ? io::Encode(std::get<Pod>(one[0]))

@@ -10,8 +10,9 @@ target_compile_definitions(placement_live_tests PRIVATE
   PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>" PLACEMENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 find_program(PLACEMENT_PYTHON python3 HINTS /usr/bin)
-add_dependencies(placement_live_tests sample_watch)
+add_dependencies(placement_live_tests sample_watch green-placement)
 target_compile_definitions(placement_live_tests PRIVATE
+  PLACEMENT_CUSTOM_BINARY="$<TARGET_FILE:green-placement>"
   PLACEMENT_WATCH_SAMPLE="$<TARGET_FILE:sample_watch>" PLACEMENT_PYTHON="${PLACEMENT_PYTHON}")
 
 add_test(NAME live COMMAND placement_live_tests)

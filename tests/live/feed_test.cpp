@@ -65,9 +65,10 @@ struct CommandResult {
   }
 };
 
-CommandResult RunCommand(std::vector<std::string> words, const std::vector<std::string>& more) {
+CommandResult RunCommand(std::vector<std::string> words, const std::vector<std::string>& more,
+                         const char* program = PLACEMENT_BINARY) {
   const TempFolder home;
-  words.insert(words.begin(), PLACEMENT_BINARY);
+  words.insert(words.begin(), program);
   words.insert(words.end(), more.begin(), more.end());
   Process process(words, home.path() + "/output", {"HOME=" + home.path(), "KUBECONFIG=/dev/null"});
   const int status = process.Wait();
@@ -329,6 +330,47 @@ spec:
   world.control.Delete(pool);
   CHECK(Await([&] { return live.Room() == 15; }));
   CHECK(live.Warnings().find(stray) == live.Warnings().rfind(stray));
+}
+
+TEST_CASE("A program's own kind and annotations reach it live, and through an export", "[feed]") {
+  FeedWorld world;
+  world.Add(world.control, "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", R"(
+metadata: {name: residencies.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Residency, plural: residencies}
+  versions: [{name: v1, served: true, storage: true,
+              schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}])");
+  const std::string residencies = "/apis/example.com/v1/namespaces/default/residencies";
+  REQUIRE(Await([&] { return world.control.client()->Send({.path = residencies})->ok(); }));
+  const std::string residency = world.Add(world.control, residencies, R"(
+{apiVersion: example.com/v1, kind: Residency, metadata: {name: eu}, spec: {countries: [FR], note: canary}})");
+  world.control.Patch(std::string(FeedWorld::kClusters) + "/m1", R"({"metadata": {
+      "labels": {"example.com/country": "FR"}, "annotations": {"example.com/carbon": "50", "note": "canary"}}})");
+
+  const TempFolder folder;
+  const std::string request = folder.Write("web.yaml", R"(
+{apiVersion: placement/v1, kind: PlacementRequest, spec: {replicas: 1},
+ metadata: {name: web, annotations: {example.com/residency: eu}}})");
+  const std::vector<std::string> live = {"--kubeconfig", world.control.kubeconfig(),
+                                         "--summaries-only"};
+  const auto place = [&](const std::vector<std::string>& source) {
+    return RunCommand({"place", "-o", "json", "-f", request, "--config",
+                       PLACEMENT_SOURCE_DIR "/samples/custom/config.yaml"},
+                      source, PLACEMENT_CUSTOM_BINARY)
+        .Decisions();
+  };
+  const std::string answer = place(live);
+  CHECK_THAT(answer, ContainsSubstring(R"("name":"m1","score":90)"));
+  REQUIRE(RunCommand({"export", "-o", folder.path() + "/saved"}, live, PLACEMENT_CUSTOM_BINARY)
+              .status == 0);
+  CHECK(place({"--fleet", folder.path() + "/saved"}) == answer);
+  CHECK_THAT(folder.Read("saved/clusters.jsonl") + folder.Read("saved/residencies.jsonl"),
+             !ContainsSubstring("canary"));
+
+  world.control.Patch(residency, R"({"spec": {"countries": ["DE"]}})");
+  CHECK_THAT(place(live), ContainsSubstring("in another country"));
 }
 
 TEST_CASE("An export holds no secrets, and gives the live fleet's decisions", "[feed]") {

@@ -39,6 +39,8 @@ spec:
 spreadConstraints: [{spreadByField: zone, maxPercent: 50}]
 replicaDivisionPreference: Cheapest
 ---
+dynamicWeight: Score
+---
 apiVersion: placement/v1
 kind: NodeGroup
 metadata: {name: gpu}
@@ -67,6 +69,7 @@ clusterScorers:
   - {name: LeastAllocated, weight: 2, args: {resources: [{name: cpu, weight: 3}]}}
   - {name: PreferredClusterAffinity, args: {terms: [{weight: 10, preference: {exclude: [a]}}]}}
   - {name: ClusterLabelValue, args: {label: cost, prefer: Lower}}
+plugins: [{name: ImageLocality, weight: 2}]
 growth: {expanders: [priority], priorities: {10: [spot]}}
 ---
 apiVersion: kubescheduler.config.k8s.io/v1

@@ -29,11 +29,12 @@ def refusal(kind, document):
     """The binary's error for a document, given where `kind` belongs, or None."""
     fleet, requests = ["--fleet", "burst/fleet/dc"], ["-f", "requests/training.json"]
     if kind is None:
+        refined = ({"weightPreference": {"dynamicWeight": "AvailableReplicas"}}
+                   if "dynamicWeight" in document else {"replicaDivisionPreference": "Aggregated"})
         document = {
             **REQUEST,
             "metadata": {"name": "web", "annotations": {"placement/rules": json.dumps(document)}},
-            "spec": {"placement": {"replicaScheduling": {
-                "replicaDivisionPreference": "Aggregated"}}}}
+            "spec": {"placement": {"replicaScheduling": refined}}}
     if kind in (None, "PlacementRequest"):
         arguments = [*fleet, "-f", "-"]
     elif "Config" in kind:

@@ -46,6 +46,7 @@ struct Cluster {
   std::optional<ResourceSummary> summary;
   // A doubt about what is known of it. Decisions that use it, or fail beside it, repeat this.
   std::string warning;
+  Labels annotations;  // For plugins.
 };
 
 struct NodeImage {

@@ -61,6 +61,9 @@ struct Placement {
   std::vector<SpreadConstraint> spread_constraints;
   Division division = Division::kDynamicWeight;
   bool by_price = false;  // With kAggregated: fill the cheapest cluster first, not the roomiest.
+  // With kDynamicWeight: share in proportion to the clusters' scores, not their room. Room still
+  // caps each share, and the bonus for a cluster that is in use does not count.
+  bool by_score = false;
   std::vector<StaticWeight> static_weights;
   std::vector<ReplicaLimit> replica_limits;
 };

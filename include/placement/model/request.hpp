@@ -96,6 +96,7 @@ struct Request {
   // It is a dependency without a placement of its own, such as the Secret of a Deployment. Karmada
   // sends it after the workloads that need it, so deciding leaves it as it is.
   bool follows = false;
+  Labels annotations;  // The workload's own, for plugins.
 
   // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {

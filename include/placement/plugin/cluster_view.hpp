@@ -51,6 +51,7 @@ class NodeBlock {
   // One row at a time, which is slower. REQUIRES: present().Test(row).
   [[nodiscard]] const std::string& name(std::size_t row) const;
   [[nodiscard]] const LabelSet& labels_of(std::size_t row) const;
+  [[nodiscard]] std::span<const Attachment> attachments_of(std::size_t row) const;
 
  private:
   friend struct detail::Access;

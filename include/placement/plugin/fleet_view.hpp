@@ -71,8 +71,8 @@ class FleetView {
 
   // Visits the other bindings that share the request's affinity group, or its anti-affinity group.
   enum class Group : std::uint8_t { kAffinity, kAntiAffinity };
-  void ForEachFellow(const Request& request, Group group,
-                     const std::function<void(const Request&)>& visit) const;
+  void ForEachInGroup(const Request& request, Group group,
+                      const std::function<void(const Request&)>& visit) const;
 
   // The pods of the request's PodGroup that run or are reserved, in all clusters.
   [[nodiscard]] std::int64_t CountGroupMembers(const Request& request) const;

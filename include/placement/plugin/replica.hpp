@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "placement/model/pod.hpp"
+#include "placement/plugin/allocator.hpp"
 #include "placement/plugin/matching.hpp"
 #include "placement/plugin/symbol.hpp"
 
@@ -59,6 +60,13 @@ struct PodClass {
   std::int64_t cpu_padding = 0;
   std::int64_t memory_padding = 0;
   std::vector<std::int64_t> derived;  // By ColumnId; empty if all are 0.
+
+  struct Claim {
+    std::shared_ptr<const NodeAllocator> allocator;
+    std::string text;
+    bool operator==(const Claim&) const = default;
+  };
+  std::vector<Claim> claims;
 
   bool operator==(const PodClass&) const = default;
 };

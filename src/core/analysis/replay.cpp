@@ -10,7 +10,7 @@
 #include "src/core/analysis/moves.hpp"
 #include "src/core/analysis/use.hpp"
 #include "src/core/engine/cycle.hpp"
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 #include "src/core/engine/judge.hpp"
 #include "src/core/engine/partial.hpp"
 #include "src/core/model/template_change.hpp"

@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "src/core/cloud/description.hpp"
 #include "src/core/cloud/simulation.hpp"
 #include "src/core/cloud/system_clock.hpp"
 
@@ -210,86 +211,32 @@ class Provider final : public SimulatedProvider {
   std::shared_ptr<Simulation> simulation_;
 };
 
-Status Check(const std::string& cluster, const SimulatedGroup& group) {
-  return Validate(NodeGroupInfo{.cluster = cluster,
-                                .name = group.name,
-                                .min_size = group.min_size,
-                                .max_size = group.max_size,
-                                .target_size = group.target_size,
-                                .fresh = group.fresh.value_or(NodeTemplate()),
-                                .hourly_price = group.hourly_price,
-                                .node_selector = group.node_selector});
-}
-
-Status CheckMachineType(const SimulatedCloud& cloud, const SimulatedMachineType& type) {
-  if (FindMachineType(cloud, type.name) != &type) {
-    return Status::Invalid("metadata.name", "is used twice; give each its own name");
-  }
-  return Check(cloud.cluster, {.name = type.name,
-                               .max_size = type.max_size,
-                               .hourly_price = type.hourly_price,
-                               .fresh = type.fresh});
-}
-
-Status AddPool(Simulation& simulation, SimulatedGroup group) {
-  if (group.fresh) {
-    Node& node = group.fresh->node;
-    node.annotations[std::string(kGroupKey)] = group.name;
-    for (const auto& [key, value] : group.node_selector) {
-      const std::string& label = node.labels.emplace(key, value).first->second;
-      if (label == value) continue;
-      return Status::Invalid("spec.nodeSelector",
-                             fmt::format("wants {}={}, but the template has {}={}; make them agree",
-                                         key, value, key, label));
-    }
-  }
-  if (Status status = Check(simulation.cloud.cluster, group); !status.ok()) return status;
-
+void AddPool(Simulation& simulation, SimulatedGroup group) {
+  if (group.fresh) group.fresh->node.annotations[std::string(kGroupKey)] = group.name;
   const auto pool = std::make_shared<Pool>(Pool{.spec = std::move(group)});
-  if (!simulation.pools.emplace(pool->spec.name, pool).second) {
-    return Status::Invalid("metadata.name", "is used twice; give each its own name");
-  }
+  simulation.pools.emplace(pool->spec.name, pool);
   pool->machines.reserve(pool->spec.nodes.size());
   for (const std::string& node : pool->spec.nodes) {
-    if (node.empty()) return Status::Invalid("nodes", "has an empty name");
-    const auto [owner, added] = simulation.owners.emplace(node, pool->spec.name);
-    if (!added) {
-      return Status::Invalid("nodes",
-                             fmt::format("{:?} is already a node of {:?}", node, owner->second));
-    }
+    simulation.owners.emplace(node, pool->spec.name);
     const Instance instance{
         .id = "simulated://" + node, .node_name = node, .state = Instance::State::kRunning};
     pool->machines.push_back({.instance = instance, .name = node, .announced = true});
   }
   simulation.Fill(*pool);
-  return {};
 }
 
 }  // namespace
 }  // namespace scaling
 
 Result<std::shared_ptr<SimulatedProvider>> SimulatedProvider::Create(SimulatedCloud cloud) {
-  if (cloud.cluster.empty()) return Status::Invalid("cluster", "is missing or empty");
-  if (cloud.provisioning_delay < Clock::Duration::zero()) {
+  if (cloud.provisioning_delay < Clock::Duration::zero())
     return Status::Invalid("provisioning_delay", "is negative; write 0 or more");
-  }
-  const Status limits = Validate(ScalingInfo{
-      .cluster = cloud.cluster, .maximums = cloud.limits.maximums, .pod_rates = cloud.pod_rates});
-  if (!limits.ok()) return limits;
-  for (const SimulatedMachineType& type : cloud.machine_types) {
-    const Status status = scaling::CheckMachineType(cloud, type);
-    if (!status.ok()) return status.In(fmt::format("machine type {:?}", type.name));
-  }
-
+  if (Status status = scaling::CompleteAndCheck(cloud); !status.ok()) return status;
   cloud.clock = scaling::OrSystemClock(std::move(cloud.clock));
   std::vector<SimulatedGroup> groups = std::exchange(cloud.groups, {});
   auto simulation = std::make_shared<scaling::Simulation>();
   simulation->cloud = std::move(cloud);
-  for (SimulatedGroup& group : groups) {
-    const std::string place = fmt::format("node group {:?}", group.name);
-    const Status status = scaling::AddPool(*simulation, std::move(group));
-    if (!status.ok()) return status.In(place);
-  }
+  for (SimulatedGroup& group : groups) scaling::AddPool(*simulation, std::move(group));
   return std::shared_ptr<SimulatedProvider>(
       std::make_shared<scaling::Provider>(std::move(simulation)));
 }

@@ -36,46 +36,46 @@ void AssignTiers(const AffinityGroup& group, const FleetView& fleet,
 
 }  // namespace
 
-Attempt::Attempt(Job& job, const AffinityGroup* group, Depth depth)
-    : job(job), group(group), depth(depth), filters_(job.pipeline, context_) {}
+Attempt::Attempt(Evaluation& eval, const AffinityGroup* group, Depth depth)
+    : eval(eval), group(group), depth(depth), filters_(eval.pipeline, context_) {}
 
 bool Attempt::Filter() {
   const std::vector<RowMask> passed = filters_.Run();
   std::size_t count = 0;
   for (const RowMask& rows : passed) count += rows.count();
   candidates.reserve(count);
-  const TieOrder ties(job.pipeline.ties, job.request.workload, job.data.clusters);
+  const TieOrder ties(eval.pipeline.ties, eval.request.workload, eval.data.clusters);
   for (std::size_t block = 0; block < passed.size(); ++block) {
     passed[block].ForEach([&](std::size_t row) {
       Candidate& candidate = candidates.emplace_back();
       candidate.slot = SlotAt(block, row);
       candidate.tie = ties.Of(candidate.slot);
     });
-    const ClusterBlock::Flags& flags = job.fleet.block(block).flags();
-    if (job.pipeline.grows() && !(passed[block] & flags.has_groups).empty()) may_grow_ = true;
+    const ClusterBlock::Flags& flags = eval.fleet.block(block).flags();
+    if (eval.pipeline.grows() && !(passed[block] & flags.has_groups).empty()) may_grow_ = true;
     const RowMask with_nodes =
         passed[block] & (may_grow_ ? flags.has_nodes | flags.has_groups : flags.has_nodes);
-    if (job.pods.variant_count() > 1) {
-      with_nodes.ForEach([&](std::size_t row) { job.PlanPods(SlotAt(block, row)); });
+    if (eval.pods.variant_count() > 1) {
+      with_nodes.ForEach([&](std::size_t row) { eval.PlanPods(SlotAt(block, row)); });
     } else if (!with_nodes.empty()) {
-      job.PlanPods(SlotAt(block, 0));
+      eval.PlanPods(SlotAt(block, 0));
     }
   }
-  for (const Job::Current& current : job.current) {
+  for (const Evaluation::Current& current : eval.current) {
     Candidate* found = Find(current.slot);
     if (found == nullptr) continue;
     found->previous = current.position;
-    found->held = job.request.previous[static_cast<std::size_t>(current.position)].replicas;
+    found->held = eval.request.previous[static_cast<std::size_t>(current.position)].replicas;
   }
-  if (!context_.overflow().empty()) AssignTiers(*group, job.fleet, passed, candidates);
+  if (!context_.overflow().empty()) AssignTiers(*group, eval.fleet, passed, candidates);
   return !candidates.empty();
 }
 
 void Attempt::EstimateRoom() {
-  if (job.pods.variant_count() > 1) {
+  if (eval.pods.variant_count() > 1) {
     EstimateByVariant();
   } else {
-    job.pipeline.room.Call(&RoomEstimator::Estimate, context_, std::span(candidates));
+    eval.pipeline.room.Call(&RoomEstimator::Estimate, context_, std::span(candidates));
   }
   if (may_grow_ && depth == Depth::kNodes) AddUpcomingRoom();
   std::ignore = FindClosed();
@@ -84,7 +84,7 @@ void Attempt::EstimateRoom() {
     closed.closed = true;
     closed.room = closed.cap = 0;
   }
-  if (!job.is_set || job.running == nullptr) return;
+  if (!eval.is_set || eval.running == nullptr) return;
   for (Candidate& each : candidates) {
     if (AddedTo(each) > 0) each.held = 0;
   }
@@ -93,11 +93,11 @@ void Attempt::EstimateRoom() {
 void Attempt::EstimateByVariant() {
   std::map<std::size_t, std::vector<Candidate>> by_variant;
   for (const Candidate& each : candidates)
-    by_variant[job.pods.VariantOf(each.slot)].push_back(each);
+    by_variant[eval.pods.VariantOf(each.slot)].push_back(each);
   for (auto& [variant, alike] : by_variant) {
     Context& context = variant_contexts_.try_emplace(variant, *this, variant).first->second.context;
-    job.pipeline.room.Call(&RoomEstimator::Estimate, context, std::span(alike));
-    const Limit& refusal = job.pods.variant(variant).refusal;
+    eval.pipeline.room.Call(&RoomEstimator::Estimate, context, std::span(alike));
+    const Limit& refusal = eval.pods.variant(variant).refusal;
     for (const Candidate& each : alike) {
       *Find(each.slot) = each;
       if (!refusal.cause.empty()) closed_[each.slot] = refusal;
@@ -106,7 +106,7 @@ void Attempt::EstimateByVariant() {
 }
 
 const Context& Attempt::EstimatedIn(Slot cluster) const {
-  const auto found = variant_contexts_.find(job.pods.VariantOf(cluster));
+  const auto found = variant_contexts_.find(eval.pods.VariantOf(cluster));
   return found != variant_contexts_.end() ? found->second.context : context_;
 }
 
@@ -117,17 +117,17 @@ const Context& Attempt::EstimatedIn(Slot cluster) const {
 void Attempt::AddUpcomingRoom() {
   for (Candidate& each : candidates) {
     if (!HasGroups(each.slot) || HasRealNodes(each.slot) ||
-        (job.request.replicas == 0 && !job.is_set))
+        (eval.request.replicas == 0 && !eval.is_set))
       continue;
-    if (detail::SeesAllNodes(job.data.clusters[each.slot])) {
+    if (detail::SeesAllNodes(eval.data.clusters[each.slot])) {
       each.room = each.cap = 0;
       each.basis = Basis::kNodes;
     }
     unseen_[each.slot] = each.cap;
     const std::int64_t ceiling = CeilingOf(each);
     Cycle::NodeRoom upcoming{ceiling, ceiling};
-    for (std::size_t shape = 0; shape < job.pods.size(); ++shape) {
-      const std::int32_t count = job.pods.In(each.slot)[shape].count;
+    for (std::size_t shape = 0; shape < eval.pods.size(); ++shape) {
+      const std::int32_t count = eval.pods.In(each.slot)[shape].count;
       if (count == 0) continue;
       const Cycle::NodeRoom nodes = context_.RoomOnNodes(each.slot, shape, {});
       upcoming = {std::min(upcoming.room, nodes.room / count),
@@ -142,11 +142,11 @@ void Attempt::AddUpcomingRoom() {
 // user's filter that spares current clusters closes them just as ours do.
 std::vector<Slot> Attempt::FindClosed() {
   std::vector<Slot> slots;
-  if (!job.pipeline.guards_running || job.current.empty()) return slots;
+  if (!eval.pipeline.guards_running || eval.current.empty()) return slots;
   const Context newcomer = ContextFor(Context::Purpose::kAsNewcomer);
   const ClusterFilters strict(filters_, newcomer);
-  for (std::size_t block = 0; block < job.current_rows.size(); ++block) {
-    const RowMask& current = job.current_rows[block];
+  for (std::size_t block = 0; block < eval.current_rows.size(); ++block) {
+    const RowMask& current = eval.current_rows[block];
     if (current.empty()) continue;
     const RowMask spared = filters_.Run(block, current & ~strict.Run(block, current));
     for (auto& [slot, why] : strict.ExplainRefusals(block, spared)) {
@@ -158,13 +158,13 @@ std::vector<Slot> Attempt::FindClosed() {
 }
 
 void Attempt::Score() {
-  score_columns = ScoreClusters(job.pipeline, context_, candidates);
-  if (job.request.placement.by_price && !PreferCheapest(job, candidates))
+  score_columns = ScoreClusters(eval.pipeline, context_, candidates);
+  if (eval.request.placement.by_price && !PreferCheapest(eval, candidates))
     warnings.emplace_back("no cluster has a price, so the roomiest is filled first");
 }
 
 std::optional<Failure> Attempt::Propose() {
-  const Pipeline& pipeline = job.pipeline;
+  const Pipeline& pipeline = eval.pipeline;
   Context context =
       ContextFor(pipeline.repairs() ? Context::Purpose::kPropose : Context::Purpose::kDecide);
   if (auto failure =
@@ -174,19 +174,19 @@ std::optional<Failure> Attempt::Propose() {
 }
 
 std::optional<Failure> Attempt::Repair(bool proposed) {
-  return job.pipeline.repairer.Call(&PlacementRepairer::Repair, context_, std::span(candidates),
-                                    proposed, chosen);
+  return eval.pipeline.repairer.Call(&PlacementRepairer::Repair, context_, std::span(candidates),
+                                     proposed, chosen);
 }
 
 bool Attempt::TryRepair() {
-  job.splitter.CheckDeadline();
+  eval.splitter.CheckDeadline();
   std::int64_t holdings = 0;
   for (const Candidate& each : candidates) holdings += std::int64_t{each.held} + each.cap;
-  if (holdings < job.units()) return false;
+  if (holdings < eval.units()) return false;
   const std::size_t earlier_warnings = warnings.size();
   Context context = ContextFor(Context::Purpose::kPropose);
-  const bool found = !job.pipeline.repairer.Call(&PlacementRepairer::Repair, context,
-                                                 std::span(candidates), false, chosen);
+  const bool found = !eval.pipeline.repairer.Call(&PlacementRepairer::Repair, context,
+                                                  std::span(candidates), false, chosen);
   warnings.resize(earlier_warnings);
   return found;
 }
@@ -197,26 +197,26 @@ bool Attempt::TryRepair() {
 // with no replicas stay listed if the workload is scaled to zero, or if nothing else changes.
 void Attempt::KeepEmptyClusters() {
   const auto is_unchanged = [](const Candidate* each) { return each->replicas == each->held; };
-  if (job.request.replicas > 0 && (SumOf(job.request.previous) != job.request.replicas ||
-                                   !std::ranges::all_of(chosen.clusters, is_unchanged))) {
+  if (eval.request.replicas > 0 && (SumOf(eval.request.previous) != eval.request.replicas ||
+                                    !std::ranges::all_of(chosen.clusters, is_unchanged))) {
     return;
   }
   for (Candidate& each : candidates) {
-    if (!each.current() || (each.held > 0 && job.request.replicas > 0)) continue;
+    if (!each.current() || (each.held > 0 && eval.request.replicas > 0)) continue;
     each.replicas = 0;
     chosen.clusters.push_back(&each);
   }
 }
 
 void Attempt::KeepThoseInUse() {
-  const Request& request = job.request;
+  const Request& request = eval.request;
   // These go to the chosen clusters without a count. To Karmada, one component is no set.
   const bool uncounted = !request.IsWorkload() || request.components.size() > 1 ||
-                         (job.is_set && job.pipeline.repairs());
+                         (eval.is_set && eval.pipeline.repairs());
   std::vector<Candidate*>& clusters = chosen.clusters;
   if (!uncounted) {
     std::erase_if(clusters, [](const Candidate* each) { return each->replicas == 0; });
-    if (job.pipeline.guards_running && !job.current.empty()) KeepEmptyClusters();
+    if (eval.pipeline.guards_running && !eval.current.empty()) KeepEmptyClusters();
   }
   std::ranges::sort(clusters,
                     [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
@@ -234,9 +234,9 @@ bool Attempt::TryOnNodes() {
   for (Candidate* cluster : chosen.clusters) {
     if (AddedTo(*cluster) == 0 || !HasNodes(cluster->slot)) continue;
     tasks.push_back({cluster, &StartTrial(cluster->slot)});
-    rows += job.data.clusters[cluster->slot].node_count();
+    rows += eval.data.clusters[cluster->slot].node_count();
   }
-  job.splitter.ForEach(tasks.size(), rows, [&](std::size_t i) {
+  eval.splitter.ForEach(tasks.size(), rows, [&](std::size_t i) {
     tasks[i].fitted = tasks[i].trial->Fit(AddedTo(*tasks[i].cluster));
   });
   bool all_fitted = true;
@@ -255,19 +255,19 @@ Candidate* Attempt::Find(Slot cluster) {
 
 std::int32_t Attempt::CeilingOf(const Candidate& candidate) const {
   return candidate.closed ? 0
-                          : job.pipeline.room.Call(&RoomEstimator::Ceiling,
-                                                   EstimatedIn(candidate.slot), candidate);
+                          : eval.pipeline.room.Call(&RoomEstimator::Ceiling,
+                                                    EstimatedIn(candidate.slot), candidate);
 }
 
 std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
-  if (!job.is_set) return std::max(0, candidate.replicas - candidate.held);
+  if (!eval.is_set) return std::max(0, candidate.replicas - candidate.held);
   if (!candidate.current()) return 1;
   const auto position = static_cast<std::size_t>(candidate.previous);
-  return job.running != nullptr && job.running->replaced[position] ? 1 : 0;
+  return eval.running != nullptr && eval.running->replaced[position] ? 1 : 0;
 }
 
 bool Attempt::KeepsRunningReplicas() const {
-  const Request& request = job.request;
+  const Request& request = eval.request;
   std::int64_t lost = 0;
   for (const ClusterReplicas& each : request.previous)
     lost += std::min(each.replicas, request.replicas);
@@ -276,9 +276,9 @@ bool Attempt::KeepsRunningReplicas() const {
 }
 
 detail::Addition Attempt::AdditionTo(const Candidate& candidate, std::size_t shape) const {
-  const Replica& replica = job.pods.In(candidate.slot)[shape];
+  const Replica& replica = eval.pods.In(candidate.slot)[shape];
   return {candidate.slot, &replica, AddedTo(candidate) * replica.count,
-          job.is_set ? 0 : candidate.held};
+          eval.is_set ? 0 : candidate.held};
 }
 
 const Trial* Attempt::TrialOn(Slot cluster) const {
@@ -292,22 +292,22 @@ Trial& Attempt::StartTrial(Slot cluster) {
 
 Trial Attempt::NewTrial(Slot cluster) const {
   const auto unseen = unseen_.find(cluster);
-  return {job, cluster, unseen != unseen_.end() ? unseen->second : 0};
+  return {eval, cluster, unseen != unseen_.end() ? unseen->second : 0};
 }
 
 bool Attempt::HasGroups(Slot cluster) const {
   return may_grow_ &&
-         job.data.clusters.block(BlockOf(cluster)).flags.has_groups.Test(RowOf(cluster));
+         eval.data.clusters.block(BlockOf(cluster)).flags.has_groups.Test(RowOf(cluster));
 }
 
 bool Attempt::HasRealNodes(Slot cluster) const {
-  return job.data.clusters.block(BlockOf(cluster)).flags.has_nodes.Test(RowOf(cluster));
+  return eval.data.clusters.block(BlockOf(cluster)).flags.has_nodes.Test(RowOf(cluster));
 }
 
 Limit Attempt::LimitOf(const Candidate& candidate) const {
   if (const auto found = closed_.find(candidate.slot); found != closed_.end()) return found->second;
   const Trial* trial = TrialOn(candidate.slot);
-  if (job.pipeline.repairs() && trial != nullptr && trial->stuck() != nullptr) {
+  if (eval.pipeline.repairs() && trial != nullptr && trial->stuck() != nullptr) {
     if (Limit limit = trial->stuck()->WhatLimits(); !limit.cause.empty()) return limit;
   }
   if (HasGroups(candidate.slot) && !HasRealNodes(candidate.slot) &&
@@ -315,7 +315,7 @@ Limit Attempt::LimitOf(const Candidate& candidate) const {
     const Limit limit = context_.LimitOnNodes(candidate.slot, 0);
     return limit.cause.empty() ? Limit{"no nodes"} : limit;
   }
-  return job.pipeline.room.Call(&RoomEstimator::LimitOf, EstimatedIn(candidate.slot), candidate);
+  return eval.pipeline.room.Call(&RoomEstimator::LimitOf, EstimatedIn(candidate.slot), candidate);
 }
 
 }  // namespace placement

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 #include "src/core/engine/context.hpp"
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 #include "src/core/engine/trial.hpp"
 #include "src/core/framework/cluster_stages.hpp"
 
@@ -26,12 +26,12 @@ class Attempt {
   enum class Depth : std::uint8_t { kNodes, kClusters };
 
   // Runs the cluster filters' PreFilter. `group` is null for a placement without ordered groups.
-  Attempt(Job& job, const AffinityGroup* group, Depth depth = Depth::kNodes);
+  Attempt(Evaluation& eval, const AffinityGroup* group, Depth depth = Depth::kNodes);
   Attempt(const Attempt&) = delete;
   Attempt& operator=(const Attempt&) = delete;
   ~Attempt() = default;
 
-  Job& job;
+  Evaluation& eval;
   const AffinityGroup* const group;
   const Depth depth;
   std::vector<Candidate> candidates;  // In slot order.
@@ -71,7 +71,7 @@ class Attempt {
   [[nodiscard]] std::int32_t CeilingOf(const Candidate& candidate) const;
   // The same, but no more than the request could use there.
   [[nodiscard]] std::int32_t WantedIn(const Candidate& candidate) const {
-    return std::clamp(job.units() - candidate.held, 0, CeilingOf(candidate));
+    return std::clamp(eval.units() - candidate.held, 0, CeilingOf(candidate));
   }
   [[nodiscard]] Limit LimitOf(const Candidate& candidate) const;
 

@@ -10,23 +10,23 @@
 namespace placement {
 
 const Request& Context::request() const {
-  const Request* rewritten = attempt_.job.pods.variant(variant_).request.get();
-  return rewritten != nullptr ? *rewritten : attempt_.job.request;
+  const Request* rewritten = attempt_.eval.pods.variant(variant_).request.get();
+  return rewritten != nullptr ? *rewritten : attempt_.eval.request;
 }
 
-const FleetView& Context::fleet() const { return attempt_.job.fleet; }
-const Deadline& Context::deadline() const { return attempt_.job.splitter.deadline(); }
+const FleetView& Context::fleet() const { return attempt_.eval.fleet; }
+const Deadline& Context::deadline() const { return attempt_.eval.splitter.deadline(); }
 void Context::Warn(std::string warning) { attempt_.warnings.push_back(std::move(warning)); }
-bool Context::is_component_set() const { return attempt_.job.is_set; }
-bool Context::ties_favor_running() const { return attempt_.job.pipeline.ties == Ties::kFair; }
-bool Context::guards_running() const { return attempt_.job.pipeline.guards_running; }
+bool Context::is_component_set() const { return attempt_.eval.is_set; }
+bool Context::ties_favor_running() const { return attempt_.eval.pipeline.ties == Ties::kFair; }
+bool Context::guards_running() const { return attempt_.eval.pipeline.guards_running; }
 
 std::span<const Replica> Context::replicas() const {
-  return attempt_.job.pods.variant(variant_).replicas;
+  return attempt_.eval.pods.variant(variant_).replicas;
 }
 
 std::span<const Replica> Context::ReplicasIn(Slot cluster) const {
-  return attempt_.job.pods.In(cluster);
+  return attempt_.eval.pods.In(cluster);
 }
 
 const ClusterAffinity* Context::affinity() const {
@@ -41,16 +41,16 @@ std::span<const NamedAffinity> Context::overflow() const {
 }
 
 RowMask Context::current(std::size_t block) const {
-  const std::vector<RowMask>& rows = attempt_.job.current_rows;
+  const std::vector<RowMask>& rows = attempt_.eval.current_rows;
   return purpose_ == Purpose::kAsNewcomer || rows.empty() ? RowMask() : rows[block];
 }
 
 bool Context::reverses_ties() const {
-  return attempt_.job.pipeline.ties == Ties::kKarmada && KarmadaReversesTies(request().uid);
+  return attempt_.eval.pipeline.ties == Ties::kKarmada && KarmadaReversesTies(request().uid);
 }
 
 IdleReplicas Context::IdleIn(const Candidate& candidate) const {
-  const Running* running = attempt_.job.running;
+  const Running* running = attempt_.eval.running;
   if (running == nullptr || !candidate.current()) return {};
   return running->idle[static_cast<std::size_t>(candidate.previous)];
 }
@@ -59,19 +59,19 @@ Cycle::NodeRoom Context::RoomOnNodes(Slot cluster, std::size_t replica,
                                      const Selector& among) const {
   if (!attempt_.HasNodes(cluster)) return {};
   if (attempt_.depth == Attempt::Depth::kClusters) return {INT64_MAX, INT64_MAX};
-  const Job& job = attempt_.job;
+  const Evaluation& eval = attempt_.eval;
   const std::size_t candidates = attempt_.candidates.size();
-  if (2 * candidates > job.data.clusters.slot_count())
-    detail::ReadAheadOfCluster(job.data.clusters, cluster, job.fleet.interner());
-  const NodeFilters filters(job.plan(cluster, replica), job.fleet.cluster(cluster));
-  const bool weighed = candidates > 1 || job.is_set || job.explains;
-  return weighed ? filters.Room(among, job.splitter)
-                 : filters.RoomUpTo(among, std::max(job.request.replicas, 1));
+  if (2 * candidates > eval.data.clusters.slot_count())
+    detail::ReadAheadOfCluster(eval.data.clusters, cluster, eval.fleet.interner());
+  const NodeFilters filters(eval.plan(cluster, replica), eval.fleet.cluster(cluster));
+  const bool weighed = candidates > 1 || eval.is_set || eval.explains;
+  return weighed ? filters.Room(among, eval.splitter)
+                 : filters.RoomUpTo(among, std::max(eval.request.replicas, 1));
 }
 
 Limit Context::LimitOnNodes(Slot cluster, std::size_t replica) const {
   if (!attempt_.HasNodes(cluster)) return {};
-  return NodeFilters(attempt_.job.plan(cluster, replica), fleet().cluster(cluster)).WhatLimits();
+  return NodeFilters(attempt_.eval.plan(cluster, replica), fleet().cluster(cluster)).WhatLimits();
 }
 
 Limit Context::LimitOf(const Candidate& candidate) const {
@@ -80,7 +80,7 @@ Limit Context::LimitOf(const Candidate& candidate) const {
 
 void Context::ForEach(std::size_t count, std::size_t rows,
                       const std::function<void(std::size_t)>& work) const {
-  attempt_.job.splitter.ForEach(count, rows, work);
+  attempt_.eval.splitter.ForEach(count, rows, work);
 }
 
 }  // namespace placement

@@ -58,15 +58,15 @@ class CycleRun {
   enum class Victims : std::uint8_t { kNone, kAllowed };
 
   bool LeaveAlone(const FleetView& fleet, const Request& request);
-  bool KeepEarlier(Job& job);
-  void SearchWithReplaced(Job& job, const Snapshot& fleet);
-  void Search(Job& job);
-  void TryGroups(Job& job, Victims victims);
+  bool KeepEarlier(Evaluation& eval);
+  void SearchWithReplaced(Evaluation& eval, const Snapshot& fleet);
+  void Search(Evaluation& eval);
+  void TryGroups(Evaluation& eval, Victims victims);
   std::optional<Failure> TryGroup(Attempt& attempt, Victims victims, bool pinned) const;
   static std::optional<Failure> RepairUntilItFits(Attempt& attempt, bool proposed);
   static std::optional<Failure> Grow(Attempt& attempt, std::optional<Failure> failure,
                                      std::size_t earlier_warnings);
-  void GuardWhatRuns(Job& job, const Request& request);
+  void GuardWhatRuns(Evaluation& eval, const Request& request);
 
   [[nodiscard]] std::vector<detail::Addition>* additions() const {
     return options_.list_additions ? &outcome_.additions : nullptr;
@@ -128,17 +128,17 @@ void CycleRun::Decide(const Snapshot& snapshot, const Request& given) {
     for (const std::string& warning : running->warnings) AddWarning(decision_, warning);
   }
   const Snapshot& fleet = reviewed_fleet ? *reviewed_fleet : snapshot;
-  Job job(pipeline_, fleet, reviewed ? *reviewed : request, outcome_.prepared.pods,
-          {splitter, options_.decide.explain, /*asks_extenders=*/!options_.only_checks});
-  job.running = running;
+  Evaluation eval(pipeline_, fleet, reviewed ? *reviewed : request, outcome_.prepared.pods,
+                  {splitter, options_.decide.explain, /*asks_extenders=*/!options_.only_checks});
+  eval.running = running;
 
-  if (KeepEarlier(job)) return;
+  if (KeepEarlier(eval)) return;
   if (running != nullptr && running->staying != running->as_they_are) {
-    SearchWithReplaced(job, fleet);
+    SearchWithReplaced(eval, fleet);
   } else {
-    Search(job);
+    Search(eval);
   }
-  if (pipeline_.guards_running) GuardWhatRuns(job, request);
+  if (pipeline_.guards_running) GuardWhatRuns(eval, request);
 }
 
 // Some bindings are not for a scheduler to change. Returns whether this is one.
@@ -163,11 +163,11 @@ bool CycleRun::LeaveAlone(const FleetView& fleet, const Request& request) {
 }
 
 // Returns whether that settles the request.
-bool CycleRun::KeepEarlier(Job& job) {
+bool CycleRun::KeepEarlier(Evaluation& eval) {
   const Decision* earlier = options_.earlier;
   if (earlier == nullptr) return false;
   if (earlier->request == decision_.request &&
-      (options_.only_checks ? StillFits : IsStillRight)(job, *earlier, outcome_.additions)) {
+      (options_.only_checks ? StillFits : IsStillRight)(eval, *earlier, outcome_.additions)) {
     decision_ = *earlier;
     return true;
   }
@@ -177,47 +177,47 @@ bool CycleRun::KeepEarlier(Job& job) {
 }
 
 // Replicas whose template has changed stay in their clusters as far as they fit there anew.
-void CycleRun::SearchWithReplaced(Job& job, const Snapshot& fleet) {
-  const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
-  const Replacement replacement = PlanReplacement(job, groups.empty() ? nullptr : &groups.front());
+void CycleRun::SearchWithReplaced(Evaluation& eval, const Snapshot& fleet) {
+  const std::span<const AffinityGroup> groups = GroupsToTry(eval.request);
+  const Replacement replacement = PlanReplacement(eval, groups.empty() ? nullptr : &groups.front());
   if (replacement.refusal) {
     decision_.failure = replacement.refusal;
     return;
   }
   if (replacement.pinned) {
     const Decision untried = decision_;
-    Job pinned(pipeline_, fleet, *replacement.pinned, job.pods,
-               {job.splitter, job.explains, job.asks_extenders});
-    pinned.running = job.running;
+    Evaluation pinned(pipeline_, fleet, *replacement.pinned, eval.pods,
+                      {eval.splitter, eval.explains, eval.asks_extenders});
+    pinned.running = eval.running;
     Search(pinned);
     if (decision_.scheduled()) return;
     decision_ = untried;
   }
-  Search(job);
+  Search(eval);
 }
 
 // Victims come last: only when no group has room without them.
-void CycleRun::Search(Job& job) {
-  TryGroups(job, Victims::kNone);
+void CycleRun::Search(Evaluation& eval) {
+  TryGroups(eval, Victims::kNone);
   std::optional<Failure>& failure = decision_.failure;
   if (!options_.decide.preempt || !failure || failure->reason == FailureReason::kNoClusterFit ||
       failure->reason == FailureReason::kSearchLimit)
     return;
-  const std::string_view bar = job.BarToPreemption();
-  if (bar.empty()) TryGroups(job, Victims::kAllowed);
+  const std::string_view bar = eval.BarToPreemption();
+  if (bar.empty()) TryGroups(eval, Victims::kAllowed);
   if (!failure) return;
   failure->message +=
       bar.empty() ? "; preemption would not help" : "; no preemption, because " + std::string(bar);
 }
 
 // The first group of the placement's cluster affinities that has an answer wins.
-void CycleRun::TryGroups(Job& job, Victims victims) {
-  const std::span<const AffinityGroup> groups = GroupsToTry(job.request);
+void CycleRun::TryGroups(Evaluation& eval, Victims victims) {
+  const std::span<const AffinityGroup> groups = GroupsToTry(eval.request);
   const std::size_t count = std::max<std::size_t>(groups.size(), 1);
   const bool preempts = victims == Victims::kAllowed;
   bool pinned = false;  // An earlier group found that the running replicas must stay.
   for (std::size_t i = 0; i < count; ++i) {
-    Attempt attempt(job, groups.empty() ? nullptr : &groups[i]);
+    Attempt attempt(eval, groups.empty() ? nullptr : &groups[i]);
     std::optional<Failure> failure = TryGroup(attempt, victims, pinned);
     if (!failure && pinned && !attempt.KeepsRunningReplicas()) failure = OnlyByMovingTo(groups[i]);
 
@@ -258,17 +258,20 @@ std::optional<Failure> CycleRun::TryGroup(Attempt& attempt, Victims victims, boo
   std::optional<Failure> failure = attempt.Propose();
   if (!pipeline_.repairs()) {
     if (failure) return failure;
+    if (attempt.eval.request.placement.by_score)
+      attempt.warnings.emplace_back("this profile divides by room, not by score");
     attempt.KeepThoseInUse();
     attempt.TryOnNodes();
     return std::nullopt;
   }
-  // Karmada's selection knows no prices.
-  const Job& job = attempt.job;
-  const bool proposed = !failure && !(job.request.placement.by_price && !job.is_set) &&
-                        (!pinned || attempt.KeepsRunningReplicas());
+  // Karmada's selection and division know neither prices nor shares by score.
+  const Evaluation& eval = attempt.eval;
+  const bool is_ours =
+      !eval.is_set && (eval.request.placement.by_price || eval.request.placement.by_score);
+  const bool proposed = !failure && !is_ours && (!pinned || attempt.KeepsRunningReplicas());
   const std::size_t earlier_warnings = attempt.warnings.size();
   failure = RepairUntilItFits(attempt, proposed);
-  if (!attempt.may_grow() || job.units() == 0) return failure;
+  if (!attempt.may_grow() || eval.units() == 0) return failure;
   return Grow(attempt, std::move(failure), earlier_warnings);
 }
 
@@ -284,7 +287,7 @@ std::optional<Failure> CycleRun::RepairUntilItFits(Attempt& attempt, bool propos
     attempt.KeepThoseInUse();
     if (attempt.TryOnNodes()) return failure;
   }
-  throw PluginError(attempt.job.pipeline.repairer.name,
+  throw PluginError(attempt.eval.pipeline.repairer.name,
                     "it keeps giving clusters more than their cap");
 }
 
@@ -312,17 +315,17 @@ std::optional<Failure> CycleRun::Grow(Attempt& attempt, std::optional<Failure> f
 }
 
 // Keeps a workload that is scaled to zero listed, and gives a failure what it can still have.
-void CycleRun::GuardWhatRuns(Job& job, const Request& request) {
+void CycleRun::GuardWhatRuns(Evaluation& eval, const Request& request) {
   if (decision_.scheduled()) {
     // Scaled to zero, it stays listed even where no cluster passes the filters any more.
     if (decision_.clusters.empty())
-      decision_.clusters = InPlace(job.fleet, LetGo(job.fleet, request, request.previous));
+      decision_.clusters = InPlace(eval.fleet, LetGo(eval.fleet, request, request.previous));
     if (request.replicas == 0) {
       for (ClusterDecision& each : decision_.clusters) each.replicas = 0;
     }
   } else if (!options_.in_gang && MayGrowPartly(request) &&
              (!request.previous.empty() || !request.evicting_from.empty())) {
-    GrowPartly(job, GroupsToTry(request), request.previous, decision_, additions());
+    GrowPartly(eval, GroupsToTry(request), request.previous, decision_, additions());
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "cache/fleet_data.hpp"
 #include "src/core/engine/cycle.hpp"
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 #include "src/core/engine/judge.hpp"
 #include "src/core/engine/node_assigner.hpp"
 #include "src/core/engine/pending.hpp"
@@ -58,10 +58,11 @@ Result<std::vector<Assessment>> Engine::AssessNodes(const Snapshot& snapshot,
       return Status::Invalid("", failure->message);
     }
     if (prepared.pods.empty()) return std::vector<Assessment>();
-    Job job(impl_->pipeline, snapshot, prepared.RequestFor(request), prepared.pods,
-            {WorkSplitter(&impl_->parallelizer), /*explains=*/true, /*asks_extenders=*/true});
-    job.PlanPods(*slot);
-    return NodeAssigner(job.plan(*slot, 0), job.data.clusters[*slot], job.splitter).Explain();
+    Evaluation eval(
+        impl_->pipeline, snapshot, prepared.RequestFor(request), prepared.pods,
+        {WorkSplitter(&impl_->parallelizer), /*explains=*/true, /*asks_extenders=*/true});
+    eval.PlanPods(*slot);
+    return NodeAssigner(eval.plan(*slot, 0), eval.data.clusters[*slot], eval.splitter).Explain();
   } catch (const std::exception& error) {
     return StatusOf(error);
   }

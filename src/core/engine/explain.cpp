@@ -20,21 +20,21 @@ std::vector<std::size_t> RankOrder(const Attempt& attempt) {
 }
 
 std::vector<Assessment> AssessNodes(const Attempt& attempt, Slot cluster) {
-  const Job& job = attempt.job;
-  if (job.pods.empty() || !attempt.HasNodes(cluster)) return {};
-  return NodeAssigner(job.plan(cluster, 0), job.data.clusters[cluster], job.splitter).Explain();
+  const Evaluation& eval = attempt.eval;
+  if (eval.pods.empty() || !attempt.HasNodes(cluster)) return {};
+  return NodeAssigner(eval.plan(cluster, 0), eval.data.clusters[cluster], eval.splitter).Explain();
 }
 
 ClusterExplanation ExplainCandidate(const Attempt& attempt, std::size_t position) {
   const Candidate& candidate = attempt.candidates[position];
-  ClusterExplanation out{.cluster = {.name = attempt.job.fleet.cluster(candidate.slot).name(),
+  ClusterExplanation out{.cluster = {.name = attempt.eval.fleet.cluster(candidate.slot).name(),
                                      .score = candidate.score},
                          .nodes = AssessNodes(attempt, candidate.slot)};
   for (const ClusterScoreColumn& column : attempt.score_columns) {
     out.cluster.scores.push_back({*column.plugin, column.scores[position]});
   }
-  if (attempt.job.units() > 0) {
-    const bool capped = attempt.job.pipeline.repairs();
+  if (attempt.eval.units() > 0) {
+    const bool capped = attempt.eval.pipeline.repairs();
     out.available = capped ? std::min(candidate.room, candidate.cap) : candidate.room;
     out.limited_by = attempt.LimitOf(candidate).cause;
   }
@@ -47,10 +47,10 @@ Explanation Explain(const Attempt& attempt) {
   const std::vector<std::size_t> order = RankOrder(attempt);
   std::size_t rows = 0;
   for (const Candidate& each : attempt.candidates)
-    rows += attempt.job.fleet.cluster(each.slot).node_count();
+    rows += attempt.eval.fleet.cluster(each.slot).node_count();
   Explanation explanation;
   explanation.clusters.resize(order.size());
-  attempt.job.splitter.ForEach(order.size(), rows, [&](std::size_t i) {
+  attempt.eval.splitter.ForEach(order.size(), rows, [&](std::size_t i) {
     explanation.clusters[i] = ExplainCandidate(attempt, order[i]);
   });
   std::vector<Assessment> refused = attempt.filters().ExplainRefusals();
@@ -61,11 +61,11 @@ Explanation Explain(const Attempt& attempt) {
 }
 
 void ExplainRemedies(const Attempt& attempt, bool preempts, Explanation& explanation) {
-  const Job& job = attempt.job;
-  if (job.units() == 0 || job.pods.empty() || !(preempts || attempt.may_grow())) return;
-  attempt.job.splitter.ForEach(explanation.clusters.size(), 0, [&](std::size_t i) {
+  const Evaluation& eval = attempt.eval;
+  if (eval.units() == 0 || eval.pods.empty() || !(preempts || attempt.may_grow())) return;
+  attempt.eval.splitter.ForEach(explanation.clusters.size(), 0, [&](std::size_t i) {
     ClusterExplanation& each = explanation.clusters[i];
-    const std::optional<Slot> slot = job.fleet.Find(each.cluster.name);
+    const std::optional<Slot> slot = eval.fleet.Find(each.cluster.name);
     if (!slot || !each.cluster.rejected_by.empty()) return;
     const Candidate& cluster =
         *std::ranges::lower_bound(attempt.candidates, *slot, {}, &Candidate::slot);
@@ -83,7 +83,7 @@ void AddAlternatives(const Attempt& attempt, std::size_t top, Decision& decision
     if (decision.alternatives.size() == top) break;
     if (used.contains(&candidate)) continue;
     decision.alternatives.push_back(
-        {attempt.job.fleet.cluster(candidate.slot).name(), candidate.score});
+        {attempt.eval.fleet.cluster(candidate.slot).name(), candidate.score});
   }
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     ClusterDecision& cluster = decision.clusters[i];

@@ -18,15 +18,17 @@ std::string Replicas(std::int64_t count) {
   return fmt::format("{} replica{}", count, count == 1 ? "" : "s");
 }
 
-bool IsSharedOut(const Job& job) { return job.request.replicas > 0 && IsDivided(job.request); }
+bool IsSharedOut(const Evaluation& eval) {
+  return eval.request.replicas > 0 && IsDivided(eval.request);
+}
 
-void CheckCount(const Job& job, const Totals& used, Faults& faults) {
-  const std::int32_t wanted = job.request.replicas;
-  if (IsSharedOut(job) && SumOf(used) != wanted) {
+void CheckCount(const Evaluation& eval, const Totals& used, Faults& faults) {
+  const std::int32_t wanted = eval.request.replicas;
+  if (IsSharedOut(eval) && SumOf(used) != wanted) {
     faults.push_back(fmt::format("it has {} of {}", SumOf(used), Replicas(wanted)));
   } else if (used.empty()) {
     faults.emplace_back("it is on no cluster");
-  } else if (!IsSharedOut(job) && !job.is_set) {
+  } else if (!IsSharedOut(eval) && !eval.is_set) {
     for (const ClusterReplicas& each : used) {
       if (each.replicas != wanted)
         faults.push_back(
@@ -37,18 +39,18 @@ void CheckCount(const Job& job, const Totals& used, Faults& faults) {
 
 // The engine judges the count, the filters and the room, and the profile's judge the rules.
 Faults Judge(Attempt& attempt, const Totals& used) {
-  const Job& job = attempt.job;
+  const Evaluation& eval = attempt.eval;
   const auto adds = [&](const ClusterReplicas& each) {
-    const ClusterReplicas* before = FindTotal(job.request.previous, each.name);
-    return before == nullptr || (!job.is_set && each.replicas > before->replicas);
+    const ClusterReplicas* before = FindTotal(eval.request.previous, each.name);
+    return before == nullptr || (!eval.is_set && each.replicas > before->replicas);
   };
   if (attempt.Filter() && std::ranges::any_of(used, adds)) attempt.EstimateRoom();
   Faults faults;
-  CheckCount(job, used, faults);
+  CheckCount(eval, used, faults);
 
   std::deque<Candidate> refused;  // They count toward the spread all the same.
   for (const ClusterReplicas& each : used) {
-    const std::optional<Slot> slot = job.fleet.Find(each.name);
+    const std::optional<Slot> slot = eval.fleet.Find(each.name);
     if (!slot) {
       faults.push_back(fmt::format("it uses {}, which is not in the fleet", each.name));
       continue;
@@ -66,15 +68,16 @@ Faults Judge(Attempt& attempt, const Totals& used) {
     } else if (attempt.AddedTo(cluster) > cluster.cap) {
       const std::string cause = attempt.LimitOf(cluster).cause;
       faults.push_back(fmt::format("it adds {} to {}, which has room for {}{}",
-                                   job.is_set ? "a set" : Replicas(attempt.AddedTo(cluster)),
+                                   eval.is_set ? "a set" : Replicas(attempt.AddedTo(cluster)),
                                    each.name, cluster.cap,
                                    cause.empty() ? "" : " (" + cause + ")"));
     }
   }
-  if (job.pipeline.judge.plugin == nullptr) return faults;
-  std::ranges::move(job.pipeline.judge.Call(&PlacementRepairer::Faults, attempt.context(),
-                                            std::span(attempt.candidates), attempt.chosen.clusters),
-                    std::back_inserter(faults));
+  if (eval.pipeline.judge.plugin == nullptr) return faults;
+  std::ranges::move(
+      eval.pipeline.judge.Call(&PlacementRepairer::Faults, attempt.context(),
+                               std::span(attempt.candidates), attempt.chosen.clusters),
+      std::back_inserter(faults));
   return faults;
 }
 
@@ -87,11 +90,11 @@ Faults FaultsOf(const Pipeline& pipeline, const Snapshot& snapshot, const Reques
   Prepared prepared;
   if (const std::optional<Failure> failure = Prepare(pipeline, snapshot, request, prepared))
     return {failure->message};
-  Job job(pipeline, snapshot, prepared.RequestFor(request), prepared.pods,
-          {.asks_extenders = true});
-  Attempt attempt(job, GroupNamed(job.request, group));
+  Evaluation eval(pipeline, snapshot, prepared.RequestFor(request), prepared.pods,
+                  {.asks_extenders = true});
+  Attempt attempt(eval, GroupNamed(eval.request, group));
   Totals used(totals.begin(), totals.end());
-  if (IsSharedOut(job))
+  if (IsSharedOut(eval))
     std::erase_if(used, [](const ClusterReplicas& each) { return each.replicas == 0; });
   std::ranges::sort(used, {}, &ClusterReplicas::name);
   return Judge(attempt, used);

@@ -1,3 +1,11 @@
+// The assigner keeps, for each block of 256 nodes, the rows that pass the filters and the block's
+// best node. Choosing a node is then a walk over the blocks' winners. After a replica is placed,
+// only its own node is filtered and its own block scored again, unless a plugin reports that the
+// replica reaches further, as a spread over zones does.
+//
+// A block's best score may be only an upper bound, computed from floats. The leader is therefore
+// scored exactly before it is taken, and a block whose bound proves too high is scored exactly.
+
 #include "src/core/engine/node_assigner.hpp"
 
 #include <algorithm>

@@ -36,7 +36,7 @@ class NodeAssigner {
   // Has the next replica take this node, if the filters accept it or regardless. REQUIRES: the
   // cluster has every earlier pick.
   bool Take(Slot node);
-  void Insist(Slot node) { picks_.push_back({node}); }
+  void TakeUnchecked(Slot node) { picks_.push_back({node}); }
 
   // Places replicas until there are `count`, or one fits nowhere. Returns whether there are.
   bool PlaceUpTo(std::size_t count);

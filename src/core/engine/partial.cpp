@@ -42,7 +42,7 @@ Totals WhatRemains(const FleetView& fleet, const Request& request, Totals totals
 // As in RepairUntilItFits, each round settles at least one cap for good.
 void FillWithinCaps(Attempt& attempt, std::span<const std::int32_t> floors, std::int32_t total,
                     bool grows) {
-  const Stage<PlacementRepairer>& repairer = attempt.job.pipeline.repairer;
+  const Stage<PlacementRepairer>& repairer = attempt.eval.pipeline.repairer;
   for (std::size_t round = 0; round <= attempt.candidates.size(); ++round) {
     for (std::size_t i = 0; i < floors.size(); ++i) {
       Candidate& each = attempt.candidates[i];
@@ -61,7 +61,7 @@ void FillWithinCaps(Attempt& attempt, std::span<const std::int32_t> floors, std:
       if (each.replicas > 0 || each.current()) attempt.chosen.clusters.push_back(&each);
       if (grows && attempt.HasGroups(each.slot))
         attempt.StartTrial(each.slot).Restart().Grow(
-            attempt.AddedTo(each), attempt.job.pipeline.expanders->options().create_groups);
+            attempt.AddedTo(each), attempt.eval.pipeline.expanders->options().create_groups);
     }
     std::ranges::sort(attempt.chosen.clusters,
                       [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
@@ -79,12 +79,12 @@ void FillUpTo(Attempt& attempt, std::span<const ClusterReplicas> floors, std::in
   std::vector<std::int32_t> least(candidates.size());
   for (std::size_t i = 0; i < least.size(); ++i) {
     if (candidates[i].current())
-      least[i] = ReplicasOn(floors, attempt.job.fleet.cluster(candidates[i].slot).name());
+      least[i] = ReplicasOn(floors, attempt.eval.fleet.cluster(candidates[i].slot).name());
   }
   FillWithinCaps(attempt, least, total, false);
   if (!attempt.may_grow() || total == 0) return;
   // Node groups add only what present room does not hold.
-  const bool creates = attempt.job.pipeline.expanders->options().create_groups;
+  const bool creates = attempt.eval.pipeline.expanders->options().create_groups;
   for (std::size_t i = 0; i < least.size(); ++i) {
     Candidate& each = candidates[i];
     least[i] = each.replicas;
@@ -103,12 +103,12 @@ struct FilledGroup {
   std::int64_t replicas = 0;
 };
 
-FilledGroup Fill(Job& job, const AffinityGroup* group, const Totals& remaining) {
-  FilledGroup filled{std::make_unique<Attempt>(job, group), group};
+FilledGroup Fill(Evaluation& eval, const AffinityGroup* group, const Totals& remaining) {
+  FilledGroup filled{std::make_unique<Attempt>(eval, group), group};
   Attempt& attempt = *filled.attempt;
   if (attempt.Filter()) attempt.EstimateRoom();
   std::ranges::copy_if(remaining, std::back_inserter(filled.outside), [&](const auto& each) {
-    const std::optional<Slot> slot = job.fleet.Find(each.name);
+    const std::optional<Slot> slot = eval.fleet.Find(each.name);
     return !slot || attempt.Find(*slot) == nullptr;
   });
   // The search does not see those clusters, so it could not tell whether they break a cap.
@@ -117,10 +117,10 @@ FilledGroup Fill(Job& job, const AffinityGroup* group, const Totals& remaining) 
   };
   const std::int64_t outside = SumOf(filled.outside);
   const bool adds =
-      outside == 0 || std::ranges::none_of(job.request.placement.spread_constraints, is_cap);
+      outside == 0 || std::ranges::none_of(eval.request.placement.spread_constraints, is_cap);
   FillUpTo(attempt, remaining,
-           adds ? static_cast<std::int32_t>(job.request.replicas -
-                                            (IsDivided(job.request) ? outside : 0))
+           adds ? static_cast<std::int32_t>(eval.request.replicas -
+                                            (IsDivided(eval.request) ? outside : 0))
                 : 0);
   for (const Candidate* each : attempt.chosen.clusters) filled.replicas += each->replicas;
   return filled;
@@ -163,16 +163,16 @@ void KeepWhatRemains(const FleetView& fleet, const Request& request, Decision& d
   if (remaining != request.previous) decision.partial = InPlace(fleet, remaining);
 }
 
-void GrowPartly(Job& job, std::span<const AffinityGroup> groups, const Totals& previous,
+void GrowPartly(Evaluation& eval, std::span<const AffinityGroup> groups, const Totals& previous,
                 Decision& decision, std::vector<detail::Addition>* additions) {
-  const Request& request = job.request;
+  const Request& request = eval.request;
   const Totals remaining =
-      WhatRemains(job.fleet, request, job.running != nullptr ? job.running->staying : previous);
+      WhatRemains(eval.fleet, request, eval.running != nullptr ? eval.running->staying : previous);
 
   // A group that has all of the running replicas beats one that does not; then the fullest wins.
-  FilledGroup best = Fill(job, groups.empty() ? nullptr : &groups.front(), remaining);
+  FilledGroup best = Fill(eval, groups.empty() ? nullptr : &groups.front(), remaining);
   for (const AffinityGroup& group : groups.subspan(groups.empty() ? 0 : 1)) {
-    FilledGroup other = Fill(job, &group, remaining);
+    FilledGroup other = Fill(eval, &group, remaining);
     if (SumOf(other.outside) == 0 && (SumOf(best.outside) > 0 || other.replicas > best.replicas))
       best = std::move(other);
   }
@@ -180,7 +180,7 @@ void GrowPartly(Job& job, std::span<const AffinityGroup> groups, const Totals& p
   Decision filled;
   std::vector<detail::Addition> added;
   ReportPlacement(*best.attempt, filled, additions != nullptr ? &added : nullptr);
-  std::ranges::move(InPlace(job.fleet, best.outside), std::back_inserter(filled.clusters));
+  std::ranges::move(InPlace(eval.fleet, best.outside), std::back_inserter(filled.clusters));
   const Totals totals = TotalsOf(filled);
   if (IsDivided(request) && SumOf(totals) < request.replicas && SumOf(totals) > SumOf(remaining))
     decision.failure->shortfall = request.replicas - SumOf(totals);

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cache/room/hold.hpp"
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 #include "src/core/model/totals.hpp"
 
 // What a failure can still do for a workload: Decision::partial.
@@ -27,7 +27,7 @@ void KeepWhatRemains(const FleetView& fleet, const Request& request, Decision& d
 
 // Gives a failure the partial placement that also adds what fits, in one of `groups`. `previous` is
 // the placement as the caller gave it, and the room that is taken is listed in `additions`.
-void GrowPartly(Job& job, std::span<const AffinityGroup> groups, const Totals& previous,
+void GrowPartly(Evaluation& eval, std::span<const AffinityGroup> groups, const Totals& previous,
                 Decision& decision, std::vector<detail::Addition>* additions);
 
 }  // namespace placement

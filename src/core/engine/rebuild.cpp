@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cache/room/own_pods.hpp"
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 #include "src/core/engine/node_assigner.hpp"
 #include "src/core/engine/prepare.hpp"
 
@@ -21,19 +21,20 @@ std::int64_t CountPods(const detail::ClusterData& cluster, const detail::Origin&
       });
 }
 
-void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addition>& additions) {
-  const ClusterReplicas& placed = job.request.previous[static_cast<std::size_t>(current.position)];
-  const std::vector<MemberStatus>& statuses = job.request.statuses;
+void AddMissing(Evaluation& eval, const Evaluation::Current& current,
+                std::vector<detail::Addition>& additions) {
+  const ClusterReplicas& placed = eval.request.previous[static_cast<std::size_t>(current.position)];
+  const std::vector<MemberStatus>& statuses = eval.request.statuses;
   const auto status = std::ranges::find(statuses, placed.name, &MemberStatus::cluster);
   if (status != statuses.end() && status->finished) return;
-  detail::ClusterData cluster = job.data.clusters[current.slot];
-  for (std::size_t shape = 0; shape < job.pods.size(); ++shape) {
-    const Replica& replica = job.pods.In(current.slot)[shape];
-    const detail::Origin origin = detail::Origin::Of(job.request, replica, job.fleet.interner());
-    const std::int32_t wanted = job.is_set ? replica.count : placed.replicas;
-    std::int64_t there = std::ranges::count(job.request.applied_on, placed.name) > 0 ? wanted : 0;
+  detail::ClusterData cluster = eval.data.clusters[current.slot];
+  for (std::size_t shape = 0; shape < eval.pods.size(); ++shape) {
+    const Replica& replica = eval.pods.In(current.slot)[shape];
+    const detail::Origin origin = detail::Origin::Of(eval.request, replica, eval.fleet.interner());
+    const std::int32_t wanted = eval.is_set ? replica.count : placed.replicas;
+    std::int64_t there = std::ranges::count(eval.request.applied_on, placed.name) > 0 ? wanted : 0;
     // `applied` stays true while a scale-up is on its way, so the member's own count outranks it.
-    if (status != statuses.end() && status->replicas && !job.is_set)
+    if (status != statuses.end() && status->replicas && !eval.is_set)
       there = std::max(0, *status->replicas);
     if (origin.knows_pods() && cluster.node_count() > 0)
       there = CountPods(cluster, origin, replica);
@@ -42,8 +43,8 @@ void AddMissing(Job& job, const Job::Current& current, std::vector<detail::Addit
     detail::Addition& added =
         additions.emplace_back(detail::Addition{current.slot, &replica, wanted - below, below});
     if (cluster.node_count() == 0) continue;
-    job.PlanPods(current.slot);
-    NodeAssigner assigner(job.plan(current.slot, shape), cluster, job.splitter);
+    eval.PlanPods(current.slot);
+    NodeAssigner assigner(eval.plan(current.slot, shape), cluster, eval.splitter);
     assigner.PlaceUpTo(static_cast<std::size_t>(added.count));
     for (const NodeAssigner::Pick& pick : assigner.picks()) added.nodes.push_back(pick.node);
     cluster = detail::ClusterData(assigner.Finish());
@@ -59,8 +60,8 @@ bool HoldWhatIsMissing(const Pipeline& pipeline, Fork& fork, const Request& bind
   {
     const Snapshot snapshot = detail::Access::Peek(fork);
     if (Prepare(pipeline, snapshot, binding, prepared)) return false;
-    Job job(pipeline, snapshot, prepared.RequestFor(binding), prepared.pods, {});
-    for (const Job::Current& current : job.current) AddMissing(job, current, additions);
+    Evaluation eval(pipeline, snapshot, prepared.RequestFor(binding), prepared.pods, {});
+    for (const Evaluation::Current& current : eval.current) AddMissing(eval, current, additions);
   }
   if (additions.empty()) return false;
   detail::FleetData& fleet = detail::Access::Data(fork);

@@ -23,8 +23,8 @@ namespace {
 // Puts one cluster's part of a decision on a fork of that cluster.
 class ClusterReplay {
  public:
-  ClusterReplay(const Job& job, Slot cluster, const ClusterDecision& decided)
-      : job_(job), cluster_(cluster), decided_(decided), fork_(job.data.clusters[cluster]) {}
+  ClusterReplay(const Evaluation& eval, Slot cluster, const ClusterDecision& decided)
+      : eval_(eval), cluster_(cluster), decided_(decided), fork_(eval.data.clusters[cluster]) {}
 
   // These two come first, and note what they did in `added`.
   bool RemoveVictims(detail::Addition& added) {
@@ -35,10 +35,10 @@ class ClusterReplay {
       for (const auto& resident : std::vector(fork_.row(*node).residents)) {
         const std::vector<ObjectRef>& named =
             resident->is_pod ? preemption.victims : preemption.waiting;
-        if (std::ranges::count(named, NameOf(*resident, job_)) == 0) continue;
-        if (!resident->is_pod && !(*job_.data.holds.Find(resident->name))->waiting) return false;
+        if (std::ranges::count(named, NameOf(*resident, eval_)) == 0) continue;
+        if (!resident->is_pod && !(*eval_.data.holds.Find(resident->name))->waiting) return false;
         pods += resident->is_pod ? 1 : 0;
-        detail::Evict(fork_, *node, resident, job_.fleet.interner());
+        detail::Evict(fork_, *node, resident, eval_.fleet.interner());
         added.victims.emplace_back(*node, resident);
       }
       if (pods != preemption.victims.size()) return false;
@@ -49,7 +49,7 @@ class ClusterReplay {
   // A group that another decision has grown meanwhile may have spare room, so the plan is void.
   bool AddNodes(detail::Addition& added) {
     for (const ScaleUp& plan : decided_.scale_up) {
-      const auto& groups = job_.data.clusters[cluster_].groups.OrDefault();
+      const auto& groups = eval_.data.clusters[cluster_].groups.OrDefault();
       const auto group = std::ranges::find_if(
           groups, [&](const auto& each) { return each->spec->object.name == plan.node_group; });
       const auto index = static_cast<std::size_t>(group - groups.begin());
@@ -59,7 +59,7 @@ class ClusterReplay {
         return false;
       if (plan.nodes > 0) left_for_new_nodes_ += plan.replicas;
       for (std::int32_t i = 0; i < plan.nodes; ++i) {
-        new_nodes_.push_back(detail::AddUpcoming(fork_, index, job_.fleet.interner()));
+        new_nodes_.push_back(detail::AddUpcoming(fork_, index, eval_.fleet.interner()));
         added.opened.push_back(index);
       }
     }
@@ -69,7 +69,7 @@ class ClusterReplay {
   // The decision lists nodes by first choice, not replica by replica, so this goes round them until
   // all are placed or none will go.
   bool PlaceReplicas(std::size_t shape, detail::Addition& added) {
-    const PodPlan& plan = job_.plan(cluster_, shape);
+    const PodPlan& plan = eval_.plan(cluster_, shape);
     std::vector<std::pair<Slot, std::int32_t>> listed;
     std::int64_t count = 0;
     for (const NodeDecision& node : decided_.nodes) {
@@ -91,8 +91,8 @@ class ClusterReplay {
       if (left == 0 || !filters.Accepts(node)) return;
       added.nodes.push_back(node);
       --left;
-      if (--count == 0 && shape + 1 == job_.pods.size()) return;
-      fork_.AddResident(node, resident, job_.fleet.interner());
+      if (--count == 0 && shape + 1 == eval_.pods.size()) return;
+      fork_.AddResident(node, resident, eval_.fleet.interner());
       filters.AddReplica(node);
     };
     while (count > 0) {
@@ -105,7 +105,7 @@ class ClusterReplay {
   }
 
  private:
-  const Job& job_;
+  const Evaluation& eval_;
   Slot cluster_;
   const ClusterDecision& decided_;
   detail::ClusterData fork_;
@@ -116,12 +116,12 @@ class ClusterReplay {
 // Whether what the decision adds to the cluster fits on the nodes that it names.
 bool FitsOnNodes(const Attempt& attempt, const Candidate& cluster, const ClusterDecision& decided,
                  std::vector<detail::Addition>& additions) {
-  const Job& job = attempt.job;
+  const Evaluation& eval = attempt.eval;
   std::optional<ClusterReplay> replay;
-  if (attempt.HasNodes(cluster.slot)) replay.emplace(job, cluster.slot, decided);
+  if (attempt.HasNodes(cluster.slot)) replay.emplace(eval, cluster.slot, decided);
   bool is_first = true;
   std::int64_t without_node = 0;
-  for (std::size_t shape = 0; shape < job.pods.size(); ++shape) {
+  for (std::size_t shape = 0; shape < eval.pods.size(); ++shape) {
     detail::Addition added = attempt.AdditionTo(cluster, shape);
     if (added.count == 0) continue;
     if (replay && std::exchange(is_first, false) &&
@@ -135,21 +135,21 @@ bool FitsOnNodes(const Attempt& attempt, const Candidate& cluster, const Cluster
   if (attempt.HasRealNodes(cluster.slot)) return without_node == decided.unplaced;
   // Beside node groups, the rest goes to nodes that only the summary knows.
   const std::int32_t unseen =
-      detail::SeesAllNodes(job.data.clusters[cluster.slot]) ? 0 : cluster.cap;
-  return (job.is_set ? std::min<std::int64_t>(without_node, 1) : without_node) <= unseen;
+      detail::SeesAllNodes(eval.data.clusters[cluster.slot]) ? 0 : cluster.cap;
+  return (eval.is_set ? std::min<std::int64_t>(without_node, 1) : without_node) <= unseen;
 }
 
 // The most that the decision may add to the cluster, before its nodes are looked at.
 std::int32_t MostFor(const Attempt& attempt, const Candidate& cluster, const Decision& decision) {
-  const Job& job = attempt.job;
-  const Division division = job.request.placement.division;
+  const Evaluation& eval = attempt.eval;
+  const Division division = eval.request.placement.division;
   // Karmada's other divisions ignore room.
-  if (!job.pipeline.repairs() &&
-      (division == Division::kDuplicated || division == Division::kStaticWeight || job.is_set))
+  if (!eval.pipeline.repairs() &&
+      (division == Division::kDuplicated || division == Division::kStaticWeight || eval.is_set))
     return kUnlimited;
   if (attempt.HasGroups(cluster.slot)) return attempt.CeilingOf(cluster);
-  const std::string& name = job.fleet.cluster(cluster.slot).name();
-  const bool vouched_for = job.pipeline.guards_running && cluster.basis == Basis::kModels &&
+  const std::string& name = eval.fleet.cluster(cluster.slot).name();
+  const bool vouched_for = eval.pipeline.guards_running && cluster.basis == Basis::kModels &&
                            std::ranges::count(decision.unchecked, name, &Unchecked::cluster) == 0;
   return vouched_for ? std::min(cluster.room, cluster.cap) : cluster.cap;
 }
@@ -158,9 +158,9 @@ std::int32_t MostFor(const Attempt& attempt, const Candidate& cluster, const Dec
 // placement also leaves the old pods of a changed template where the new ones do not fit.
 bool OnlyLeaves(const Attempt& attempt, const Candidate* cluster, const ClusterDecision& decided,
                 bool partial) {
-  const Job& job = attempt.job;
-  const ClusterReplicas* before =
-      FindTotal(job.running != nullptr ? job.running->staying : job.request.previous, decided.name);
+  const Evaluation& eval = attempt.eval;
+  const ClusterReplicas* before = FindTotal(
+      eval.running != nullptr ? eval.running->staying : eval.request.previous, decided.name);
   if (before == nullptr || decided.replicas > before->replicas) return false;
   if (cluster == nullptr || attempt.AddedTo(*cluster) == 0) return true;
   return partial && decided.nodes.empty() && decided.scale_up.empty() &&
@@ -169,12 +169,14 @@ bool OnlyLeaves(const Attempt& attempt, const Candidate* cluster, const ClusterD
 
 }  // namespace
 
-bool StillFits(Job& job, const Decision& decision, std::vector<detail::Addition>& additions) {
-  Attempt attempt(job, GroupNamed(job.request, decision.affinity_name), Attempt::Depth::kClusters);
+bool StillFits(Evaluation& eval, const Decision& decision,
+               std::vector<detail::Addition>& additions) {
+  Attempt attempt(eval, GroupNamed(eval.request, decision.affinity_name),
+                  Attempt::Depth::kClusters);
   if (attempt.Filter()) attempt.EstimateRoom();
   bool adds = false;
   for (const ClusterDecision& decided : *decision.placement()) {
-    const std::optional<Slot> slot = job.fleet.Find(decided.name);
+    const std::optional<Slot> slot = eval.fleet.Find(decided.name);
     Candidate* cluster = slot ? attempt.Find(*slot) : nullptr;
     if (cluster != nullptr)
       attempt.chosen.clusters.emplace_back(cluster)->replicas = decided.replicas;
@@ -186,24 +188,25 @@ bool StillFits(Job& job, const Decision& decision, std::vector<detail::Addition>
       return false;
   }
   // A scale-down and a partial placement keep the rules only as far as they can.
-  if (!adds || !decision.scheduled() || !job.pipeline.repairs()) return true;
+  if (!adds || !decision.scheduled() || !eval.pipeline.repairs()) return true;
   Context context = attempt.ContextFor(Context::Purpose::kPropose);
-  return job.pipeline.repairer
+  return eval.pipeline.repairer
       .Call(&PlacementRepairer::Faults, context, std::span(attempt.candidates),
             attempt.chosen.clusters)
       .empty();
 }
 
-bool IsStillRight(Job& job, const Decision& decision, std::vector<detail::Addition>& additions) {
-  const AffinityGroup* group = GroupNamed(job.request, decision.affinity_name);
+bool IsStillRight(Evaluation& eval, const Decision& decision,
+                  std::vector<detail::Addition>& additions) {
+  const AffinityGroup* group = GroupNamed(eval.request, decision.affinity_name);
   if (!decision.scheduled() || (group != nullptr && group->name != decision.affinity_name))
     return false;
-  Attempt attempt(job, group, Attempt::Depth::kClusters);
+  Attempt attempt(eval, group, Attempt::Depth::kClusters);
   if (!attempt.Filter()) return false;
   attempt.EstimateRoom();
   std::vector<Candidate*> used;
   for (const ClusterDecision& decided : decision.clusters) {
-    const std::optional<Slot> slot = job.fleet.Find(decided.name);
+    const std::optional<Slot> slot = eval.fleet.Find(decided.name);
     Candidate* cluster = slot ? attempt.Find(*slot) : nullptr;
     if (cluster == nullptr || !decided.preempt.empty() || !decided.scale_up.empty() ||
         decided.replicas < 0 || std::ranges::count(used, cluster) > 0)
@@ -215,12 +218,13 @@ bool IsStillRight(Job& job, const Decision& decision, std::vector<detail::Additi
       return false;
   }
   // A workload of no replicas lists no cluster, and has nothing to check.
-  if (used.empty() && job.units() == 0) return !job.pipeline.guards_running || job.current.empty();
-  if (!job.pipeline.repairs()) return true;
+  if (used.empty() && eval.units() == 0)
+    return !eval.pipeline.guards_running || eval.current.empty();
+  if (!eval.pipeline.repairs()) return true;
   attempt.chosen.clusters = used;
   Context context = attempt.ContextFor(Context::Purpose::kPropose);
-  if (job.pipeline.repairer.Call(&PlacementRepairer::Repair, context, std::span(attempt.candidates),
-                                 true, attempt.chosen))
+  if (eval.pipeline.repairer.Call(&PlacementRepairer::Repair, context,
+                                  std::span(attempt.candidates), true, attempt.chosen))
     return false;
   return std::ranges::is_permutation(attempt.chosen.clusters, used) &&
          std::ranges::equal(used, decision.clusters, {}, &Candidate::replicas,

@@ -2,7 +2,7 @@
 
 #include <vector>
 #include "cache/room/hold.hpp"
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 
 namespace placement {
 
@@ -11,12 +11,12 @@ namespace placement {
 
 // For a decision of the engine's own, while the cache's write lock is held: whether what it adds
 // still passes the filters, fits and keeps the placement's rules. Nothing is searched for.
-[[nodiscard]] bool StillFits(Job& job, const Decision& decision,
+[[nodiscard]] bool StillFits(Evaluation& eval, const Decision& decision,
                              std::vector<detail::Addition>& additions);
 
 // For a decision from anywhere: whether it fits, and the repairer would accept it as a proposal.
 // A decision with victims or new nodes is never right enough to keep, since a better one may exist.
-[[nodiscard]] bool IsStillRight(Job& job, const Decision& decision,
+[[nodiscard]] bool IsStillRight(Evaluation& eval, const Decision& decision,
                                 std::vector<detail::Addition>& additions);
 
 }  // namespace placement

@@ -9,14 +9,14 @@
 
 namespace placement {
 
-Replacement PlanReplacement(Job& job, const AffinityGroup* group) {
-  const Request& request = job.request;
+Replacement PlanReplacement(Evaluation& eval, const AffinityGroup* group) {
+  const Request& request = eval.request;
   const Division division = request.placement.division;
   if (!IsDivided(request) || request.fresh) return {};
-  Totals staying = job.running->staying;
+  Totals staying = eval.running->staying;
   ScaleDownTo(request.replicas, staying);
 
-  Attempt attempt(job, group);
+  Attempt attempt(eval, group);
   if (attempt.Filter()) attempt.EstimateRoom();
   Request pinned = request;
   for (const Candidate& each : attempt.candidates) {
@@ -29,7 +29,7 @@ Replacement PlanReplacement(Job& job, const AffinityGroup* group) {
     } else if (attempt.HasNodes(each.slot) && fit > 0) {
       fit = attempt.StartTrial(each.slot).Fit(fit);
     }
-    if (fit < anew && job.running->change_is_inferred) {
+    if (fit < anew && eval.running->change_is_inferred) {
       const std::string cause = attempt.LimitOf(each).cause;
       return {.refusal = Failure{
                   FailureReason::kWouldMoveReplicas,

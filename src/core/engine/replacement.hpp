@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 
 namespace placement {
 
@@ -16,6 +16,6 @@ struct Replacement {
 };
 
 // REQUIRES: job.running is set.
-[[nodiscard]] Replacement PlanReplacement(Job& job, const AffinityGroup* group);
+[[nodiscard]] Replacement PlanReplacement(Evaluation& eval, const AffinityGroup* group);
 
 }  // namespace placement

@@ -40,14 +40,14 @@ void ListNodes(const detail::ClusterData& cluster, const Trial& trial, const Rep
   }
 }
 
-void ListVictims(const Job& job, const detail::ClusterData& data, const Eviction& eviction,
+void ListVictims(const Evaluation& eval, const detail::ClusterData& data, const Eviction& eviction,
                  ClusterDecision& cluster) {
   const std::string& node = data.row(eviction.node).node->name.text();
   auto entry = std::ranges::find(cluster.preempt, node, &Preemption::node);
   if (entry == cluster.preempt.end()) entry = cluster.preempt.insert(entry, {node});
   for (const auto& victim : eviction.victims) {
     std::vector<ObjectRef>& list = victim->is_pod ? entry->victims : entry->waiting;
-    const ObjectRef name = NameOf(*victim, job);
+    const ObjectRef name = NameOf(*victim, eval);
     const auto position = std::ranges::partition_point(list, [&](const ObjectRef& each) {
       return std::tie(each.namespace_name, each.name, each.kind) <
              std::tie(name.namespace_name, name.name, name.kind);
@@ -58,11 +58,11 @@ void ListVictims(const Job& job, const detail::ClusterData& data, const Eviction
 
 void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster,
                  Decision& decision, std::vector<detail::Addition>* additions) {
-  const Job& job = attempt.job;
+  const Evaluation& eval = attempt.eval;
   if (attempt.AddedTo(candidate) == 0) return;
-  const detail::ClusterData& data = job.data.clusters[candidate.slot];
+  const detail::ClusterData& data = eval.data.clusters[candidate.slot];
   const Trial* trial = attempt.TrialOn(candidate.slot);
-  for (std::size_t shape = 0; shape < job.pods.size(); ++shape) {
+  for (std::size_t shape = 0; shape < eval.pods.size(); ++shape) {
     detail::Addition added = attempt.AdditionTo(candidate, shape);
     if (trial != nullptr) {
       const Picks picks = trial->PicksFor(shape, attempt.AddedTo(candidate));
@@ -77,7 +77,7 @@ void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDeci
         std::ranges::transform(picks, std::back_inserter(added.nodes), &Trial::Pick::node);
       for (const auto& [pick, eviction] : trial->evictions(shape)) {
         if (pick >= picks.size()) break;
-        ListVictims(job, data, eviction, cluster);
+        ListVictims(eval, data, eviction, cluster);
         if (eviction.in_vain) {
           AddWarning(decision,
                      fmt::format("the pod will still break its topology spread on {} once these "
@@ -130,7 +130,7 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
     decision.warnings.push_back("room was not checked on " + unknown +
                                 ": neither nodes nor a resource summary are known");
   }
-  for (const Replica& replica : attempt.job.pods.as_written()) {
+  for (const Replica& replica : attempt.eval.pods.as_written()) {
     const std::string_view rule = RuleAboutNodes(replica);
     if (rule.empty()) continue;
     const std::string blind = NameSome(attempt, decision, [&](const Candidate& candidate) {
@@ -156,7 +156,7 @@ void NoteRoomBeyondGrades(const Attempt& attempt, const Candidate& candidate,
 }
 
 void ListFullClusters(const Attempt& attempt, Decision& decision) {
-  const detail::ClusterTable& clusters = attempt.job.data.clusters;
+  const detail::ClusterTable& clusters = attempt.eval.data.clusters;
   std::vector<std::uint32_t> ranks;
   ranks.reserve(attempt.chosen.full.size());
   for (const Candidate* each : attempt.chosen.full)
@@ -192,12 +192,12 @@ void AddWarning(Decision& decision, const std::string& warning) {
 }
 
 void WarnOfCandidates(const Attempt& attempt, Decision& decision) {
-  RepeatWarningsOf(attempt.job.fleet, attempt.candidates, decision);
+  RepeatWarningsOf(attempt.eval.fleet, attempt.candidates, decision);
 }
 
 void ReportPlacement(const Attempt& attempt, Decision& decision,
                      std::vector<detail::Addition>* additions) {
-  const detail::ClusterTable& clusters = attempt.job.data.clusters;
+  const detail::ClusterTable& clusters = attempt.eval.data.clusters;
   for (const std::string& warning : attempt.warnings) AddWarning(decision, warning);
   decision.clusters.reserve(attempt.chosen.clusters.size());
   for (const Candidate* candidate : attempt.chosen.clusters) {
@@ -209,14 +209,14 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
       ReportAdded(attempt, *candidate, cluster, decision, additions);
     }
-    const PodSets& pods = attempt.job.pods;
+    const PodSets& pods = attempt.eval.pods;
     for (const std::string& warning : pods.variant(pods.VariantOf(candidate->slot)).warnings)
       AddWarning(decision, warning);
-    if (candidate->basis == Basis::kModels && attempt.job.pipeline.guards_running)
+    if (candidate->basis == Basis::kModels && attempt.eval.pipeline.guards_running)
       NoteRoomBeyondGrades(attempt, *candidate, cluster.name, decision);
     // A cluster without groups may still have a price for pods.
     if (attempt.HasGroups(candidate->slot) ||
-        (attempt.job.pipeline.grows() && attempt.job.data.clusters[candidate->slot].scaling)) {
+        (attempt.eval.pipeline.grows() && attempt.eval.data.clusters[candidate->slot].scaling)) {
       ReportScaleUps(attempt, *candidate, cluster);
     }
   }
@@ -229,7 +229,7 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
   }
   if (!attempt.chosen.full.empty()) ListFullClusters(attempt, decision);
   WarnOfBlindSpots(attempt, decision);
-  RepeatWarningsOf(attempt.job.fleet, attempt.chosen.clusters, decision);
+  RepeatWarningsOf(attempt.eval.fleet, attempt.chosen.clusters, decision);
 }
 
 Failure ReportFailure(const Attempt& attempt, Failure failure) {

@@ -1,3 +1,8 @@
+// A binding says that 5 replicas are in a cluster, but 2 may be pending with no node that fits
+// them, or all 5 may have an older template. The review finds such replicas from the cluster's
+// pods. It takes them out of the request's `previous` and gives their room back on a fork, so that
+// the cycle can treat them as new replicas without knowing about pods.
+
 #include "src/core/engine/running.hpp"
 
 #include <fmt/format.h>
@@ -160,8 +165,8 @@ class Reviewer {
   // Nothing is replaced in a closed cluster, which keeps what it has.
   bool IsClosed(Slot slot) {
     if (!closed_) {
-      Job job(pipeline_, given_, request_, pods_, {});
-      closed_ = Attempt(job, nullptr).FindClosed();
+      Evaluation eval(pipeline_, given_, request_, pods_, {});
+      closed_ = Attempt(eval, nullptr).FindClosed();
     }
     return std::ranges::count(*closed_, slot) > 0;
   }

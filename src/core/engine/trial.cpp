@@ -1,3 +1,8 @@
+// A trial places replicas on a fork of one cluster, with one NodeAssigner for each pod set. When a
+// replica fits nowhere, a remedy changes a copy of the cluster, by adding nodes or by removing
+// victims. A new assigner then takes over on that copy and inherits the picks so far, because an
+// assigner's scores and masks are only good for the cluster that it scanned.
+
 #include "src/core/engine/trial.hpp"
 
 #include <algorithm>
@@ -10,10 +15,10 @@ namespace placement {
 bool Trial::Place(std::size_t shape, std::int32_t count, Remedies remedies) {
   if (shape == shapes_.size()) {
     const detail::ClusterData& cluster =
-        shape == 0 ? job_->data.clusters[cluster_] : shapes_.back().assigner->Finish();
+        shape == 0 ? eval_->data.clusters[cluster_] : shapes_.back().assigner->Finish();
     auto assigner =
-        std::make_unique<NodeAssigner>(job_->plan(cluster_, shape), cluster, job_->splitter);
-    for (const detail::Spot& spot : job_->nominated) {
+        std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), cluster, eval_->splitter);
+    for (const detail::Spot& spot : eval_->nominated) {
       if (spot.cluster == cluster_) assigner->Prefer(spot.node);
     }
     shapes_.push_back({.assigner = std::move(assigner)});
@@ -33,22 +38,23 @@ bool Trial::Evict(std::size_t shape) {
   const detail::ClusterData& cluster = own.assigner->Finish();
   std::vector<Slot> banned;
   while (std::optional<Eviction> eviction =
-             FindEviction(*job_, job_->plan(cluster_, shape), cluster, banned, warnings_)) {
+             FindEviction(*eval_, eval_->plan(cluster_, shape), cluster, banned, warnings_)) {
     auto after = std::make_unique<detail::ClusterData>(cluster);
     for (const auto& victim : eviction->victims)
-      detail::Evict(*after, eviction->node, victim, job_->fleet.interner());
-    auto next = std::make_unique<NodeAssigner>(job_->plan(cluster_, shape), *after, job_->splitter);
+      detail::Evict(*after, eviction->node, victim, eval_->fleet.interner());
+    auto next =
+        std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), *after, eval_->splitter);
     next->Inherit(own.picks());
     const std::size_t pick = own.picks().size();
     if (!next->Take(eviction->node)) {
       // Only now is an extender asked about the node, and it may refuse it.
-      const NodeFilters plugins(job_->plan(cluster_, shape), detail::Access::View(*after),
+      const NodeFilters plugins(eval_->plan(cluster_, shape), detail::Access::View(*after),
                                 PodPlan::Depth::kNominees);
       if (plugins.Accepts(eviction->node)) {
         banned.push_back(eviction->node);
         continue;
       }
-      next->Insist(eviction->node);
+      next->TakeUnchecked(eviction->node);
       eviction->in_vain = true;
     }
     stuck_ = nullptr;
@@ -62,15 +68,15 @@ bool Trial::Evict(std::size_t shape) {
 
 bool Trial::AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_groups) {
   Shape& own = shapes_[shape];
-  const Expanders& expanders = *job_->pipeline.expanders;
+  const Expanders& expanders = *eval_->pipeline.expanders;
   const detail::ClusterData& cluster = own.assigner->Finish();
   if (!own.offers)
-    own.offers = OffersOf(job_->plan(cluster_, shape), cluster, expanders, with_new_groups);
+    own.offers = OffersOf(eval_->plan(cluster_, shape), cluster, expanders, with_new_groups);
   const std::vector<std::int32_t> headrooms = detail::Headrooms(cluster);
   std::vector<Offer> offers = *own.offers;
   std::erase_if(offers, [&](const Offer& each) { return headrooms[each.group] == 0; });
   const auto option_of = [&](const Offer& offer, std::int64_t most_nodes) {
-    return OptionOf(job_->data.clusters[cluster_], offer, job_->pods.In(cluster_)[shape], wanted,
+    return OptionOf(eval_->data.clusters[cluster_], offer, eval_->pods.In(cluster_)[shape], wanted,
                     most_nodes);
   };
   while (!offers.empty()) {
@@ -87,8 +93,9 @@ bool Trial::AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_group
     auto after = std::make_unique<detail::ClusterData>(cluster);
     std::vector<Slot> added(static_cast<std::size_t>(taken.nodes));
     for (Slot& node : added)
-      node = detail::AddUpcoming(*after, offer.group, job_->fleet.interner());
-    auto next = std::make_unique<NodeAssigner>(job_->plan(cluster_, shape), *after, job_->splitter);
+      node = detail::AddUpcoming(*after, offer.group, eval_->fleet.interner());
+    auto next =
+        std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), *after, eval_->splitter);
     next->Inherit(own.picks());
     if (!next->Take(added.front())) {
       std::erase_if(offers, [&](const Offer& each) { return each.group == offer.group; });
@@ -105,16 +112,16 @@ bool Trial::AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_group
 }
 
 std::int32_t Trial::OnNodes(std::size_t shape, std::int32_t units) const {
-  return std::max(0, units - unseen_) * job_->pods.In(cluster_)[shape].count;
+  return std::max(0, units - unseen_) * eval_->pods.In(cluster_)[shape].count;
 }
 
 std::int32_t Trial::FitWith(std::int32_t units, Remedies remedies) {
-  if (!job_->is_set) {
+  if (!eval_->is_set) {
     return Place(0, OnNodes(0, units), remedies)
                ? units
                : unseen_ + static_cast<std::int32_t>(picks(0).size());
   }
-  for (std::size_t shape = shapes_.size(); shape < job_->pods.size(); ++shape)
+  for (std::size_t shape = shapes_.size(); shape < eval_->pods.size(); ++shape)
     Place(shape, OnNodes(shape, 1), remedies);
   return stuck_ == nullptr ? 1 : 0;
 }
@@ -138,7 +145,7 @@ std::optional<std::size_t> Trial::GroupOfNew(Slot node) const {
 
 std::optional<Harm> Trial::Force(std::int32_t unit) {
   Harm harm;
-  if (!job_->is_set) {
+  if (!eval_->is_set) {
     if (shapes_.empty() || std::ssize(picks(0)) < unit) {
       exhausted_ = exhausted_ || !Place(0, unit, {.evict = true});
       if (exhausted_) return std::nullopt;
@@ -153,8 +160,8 @@ std::optional<Harm> Trial::Force(std::int32_t unit) {
     const Remedies growing = growing_;
     Restart().growing_ = growing;
   }
-  for (std::size_t shape = shapes_.size(); shape < job_->pods.size() && !exhausted_; ++shape) {
-    exhausted_ = !Place(shape, job_->pods.In(cluster_)[shape].count,
+  for (std::size_t shape = shapes_.size(); shape < eval_->pods.size() && !exhausted_; ++shape) {
+    exhausted_ = !Place(shape, eval_->pods.In(cluster_)[shape].count,
                         {growing_.grow, growing_.create_groups, /*evict=*/true});
   }
   if (exhausted_) return std::nullopt;

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 #include "src/core/engine/node_assigner.hpp"
 #include "src/core/engine/remedies/offers.hpp"
 #include "src/core/engine/remedies/victims.hpp"
@@ -27,13 +27,13 @@ class Trial {
     Eviction eviction;
   };
 
-  // REQUIRES: job.PlanPods has run for the cluster.
+  // REQUIRES: eval.PlanPods has run for the cluster.
   // The first `unseen` units go to nodes that only the cluster's summary knows.
-  Trial(const Job& job, Slot cluster, std::int32_t unseen)
-      : job_(&job), cluster_(cluster), unseen_(unseen) {}
+  Trial(const Evaluation& eval, Slot cluster, std::int32_t unseen)
+      : eval_(&eval), cluster_(cluster), unseen_(unseen) {}
 
   // Forgets all that has been placed.
-  Trial& Restart() { return *this = Trial(*job_, cluster_, unseen_); }
+  Trial& Restart() { return *this = Trial(*eval_, cluster_, unseen_); }
 
   // Returns how many of `units` fit without any further victim. A cluster gets at most one set.
   std::int32_t Fit(std::int32_t units);
@@ -89,7 +89,7 @@ class Trial {
   bool Place(std::size_t shape, std::int32_t count, Remedies remedies);
   bool Evict(std::size_t shape);
 
-  const Job* job_;
+  const Evaluation* eval_;
   Slot cluster_;
   std::int32_t unseen_;
   std::map<Slot, std::size_t> new_nodes_;

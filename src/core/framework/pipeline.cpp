@@ -140,7 +140,7 @@ void PluginError::RethrowFrom(const std::string& plugin) {
 
 Failure FailureOf(const std::exception& error) {
   if (const auto* plugin = dynamic_cast<const PluginError*>(&error)) return plugin->failure();
-  if (dynamic_cast<const detail::ColumnError*>(&error) != nullptr)
+  if (dynamic_cast<const detail::ExtensionError*>(&error) != nullptr)
     return {FailureReason::kPluginError, error.what()};
   if (dynamic_cast<const DeadlineExceeded*>(&error) != nullptr)
     return {FailureReason::kDeadlineExceeded, error.what()};
@@ -165,6 +165,12 @@ Status Pipeline::CheckCache(const CacheOptions& given) const {
     if (std::ranges::none_of(given.columns, is_same))
       return lacks(fmt::format("the column {:?}", column->name()));
   }
+  for (const KindDefinition& each : cache_options.kinds) {
+    if (std::ranges::count(given.kinds, each.kind, &KindDefinition::kind) == 0)
+      return lacks(fmt::format("the kind {}", each.kind.name));
+  }
+  if (given.allocators.size() < cache_options.allocators.size())
+    return lacks("an allocator that a plugin needs");
   if (given.node_rewriters.size() < cache_options.node_rewriters.size())
     return lacks("a node rewriter that a plugin needs");
   return {};
@@ -204,6 +210,17 @@ Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry
        }) {
     if (!status.ok()) return status;
   }
+  for (const KindDefinition& each : registry.kinds) {
+    if (each.decode && !each.resource.empty() && !each.api_version.empty() &&
+        std::ranges::count(registry.kinds, each.kind, &KindDefinition::kind) == 1)
+      continue;
+    return Status::Invalid(
+        "kinds",
+        fmt::format("{} must be defined once, with an apiVersion, a resource and a decoder",
+                    each.kind.name));
+  }
+  out.cache_options = {.kinds = registry.kinds,
+                       .exported_annotations = registry.exported_annotations};
   for (const Stage<Plugin>& stage : out.all) stage.plugin->ExtendCache(out.cache_options);
   return out;
 }

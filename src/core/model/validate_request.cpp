@@ -149,6 +149,8 @@ Status Validate(const Placement& placement) {
   if (placement.by_price && placement.division != Division::kAggregated) {
     return Status::Invalid("replicaScheduling", "a division by price must be Aggregated");
   }
+  if (placement.by_score && placement.division != Division::kDynamicWeight)
+    return Status::Invalid("replicaScheduling", "a division by score must have a dynamic weight");
   PLACEMENT_RETURN_IF_ERROR(CheckGroups(placement));
   PLACEMENT_RETURN_IF_ERROR(CheckSpread(placement));
   PLACEMENT_RETURN_IF_ERROR(AtMost("clusterTolerations", placement.cluster_tolerations, kMaxRules));

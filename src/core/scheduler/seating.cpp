@@ -1,3 +1,8 @@
+// Keeps reserved replicas on nodes that can hold them. The cache calls this within each batch, for
+// the nodes that have shrunk, changed or gone. A replica that no longer fits moves to another node
+// of its cluster, or else counts as displaced. The cache's write lock is held, so no extender is
+// asked.
+
 #include "src/core/scheduler/seating.hpp"
 
 #include <algorithm>

@@ -44,70 +44,6 @@ void AddImages(Value images, std::string_view node_os, Settings& settings) {
   }
 }
 
-PreferredClusterAffinityArgs::Term DecodePreference(Value term) {
-  term.CheckFields({"weight", "preference"});
-  return {.weight = term["weight"].Int32(1),
-          .preference = DecodeClusterAffinity(term["preference"].Required())};
-}
-
-std::any DecodeScorerArgs(std::string_view scorer, Value args) {
-  if (scorer == "LeastAllocated" || scorer == "MostAllocated") {
-    args.CheckFields({"resources"});
-    return ClusterAllocationArgs{.resources = args["resources"].List(DecodeResourceWeight)};
-  }
-  if (scorer == "PreferredClusterAffinity") {
-    args.CheckFields({"terms"});
-    return PreferredClusterAffinityArgs{.terms = args["terms"].Required().List(DecodePreference)};
-  }
-  if (scorer == "ClusterLabelValue") {
-    args.CheckFields({"label", "prefer"});
-    return ClusterLabelValueArgs{
-        .label = args["label"].Required().String(),
-        .prefer_lower = args["prefer"].OneOf<bool>({{"Higher", false}, {"Lower", true}}, false)};
-  }
-  if (!args.empty()) args.Fail(fmt::format("{} takes no arguments from a file", scorer));
-  return {};
-}
-
-// A plugin that cannot be made without arguments is given the benefit of the doubt.
-std::vector<std::string_view> ScorerNames(const Registry& registry) {
-  std::vector<std::string_view> names;
-  for (const auto& [name, factory] : registry.cluster) {
-    const auto plugin = factory({});
-    if (!plugin.ok() || dynamic_cast<const ClusterScorer*>(plugin->get()) != nullptr) {
-      names.push_back(name);
-    }
-  }
-  return names;
-}
-
-void ApplyScorer(Value entry, Settings& settings) {
-  entry.CheckFields({"name", "weight", "args", "enabled"});
-  const std::string name = entry["name"].Required().String();
-  const std::vector<std::string_view> known = ScorerNames(settings.registry);
-  if (std::ranges::find(known, name) == known.end()) {
-    entry["name"].Fail(
-        fmt::format("there is no cluster scorer {}; {}", Quote(name), Advise(name, known)));
-  }
-  settings.Claim("cluster scorer " + name, entry["name"]);
-
-  Profile& profile = settings.result.profile;
-  const auto same = std::ranges::find(profile.cluster_scorers, name, &WeightedPlugin::name);
-  const bool in_use = same != profile.cluster_scorers.end();
-  if (!entry["enabled"].Bool(true)) {
-    if (in_use) profile.cluster_scorers.erase(same);
-    return;
-  }
-  WeightedPlugin& scorer = in_use ? *same : profile.cluster_scorers.emplace_back();
-  scorer.name = name;
-  if (const Value weight = entry["weight"]; weight.present()) {
-    scorer.weight = static_cast<std::int32_t>(weight.IntBetween(1, kMaxPluginWeight));
-  }
-  if (std::any args = DecodeScorerArgs(name, entry["args"]); args.has_value()) {
-    profile.args[name] = std::move(args);
-  }
-}
-
 std::vector<GrowthOptions::Expander> DecodeExpanders(Value list) {
   using Expander = GrowthOptions::Expander;
   std::vector<Expander> expanders;
@@ -170,14 +106,15 @@ void ApplyGrowth(Value growth, Settings& settings) {
 
 void ApplyEngineConfiguration(const Object& object, Settings& settings) {
   const Value root = object.root().Strict();
-  root.CheckFields({"apiVersion", "kind", "metadata", "ties", "clusterScorers",
+  root.CheckFields({"apiVersion", "kind", "metadata", "ties", "clusterScorers", "plugins",
                     "imageArchitectures", "nodeOs", "overcommitment", "growth"});
   if (const Value ties = root["ties"]; ties.present()) {
     settings.Claim("ties", ties);
     settings.result.profile.ties =
         ties.OneOf<Ties>({{"karmada", Ties::kKarmada}, {"fair", Ties::kFair}});
   }
-  for (const Value scorer : root["clusterScorers"].Items()) ApplyScorer(scorer, settings);
+  for (const Value scorer : root["clusterScorers"].Items()) ApplyClusterScorer(scorer, settings);
+  for (const Value plugin : root["plugins"].Items()) ApplyPlugin(plugin, settings);
   ApplyGrowth(root["growth"], settings);
   AddImages(root["imageArchitectures"], root["nodeOs"].empty() ? "linux" : root["nodeOs"].Text(),
             settings);

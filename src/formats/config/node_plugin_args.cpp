@@ -117,8 +117,10 @@ std::any DecodeArgs(std::string_view plugin, Value args, std::vector<std::string
 void ApplyNodePluginArgs(std::string_view plugin, Value args, Settings& settings) {
   if (args.empty()) return;
   settings.Claim(fmt::format("arguments of {}", plugin), args);
+  const auto own = settings.registry.arguments.find(plugin);
   settings.result.profile.args[std::string(plugin)] =
-      DecodeArgs(plugin, args, settings.result.warnings);
+      own != settings.registry.arguments.end() ? own->second(args)
+                                               : DecodeArgs(plugin, args, settings.result.warnings);
 }
 
 }  // namespace placement::io

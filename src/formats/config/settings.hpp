@@ -40,6 +40,9 @@ void ApplyClusterPodPlacementConfig(const Object& object, Settings& settings);
 // REQUIRES: any ClusterPodPlacementConfig has been applied.
 void ApplyPodPlacementConfig(const Object& object, Settings& settings);
 
+// One entry of an EngineConfiguration's `clusterScorers`, or of its `plugins`.
+void ApplyClusterScorer(Value entry, Settings& settings);
+void ApplyPlugin(Value entry, Settings& settings);
 // A scheduler configuration's `extenders`.
 void ApplyExtenders(Value list, Settings& settings);
 // One entry of a scheduler profile's pluginConfig.

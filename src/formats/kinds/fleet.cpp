@@ -1,11 +1,11 @@
 #include "src/formats/kinds/fleet.hpp"
 
-#include <array>
 #include <map>
 #include <utility>
 #include <vector>
 
 #include "placement/document.hpp"
+#include "placement/kinds.hpp"
 #include "src/formats/kinds/member_pod.hpp"
 #include "src/formats/kinds/pod.hpp"
 #include "src/formats/kinds/values.hpp"
@@ -45,15 +45,6 @@ std::vector<ResourceGrade> DecodeGrades(Value models, Value modelings) {
     }
     return grade;
   });
-}
-
-Labels DecodeAnnotations(Value metadata) {
-  Labels annotations;
-  for (const Value member : metadata["annotations"].Members()) {
-    if (member.key() == kOwnerAnnotation) continue;
-    annotations.insert_or_assign(std::string(member.key()), member.Text());
-  }
-  return annotations;
 }
 
 // Katalyst scales a node's capacity, and keeps the physical amounts in annotations.
@@ -98,15 +89,14 @@ ResourceQuota DecodeQuota(const Object& object) {
 
 PodDisruptionBudget DecodeBudget(const Object& object) {
   const Value status = object.status();
-  PodDisruptionBudget budget{.namespace_name = object.Namespace(),
-                             .selector = DecodeSelector(object.spec()["selector"]),
+  PodDisruptionBudget budget{.selector = DecodeSelector(object.spec()["selector"]),
                              .disruptions_allowed = status["disruptionsAllowed"].Int32()};
-  for (const Value pod : status["disruptedPods"].Members()) {
+  for (const Value pod : status["disruptedPods"].Members())
     budget.disrupted_pods.emplace_back(pod.key());
-  }
   return budget;
 }
 
+// For the kinds that the cache keeps in columns of its own.
 template <auto DecodeRest>
 void DecodeMember(const Object& object, std::string_view cluster, ChangeBatch& changes) {
   auto member = DecodeRest(object);
@@ -117,6 +107,18 @@ void DecodeMember(const Object& object, std::string_view cluster, ChangeBatch& c
 }
 
 }  // namespace
+
+Labels DecodeAnnotations(Value metadata) {
+  Labels annotations;
+  for (const Value member : metadata["annotations"].Members()) {
+    // The second is a copy of the whole object, environment and all.
+    if (member.key() == kOwnerAnnotation ||
+        member.key() == "kubectl.kubernetes.io/last-applied-configuration")
+      continue;
+    annotations.insert_or_assign(std::string(member.key()), member.Text());
+  }
+  return annotations;
+}
 
 Node DecodeNodeParts(Value metadata, Value spec, Value status) {
   Node node{.labels = DecodeLabels(metadata["labels"]),
@@ -149,6 +151,8 @@ Cluster DecodeCluster(const Object& object) {
                   .deleting = object.metadata()["deletionTimestamp"].present(),
                   .apis = DecodeApis(status["apiEnablements"]),
                   .warning = object.metadata()["annotations"][kWarningAnnotation].String()};
+  cluster.annotations = DecodeAnnotations(object.metadata());
+  cluster.annotations.erase(std::string(kWarningAnnotation));
   if (cluster.zones.empty() && !spec["zone"].empty()) cluster.zones = {spec["zone"].String()};
   if (const Value summary = status["resourceSummary"]; summary.present()) {
     cluster.summary = {
@@ -161,24 +165,22 @@ Cluster DecodeCluster(const Object& object) {
   return cluster;
 }
 
-std::span<const MemberKind> MemberKinds() {
-  static constexpr std::array<MemberKind, 6> kKinds = {{
-      {"", ObjectKind::kPod, DecodeMember<DecodeMemberPod>},
-      {"", ObjectKind::kNode, DecodeMember<DecodeNode>},
-      {"", ObjectKind::kNamespace, DecodeMember<DecodeNamespace>},
-      {"", ObjectKind::kResourceQuota, DecodeMember<DecodeQuota>},
-      {"policy", PodDisruptionBudget::kKind, DecodeMember<DecodeBudget>},
-      {"node.katalyst.kubewharf.io", ObjectKind::kCustomNodeResource,
+std::vector<KindDefinition> BuiltInKinds() {
+  return {
+      // What an export keeps of pods and nodes is in trim.cpp, beside the workloads that share it.
+      {ObjectKind::kPod, "v1", "pods", "", DecodeMember<DecodeMemberPod>},
+      {ObjectKind::kNode, "v1", "nodes", "", DecodeMember<DecodeNode>},
+      {ObjectKind::kNamespace, "v1", "namespaces", "{metadata: {labels}}",
+       DecodeMember<DecodeNamespace>},
+      {ObjectKind::kResourceQuota, "v1", "resourcequotas",
+       "{spec: {hard, scopes, scopeSelector}, status: {hard, used}}", DecodeMember<DecodeQuota>},
+      DefineKind<PodDisruptionBudget>(
+          "policy/v1", "poddisruptionbudgets",
+          "{spec: {selector}, status: {disruptionsAllowed, disruptedPods}}", DecodeBudget),
+      {ObjectKind::kCustomNodeResource, "node.katalyst.kubewharf.io/v1alpha1",
+       "customnoderesources", "{annotations: {'katalyst.kubewharf.io/*'}}",
        DecodeMember<DecodeCustomNodeResource>},
-  }};
-  return kKinds;
-}
-
-const MemberKind* FindMemberKind(const Object& object) {
-  for (const MemberKind& each : MemberKinds()) {
-    if (object.Is(each.group, each.kind.name)) return &each;
-  }
-  return nullptr;
+  };
 }
 
 PriorityClass DecodePriorityClass(const Object& object) {

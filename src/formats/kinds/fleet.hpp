@@ -18,20 +18,13 @@ inline constexpr std::string_view kOwnerAnnotation = "resource.karmada.io/cached
 // Holds Cluster::warning.
 inline constexpr std::string_view kWarningAnnotation = "placement/warning";
 
+[[nodiscard]] Labels DecodeAnnotations(Value metadata);
 [[nodiscard]] Cluster DecodeCluster(const Object& object);
 // A node without its name and cluster, and so not validated.
 [[nodiscard]] Node DecodeNodeParts(Value metadata, Value spec, Value status);
 
-// Of the kinds that live inside a cluster and that the cache stores.
-struct MemberKind {
-  std::string_view group;
-  ObjectKind kind;
-  // Adds the object to `changes` or, on error, leaves them as they were.
-  void (*decode)(const Object& object, std::string_view cluster, ChangeBatch& changes) = nullptr;
-};
-// Null if `object` is not of such a kind.
-[[nodiscard]] const MemberKind* FindMemberKind(const Object& object);
-[[nodiscard]] std::span<const MemberKind> MemberKinds();
+// The one list of the kinds that the cache stores of a member. To add one, add its entry there.
+[[nodiscard]] std::vector<KindDefinition> BuiltInKinds();
 
 struct PriorityClass {
   std::string name;

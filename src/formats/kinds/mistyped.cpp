@@ -18,17 +18,13 @@ struct KnownType {
   std::string_view kind;
 };
 
-// No other kind of these groups is near one of these.
-constexpr std::array<KnownType, 18> kKnownTypes = {{
-    {"", "v1", "Node"},
-    {"", "v1", "Pod"},
-    {"", "v1", "Namespace"},
-    {"", "v1", "ResourceQuota"},
+// Those that are read and are not in the KindTable. No other kind of these groups is near one of
+// these.
+constexpr std::array<KnownType, 13> kOtherTypes = {{
     {"apps", "v1", "Deployment"},
     {"apps", "v1", "ReplicaSet"},
     {"apps", "v1", "StatefulSet"},
     {"batch", "v1", "Job"},
-    {"policy", "v1", "PodDisruptionBudget"},
     {"scheduling.k8s.io", "v1", "PriorityClass"},
     {"cluster.karmada.io", "v1alpha1", "Cluster"},
     {"policy.karmada.io", "v1alpha1", "PropagationPolicy"},
@@ -60,17 +56,22 @@ void CheckNoStandIn(const Object& object) {
 
 }  // namespace
 
-void CheckNotMistyped(const Object& object) {
+void CheckNotMistyped(const Object& object, const KindTable& table) {
   CheckNoStandIn(object);
-  const auto* known = std::ranges::find(kKnownTypes, object.kind(), &KnownType::kind);
-  if (known != kKnownTypes.end()) {
+  std::vector<KnownType> types(kOtherTypes.begin(), kOtherTypes.end());
+  for (const KindDefinition& each : table.all()) {
+    const std::string_view version = each.api_version;
+    types.push_back({GroupOf(version), version.substr(version.find('/') + 1), each.kind.name});
+  }
+  const auto known = std::ranges::find(types, object.kind(), &KnownType::kind);
+  if (known != types.end()) {
     if (object.group() == known->group || !MayMean(object.group(), known->group)) return;
     object.root()["apiVersion"].Fail(fmt::format("{} has no such kind; use {}{}{}",
                                                  Quote(object.api_version()), known->group,
                                                  known->group.empty() ? "" : "/", known->version));
   }
   std::vector<std::string_view> kinds;
-  for (const KnownType& each : kKnownTypes) {
+  for (const KnownType& each : types) {
     if (each.group == object.group()) kinds.push_back(each.kind);
   }
   if (Nearest(object.kind(), kinds).empty()) return;

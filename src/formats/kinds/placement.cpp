@@ -89,8 +89,8 @@ void DecodeDivision(Value scheduling, PropagationPolicy& policy) {
   const Value division = scheduling["replicaDivisionPreference"];
   const bool aggregated =
       division.OneOf<bool>({{"Weighted", false}, {"Aggregated", true}, {"Cheapest", true}}, false);
-  const bool dynamic =
-      preference["dynamicWeight"].OneOf<bool>({{"AvailableReplicas", true}}, false);
+  const bool dynamic = preference["dynamicWeight"].OneOf<bool>(
+      {{"AvailableReplicas", true}, {"Score", true}}, false);
   std::vector<StaticWeight> weights = preference["staticWeightList"].List(DecodeStaticWeight);
 
   Placement& placement = policy.placement;
@@ -102,6 +102,8 @@ void DecodeDivision(Value scheduling, PropagationPolicy& policy) {
   placement.division = aggregated ? Division::kAggregated : Division::kDynamicWeight;
   if (!divided) placement.division = Division::kDuplicated;
   placement.by_price = divided && division.Text() == "Cheapest";
+  placement.by_score = placement.division == Division::kDynamicWeight &&
+                       preference["dynamicWeight"].Text() == "Score";
   if (!weights.empty()) {
     policy.warnings.emplace_back(
         "staticWeightList has no effect: it needs Divided and Weighted, without dynamicWeight");
@@ -116,7 +118,13 @@ std::string DecodeGroupKey(Value term) {
 
 // A share joins the constraint that spreads by the same thing, or else becomes one.
 void AddRules(Value rules, Placement& placement) {
-  rules.CheckFields({"replicaLimits", "spreadConstraints", "replicaDivisionPreference"});
+  rules.CheckFields(
+      {"replicaLimits", "spreadConstraints", "replicaDivisionPreference", "dynamicWeight"});
+  if (const Value weight = rules["dynamicWeight"]; weight.present()) {
+    placement.by_score = weight.OneOf<bool>({{"Score", true}});
+    if (placement.division != Division::kDynamicWeight)
+      weight.Fail("refines AvailableReplicas; set that as the placement's dynamicWeight");
+  }
   if (const Value division = rules["replicaDivisionPreference"]; division.present()) {
     placement.by_price = division.OneOf<bool>({{"Cheapest", true}});
     if (placement.division != Division::kAggregated) {

@@ -35,10 +35,6 @@ Pod:
   status:
     {phase, startTime, nominatedNodeName, resize, conditions: *conditions,
      containerStatuses: *resized, initContainerStatuses: *resized}
-CustomNodeResource: {annotations: {"katalyst.kubewharf.io/*"}}
-Namespace: {metadata: {labels}}
-ResourceQuota: {spec: {hard, scopes, scopeSelector}, status: {hard, used}}
-PodDisruptionBudget: {spec: {selector}, status: {disruptionsAllowed, disruptedPods}}
 PriorityClass: {value, globalDefault, preemptionPolicy}
 PodGroup: {spec: {minMember, scheduleTimeoutSeconds}}
 
@@ -125,12 +121,17 @@ void WriteShaped(Value value, Value shape, Writer& out) {
 
 }  // namespace
 
-std::string Trim(const Object& object, const Labels& added) {
-  const Value shape = ShapeOfKind(object.kind());
+std::string Trim(const Object& object, const Labels& added, const KindTable& kinds) {
+  const KindDefinition* defined = kinds.Find(object);
+  const Value shape = defined != nullptr && !defined->fields.empty() ? kinds.FieldsOf(*defined)
+                                                                     : ShapeOfKind(object.kind());
   const Value metadata = object.metadata();
   Labels annotations = added;
   ForEachKept(metadata["annotations"], shape["annotations"],
               [&](Value each, Value /*shape*/) { annotations.emplace(each.key(), each.Text()); });
+  for (const Value each : metadata["annotations"].Members()) {
+    if (kinds.Exports(each.key())) annotations.emplace(each.key(), each.Text());
+  }
   Writer out;
   const auto write = [&](Value member, Value inner) {
     if (member.key() != "metadata") WriteShaped(member, inner, out.Key(member.key()));

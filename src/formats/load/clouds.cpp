@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <iterator>
-#include <memory>
 
 #include "include/placement/detail/tolerations.hpp"
 #include "placement/document.hpp"
-#include "placement/scaler.hpp"
+#include "src/core/cloud/description.hpp"
 #include "src/core/model/selector.hpp"
 #include "src/formats/kinds/cloud.hpp"
 #include "src/formats/kinds/fleet.hpp"
@@ -206,12 +205,6 @@ class CloudBuilder {
   std::map<std::string, std::map<std::pair<std::string, std::string>, PodTemplate>> daemons_;
 };
 
-// Nothing starts and nothing is overdue, however long loading takes.
-class StoppedClock final : public Clock {
- public:
-  [[nodiscard]] Time Now() const override { return {}; }
-};
-
 }  // namespace
 
 bool CloudObjects::Keep(const Object& object, Position position) {
@@ -251,25 +244,16 @@ Clouds CloudObjects::Decode(std::span<const File> files, Definitions& definition
   return std::move(builder).Finish(machines_);
 }
 
-void Publish(Clouds clouds, Cache& cache, std::vector<std::string>& notes) {
+ChangeBatch ChangesOf(Clouds clouds, std::vector<std::string>& notes) {
   std::ranges::move(clouds.notes, std::back_inserter(notes));
-  const auto clock = std::make_shared<const StoppedClock>();
+  ChangeBatch changes;
   for (auto& [cluster, cloud] : clouds.by_cluster) {
     const std::string place = "cluster " + cluster;
-    cloud.clock = clock;
-    cloud.provisioning_delay = std::chrono::minutes(1);
-    const auto provider = SimulatedProvider::Create(std::move(cloud));
-    ThrowIfError(provider.status().In(place));
-    const auto scaler = Scaler::Create(
-        cache,
-        {.cluster = cluster, .provider = *provider, .clock = clock, .offer_machine_types = true});
-    ThrowIfError(scaler.status().In(place));
-    const Result<RefreshReport> report = (*scaler)->Refresh();
-    ThrowIfError(report.status().In(place));
-    std::ranges::transform(
-        report->warnings, std::back_inserter(notes),
-        [&](const std::string& text) { return fmt::format("{}: {}", place, text); });
+    std::vector<std::string> own;
+    ThrowIfError(scaling::Describe(std::move(cloud), changes, own).In(place));
+    for (const std::string& note : own) notes.push_back(fmt::format("{}: {}", place, note));
   }
+  return changes;
 }
 
 }  // namespace placement::io

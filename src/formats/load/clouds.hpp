@@ -14,7 +14,7 @@
 #include "src/formats/load/definitions.hpp"
 #include "src/formats/text/object.hpp"
 
-// From a fleet's objects to a simulated cloud for each cluster that can grow or has prices.
+// From a fleet's objects to a description of the cloud of each cluster that can grow or has prices.
 namespace placement::io {
 
 // On a node: the MachineSet or MachinePool that made it.
@@ -59,7 +59,7 @@ class CloudObjects {
   MachinesByOwner machines_;
 };
 
-// Has a Scaler bring each cloud into `cache`, and adds to `notes`. Throws InputError.
-void Publish(Clouds clouds, Cache& cache, std::vector<std::string>& notes);
+// What a cache should know of the clouds. Adds to `notes`. Throws InputError.
+[[nodiscard]] ChangeBatch ChangesOf(Clouds clouds, std::vector<std::string>& notes);
 
 }  // namespace placement::io

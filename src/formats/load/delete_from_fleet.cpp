@@ -2,6 +2,7 @@
 
 #include "placement/document.hpp"
 #include "src/formats/kinds/fleet.hpp"
+#include "src/formats/kinds/kind_table.hpp"
 #include "src/formats/kinds/pod_groups.hpp"
 #include "src/formats/load/owners.hpp"
 #include "src/formats/load/update_fleet.hpp"
@@ -13,13 +14,14 @@
 namespace placement::io {
 namespace {
 
-std::optional<Deletion::Kind> MemberDeletionOf(const Object& object) {
-  if (const MemberKind* known = FindMemberKind(object)) return known->kind;
+std::optional<Deletion::Kind> DeletedKind(const Object& object, const KindTable& kinds) {
+  if (const KindDefinition* known = kinds.Find(object)) return known->kind;
   return object.Is(kOwnGroup, "NodeGroup") ? std::optional(ObjectKind::kNodeGroup) : std::nullopt;
 }
 
 struct Deletions {
   std::span<const File> files;
+  KindTable kinds;
   Snapshot snapshot;
   FleetUpdate update;
   ChangeBatch changes;
@@ -36,10 +38,10 @@ class DeletionSink final : public Sink {
 
   void Decode(const Object& object, Position position) override {
     LoadedFleet& known = out_.update.fleet;
-    if (const std::optional<Deletion::Kind> kind = MemberDeletionOf(object)) {
-      out_.changes.emplace_back(Deletion{*kind, OwnerOf(object, position),
-                                         kind->namespaced ? object.Namespace() : "",
-                                         object.Name()});
+    if (const std::optional<Deletion::Kind> kind = DeletedKind(object, out_.kinds)) {
+      out_.changes.emplace_back(
+          Deletion{*kind, kind->in_control_plane ? "" : OwnerOf(object, position),
+                   kind->namespaced ? object.Namespace() : "", object.Name()});
     } else if (IsCluster(object)) {
       out_.changes.emplace_back(Deletion{.cluster = object.Name()});
     } else if (IsBinding(object)) {
@@ -92,7 +94,7 @@ Result<FleetUpdate> DeleteFromFleet(const std::vector<Input>& inputs, Cache& cac
                                     const LoadedFleet& known) {
   return CatchInputError([&] {
     const std::vector<File> files = ListFiles(inputs).files;
-    Deletions all{files, cache.GetSnapshot(), {known}};
+    Deletions all{files, KindTable(cache.options()), cache.GetSnapshot(), {known}};
     ReadObjects(files, 1, [&] { return std::make_unique<DeletionSink>(all); });
     ThrowIfError(cache.Apply(all.changes));
     if (all.skipped.total() > 0) {

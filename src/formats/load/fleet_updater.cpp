@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "src/formats/kinds/fleet.hpp"
+#include "src/formats/kinds/kind_table.hpp"
 #include "src/formats/load/update_fleet.hpp"
 
 namespace placement {
@@ -38,13 +39,17 @@ Result<UpdateReport> FleetUpdater::Delete(Input input) {
 }
 
 Result<UpdateReport> FleetUpdater::Replace(std::string_view kind, Input input) {
-  const std::span<const io::MemberKind> kinds = io::MemberKinds();
-  const auto known = std::ranges::find(kinds, ObjectKind{kind}, &io::MemberKind::kind);
-  if (known == kinds.end()) {
-    return Status::Invalid("kind",
-                           fmt::format("{:?} cannot be replaced; give Node, Pod, Namespace, "
-                                       "ResourceQuota, PodDisruptionBudget or CustomNodeResource",
-                                       kind));
+  const Result<io::KindTable> kinds =
+      io::CatchInputError([&] { return io::KindTable(cache_.options()); });
+  if (!kinds.ok()) return kinds.status();
+  const KindDefinition* known = kinds->Find(kind);
+  if (known == nullptr || known->kind.in_control_plane) {
+    std::vector<std::string_view> names;
+    for (const KindDefinition& each : kinds->all()) {
+      if (!each.kind.in_control_plane) names.push_back(each.kind.name);
+    }
+    return Status::Invalid("kind", fmt::format("{:?} cannot be replaced; give one of {}", kind,
+                                               fmt::join(names, ", ")));
   }
   if (input.cluster.empty())
     return Status::Invalid("cluster", "name the cluster whose objects to replace");

@@ -77,6 +77,7 @@ struct Fleet {
 
   Cache& cache;
   std::span<const File> files;
+  const KindTable kinds{cache.options()};
   Definitions definitions{files};
   std::set<std::string> cluster_objects;
   std::set<std::string> named_clusters;
@@ -152,7 +153,7 @@ class FleetSink final : public Sink {
     // Freed one at a time, an object's memory serves the next from the allocator's fastest cache.
     if (!spent_.empty()) spent_.pop_back();
     if (!fleet_.clusters_known) ++gathered_.tally.objects;
-    if (const MemberKind* kind = FindMemberKind(object)) {
+    if (const KindDefinition* kind = fleet_.kinds.Find(object)) {
       AddMember(*kind, object, position);
     } else if (IsCluster(object)) {
       changes_.emplace_back(DecodeCluster(object));
@@ -176,7 +177,7 @@ class FleetSink final : public Sink {
                NamedOwner(object, fleet_.files[position.file]).empty()) {
       AddWorkload(object, position);
     } else {
-      CheckNotMistyped(object);
+      CheckNotMistyped(object, fleet_.kinds);
       gathered_.tally.skipped.Add(object.api_version(), object.kind());
     }
   }
@@ -287,7 +288,16 @@ class FleetSink final : public Sink {
     Define(Identify({"Binding", workload.kind, workload.namespace_name, workload.name}), position);
   }
 
-  void AddMember(const MemberKind& kind, const Object& object, Position position) {
+  void Add(const KindDefinition& kind, const Object& object, std::string_view owner,
+           Position position) {
+    kind.decode(object, owner, changes_);
+    Define(Identify({kind.kind.name, owner, kind.kind.namespaced ? object.Namespace() : "",
+                     object.metadata()["name"].Text()}),
+           position);
+  }
+
+  void AddMember(const KindDefinition& kind, const Object& object, Position position) {
+    if (kind.kind.in_control_plane) return Add(kind, object, "", position);
     std::string_view owner = NamedOwner(object, fleet_.files[position.file]);
     const bool needs_class = NeedsPriorityClass(object);
     if ((owner.empty() || needs_class) && !fleet_.clusters_known) {
@@ -297,11 +307,8 @@ class FleetSink final : public Sink {
     if (owner.empty() && fleet_.has_bindings && IsControlPlaneWorkload(object))
       return AddWorkload(object, position);
     if (owner.empty()) owner = fleet_.OnlyCluster(object);
-    kind.decode(object, owner, changes_);
+    Add(kind, object, owner, position);
     if (needs_class) SetPriority(std::get<Pod>(changes_.back()).spec);
-    Define(Identify({kind.kind.name, owner, kind.kind.namespaced ? object.Namespace() : "",
-                     object.metadata()["name"].Text()}),
-           position);
     if (owners_.empty() || owners_.back() != owner) owners_.emplace_back(owner);
     const Node* node = std::get_if<Node>(&changes_.back());
     if (node == nullptr) return;
@@ -338,16 +345,6 @@ void AddNotes(const Tally& tally, std::vector<std::string>& notes) {
   }
 }
 
-// A trial on an empty cache, so that a fault of the clouds shows before anything is changed.
-void CheckClouds(const Clouds& clouds) {
-  if (clouds.by_cluster.empty()) return;
-  Cache scratch({});
-  for (const auto& entry : clouds.by_cluster)
-    ThrowIfError(scratch.Apply(Cluster{.name = entry.first}));
-  std::vector<std::string> notes;
-  Publish(clouds, scratch, notes);
-}
-
 // The clusters that only their members or their files name. Where Cluster objects have been saying
 // which clusters exist, an update that names another is late or mistyped.
 std::vector<std::string> ImpliedClusters(const Fleet& fleet) {
@@ -373,10 +370,9 @@ struct Replaced {
 };
 
 // Returns how many objects it deleted.
-std::size_t ApplyHeldBack(Fleet& fleet, const Clouds& clouds, const Replaced* replaced) {
+std::size_t ApplyHeldBack(Fleet& fleet, const Replaced* replaced) {
   ChangeBatch& changes = *fleet.held_back;
   if (replaced == nullptr) {
-    CheckClouds(clouds);
     ThrowIfError(fleet.cache.Apply(changes));
     return 0;
   }
@@ -429,13 +425,16 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
     if (!input.cluster.empty()) fleet.named_clusters.insert(input.cluster);
   }
   const std::vector<std::string> implied = ImpliedClusters(fleet);
-  const std::size_t deleted = fleet.held_back ? ApplyHeldBack(fleet, clouds, replaced) : 0;
+  std::vector<std::string> cloud_notes;
+  const ChangeBatch groups = ChangesOf(std::move(clouds), cloud_notes);
+  const std::size_t deleted = fleet.held_back ? ApplyHeldBack(fleet, replaced) : 0;
   ThrowIfError(detail::Access::ImplOf(cache).ImplyClusters(implied));
 
   LoadedFleet loaded{.priority_classes = std::move(fleet.known_classes),
                      .notes = std::move(listing.notes)};
   AddNotes(fleet.gathered.tally, loaded.notes);
-  Publish(std::move(clouds), cache, loaded.notes);
+  std::ranges::move(cloud_notes, std::back_inserter(loaded.notes));
+  if (!groups.empty()) ThrowIfError(cache.Apply(groups));
   if (known != nullptr) loaded.pod_groups = known->pod_groups;
   Override(fleet.gathered.pod_groups, loaded.pod_groups);
   const Tally& tally = fleet.gathered.tally;

@@ -125,7 +125,8 @@ DraftRequest DecodeIdentity(const Object& object) {
                            .namespace_name = IsClusterScoped(object) ? "" : object.Namespace(),
                            .name = generated ? metadata["generateName"].String() : object.Name()},
               .uid = metadata["uid"].String(),
-              .labels = DecodeLabels(metadata["labels"])}};
+              .labels = DecodeLabels(metadata["labels"]),
+              .annotations = DecodeAnnotations(metadata)}};
 }
 
 void SetPod(Value pod, std::string_view scheduler_name, DraftRequest& draft) {

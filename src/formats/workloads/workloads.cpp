@@ -80,6 +80,7 @@ Workload WorkloadOf(const DraftRequest& manifest) {
   return {.pod = request.pod.value_or(PodTemplate()),
           .selector = request.selector,
           .labels = request.labels,
+          .annotations = request.annotations,
           .pod_has_priority = manifest.pod_has_priority,
           .finished = request.finished};
 }
@@ -119,6 +120,7 @@ void JoinWorkload(const Workload& workload, DraftRequest& binding) {
   request.selector = workload.selector;
   request.finished = request.finished || workload.finished;
   request.labels = workload.labels;
+  request.annotations = workload.annotations;
   binding.pod_has_priority = workload.pod_has_priority;
   if (const auto group = workload.pod.labels.find(PodGroup::kLabel);
       group != workload.pod.labels.end()) {

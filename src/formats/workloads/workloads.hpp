@@ -30,6 +30,7 @@ struct Workload {
   PodTemplate pod;
   std::optional<LabelSelector> selector;
   Labels labels;
+  Labels annotations;
   bool pod_has_priority = false;
   bool finished = false;  // It is a Job that has ended.
 };

@@ -13,7 +13,7 @@ int Control(const ControllerArguments& arguments) {
   std::stop_source stop;
   WatchSignals([stop]() mutable { return stop.request_stop(); });
   const net::Log log(arguments.log_level);
-  const Result<Configuration> config = Configure(arguments.source, TellerOf(log));
+  const Result<Configuration> config = Configure(arguments.source, MessageSinkOf(log));
   if (!config.ok()) return Refuse(config.status());
   const Result<kube::LiveFleetOptions> fleet = ToFleetOptions(arguments.source.live);
   if (!fleet.ok()) return Refuse(fleet.status());

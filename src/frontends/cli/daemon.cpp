@@ -24,7 +24,7 @@ void WatchSignals(std::function<bool()> drain) {
   }).detach();
 }
 
-Teller TellerOf(const net::Log& log) {
+MessageSink MessageSinkOf(const net::Log& log) {
   using Level = net::Log::Level;
   return [&log](std::string_view label, const std::vector<std::string>& texts) {
     for (const std::string& text : texts)

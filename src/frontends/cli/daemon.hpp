@@ -12,6 +12,6 @@ namespace placement::cli {
 // next signal. Call it before any other thread starts, since they must inherit the mask.
 void WatchSignals(std::function<bool()> drain);
 
-[[nodiscard]] Teller TellerOf(const net::Log& log);
+[[nodiscard]] MessageSink MessageSinkOf(const net::Log& log);
 
 }  // namespace placement::cli

@@ -19,7 +19,7 @@ Result<std::size_t> SaveFleet(const ExportOptions& options) {
   if (!live.ok()) return live.status();
   live->on_warning = [](std::string_view message) { Tell("warning", message); };
   std::optional<Progress> progress;  // Until it exists, a signal simply ends the process.
-  return kube::ExportFleet(*std::move(live), {}, options.folder, kLivePatience,
+  return kube::ExportFleet(*std::move(live), options.cache, options.folder, kLivePatience,
                            [&](std::size_t saved) {
                              if (!progress) progress.emplace("objects saved");
                              return progress->Update(saved, 0);

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "placement/cache.hpp"
 #include "src/frontends/cli/live_source.hpp"
 
 namespace placement::cli {
@@ -9,6 +10,7 @@ namespace placement::cli {
 struct ExportOptions {
   LiveSource live;
   std::string folder;
+  CacheOptions cache;  // For the kinds and annotations that plugins add.
 };
 
 // Saves a live fleet as a folder for --fleet. Returns the exit status.

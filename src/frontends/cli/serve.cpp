@@ -38,7 +38,7 @@ class Ending {
 
 Status LoadInto(frontend::Session& session, const SourceOptions& source, const Log& log) try {
   if (source.fleet.empty()) return {};
-  Result<LoadedFleet> fleet = FillCache(source, session.scheduler().cache(), TellerOf(log));
+  Result<LoadedFleet> fleet = FillCache(source, session.scheduler().cache(), MessageSinkOf(log));
   if (!fleet.ok()) return fleet.status();
   session.Adopt(*std::move(fleet));
   return session.scheduler().RebuildReservations();
@@ -75,7 +75,7 @@ int Serve(const ServeOptions& options) {
     return true;
   });
   const Log log(options.log_level);
-  const Result<Configuration> config = Configure(options.source, TellerOf(log));
+  const Result<Configuration> config = Configure(options.source, MessageSinkOf(log));
   if (!config.ok()) return Refuse(config.status());
   const auto session = frontend::Session::Create({.configuration = *config,
                                                   .threads = options.source.threads,

@@ -32,7 +32,7 @@ std::vector<Input> ToFleetInputs(const std::vector<std::string>& arguments) {
   return inputs;
 }
 
-Result<LoadedFleet> ReadLiveFleet(const LiveSource& source, Cache& cache, const Teller& tell) {
+Result<LoadedFleet> ReadLiveFleet(const LiveSource& source, Cache& cache, const MessageSink& tell) {
   Result<kube::LiveFleetOptions> options = ToFleetOptions(source);
   if (!options.ok()) return options.status();
   options->on_warning = [&](std::string_view text) { tell("warning", {std::string(text)}); };
@@ -54,7 +54,7 @@ std::int64_t PeakRssBytes() {
 
 }  // namespace
 
-Result<Configuration> Configure(const SourceOptions& options, const Teller& tell) {
+Result<Configuration> Configure(const SourceOptions& options, const MessageSink& tell) {
   if (std::ranges::count(ToFleetInputs(options.fleet), "-", &Input::path) +
           std::ranges::count(options.requests, "-") + std::ranges::count(options.config, "-") >
       1) {
@@ -69,7 +69,7 @@ Result<Configuration> Configure(const SourceOptions& options, const Teller& tell
   return config;
 }
 
-Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache, const Teller& tell) {
+Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache, const MessageSink& tell) {
   if (options.live.given()) return ReadLiveFleet(options.live, cache, tell);
   Result<LoadedFleet> fleet = [&] {
     Progress progress("objects loaded", Progress::OnInterrupt::kExit);

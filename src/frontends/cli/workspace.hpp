@@ -31,14 +31,14 @@ struct Workspace {
   std::chrono::duration<double> load_time;
 };
 
-using Teller = std::function<decltype(TellAll)>;
+using MessageSink = std::function<decltype(TellAll)>;
 
 // Reads `config` over the named profile, and tells its warnings.
-Result<Configuration> Configure(const SourceOptions& options, const Teller& tell = TellAll);
+Result<Configuration> Configure(const SourceOptions& options, const MessageSink& tell = TellAll);
 
 // Reads `fleet`, or `live` as it is now, into the cache, and tells its notes.
 Result<LoadedFleet> FillCache(const SourceOptions& options, Cache& cache,
-                              const Teller& tell = TellAll);
+                              const MessageSink& tell = TellAll);
 
 // Makes the engine and loads the fleet. Call it once: the fleet is never freed.
 Result<Workspace> OpenWorkspace(const SourceOptions& options);

@@ -171,24 +171,24 @@ Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json,
   });
 }
 
-Result<Sighting> SightingOf(const kube::BindingUpdate& update) {
-  Sighting sighting{.binding = update.binding};
-  if (update.json.empty()) return sighting;
+Result<ObservedBinding> ReadObserved(const kube::BindingUpdate& update) {
+  ObservedBinding observed{.binding = update.binding};
+  if (update.json.empty()) return observed;
   Result<BindingState> state = ReadBinding(update.binding, update.json, update.policy_rules);
   if (!state.ok()) return state.status();
-  sighting.state = std::make_shared<const BindingState>(*std::move(state));
+  observed.state = std::make_shared<const BindingState>(*std::move(state));
   if (update.request == nullptr) {
-    sighting.error = update.error.ToString();
-    return sighting;
+    observed.error = update.error.ToString();
+    return observed;
   }
   Request request = *update.request;
-  request.observed_affinity = sighting.state->group;
+  request.observed_affinity = observed.state->group;
   // That warning is for those who read another scheduler's bindings.
   std::erase_if(request.warnings, [](const std::string& each) {
     return each.starts_with("meant for the scheduler");
   });
-  sighting.request = std::make_shared<const Request>(std::move(request));
-  return sighting;
+  observed.request = std::make_shared<const Request>(std::move(request));
+  return observed;
 }
 
 Totals TotalsAfter(const Decision& decision, const Request& request) {

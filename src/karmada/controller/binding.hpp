@@ -64,7 +64,7 @@ Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json,
                                  std::string_view policy_rules = {});
 
 // One version of a binding.
-struct Sighting {
+struct ObservedBinding {
   ObjectRef binding;
   std::shared_ptr<const BindingState> state;  // Null if it was deleted.
   std::shared_ptr<const Request> request;     // Null if `error` says why there is none.
@@ -72,7 +72,7 @@ struct Sighting {
 };
 
 // Fails if not even the binding's scheduler can be told.
-Result<Sighting> SightingOf(const kube::BindingUpdate& update);
+Result<ObservedBinding> ReadObserved(const kube::BindingUpdate& update);
 
 // Where the binding is once `decision` has been written, by name.
 [[nodiscard]] Totals TotalsAfter(const Decision& decision, const Request& request);

@@ -47,7 +47,8 @@ class Contender {
   }
 
   Result<Ending> Run() {
-    auto fleet = host_.Watch([this](Sighting each) { reconciler_.Observe(std::move(each)); });
+    auto fleet =
+        host_.Watch([this](ObservedBinding each) { reconciler_.Observe(std::move(each)); });
     if (!fleet.ok()) return fleet.status();
     fleet_ = *std::move(fleet);
     log_.Write(Level::kInfo, "standing by",

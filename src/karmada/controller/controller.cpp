@@ -18,8 +18,8 @@ using Level = net::Log::Level;
 
 Result<Ending> RunShadow(Host& host) {
   Shadow shadow(host.scheduler->engine(), host.options);
-  const auto fleet =
-      host.Watch([&](Sighting each) { shadow.Observe(std::move(each), Time::clock::now()); });
+  const auto fleet = host.Watch(
+      [&](ObservedBinding each) { shadow.Observe(std::move(each), Time::clock::now()); });
   if (!fleet.ok()) return fleet.status();
   host.mailbox.Post([&] { shadow.Begin(); });
   host.log.Write(Level::kInfo, "shadowing");
@@ -51,18 +51,18 @@ Status CheckLeaseName(const ControllerOptions& options) {
 
 }  // namespace
 
-Result<std::unique_ptr<kube::LiveFleet>> Host::Watch(std::function<void(Sighting)> observe) {
+Result<std::unique_ptr<kube::LiveFleet>> Host::Watch(std::function<void(ObservedBinding)> observe) {
   kube::LiveFleetOptions live = around.fleet;
   live.member_grace = options.member_grace;
   live.on_warning = [this](std::string_view message) { log.Write(Level::kWarning, message); };
   live.on_binding = [this, observe = std::move(observe)](const kube::BindingUpdate& update) {
-    Result<Sighting> sighting = SightingOf(update);
-    if (!sighting.ok()) {
+    Result<ObservedBinding> observed = ReadObserved(update);
+    if (!observed.ok()) {
       log.Write(Level::kWarning, "passing over a binding",
-                {{"binding", FullName(update.binding)}, {"error", sighting.status().ToString()}});
-      sighting = Sighting{.binding = update.binding};
+                {{"binding", FullName(update.binding)}, {"error", observed.status().ToString()}});
+      observed = ObservedBinding{.binding = update.binding};
     }
-    mailbox.Post([observe, seen = *std::move(sighting)] { observe(seen); });
+    mailbox.Post([observe, seen = *std::move(observed)] { observe(seen); });
   };
   Result<std::unique_ptr<kube::LiveFleet>> fleet =
       kube::LiveFleet::Start(scheduler->cache(), std::move(live));

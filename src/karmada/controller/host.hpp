@@ -16,7 +16,7 @@ namespace placement::controller {
 struct Host {
   // Starts the fleet, whose bindings reach `observe` through the mailbox, and waits until it has
   // been read. Drop the result before what `observe` refers to.
-  Result<std::unique_ptr<kube::LiveFleet>> Watch(std::function<void(Sighting)> observe);
+  Result<std::unique_ptr<kube::LiveFleet>> Watch(std::function<void(ObservedBinding)> observe);
 
   const ControllerOptions& options;
   const Surroundings& around;

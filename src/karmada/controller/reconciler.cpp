@@ -41,12 +41,12 @@ Reconciler::Reconciler(Scheduler& scheduler, const ControllerOptions& options,
               .timeout_each = options.timeout},
       hold_for_(options.hold_for),
       holds_(scheduler, options.hold_for),
-      news_(scheduler.cache(), std::move(wake)),
+      fleet_changes_(scheduler.cache(), std::move(wake)),
       stuck_(scheduler.engine(), options.unschedulable_for) {}
 
-void Reconciler::Observe(Sighting sighting) {
-  const std::string key = FullName(sighting.binding);
-  const BindingState* const state = sighting.state.get();
+void Reconciler::Observe(ObservedBinding observed) {
+  const std::string key = FullName(observed.binding);
+  const BindingState* const state = observed.state.get();
   if (const auto old = entries_.find(key); old != entries_.end()) {
     const BindingState& was = *old->second.seen.state;
     if (state == nullptr || state->uid != was.uid || state->workload != was.workload) Forget(key);
@@ -55,7 +55,7 @@ void Reconciler::Observe(Sighting sighting) {
 
   const auto [found, is_new] = entries_.try_emplace(key);
   Entry& entry = found->second;
-  const std::int64_t priority = sighting.request ? sighting.request->priority : 0;
+  const std::int64_t priority = observed.request ? observed.request->priority : 0;
   const Rank rank{-priority, is_new ? ++last_id_ : std::get<1>(entry.rank), key};
   queue_.erase(entry.rank);
   if (waiting_.erase(entry.rank) > 0) waiting_.insert(rank);
@@ -65,14 +65,14 @@ void Reconciler::Observe(Sighting sighting) {
     // The same version is told again when its workload has changed.
     const bool edited = state->rules != was.rules || state->version == was.version ||
                         (state->placement_changed && !was.placement_changed) ||
-                        sighting.error != entry.seen.error;
+                        observed.error != entry.seen.error;
     entry.again = entry.again || edited;
     entry.previous_pod =
-        PreviousPod(entry.previous_pod, entry.seen.request.get(), sighting.request.get());
+        PreviousPod(entry.previous_pod, entry.seen.request.get(), observed.request.get());
     if (edited || state->generation != was.generation)
       entry.retry_at = entry.reword_at = Time::min();
   }
-  entry.seen = std::move(sighting);
+  entry.seen = std::move(observed);
   dirty_.insert(key);
 }
 
@@ -140,7 +140,7 @@ Reconciler::Plan Reconciler::Step(Time now) {
   if (wakes_all) {
     woken_epoch_ = epoch_;
     WakeAbove(std::numeric_limits<std::int64_t>::min());
-    if (news_.TakeClusterChange()) {
+    if (fleet_changes_.TakeClusterChange()) {
       for (auto& [key, entry] : entries_) {
         entry.again = true;
         dirty_.insert(key);
@@ -170,7 +170,7 @@ Reconciler::Plan Reconciler::Step(Time now) {
 
 void Reconciler::HearOfFleet(Time now) {
   const bool freed = holds_.TakeFreed();
-  if (!news_.TakeAnyChange() && !freed && now < retry_all_at_) return;
+  if (!fleet_changes_.TakeAnyChange() && !freed && now < retry_all_at_) return;
   ++epoch_;
   retry_all_at_ = now + kRetryAllEvery;
 }
@@ -254,7 +254,9 @@ void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
 
 bool Reconciler::NeedsDecision(const Entry& entry) const {
   const Request& request = *entry.seen.request;
-  const auto is_going = [&](const ClusterReplicas& each) { return news_.IsGoing(each.name); };
+  const auto is_going = [&](const ClusterReplicas& each) {
+    return fleet_changes_.IsGoing(each.name);
+  };
   return AsksForDecision(*entry.seen.state, request) || FollowsClusters(request) ||
          entry.previous_pod != nullptr || std::ranges::any_of(request.previous, is_going) ||
          holds_.IsDisplaced(request.workload) ||
@@ -306,7 +308,7 @@ void Reconciler::DecideBurst() {
   }
 }
 
-void Reconciler::Conclude(Entry& entry, const Sighting& decided, const Ticket& ticket) {
+void Reconciler::Conclude(Entry& entry, const ObservedBinding& decided, const Ticket& ticket) {
   const Decision& decision = ticket.decision;
   const BindingState& state = *decided.state;
   const Request& request = *decided.request;

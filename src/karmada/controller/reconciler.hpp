@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "placement/scheduler.hpp"
-#include "src/karmada/controller/fleet_news.hpp"
+#include "src/karmada/controller/fleet_changes.hpp"
 #include "src/karmada/controller/holds.hpp"
 #include "src/karmada/controller/stuck_pods.hpp"
 #include "src/karmada/controller/write.hpp"
@@ -35,7 +35,7 @@ class Reconciler {
   Reconciler(Scheduler& scheduler, const ControllerOptions& options, std::function<void()> wake,
              std::stop_token stop = {});
 
-  void Observe(Sighting sighting);
+  void Observe(ObservedBinding observed);
   void Finish(const Write& write, const Written& written, Time now);
   // For SchedulerOptions::on_verdict, though not from within a call of the scheduler.
   void Verdict(const Ticket& ticket);
@@ -51,7 +51,7 @@ class Reconciler {
   using Rank = std::tuple<std::int64_t, std::uint64_t, std::string>;
 
   struct Entry {
-    Sighting seen;
+    ObservedBinding seen;
     Rank rank;
 
     std::int64_t decided_generation = 0;
@@ -65,10 +65,10 @@ class Reconciler {
     std::shared_ptr<const PodTemplate> previous_pod;
     std::optional<Time> previous_pod_until;
 
-    std::optional<Sighting> permit_for;  // What was decided on, while permit plugins wait.
-    std::uint64_t write = 0;             // The one under way.
-    std::optional<Write> unsent;         // It is to be sent again.
-    std::int64_t awaited_version = 0;    // Older ones do not show our last write.
+    std::optional<ObservedBinding> permit_for;  // What was decided on, while permit plugins wait.
+    std::uint64_t write = 0;                    // The one under way.
+    std::optional<Write> unsent;                // It is to be sent again.
+    std::int64_t awaited_version = 0;           // Older ones do not show our last write.
     Time await_until;
     int setbacks = 0;
     Time retry_at = Time::min();
@@ -84,7 +84,7 @@ class Reconciler {
   [[nodiscard]] bool NeedsDecision(const Entry& entry) const;
   void ExamineStatus(Entry& entry, Time now);
   void DecideBurst();
-  void Conclude(Entry& entry, const Sighting& decided, const Ticket& ticket);
+  void Conclude(Entry& entry, const ObservedBinding& decided, const Ticket& ticket);
   void Start(Entry& entry, Write write);
 
   Scheduler& scheduler_;
@@ -92,7 +92,7 @@ class Reconciler {
   const DecideOptions decide_;
   const Duration hold_for_;
   Holds holds_;
-  FleetNews news_;
+  FleetChanges fleet_changes_;
   StuckPods stuck_;
 
   std::map<std::string, Entry> entries_;

@@ -54,17 +54,17 @@ std::string Difference(const BindingState& state, const std::vector<std::string>
 
 }  // namespace
 
-void Shadow::Observe(Sighting sighting, Time now) {
-  const std::string key = FullName(sighting.binding);
+void Shadow::Observe(ObservedBinding observed, Time now) {
+  const std::string key = FullName(observed.binding);
   if (const auto old = entries_.find(key);
       old != entries_.end() &&
-      (!sighting.state || sighting.state->uid != old->second.seen.state->uid))
+      (!observed.state || observed.state->uid != old->second.seen.state->uid))
     entries_.erase(old);
-  if (!sighting.state) return;
+  if (!observed.state) return;
 
   Entry& entry = entries_[key];
-  const BindingState& state = *sighting.state;
-  const Request* const request = sighting.request.get();
+  const BindingState& state = *observed.state;
+  const Request* const request = observed.request.get();
   Question standing;
   if (request != nullptr) {
     standing = {request->previous, request->applied_on, state.group, request->fresh};
@@ -83,12 +83,12 @@ void Shadow::Observe(Sighting sighting, Time now) {
                             : state.scheduled && state.scheduled != entry.answered;
   if (answered) {
     if (state.schedulable && (name_.empty() || state.scheduler_name == name_))
-      answers_.push_back({entry.open, sighting});
+      answers_.push_back({entry.open, observed});
     entry.answered_generation = state.generation;
     entry.answered = state.scheduled;
     entry.open = std::move(standing);
   }
-  entry.seen = std::move(sighting);
+  entry.seen = std::move(observed);
 }
 
 std::vector<std::string> Shadow::Compare(const Snapshot& fleet, Time now) {

@@ -20,7 +20,7 @@ class Shadow {
         hold_for_(options.hold_for),
         timeout_(options.timeout) {}
 
-  void Observe(Sighting sighting, Time now);
+  void Observe(ObservedBinding observed, Time now);
   // Says that the bindings so far are all that there were. A later one began on no cluster, even if
   // it has been answered by the time that it is first seen.
   void Begin() { begun_ = true; }
@@ -39,7 +39,7 @@ class Shadow {
     std::shared_ptr<const PodTemplate> previous_pod;
   };
   struct Entry {
-    Sighting seen;
+    ObservedBinding seen;
     Question open;
     std::int64_t answered_generation = 0;
     std::optional<Condition> answered;
@@ -47,7 +47,7 @@ class Shadow {
   };
   struct Answer {
     Question question;
-    Sighting seen;
+    ObservedBinding seen;
   };
 
   // Empty if ours is the same.

@@ -47,10 +47,11 @@ BindingBook::Binding BindingBook::DecodeEntry(const Item& item) {
   return binding;
 }
 
-BindingBook::SharedTemplate BindingBook::DecodeTemplate(const io::Object& object) {
+BindingBook::SharedTemplate BindingBook::DecodeTemplate(const io::Object& object) const {
   io::Tree tree;
   return std::make_shared<const Template>(Template{io::DecodeWorkload(Detach(object, tree)),
-                                                   io::Trim(object), VersionIn(object.metadata())});
+                                                   io::Trim(object, {}, context_.kinds),
+                                                   VersionIn(object.metadata())});
 }
 
 BindingBook::SharedTemplate BindingBook::Unread(std::string problem) {

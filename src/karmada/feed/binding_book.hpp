@@ -70,7 +70,7 @@ class BindingBook {
   };
 
   static Binding DecodeEntry(const Item& item);
-  static SharedTemplate DecodeTemplate(const io::Object& object);
+  [[nodiscard]] SharedTemplate DecodeTemplate(const io::Object& object) const;
   static SharedTemplate Unread(std::string problem);
   static WorkloadKey WorkloadOf(const Binding& binding);
 

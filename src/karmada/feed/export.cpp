@@ -28,8 +28,9 @@ bool IsFolderName(std::string_view cluster) {
 // The control plane's files at the top, and a folder for each cluster.
 class FleetFolder {
  public:
-  FleetFolder(const std::filesystem::path& target, const ExportProgress& progress)
-      : progress_(progress), folder_(target) {}
+  FleetFolder(const std::filesystem::path& target, const ExportProgress& progress,
+              const CacheOptions& options)
+      : progress_(progress), kinds_(options), folder_(target) {}
 
   void Add(std::string_view cluster, std::string_view file, std::string_view line) {
     if (!progress_(++objects_)) return;
@@ -41,7 +42,7 @@ class FleetFolder {
     const std::size_t serial = serials_.emplace(cluster, serials_.size() + 1).first->second;
     FileAt(fmt::format("cluster_{}/{}", serial, name))
         .Add(io::Trim(io::Object(parser_.Parse(line, 1)),
-                      {{std::string(io::kOwnerAnnotation), std::string(cluster)}}));
+                      {{std::string(io::kOwnerAnnotation), std::string(cluster)}}, kinds_));
   }
 
   // Returns the number of objects.
@@ -63,6 +64,7 @@ class FleetFolder {
   }
 
   const ExportProgress& progress_;
+  const io::KindTable kinds_;
   io::OutputFolder folder_;
   std::map<std::string, io::LineFile> top_;
   std::filesystem::path member_path_;
@@ -85,9 +87,11 @@ Result<std::size_t> ExportFleet(LiveFleetOptions options, CacheOptions cache_opt
   Feed feed(cache, std::move(options), /*saves=*/true);
   if (Status status = feed.AwaitSync(patience, {}); !status.ok()) return status;
   progress(0);
-  FleetFolder output(folder, progress);
+  FleetFolder output(folder, progress, cache.options());
   feed.Save(std::bind_front(&FleetFolder::Add, &output));
   return output.Publish();
+} catch (const io::InputError& error) {
+  return error.status();
 } catch (const std::runtime_error& error) {
   return Status::Of(Status::Code::kFailed, error.what());
 }

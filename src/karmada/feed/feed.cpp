@@ -37,7 +37,9 @@ Status CheckFleetOptions(const LiveFleetOptions& options) {
 }
 
 Feed::Feed(Cache& cache, LiveFleetOptions options, bool saves)
-    : cache_(cache), context_{.options = std::move(options), .saves = saves} {
+    : cache_(cache),
+      context_{
+          .options = std::move(options), .kinds = io::KindTable(cache.options()), .saves = saves} {
   Watch(needed_, "cluster.karmada.io/v1alpha1", "clusters", HandleClusters());
   Watch(needed_, "work.karmada.io/v1alpha2", "resourcebindings", bindings_.Handle());
   Watch(needed_, "work.karmada.io/v1alpha2", "clusterresourcebindings", bindings_.Handle());
@@ -45,6 +47,9 @@ Feed::Feed(Cache& cache, LiveFleetOptions options, bool saves)
         KeepIn(priority_classes_, io::DecodePriorityClass));
   Watch(wanted_, "scheduling.x-k8s.io/v1alpha1", "podgroups",
         KeepIn(pod_groups_, io::DecodePodGroup));
+  for (const KindDefinition& each : context_.kinds.all()) {
+    if (each.kind.in_control_plane) Watch(wanted_, each.api_version, each.resource, Store(each));
+  }
   group_sources_.emplace(context_, groups_, context_.options.control_plane, "",
                          [this] { Review(); });
   context_.loop.StartLoop([this] { EndRound(); });
@@ -106,6 +111,17 @@ Source::Handlers Feed::KeepIn(std::map<ObjectKey, T>& objects, T (*decode)(const
   const auto remove = [this, &objects](const ObjectKey& key) {
     objects.erase(key);
     known_changed_ = true;
+  };
+  return {put, remove};
+}
+
+Source::Handlers Feed::Store(const KindDefinition& kind) {
+  const auto put = [this, &kind](const Item& item, const ObjectKey& /*key*/) {
+    return Task(
+        [this, change = DecodeAs(kind, item.object, "")] { context_.changes.push_back(change); });
+  };
+  const auto remove = [this, &kind](const ObjectKey& key) {
+    context_.changes.emplace_back(Deletion{kind.kind, "", key.first, key.second});
   };
   return {put, remove};
 }

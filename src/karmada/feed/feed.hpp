@@ -49,6 +49,7 @@ class Feed {
              Source::Handlers handlers);
   template <typename T>
   Source::Handlers KeepIn(std::map<ObjectKey, T>& objects, T (*decode)(const io::Object&));
+  Source::Handlers Store(const KindDefinition& kind);
   Source::Handlers HandleClusters();
   void PutCluster(Cluster cluster);
   void RemoveCluster(const std::string& name);
@@ -79,7 +80,7 @@ class Feed {
   LoadedFleet known_;
 
   std::deque<Source> needed_;  // Clusters, then bindings.
-  std::deque<Source> wanted_;  // PriorityClasses, then PodGroups.
+  std::deque<Source> wanted_;  // PriorityClasses, PodGroups, then the defined kinds.
   std::optional<GroupSources> group_sources_;
 };
 

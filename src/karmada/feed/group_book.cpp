@@ -27,15 +27,7 @@ ChangeBatch GroupsFrom(const std::string& cluster, const io::CloudObjects& objec
                        std::vector<std::string>& notes) {
   const std::array files = {io::File{.path = "cluster " + cluster, .cluster = cluster}};
   io::Definitions definitions(files);
-  Cache scratch({});
-  io::ThrowIfError(scratch.Apply(Cluster{.name = cluster}));
-  ChangeBatch told;
-  const std::shared_ptr<void> listening =
-      scratch.Subscribe([&](std::span<const Change> changes, const Snapshot& /*after*/) {
-        told.insert(told.end(), changes.begin(), changes.end());
-      });
-  io::Publish(objects.Decode(files, definitions, {}), scratch, notes);
-  return told;
+  return io::ChangesOf(objects.Decode(files, definitions, {}), notes);
 }
 
 }  // namespace

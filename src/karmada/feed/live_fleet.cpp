@@ -14,10 +14,12 @@ class LiveFleet::Impl : public Feed {
 LiveFleet::LiveFleet(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
 LiveFleet::~LiveFleet() = default;
 
-Result<std::unique_ptr<LiveFleet>> LiveFleet::Start(Cache& cache, LiveFleetOptions options) {
+Result<std::unique_ptr<LiveFleet>> LiveFleet::Start(Cache& cache, LiveFleetOptions options) try {
   if (Status status = CheckFleetOptions(options); !status.ok()) return status;
   return std::unique_ptr<LiveFleet>(
       new LiveFleet(std::make_unique<Impl>(cache, std::move(options), /*saves=*/false)));
+} catch (const io::InputError& error) {
+  return error.status();
 }
 
 Status LiveFleet::AwaitSync(std::chrono::milliseconds patience, const std::stop_token& stop) {

@@ -40,9 +40,12 @@ Member::Member(FeedContext& context, GroupBook& groups, Cluster cluster)
                   Collection{.path = CollectionPath("v1", "pods"),
                              .field_selector = "status.phase!=Succeeded,status.phase!=Failed"},
                   Handle(Kind::kPod));
-    WatchRule("v1", "namespaces", Kind::kNamespace);
-    WatchRule("v1", "resourcequotas", Kind::kResourceQuota);
-    WatchRule("policy/v1", "poddisruptionbudgets", Kind::kPodDisruptionBudget);
+    for (const KindDefinition& each : context_.kinds.all()) {
+      // Katalyst's kind is watched only once a node shows that the cluster has it.
+      if (each.kind != Kind::kNode && each.kind != Kind::kPod &&
+          each.kind != Kind::kCustomNodeResource && !each.kind.in_control_plane)
+        WatchRule(each);
+    }
     group_sources_.emplace(context_, groups_, client_, cluster_.name, [this] { Review(); });
   }
   doubt_ = Doubt();
@@ -61,7 +64,10 @@ void Member::WarnIfUnread() const {
 }
 
 void Member::Save(const SaveLine& save) const {
-  save("", "clusters", io::Encode(WithDoubt()));
+  Cluster saved = WithDoubt();
+  std::erase_if(saved.annotations,
+                [&](const auto& each) { return !context_.kinds.Exports(each.first); });
+  save("", "clusters", io::Encode(saved));
   if (counts_ && nodes_ && pods_) {
     nodes_->Save(cluster_.name, save);
     pods_->Save(cluster_.name, save);
@@ -70,12 +76,11 @@ void Member::Save(const SaveLine& save) const {
 }
 
 Source::Handlers Member::Handle(Deletion::Kind kind) {
-  const auto decode = [this, cluster = cluster_.name](const Item& item, const ObjectKey& /*key*/) {
-    const io::MemberKind* known = io::FindMemberKind(item.object);
-    if (known == nullptr) item.object.root()["kind"].Fail("is not the kind that was asked for");
-    ChangeBatch one;
-    known->decode(item.object, cluster, one);
-    return Task([this, change = std::move(one.front())]() mutable { Take(std::move(change)); });
+  const auto decode = [this, cluster = cluster_.name, defined = context_.kinds.Find(kind.name)](
+                          const Item& item, const ObjectKey& /*key*/) {
+    return Task([this, change = DecodeAs(*defined, item.object, cluster)]() mutable {
+      Take(std::move(change));
+    });
   };
   const auto remove = [this, kind](const ObjectKey& key) {
     Take(Deletion{kind, cluster_.name, key.first, key.second});
@@ -92,10 +97,10 @@ void Member::WatchNodes() {
                  Handle(Deletion::Kind::kNode));
 }
 
-void Member::WatchRule(std::string_view api_version, std::string_view resource,
-                       Deletion::Kind kind) {
+void Member::WatchRule(const KindDefinition& kind) {
   rules_.emplace_back(context_, client_, place_,
-                      Collection{.path = CollectionPath(api_version, resource)}, Handle(kind));
+                      Collection{.path = CollectionPath(kind.api_version, kind.resource)},
+                      Handle(kind.kind));
 }
 
 void Member::Take(Change change) {
@@ -118,8 +123,7 @@ void Member::TakeNode(Node node) {
   };
   if (!uses_katalyst_ && std::ranges::any_of(node.annotations, is_katalysts)) {
     uses_katalyst_ = true;
-    WatchRule("node.katalyst.kubewharf.io/v1alpha1", "customnoderesources",
-              Deletion::Kind::kCustomNodeResource);
+    WatchRule(*context_.kinds.Find(ObjectKind::kCustomNodeResource.name));
   }
   const std::string name = node.name;
   if (!counts_) {

@@ -29,7 +29,7 @@ class Member {
  private:
   [[nodiscard]] Source::Handlers Handle(Deletion::Kind kind);
   void WatchNodes();
-  void WatchRule(std::string_view api_version, std::string_view resource, Deletion::Kind kind);
+  void WatchRule(const KindDefinition& kind);
   void Take(Change change);
   void TakeNode(Node node);
   void DropNode(const std::string& name);

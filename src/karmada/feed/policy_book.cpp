@@ -33,7 +33,7 @@ void PolicyBook::Watch(FeedContext& context, Kind& kind, std::string_view resour
     std::string doubt = lost ? kind.source->problem() : "";
     if (doubt == kind.doubt) return;
     kind.doubt = std::move(doubt);
-    news_.of_all = true;
+    fleet_changes_.of_all = true;
   };
   kind.source.emplace(context, context.options.control_plane, "the control plane",
                       Collection{.path = CollectionPath("policy.karmada.io/v1alpha1", resource)},
@@ -44,7 +44,7 @@ void PolicyBook::Watch(FeedContext& context, Kind& kind, std::string_view resour
 
 void PolicyBook::Set(const ObjectKey& policy, const std::string& rules) {
   if (RulesOf(policy) == rules) return;
-  news_.policies.insert(policy);
+  fleet_changes_.policies.insert(policy);
   if (rules.empty()) {
     rules_.erase(policy);
   } else {
@@ -68,6 +68,6 @@ std::string_view PolicyBook::DoubtOf(const ObjectKey& policy) const {
   return (policy.first.empty() ? cluster_wide_ : namespaced_).doubt;
 }
 
-PolicyBook::News PolicyBook::TakeNews() { return std::exchange(news_, {}); }
+PolicyBook::News PolicyBook::TakeNews() { return std::exchange(fleet_changes_, {}); }
 
 }  // namespace placement::kube

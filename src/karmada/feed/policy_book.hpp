@@ -48,7 +48,7 @@ class PolicyBook {
   void Set(const ObjectKey& policy, const std::string& rules);
 
   std::map<ObjectKey, std::string> rules_;
-  News news_;
+  News fleet_changes_;
   Kind namespaced_;
   Kind cluster_wide_;
 };

@@ -16,6 +16,14 @@ std::string CollectionPath(std::string_view api_version, std::string_view resour
                      namespace_name.empty() ? "" : PathSegment(namespace_name), resource);
 }
 
+Change DecodeAs(const KindDefinition& kind, const io::Object& object, std::string_view cluster) {
+  if (object.kind() != kind.kind.name)
+    object.root()["kind"].Fail("is not the kind that was asked for");
+  ChangeBatch one;
+  kind.decode(object, cluster, one);
+  return std::move(one.at(0));
+}
+
 // Gathers steps on the watcher's thread, and hands them to the loop a page at a time.
 class Source::Sink final : public WatchSink {
  public:
@@ -33,8 +41,9 @@ class Source::Sink final : public WatchSink {
       io::ThrowIfError(item.fault);
       steps_.emplace_back([task = Decode(item, key)](Source& /*source*/) { task(); });
       if (!context_.saves) return;
-      steps_.emplace_back(
-          [key, line = io::Trim(item.object)](Source& source) { source.saved_[key] = line; });
+      steps_.emplace_back([key, line = io::Trim(item.object, {}, context_.kinds)](Source& source) {
+        source.saved_[key] = line;
+      });
     } catch (const io::InputError& error) {
       PassOver(item, key, error.status());
     }

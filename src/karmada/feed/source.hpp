@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "placement/kube/live_fleet.hpp"
+#include "src/formats/kinds/kind_table.hpp"
 #include "src/remote/kube/task_queue.hpp"
 #include "src/remote/kube/watcher.hpp"
 
@@ -28,6 +29,7 @@ struct FeedContext {
   }
 
   LiveFleetOptions options;
+  const io::KindTable kinds;
   bool saves = false;  // For an export, sources keep the text of their objects.
   TaskQueue loop;
   Watcher watcher{WatcherOptions()};
@@ -47,6 +49,10 @@ using ObjectKey = std::pair<std::string, std::string>;  // Namespace and name.
 [[nodiscard]] inline io::Object Detach(const io::Object& object, io::Tree& tree) {
   return io::Object(io::Value(tree, object.CopyTo(tree)));
 }
+
+// What an object of a defined kind tells the cache. Throws InputError.
+[[nodiscard]] Change DecodeAs(const KindDefinition& kind, const io::Object& object,
+                              std::string_view cluster);
 
 // One watched collection. No handler is called once it has been destroyed.
 class Source {

@@ -23,7 +23,9 @@ struct Subject {
 };
 
 inline bool Lacks(const Status& status) { return status.code() == Status::Code::kNotImplemented; }
-inline bool Refused(const Status& status) { return !status.ok() && !Lacks(status); }
+inline bool Refused(const Status& status) { return status.code() == Status::Code::kInvalid; }
+// For an optional operation.
+inline bool RefusedOrLacked(const Status& status) { return Refused(status) || Lacks(status); }
 
 template <typename T>
 T Must(Result<T> result) {
@@ -62,7 +64,7 @@ inline void CheckSizes(const Subject& subject, NodeGroup& group) {
     for (const std::int32_t delta : {0, -1, 4, INT32_MAX}) {
       CAPTURE(delta);
       CHECK(Refused(group.IncreaseSize(delta)));
-      CHECK_FALSE(group.AtomicIncreaseSize(delta).ok());
+      CHECK(RefusedOrLacked(group.AtomicIncreaseSize(delta)));
     }
     CHECK(Must(group.TargetSize()) == 2);
   }
@@ -112,7 +114,7 @@ inline void CheckDeletion(const Subject& subject, NodeGroup& group) {
     CHECK(Refused(group.DeleteNodes(nodes)));
     REQUIRE(group.IncreaseSize(2).ok());
     CHECK(Refused(group.DeleteNodes(Names{nodes[0], "stranger"})));
-    CHECK_FALSE(group.ForceDeleteNodes(Names{nodes[0], "stranger"}).ok());
+    CHECK(RefusedOrLacked(group.ForceDeleteNodes(Names{nodes[0], "stranger"})));
     subject.settle();
     CHECK(NodeNames(group).size() == 4);
   }
@@ -184,7 +186,7 @@ inline void CheckCreation(const Subject& subject, NodeGroup& group) {
   SECTION("a real group is not created again, nor deleted with its nodes") {
     const Status again = group.Create().status();
     CHECK((Lacks(again) || again.code() == Status::Code::kAlreadyExists));
-    CHECK_FALSE(group.Delete().ok());
+    CHECK(RefusedOrLacked(group.Delete()));
     CHECK(FindGroup(provider, subject.group) != nullptr);
   }
   SECTION("an unknown machine type is an illegal configuration") {
@@ -207,7 +209,7 @@ inline void CheckCreation(const Subject& subject, NodeGroup& group) {
     CHECK(FindGroup(provider, real->Id()) != nullptr);
     REQUIRE(real->IncreaseSize(1).ok());
     subject.settle();
-    CHECK_FALSE(real->Delete().ok());
+    CHECK(RefusedOrLacked(real->Delete()));
     REQUIRE(real->DeleteNodes(NodeNames(*real)).ok());
     subject.settle();
     const Status deleted = real->Delete();

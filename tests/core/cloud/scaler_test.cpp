@@ -7,6 +7,7 @@
 #include "tests/core/cloud/bare_provider.hpp"
 #include "tests/core/cloud/scaler_rig.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/errors.hpp"
 
 namespace placement::contract {
 namespace {
@@ -171,7 +172,8 @@ TEST_CASE("Backoff doubles up to half an hour, and is forgotten after three", "[
   Rig rig(TwoGroups());
   const auto fail = [&] {
     rig.provider->FailNext(Call::kIncreaseSize);
-    REQUIRE_FALSE(rig.scaler->Apply(rig.Decide(4)).status.ok());
+    REQUIRE_THAT(testing::Described(rig.scaler->Apply(rig.Decide(4)).status),
+                 Catch::Matchers::ContainsSubstring("as it was told to"));
     return (rig.scaler->BackoffUntil("cheap").value() - rig.clock->Now()) / minutes(1);
   };
   for (const int length : {5, 10, 20, 30, 30}) {
@@ -297,7 +299,8 @@ TEST_CASE("A gang's nodes are ordered all at once or not at all", "[scaling]") {
   }
   SECTION("one machine short") {
     rig.provider->SetFaults("cheap", {.stock = 2});
-    CHECK_FALSE(rig.scaler->Apply(gang, {.atomic = true}).status.ok());
+    CHECK_THAT(testing::Described(rig.scaler->Apply(gang, {.atomic = true}).status),
+               Catch::Matchers::ContainsSubstring("only 2 of 3 machines"));
     CHECK(rig.TargetOf("cheap") == 0);
     CHECK(PlanOf(rig.scheduler->ScheduleGang(members).at(0).decision) == "dear:2");
   }
@@ -309,8 +312,10 @@ TEST_CASE("A gang's nodes are ordered all at once or not at all", "[scaling]") {
     CHECK_FALSE(order.atomic);
   }
   SECTION("over two groups, or with a member that has no place") {
-    gang.push_back(rig.Decide(GENERATE(40, 1000)));
-    CHECK_FALSE(rig.scaler->Apply(gang, {.atomic = true}).status.ok());
+    const int replicas = GENERATE(40, 1000);
+    gang.push_back(rig.Decide(replicas));
+    CHECK_THAT(testing::Described(rig.scaler->Apply(gang, {.atomic = true}).status),
+               Catch::Matchers::ContainsSubstring(replicas == 40 ? "groups" : "was not placed"));
     CHECK(rig.TargetOf("cheap") == 0);
   }
 }

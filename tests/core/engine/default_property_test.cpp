@@ -4,6 +4,10 @@
 #include <string>
 #include <vector>
 
+#include <mutex>
+#include <set>
+#include <thread>
+#include "placement/plugin/node_plugin.hpp"
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
@@ -110,14 +114,14 @@ TEST_CASE("A sound proposal stands, and no other does", "[default]") {
   CHECK(seen[false] >= 50);
 }
 
-TEST_CASE("On larger fleets answers are sound, whatever the load order and threads", "[default]") {
+TEST_CASE("On larger fleets answers are sound, whatever the load order", "[default]") {
   std::map<bool, int> seen;
   ForEachSeed(24, [&](Random& random) {
     const Fleet fleet = RandomFleet(random, random.OneOf({12, 20, 30, 30, 60, 60, 300}), 6);
     ChangeBatch changes = ChangesOf(fleet);
-    const Fixture fixture(EngineOptions{.threads = 1}, changes);
+    const Fixture fixture(DefaultProfile(), changes);
     random.Shuffle(changes);
-    const Fixture shuffled(EngineOptions{.threads = 4}, changes);
+    const Fixture shuffled(DefaultProfile(), changes);
     for (int round = 0; round < 5; ++round) {
       Request request = RandomRequest(random, fleet, 40, 4);
       if (request.previous.size() > 4) request.previous.resize(4);
@@ -132,6 +136,51 @@ TEST_CASE("On larger fleets answers are sound, whatever the load order and threa
   });
   CHECK(seen[true] >= 20);
   CHECK(seen[false] >= 20);
+}
+
+// Passes every node, and notes the threads that it is called on.
+struct ThreadCounter final : NodeFilter {
+  void Filter(const NodeCycle& /*cycle*/, const NodeBlock& /*nodes*/,
+              Selection& /*selection*/) const override {
+    const std::scoped_lock lock(mutex);
+    threads.insert(std::this_thread::get_id());
+  }
+
+  mutable std::mutex mutex;
+  mutable std::set<std::thread::id> threads;
+};
+
+// A request's work is spread over threads only from 16,384 rows on, so the nodes are multiplied.
+TEST_CASE("A fleet that is split over threads gets the same decisions as on one", "[default]") {
+  const auto counter = std::make_shared<ThreadCounter>();
+  EngineOptions parallel{.threads = 4};
+  parallel.registry.node["Counter"] = FactoryReturning(counter);
+  parallel.profile.node_filters.emplace_back("Counter");
+  std::map<bool, int> seen;
+  ForEachSeed(2, [&](Random& random) {
+    const Fleet fleet = RandomFleet(random, 12, 3);
+    ChangeBatch changes = ChangesOf(fleet);
+    for (int count = 0; count < 60'000;) {
+      for (const Member& member : fleet) {
+        for (Node node : member.nodes) {
+          node.name += "-" + std::to_string(++count);
+          node.labels["kubernetes.io/hostname"] = node.name;
+          changes.emplace_back(std::move(node));
+        }
+      }
+    }
+    const Fixture alone(EngineOptions{.threads = 1}, changes);
+    const Engine split = *Engine::Create(parallel);
+    for (int round = 0; round < 15; ++round) {
+      const Request request = RandomRequest(random, fleet, 40, 4);
+      const Decision decision = alone.Decide(request);
+      CAPTURE(round);
+      CHECK(Transcript(split.Decide(alone.GetSnapshot(), request)) == Transcript(decision));
+      ++seen[decision.scheduled()];
+    }
+  });
+  CHECK(seen[true] >= 5);
+  if (std::thread::hardware_concurrency() > 1) CHECK(counter->threads.size() > 1);
 }
 
 // The tightest rules that `counts` keep.

@@ -11,6 +11,7 @@
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/errors.hpp"
 
 namespace placement::testing {
 namespace {
@@ -429,7 +430,8 @@ TEST_CASE("A derived column follows the cache and its forks", "[framework]") {
   SECTION("a column that throws fails its batch or its request") {
     const ChangeBatch batch = {TestPod("a", "p").On("n1").Label("seats", "7"),
                                TestNode("a", "n2").Label("seats", "many")};
-    CHECK_FALSE(fleet.cache().Apply(batch).ok());
+    CHECK_THAT(Described(fleet.cache().Apply(batch)),
+               Catch::Matchers::ContainsSubstring("Node \"n2\" of cluster"));
     CHECK(seats(fleet.GetSnapshot()) == 50);
     CHECK(Shares(fleet.Decide(TestRequest(1).PodLabel("seats", "many"))) == "PluginError");
   }

@@ -12,6 +12,7 @@
 #include "placement/testing/fixture.hpp"
 #include "placement/testing/scheduler_fixture.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/errors.hpp"
 
 namespace placement::testing {
 namespace {
@@ -172,7 +173,8 @@ TEST_CASE("A placement waits for each plugin, with a timer for each", "[schedule
   CHECK(waiting->request().workload == web.workload);
   CHECK(Shares(waiting->decision()) == "a:2");
   CHECK(waiting->PendingPlugins() == Strings{"X", "Y"});
-  CHECK_FALSE(fleet->Confirm(web.workload).ok());
+  CHECK_THAT(Described(fleet->Confirm(web.workload)),
+             Catch::Matchers::ContainsSubstring("Conflict: web: it still waits"));
 
   CHECK(fleet.Advance(5s) == Clock::Time(10s));
   waiting->Allow("X");
@@ -306,7 +308,8 @@ TEST_CASE("Subscribers hear each batch that is applied, with its snapshot", "[sc
   std::shared_ptr<void> subscription = fleet->cache().Subscribe(
       [&](auto&&...) { retried += Shares(fleet->Schedule(TestRequest(9)).decision); });
   fleet.Apply({TestCluster("b").Room(5)});
-  CHECK_FALSE(fleet->cache().Apply(Node()).ok());
+  CHECK_THAT(Described(fleet->cache().Apply(Node())),
+             Catch::Matchers::ContainsSubstring("is missing or empty"));
   subscription.reset();
   fleet.Apply({DeleteCluster("b")});
 

@@ -10,6 +10,7 @@
 #include "placement/testing/scheduler_fixture.hpp"
 #include "tests/core/scheduler/room.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/errors.hpp"
 
 namespace placement::testing {
 namespace {
@@ -26,7 +27,7 @@ TEST_CASE("An old id never acts on a newer reservation", "[scheduler]") {
   const SchedulerFixture fleet({TestCluster("a").Room(8)});
   const Ticket old = fleet->Schedule(App("web", 2));
   const Ticket latest = fleet->Schedule(App("web", 5));
-  CHECK_FALSE(fleet->Confirm(old.id).ok());
+  CHECK_THAT(Described(fleet->Confirm(old.id)), Catch::Matchers::ContainsSubstring("NotFound: "));
   CHECK_FALSE(fleet->Release(old.id));
   CHECK_FALSE(fleet->FindReservation(old.id));
   CHECK_FALSE(fleet->Release(fleet->Schedule(App("web", 9)).id));
@@ -44,7 +45,7 @@ TEST_CASE("Releasing a scale-up by its id keeps what was confirmed before", "[sc
   REQUIRE(fleet->Confirm(fleet->Schedule(App("web", 2)).id).ok());
   const Ticket more = fleet->Schedule(App("web", 5).Previous({{"a", 2}}));
   CHECK(fleet->Release(more.id));
-  CHECK_FALSE(fleet->Confirm(more.id).ok());
+  CHECK_THAT(Described(fleet->Confirm(more.id)), Catch::Matchers::ContainsSubstring("NotFound: "));
   CHECK(fleet.Held(App("web")) == "a:2");
 }
 

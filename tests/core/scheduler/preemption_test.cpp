@@ -12,6 +12,7 @@
 #include "placement/testing/fixture.hpp"
 #include "placement/testing/scheduler_fixture.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/errors.hpp"
 #include "tests/support/random.hpp"
 
 namespace placement::testing {
@@ -280,7 +281,8 @@ TEST_CASE("Nominations are added, moved, updated and deleted", "[nominations]") 
   CHECK(nominator.Update(Wanting(1).Named("stranger")).ok());
   CHECK(NomineesOf(fleet, "n1") == Strings{"y", "y"});
   CHECK(nominator.NomineesOf({"a", "n2"}).at(0).priority == 7);
-  CHECK_FALSE(nominator.Add(TestRequest(-1), {}).ok());
+  CHECK_THAT(Described(nominator.Add(TestRequest(-1), {})),
+             Catch::Matchers::ContainsSubstring("Invalid: spec.replicas"));
 
   SECTION("by the nominator") {
     nominator.Delete(first.workload);

@@ -11,6 +11,7 @@
 #include "placement/testing/scheduler_fixture.hpp"
 #include "tests/core/scheduler/room.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/errors.hpp"
 
 namespace placement::testing {
 namespace {
@@ -84,7 +85,8 @@ TEST_CASE("A reservation expires, later if it is confirmed", "[scheduler]") {
                          {.reserved_for = 10s, .confirmed_for = 60s, .wake = [&] { ++wakes; }});
   const Request web = Web(5);
   CHECK_FALSE(fleet->Tick());
-  CHECK_FALSE(fleet->Confirm(web.workload).ok());
+  CHECK_THAT(Described(fleet->Confirm(web.workload)),
+             Catch::Matchers::ContainsSubstring("NotFound: web: "));
   fleet->Schedule(web);
   CHECK(wakes == 1);
   CHECK(fleet.Advance(9s) == Clock::Time(10s));
@@ -92,7 +94,8 @@ TEST_CASE("A reservation expires, later if it is confirmed", "[scheduler]") {
 
   SECTION("unconfirmed") {
     CHECK_FALSE(fleet.Advance(1s));
-    CHECK_FALSE(fleet->Confirm(web.workload).ok());
+    CHECK_THAT(Described(fleet->Confirm(web.workload)),
+               Catch::Matchers::ContainsSubstring("NotFound: web: "));
   }
   SECTION("confirmed") {
     CHECK(fleet->Confirm(web.workload).ok());
@@ -104,7 +107,8 @@ TEST_CASE("A reservation expires, later if it is confirmed", "[scheduler]") {
   }
   CHECK_FALSE(fleet->FindReservation(web.workload));
   CHECK(Room(fleet) == 8);
-  CHECK_FALSE(Scheduler::Create({.reserved_for = 0s}).ok());
+  CHECK_THAT(Described(Scheduler::Create({.reserved_for = 0s})),
+             Catch::Matchers::ContainsSubstring("must be positive"));
 }
 
 TEST_CASE("A decision that has gone stale on its node is made again", "[scheduler]") {

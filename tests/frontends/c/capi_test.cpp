@@ -4,6 +4,7 @@
 #include <thread>
 #include <vector>
 
+#include <utility>
 #include "placement/placement.h"
 #include "tests/support/catch.hpp"
 
@@ -69,6 +70,24 @@ struct SmallFleet : Handle {
     REQUIRE(Call(placement_apply, NodeWithSlots(4), R"({"cluster": "a"})").code == PLACEMENT_OK);
   }
 };
+
+TEST_CASE("Stopping a handle ends its decisions, and no other handle's", "[capi]") {
+  const SmallFleet fleet;
+  Handle stopped;
+  placement_close(std::exchange(stopped.scheduler, placement_stoppable(fleet.scheduler)));
+  CHECK_THAT(
+      stopped.Call(placement_reserve, Workload("web", 1), R"({"timeoutSeconds": 3600})").json,
+      ContainsSubstring("Reserved"));
+  placement_stop(stopped.scheduler);
+  CHECK_THAT(stopped.Call(placement_reserve, Workload("db", 3), R"({"idempotencyKey": "k"})").json,
+             ContainsSubstring("DeadlineExceeded"));
+  CHECK_THAT(fleet.Call(placement_decide, Workload("db", 4)).json,
+             ContainsSubstring("Unschedulable"));
+  CHECK_THAT(fleet.Call(placement_reserve, Workload("db", 3), R"({"idempotencyKey": "k"})").json,
+             ContainsSubstring("Reserved"));
+  CHECK(fleet.Call(placement_decide, Workload("db", 1), R"({"timeoutSeconds": 0})").code ==
+        PLACEMENT_INVALID);
+}
 
 TEST_CASE("The C library states its version", "[capi]") {
   CHECK(placement_version_number() == PLACEMENT_VERSION_NUMBER);

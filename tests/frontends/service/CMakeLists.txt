@@ -7,7 +7,7 @@ function(add_service_suite suite)
     LABELS service TIMEOUT 300 ENVIRONMENT "PLACEMENT_BINARY=$<TARGET_FILE:placement_cli>;${ARGN}")
 endfunction()
 
-foreach(suite routes limits access lifecycle)
+foreach(suite routes limits access lifecycle deadline)
   add_service_suite(${suite})
 endforeach()
 if(PLACEMENT_BUILD_BENCH)

@@ -79,7 +79,8 @@ TEST_CASE_METHOD(SessionRig, "An update goes by what the fleet has, and is whole
                                  "{name: g}, spec: {minSize: 3, maxSize: 1}}",
                           "a")
                   .ok());
-  CHECK_FALSE(session->Delete(NodeText("m", "1") + "---\n{apiVersion: v1, kind: Node}").ok());
+  CHECK_THAT(session->Delete(NodeText("m", "1") + "---\n{apiVersion: v1, kind: Node}").message,
+             Catch::Matchers::ContainsSubstring("input:4: Node: metadata: is required"));
   CHECK(session->DescribeFleet().json == before);
 
   CHECK(session->Delete(NodeText("m", "1") + NodeText("unknown", "1")).ok());

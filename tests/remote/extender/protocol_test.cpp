@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include <thread>
 #include "tests/remote/extender/helpers.hpp"
 #include "tests/remote/extender/loopback_server.hpp"
 
@@ -23,18 +24,40 @@ TEST_CASE("A cache-capable extender is posted names", "[http]") {
   server.On("v1/filter", {"{}"});
   HttpExtenderOptions options = server.options();
   options.url_prefix += "/v1//";
-  const Subject subject{.cluster = "eu\r\n1"};
+  const Subject subject{.cluster = "eu\r\nHost: elsewhere%41"};
   REQUIRE(ErrorOf(Connect(options)->Filter(subject.question())) == "ok");
 
   const LoopbackServer::Call call = server.calls().at(0);
   CHECK(call.path == "/v1/filter");
   CHECK(call.content_type == "application/json");
-  // Some versions of the server undo the escapes.
-  CHECK((call.cluster == "eu%0D%0A1" || call.cluster == subject.cluster));
+  // The server undoes escapes. A raw name would end at the line break, and its %41 would be an A.
+  CHECK(call.cluster == subject.cluster);
   CHECK(LastBody(server) == Json::parse(R"({
     "Pod": {"metadata": {"namespace": "shop", "name": "web", "uid": "u1"}, "status": {},
             "spec": {"priority": 0, "preemptionPolicy": "PreemptLowerPriority"}},
     "Nodes": null, "NodeNames": ["a", "b", "c"]})"));
+}
+
+TEST_CASE("A call to an extender ends at the deadline, or when asked to stop", "[http]") {
+  LoopbackServer server;
+  server.On("filter", {.hangs = true});
+  HttpExtenderOptions options = server.options();
+  options.timeout = std::chrono::hours(1);
+  const Subject subject;
+  Extender::Question question = subject.question();
+  question.deadline = Deadline::After(std::chrono::milliseconds(20));
+  CHECK(Connect(options)->Filter(question).status().code() == Status::Code::kDeadlineExceeded);
+
+  std::stop_source source;
+  question.deadline = {.stop = source.get_token()};
+  const std::jthread stopper([&, before = server.calls().size()] {
+    while (server.calls().size() == before) std::this_thread::yield();
+    source.request_stop();
+  });
+  CHECK(Connect(options)->Filter(question).status().code() == Status::Code::kCancelled);
+
+  options.url_prefix = ClosedUrl();
+  CHECK(Connect(options)->Filter(subject.question()).status().code() == Status::Code::kUnavailable);
 }
 
 TEST_CASE("Any other extender is posted whole nodes", "[http]") {

@@ -14,18 +14,18 @@ namespace placement {
 namespace {
 
 // What keeps each of the cluster's groups from adding more than it can.
-std::vector<std::string_view> LimitsOfGroups(const Job& job, Slot slot) {
-  const detail::ClusterData& cluster = job.data.clusters[slot];
+std::vector<std::string_view> LimitsOfGroups(const Evaluation& eval, Slot slot) {
+  const detail::ClusterData& cluster = eval.data.clusters[slot];
   const std::vector<std::int32_t> headrooms = detail::Headrooms(cluster);
   const std::vector<Offer> offers =
-      OffersOf(job.plan(slot, 0), cluster, *job.pipeline.expanders, true);
+      OffersOf(eval.plan(slot, 0), cluster, *eval.pipeline.expanders, true);
   std::vector<std::string_view> limits;
   for (std::size_t i = 0; i < headrooms.size(); ++i) {
     const detail::GroupState& group = *(*cluster.groups)[i];
     const NodeGroupInfo& info = group.spec->object;
     if (info.backing_off) {
       limits.emplace_back("backing off");
-    } else if (!info.machine_type.empty() && !job.pipeline.expanders->options().create_groups) {
+    } else if (!info.machine_type.empty() && !eval.pipeline.expanders->options().create_groups) {
       limits.emplace_back("not allowed to be created");
     } else if (headrooms[i] > 0 && std::ranges::count(offers, i, &Offer::group) == 0) {
       limits.emplace_back("whose nodes do not fit the pod");
@@ -39,7 +39,7 @@ std::vector<std::string_view> LimitsOfGroups(const Job& job, Slot slot) {
 
 }  // namespace
 
-Growth::Growth(Attempt& attempt) : attempt_(attempt), job_(attempt.job), whole_(job_.units()) {}
+Growth::Growth(Attempt& attempt) : attempt_(attempt), eval_(attempt.eval), whole_(eval_.units()) {}
 
 bool Growth::CouldImprove() const {
   if (whole_ == 0 || !shares_out()) {
@@ -62,16 +62,16 @@ bool Growth::RaiseCaps() {
     each.cap = std::min(each.cap, ceiling);
     if (each.cap > 0 && attempt_.HasNodes(each.slot))
       each.cap = attempt_.StartTrial(each.slot).Fit(each.cap);
-    members_.push_back({&each, each.cap, attempt_.HasGroups(each.slot) ? ceiling : each.cap});
+    growables_.push_back({&each, each.cap, attempt_.HasGroups(each.slot) ? ceiling : each.cap});
   }
-  const std::vector<Member> start = members_;
+  const std::vector<Growable> start = growables_;
   for (const bool with_new_groups : {false, true}) {
-    if (with_new_groups && !job_.pipeline.expanders->options().create_groups) break;
+    if (with_new_groups && !eval_.pipeline.expanders->options().create_groups) break;
     with_new_groups_ = with_new_groups;
-    members_ = start;
+    growables_ = start;
     if (shares_out() ? GrowShares() : GrowWholes()) return true;
     most_added_ = 0;
-    for (Member& each : members_) {
+    for (Growable& each : growables_) {
       most_added_ += std::max(0, each.cluster->cap - each.present);
       Restore(each);
     }
@@ -81,9 +81,9 @@ bool Growth::RaiseCaps() {
 
 void Growth::Explain(Failure& failure) const {
   Tally causes;
-  for (const Member& member : members_) {
-    if (!attempt_.HasGroups(member.cluster->slot)) continue;
-    for (const std::string_view limit : LimitsOfGroups(job_, member.cluster->slot))
+  for (const Growable& growable : growables_) {
+    if (!attempt_.HasGroups(growable.cluster->slot)) continue;
+    for (const std::string_view limit : LimitsOfGroups(eval_, growable.cluster->slot))
       causes.Add(std::string(limit), 1);
   }
   failure.message += "; node groups cannot add enough";
@@ -95,30 +95,30 @@ void Growth::Explain(Failure& failure) const {
 }
 
 bool Growth::shares_out() const {
-  return !job_.is_set && job_.request.placement.division != Division::kDuplicated;
+  return !eval_.is_set && eval_.request.placement.division != Division::kDuplicated;
 }
 
-void Growth::Restore(Member& member) {
-  member.cluster->cap = member.present;
-  if (std::exchange(member.planned, false)) attempt_.StartTrial(member.cluster->slot).Restart();
+void Growth::Restore(Growable& growable) {
+  growable.cluster->cap = growable.present;
+  if (std::exchange(growable.planned, false)) attempt_.StartTrial(growable.cluster->slot).Restart();
 }
 
 // Returns whether all of the cluster's cap fits. If not, it is never offered as much again.
-bool Growth::Plan(Member& member) {
-  member.planned = true;
-  const std::int32_t fitted = attempt_.StartTrial(member.cluster->slot)
+bool Growth::Plan(Growable& growable) {
+  growable.planned = true;
+  const std::int32_t fitted = attempt_.StartTrial(growable.cluster->slot)
                                   .Restart()
-                                  .Grow(member.cluster->cap, with_new_groups_);
-  if (fitted == member.cluster->cap) return true;
-  member.most = std::max(fitted, member.present);
+                                  .Grow(growable.cluster->cap, with_new_groups_);
+  if (fitted == growable.cluster->cap) return true;
+  growable.most = std::max(fitted, growable.present);
   return false;
 }
 
 // Each cluster takes all or nothing, so each one's whole plan is an option.
 bool Growth::GrowWholes() {
-  std::vector<Member*> able;
+  std::vector<Growable*> able;
   std::vector<Option> options;
-  for (Member& each : members_) {
+  for (Growable& each : growables_) {
     if (each.present + each.cluster->held >= whole_ || each.most + each.cluster->held < whole_)
       continue;
     each.cluster->cap = each.most;
@@ -131,39 +131,40 @@ bool Growth::GrowWholes() {
   const std::size_t without = attempt_.TryRepair() ? attempt_.chosen.clusters.size() : 0;
   std::size_t reached = without;
   while (!able.empty()) {
-    const auto best = static_cast<std::ptrdiff_t>(job_.pipeline.expanders->Choose(options));
-    Member& member = **(able.begin() + best);
+    const auto best = static_cast<std::ptrdiff_t>(eval_.pipeline.expanders->Choose(options));
+    Growable& growable = **(able.begin() + best);
     able.erase(able.begin() + best);
     options.erase(options.begin() + best);
-    member.cluster->cap = member.most;
+    growable.cluster->cap = growable.most;
     const std::size_t now = attempt_.TryRepair() ? attempt_.chosen.clusters.size() : 0;
     // Once there is an answer, a cluster grows only to be in it as well as the others.
-    if (reached > 0 && now <= reached) member.cluster->cap = member.present;
+    if (reached > 0 && now <= reached) growable.cluster->cap = growable.present;
     reached = std::max(reached, now);
   }
   return reached > without;
 }
 
 bool Growth::GrowShares() {
-  for (Member& each : members_) {
+  for (Growable& each : growables_) {
     if (each.most == each.present) continue;
-    each.offers = OffersOf(job_.plan(each.cluster->slot, 0), job_.data.clusters[each.cluster->slot],
-                           *job_.pipeline.expanders, with_new_groups_);
+    each.offers =
+        OffersOf(eval_.plan(each.cluster->slot, 0), eval_.data.clusters[each.cluster->slot],
+                 *eval_.pipeline.expanders, with_new_groups_);
   }
   return SearchForRoom(attempt_, *this);
 }
 
 void Growth::Reset() {
-  for (Member& each : members_) {
+  for (Growable& each : growables_) {
     Restore(each);
     if (!each.offers.empty())
-      each.headrooms = detail::Headrooms(job_.data.clusters[each.cluster->slot]);
+      each.headrooms = detail::Headrooms(eval_.data.clusters[each.cluster->slot]);
   }
 }
 
 bool Growth::Plan() {
   bool all_fit = true;
-  for (Member& each : members_) {
+  for (Growable& each : growables_) {
     if (each.cluster->cap > each.present && !Plan(each)) all_fit = false;
   }
   return all_fit;
@@ -171,17 +172,17 @@ bool Growth::Plan() {
 
 bool Growth::Raise(std::int16_t tier, std::vector<Step>& steps) {
   std::int64_t missing = whole_;
-  for (const Member& each : members_)
+  for (const Growable& each : growables_)
     missing -= std::int64_t{each.cluster->held} + each.cluster->cap;
-  const auto option_of = [&](const Member& member, const Offer& offer, std::int64_t wanted) {
-    return OptionOf(job_.data.clusters[member.cluster->slot], offer,
-                    job_.pods.In(member.cluster->slot).front(),
-                    std::min<std::int64_t>(wanted, member.most - member.cluster->cap),
-                    member.headrooms[offer.group]);
+  const auto option_of = [&](const Growable& growable, const Offer& offer, std::int64_t wanted) {
+    return OptionOf(eval_.data.clusters[growable.cluster->slot], offer,
+                    eval_.pods.In(growable.cluster->slot).front(),
+                    std::min<std::int64_t>(wanted, growable.most - growable.cluster->cap),
+                    growable.headrooms[offer.group]);
   };
   std::vector<Option> options;
-  std::vector<std::pair<Member*, const Offer*>> sources;
-  for (Member& each : members_) {
+  std::vector<std::pair<Growable*, const Offer*>> sources;
+  for (Growable& each : growables_) {
     if (each.cluster->tier > tier || each.cluster->cap >= each.most) continue;
     for (const Offer& offer : each.offers) {
       if (each.headrooms[offer.group] == 0) continue;
@@ -190,30 +191,30 @@ bool Growth::Raise(std::int16_t tier, std::vector<Step>& steps) {
     }
   }
   if (options.empty()) return false;
-  const auto [member, offer] = sources[job_.pipeline.expanders->Choose(options)];
+  const auto [growable, offer] = sources[eval_.pipeline.expanders->Choose(options)];
   // Where a rule is unmet rather than the total, how much is needed shows only afterwards.
-  const Option taken = option_of(*member, *offer, missing > 0 ? missing : whole_);
-  member->cluster->cap += static_cast<std::int32_t>(taken.replicas);
+  const Option taken = option_of(*growable, *offer, missing > 0 ? missing : whole_);
+  growable->cluster->cap += static_cast<std::int32_t>(taken.replicas);
   const std::int64_t filled = missing > 0 ? taken.replicas / offer->per_node : taken.nodes;
-  member->headrooms[offer->group] -= static_cast<std::int32_t>(filled);
+  growable->headrooms[offer->group] -= static_cast<std::int32_t>(filled);
   // A cluster's steps count as one, so that taking them back is one bisection.
-  Candidate* const raised = member->cluster;
+  Candidate* const raised = growable->cluster;
   std::erase_if(steps, [&](const Step& each) { return each.cluster == raised; });
-  steps.push_back({raised, raised->cap - member->present});
+  steps.push_back({raised, raised->cap - growable->present});
   return true;
 }
 
 GrowthExplanation ExplainGrowth(const Attempt& attempt, const Candidate& cluster) {
-  const Job& job = attempt.job;
+  const Evaluation& eval = attempt.eval;
   const std::int32_t wanted = attempt.WantedIn(cluster);
-  const bool creates = job.pipeline.expanders->options().create_groups;
+  const bool creates = eval.pipeline.expanders->options().create_groups;
   Trial trial = attempt.NewTrial(cluster.slot);
   GrowthExplanation out{wanted > 0 ? trial.Grow(wanted, creates) : 0};
-  const std::vector<std::string_view> limits = LimitsOfGroups(job, cluster.slot);
+  const std::vector<std::string_view> limits = LimitsOfGroups(eval, cluster.slot);
   for (std::size_t i = 0; i < limits.size(); ++i) {
     GrowthExplanation::Group& group = out.node_groups.emplace_back();
-    group.name = (*job.data.clusters[cluster.slot].groups)[i]->spec->object.name;
-    for (std::size_t shape = 0; wanted > 0 && shape < job.pods.size(); ++shape)
+    group.name = (*eval.data.clusters[cluster.slot].groups)[i]->spec->object.name;
+    for (std::size_t shape = 0; wanted > 0 && shape < eval.pods.size(); ++shape)
       group.nodes += static_cast<std::int32_t>(std::ranges::count(trial.opened(shape), i));
     if (out.available < wanted || !limits[i].starts_with("up to")) group.limited_by = limits[i];
   }

@@ -26,7 +26,7 @@ class Growth final : private Remedy {
   void Explain(Failure& failure) const;
 
  private:
-  struct Member {
+  struct Growable {
     Candidate* cluster = nullptr;
     std::int32_t present = 0;  // What it takes without growing.
     std::int32_t most = 0;     // What it takes with growing, as far as is known.
@@ -43,14 +43,14 @@ class Growth final : private Remedy {
   [[nodiscard]] bool shares_out() const;
   bool GrowWholes();
   bool GrowShares();
-  bool Plan(Member& member);
-  void Restore(Member& member);
+  bool Plan(Growable& growable);
+  void Restore(Growable& growable);
 
   Attempt& attempt_;
-  const Job& job_;
+  const Evaluation& eval_;
   std::int32_t whole_;
   bool with_new_groups_ = false;
-  std::vector<Member> members_;
+  std::vector<Growable> growables_;
   std::int64_t most_added_ = 0;  // By the groups, when even that was too little.
 };
 

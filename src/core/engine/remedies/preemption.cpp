@@ -25,34 +25,34 @@ struct Prospect {
 };
 
 // Places as many of `units` as fit without victims, on new nodes too, and returns how many.
-std::int32_t GrowFully(const Job& job, Trial& trial, std::int32_t units) {
-  const bool creates = job.pipeline.expanders->options().create_groups;
+std::int32_t GrowFully(const Evaluation& eval, Trial& trial, std::int32_t units) {
+  const bool creates = eval.pipeline.expanders->options().create_groups;
   trial.Restart();
   const std::int32_t fitted = trial.Grow(units, creates);
-  if (fitted == units || job.is_set) return fitted;
+  if (fitted == units || eval.is_set) return fitted;
   trial.Restart();  // So that it keeps no node that was meant for the units that did not fit.
   return trial.Grow(fitted, creates);
 }
 
 class PreemptionRemedy final : public Remedy {
  public:
-  explicit PreemptionRemedy(Attempt& attempt) : attempt_(attempt), job_(attempt.job) {
+  explicit PreemptionRemedy(Attempt& attempt) : attempt_(attempt), eval_(attempt.eval) {
     for (Candidate& each : attempt.candidates) {
       const std::int32_t ceiling = attempt.WantedIn(each);
       if (!attempt.HasNodes(each.slot) || ceiling == 0) continue;
       all_.push_back(
           {&each, &attempt.StartTrial(each.slot), ceiling, attempt.HasGroups(each.slot)});
-      rows_ += job_.data.clusters[each.slot].node_count();
+      rows_ += eval_.data.clusters[each.slot].node_count();
     }
   }
 
   void Reset() override {
-    job_.splitter.ForEach(all_.size(), rows_, [&](std::size_t i) {
+    eval_.splitter.ForEach(all_.size(), rows_, [&](std::size_t i) {
       Prospect& each = all_[i];
       each.trial->Restart();
       each.cluster->cap = each.grown = each.present = each.trial->Fit(each.ceiling);
       if (each.may_grow && each.present < each.ceiling)
-        each.grown = GrowFully(job_, *each.trial, each.ceiling);
+        each.grown = GrowFully(eval_, *each.trial, each.ceiling);
       LookAhead(each, each.grown);
     });
   }
@@ -83,7 +83,7 @@ class PreemptionRemedy final : public Remedy {
       const std::int32_t cap = each.cluster->cap;
       if (!each.may_grow || cap >= each.grown) continue;
       each.trial->Restart();
-      if (cap > each.present && GrowFully(job_, *each.trial, cap) < cap)
+      if (cap > each.present && GrowFully(eval_, *each.trial, cap) < cap)
         all_fit = each.may_grow = false;
     }
     return all_fit;
@@ -99,7 +99,7 @@ class PreemptionRemedy final : public Remedy {
   }
 
   Attempt& attempt_;
-  const Job& job_;
+  const Evaluation& eval_;
   std::vector<Prospect> all_;
   std::size_t rows_ = 0;
 };
@@ -115,8 +115,9 @@ PreemptionExplanation ExplainPreemption(const Attempt& attempt, const Candidate&
   const std::int32_t ceiling = attempt.WantedIn(cluster);
   if (ceiling == 0) return {};
   Trial trial = attempt.NewTrial(cluster.slot);
-  PreemptionExplanation out{attempt.HasGroups(cluster.slot) ? GrowFully(attempt.job, trial, ceiling)
-                                                            : trial.Fit(ceiling)};
+  PreemptionExplanation out{attempt.HasGroups(cluster.slot)
+                                ? GrowFully(attempt.eval, trial, ceiling)
+                                : trial.Fit(ceiling)};
   while (out.available < ceiling) {
     const std::optional<Harm> harm = trial.Force(out.available + 1);
     if (!harm) break;

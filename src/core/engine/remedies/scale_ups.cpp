@@ -18,8 +18,8 @@ struct Use {
 }  // namespace
 
 void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster) {
-  const Job& job = attempt.job;
-  const detail::ClusterData& data = job.data.clusters[candidate.slot];
+  const Evaluation& eval = attempt.eval;
+  const detail::ClusterData& data = eval.data.clusters[candidate.slot];
   const auto& groups = data.groups.OrDefault();
   const Trial* trial = attempt.AddedTo(candidate) > 0 ? attempt.TrialOn(candidate.slot) : nullptr;
   std::map<Slot, std::size_t> unordered;
@@ -35,9 +35,9 @@ void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterD
       cost =
           cost && each ? std::optional(*cost + *each * static_cast<double>(count)) : std::nullopt;
   };
-  for (std::size_t shape = 0; shape < job.pods.size(); ++shape) {
+  for (std::size_t shape = 0; shape < eval.pods.size(); ++shape) {
     std::int64_t elsewhere =
-        job.is_set ? job.pods.In(candidate.slot)[shape].count : candidate.replicas;
+        eval.is_set ? eval.pods.In(candidate.slot)[shape].count : candidate.replicas;
     for (const Trial::Pick& pick : trial != nullptr
                                        ? trial->PicksFor(shape, attempt.AddedTo(candidate))
                                        : std::span<const Trial::Pick>()) {
@@ -49,7 +49,7 @@ void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterD
         ++uses[found->second].on_unordered;
       }
     }
-    add_cost(detail::HourlyPriceOf(data, job.pods.In(candidate.slot)[shape]), elsewhere);
+    add_cost(detail::HourlyPriceOf(data, eval.pods.In(candidate.slot)[shape]), elsewhere);
   }
   for (const auto& [group, use] : uses) {
     const NodeGroupInfo& info = groups[group]->spec->object;
@@ -61,15 +61,15 @@ void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterD
     if (info.hourly_price && nodes > 0) plan.hourly_price = *info.hourly_price * nodes;
     add_cost(info.hourly_price, nodes);
   }
-  if (!job.pods.empty()) cluster.hourly_cost = cost;
+  if (!eval.pods.empty()) cluster.hourly_cost = cost;
 }
 
-bool PreferCheapest(const Job& job, std::span<Candidate> candidates) {
-  if (job.pods.empty()) return true;
+bool PreferCheapest(const Evaluation& eval, std::span<Candidate> candidates) {
+  if (eval.pods.empty()) return true;
   std::map<double, std::vector<Candidate*>, std::greater<>> by_price;
   for (Candidate& each : candidates) {
     each.preference = 0;
-    if (const auto price = job.fleet.cluster(each.slot).HourlyPriceOf(job.pods.In(each.slot)))
+    if (const auto price = eval.fleet.cluster(each.slot).HourlyPriceOf(eval.pods.In(each.slot)))
       by_price[*price].push_back(&each);
   }
   std::int32_t preference = 0;

@@ -9,6 +9,6 @@ namespace placement {
 void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster);
 
 // Orders the candidates for a division by price. Returns whether any has one.
-bool PreferCheapest(const Job& job, std::span<Candidate> candidates);
+bool PreferCheapest(const Evaluation& eval, std::span<Candidate> candidates);
 
 }  // namespace placement

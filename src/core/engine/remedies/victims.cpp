@@ -1,3 +1,8 @@
+// Finds victims on one cluster as kube-scheduler does. For a node, every pod of lower priority is
+// taken off a fork, and then as many as possible are put back, the most important first. That is
+// slow, so the nodes of a block are examined in the order of the least harm that each could come
+// to, and the search stops when that is no better than what it has found.
+
 #include "src/core/engine/remedies/victims.hpp"
 
 #include <fmt/format.h>
@@ -54,8 +59,8 @@ bool Prefers(const ClusterData& cluster, const Eviction& a, const Eviction& b) {
 // Takes pods off a fork of the cluster and puts them back, one node at a time.
 class Examiner {
  public:
-  Examiner(const Job& job, const PodPlan& plan, ClusterData cluster)
-      : job_(job),
+  Examiner(const Evaluation& eval, const PodPlan& plan, ClusterData cluster)
+      : eval_(eval),
         priority_(plan.cycle.replica.pod_class->priority),
         fork_(std::move(cluster)),
         filters_(plan, detail::Access::View(fork_), PodPlan::Depth::kNominees) {}
@@ -118,28 +123,28 @@ class Examiner {
   // A reserved replica can be preempted only while its placement waits.
   [[nodiscard]] bool MayGo(const Pod& pod) const {
     if (pod->pod_class->priority >= priority_) return false;
-    const auto* hold = pod->is_pod ? nullptr : job_.data.holds.Find(pod->name);
+    const auto* hold = pod->is_pod ? nullptr : eval_.data.holds.Find(pod->name);
     return pod->is_pod || (hold != nullptr && (*hold)->waiting);
   }
 
   void Remove(Slot node, const Pod& pod) {
-    fork_.RemoveResident(node, pod, job_.fleet.interner());
+    fork_.RemoveResident(node, pod, eval_.fleet.interner());
     filters_.RemovePod(*pod->pod_class, node);
   }
   void Add(Slot node, const Pod& pod) {
-    fork_.AddResident(node, pod, job_.fleet.interner());
+    fork_.AddResident(node, pod, eval_.fleet.interner());
     filters_.AddPod(*pod->pod_class, node);
   }
 
-  const Job& job_;
+  const Evaluation& eval_;
   std::int32_t priority_;
   ClusterData fork_;
   NodeFilters filters_;
-  detail::BudgetMatcher budgets_{fork_, job_.fleet.interner()};
+  detail::BudgetMatcher budgets_{fork_, eval_.fleet.interner()};
 };
 
 // Replaces `candidates` by those that the extender accepts, unless it fails.
-Status AskExtender(const Extender& extender, const Job& job, const PodPlan& plan,
+Status AskExtender(const Extender& extender, const Evaluation& eval, const PodPlan& plan,
                    const ClusterData& cluster, std::vector<Eviction>& candidates) {
   NodesByName nodes;
   Extender::VictimsByNode sent;
@@ -147,13 +152,13 @@ Status AskExtender(const Extender& extender, const Job& job, const PodPlan& plan
     const std::string& name = cluster.row(each.node).node->name.text();
     nodes.emplace(name, each.node);
     sent[name].budget_violations = each.harm.budget_breakers;
-    for (const Pod& victim : each.victims) sent[name].pods.push_back(NameOf(*victim, job));
+    for (const Pod& victim : each.victims) sent[name].pods.push_back(NameOf(*victim, eval));
   }
   const Result<Extender::VictimsByNode> answer =
       extender.Preempt(MakeQuestion(plan.cycle, detail::Access::View(cluster), nodes), sent);
   if (!answer.ok()) return answer.status();
 
-  Examiner examiner(job, plan, cluster);
+  Examiner examiner(eval, plan, cluster);
   std::vector<Eviction> accepted;
   for (const auto& [name, victims] : *answer) {
     const auto node = nodes.find(name);
@@ -162,7 +167,7 @@ Status AskExtender(const Extender& extender, const Job& job, const PodPlan& plan
     std::vector<Pod> residents = cluster.row(eviction.node).residents;
     for (const ObjectRef& wanted : victims.pods) {
       const auto pod = std::ranges::find_if(residents, [&](const Pod& each) {
-        const ObjectRef own = NameOf(*each, job);
+        const ObjectRef own = NameOf(*each, eval);
         return own.namespace_name == wanted.namespace_name && own.name == wanted.name;
       });
       const bool was_sent = std::ranges::count(sent[name].pods, wanted.name, &ObjectRef::name) > 0;
@@ -196,26 +201,26 @@ Harm& Harm::operator+=(const Harm& other) {
   return *this;
 }
 
-ObjectRef NameOf(const detail::Resident& victim, const Job& job) {
-  const auto* hold = victim.is_pod ? nullptr : job.data.holds.Find(victim.name);
+ObjectRef NameOf(const detail::Resident& victim, const Evaluation& eval) {
+  const auto* hold = victim.is_pod ? nullptr : eval.data.holds.Find(victim.name);
   if (hold == nullptr) return {"v1", "Pod", victim.pod_class->namespace_name.text(), victim.name};
   ObjectRef workload = detail::WorkloadOf(victim.name);
   workload.api_version = (*hold)->api_version;
   return workload;
 }
 
-std::optional<Eviction> FindEviction(const Job& job, const PodPlan& plan,
+std::optional<Eviction> FindEviction(const Evaluation& eval, const PodPlan& plan,
                                      const ClusterData& cluster, std::span<const Slot> banned,
                                      std::vector<std::string>& warnings) {
   std::vector<const Extender*> extenders;
-  for (const std::shared_ptr<const Extender>& extender : job.pipeline.extenders) {
+  for (const std::shared_ptr<const Extender>& extender : eval.pipeline.extenders) {
     if (extender->traits().preempts && extender->IsInterestedIn(plan.cycle.replica.pod->spec))
       extenders.push_back(extender.get());
   }
   // Examining a node costs as much as scanning hundreds, so each block is worth a task.
   std::vector<std::vector<Eviction>> by_block(cluster.block_count());
-  job.splitter.ForEach(by_block.size(), cluster.node_count() * kBlockRows, [&](std::size_t block) {
-    Examiner examiner(job, plan, cluster);
+  eval.splitter.ForEach(by_block.size(), cluster.node_count() * kBlockRows, [&](std::size_t block) {
+    Examiner examiner(eval, plan, cluster);
     std::vector<Eviction>& found = by_block[block];
     // An extender is shown every candidate. Otherwise only what beats the last one counts.
     const auto counts = [&](const Eviction& eviction) {
@@ -223,7 +228,7 @@ std::optional<Eviction> FindEviction(const Job& job, const PodPlan& plan,
     };
     for (const Eviction& prospect : examiner.Prospects(block)) {
       if (!counts(prospect)) break;
-      job.splitter.CheckDeadline();
+      eval.splitter.CheckDeadline();
       if (std::ranges::count(banned, prospect.node) > 0) continue;
       std::optional<Eviction> eviction = examiner.Examine(prospect.node);
       if (eviction && counts(*eviction)) found.push_back(*std::move(eviction));
@@ -234,8 +239,8 @@ std::optional<Eviction> FindEviction(const Job& job, const PodPlan& plan,
     std::ranges::move(block, std::back_inserter(candidates));
   for (const Extender* extender : extenders) {
     if (candidates.empty()) break;
-    Consult(*extender, job.splitter.deadline(), false, warnings,
-            [&] { return AskExtender(*extender, job, plan, cluster, candidates); });
+    Consult(*extender, eval.splitter.deadline(), false, warnings,
+            [&] { return AskExtender(*extender, eval, plan, cluster, candidates); });
   }
   if (candidates.empty()) return std::nullopt;
   return std::move(*std::ranges::min_element(

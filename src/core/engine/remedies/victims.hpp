@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 
 namespace placement {
 
@@ -35,12 +35,12 @@ struct Eviction {
 
 // The least harmful way to make room for one replica in `cluster`, ties to the lowest node name,
 // leaving out the nodes of `banned`.
-[[nodiscard]] std::optional<Eviction> FindEviction(const Job& job, const PodPlan& plan,
+[[nodiscard]] std::optional<Eviction> FindEviction(const Evaluation& eval, const PodPlan& plan,
                                                    const detail::ClusterData& cluster,
                                                    std::span<const Slot> banned,
                                                    std::vector<std::string>& warnings);
 
 // A pod, or the workload of a replica that is only reserved.
-[[nodiscard]] ObjectRef NameOf(const detail::Resident& victim, const Job& job);
+[[nodiscard]] ObjectRef NameOf(const detail::Resident& victim, const Evaluation& eval);
 
 }  // namespace placement

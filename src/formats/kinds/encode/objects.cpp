@@ -197,7 +197,7 @@ void WriteRequestSpec(Writer& out, const Request& request) {
 }  // namespace
 
 std::string Encode(const Cluster& cluster) {
-  Labels annotations;
+  Labels annotations = cluster.annotations;
   if (!cluster.warning.empty()) annotations.emplace(kWarningAnnotation, cluster.warning);
   const Header header{.api_version = "cluster.karmada.io/v1alpha1",
                       .kind = "Cluster",
@@ -277,7 +277,8 @@ std::string EncodePlacementRequest(const Request& request) {
                       .namespace_name = request.workload.namespace_name,
                       .name = request.workload.name,
                       .uid = request.uid,
-                      .labels = &request.labels};
+                      .labels = &request.labels,
+                      .annotations = &request.annotations};
   return EncodeObject(header, [&](Writer& out) {
     out.Key("spec").Object([&] { WriteRequestSpec(out, request); });
   });

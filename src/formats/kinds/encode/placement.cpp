@@ -55,7 +55,9 @@ void WriteDivision(Writer& out, const Placement& placement, bool additions) {
   }
   out.Write("Weighted");
   out.Key("weightPreference").Object([&] {
-    if (division == Division::kDynamicWeight) out.Key("dynamicWeight").Write("AvailableReplicas");
+    if (division == Division::kDynamicWeight)
+      out.Key("dynamicWeight")
+          .Write(additions && placement.by_score ? "Score" : "AvailableReplicas");
     out.Objects("staticWeightList", placement.static_weights, [&](const StaticWeight& rule) {
       WriteClusterAffinity(out, "targetCluster", rule.target);
       out.Key("weight").Write(rule.weight);
@@ -92,6 +94,7 @@ void Writer::Additions(const Placement& placement) {
     Key("maxPercent").Write(share.max_percent);
   });
   if (placement.by_price) Key("replicaDivisionPreference").Write("Cheapest");
+  if (placement.by_score) Key("dynamicWeight").Write("Score");
 }
 
 }  // namespace placement::io

@@ -18,6 +18,7 @@ void AddWhatIfCommand(CLI::App& app, Program& program);
 void AddServeCommand(CLI::App& app, Program& program);
 void AddControllerCommand(CLI::App& app, Program& program);
 void AddExportCommand(CLI::App& app, Program& program);
+void AddRbacCommand(CLI::App& app, Program& program);
 void AddGenerateCommand(CLI::App& app, Program& program);
 void AddCompletionCommand(CLI::App& app, Program& program);
 

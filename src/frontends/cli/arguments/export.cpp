@@ -1,6 +1,9 @@
 #include "src/frontends/cli/export.hpp"
+#include <cstdlib>
+#include "placement/kinds.hpp"
 #include "src/frontends/cli/arguments/commands.hpp"
 #include "src/frontends/cli/arguments/common.hpp"
+#include "src/frontends/cli/command.hpp"
 
 namespace placement::cli {
 namespace {
@@ -19,11 +22,23 @@ Example:
 void AddExportCommand(CLI::App& app, Program& program) {
   CLI::App& command = *app.add_subcommand("export", "Save a live fleet as a folder for --fleet");
   ExportOptions& options = RunWith(command, Export, program);
+  options.cache = {.kinds = program.registry.kinds,
+                   .exported_annotations = program.registry.exported_annotations};
   command.footer(kExportFooter);
   command.add_option("-o,--output", options.folder, "A new or empty folder")
       ->type_name("DIR")
       ->required();
   AddLiveOptions(command, options.live);
+}
+
+void AddRbacCommand(CLI::App& app, Program& program) {
+  app.add_subcommand("rbac", "Print the role that lets a member cluster be read")
+      ->footer("Example:\n  placement rbac > member-rbac.yaml")
+      ->callback([&program] {
+        Print(io::MemberRole(program.registry.kinds));
+        FlushOutput();
+        program.status = EXIT_SUCCESS;
+      });
 }
 
 }  // namespace placement::cli

@@ -36,6 +36,7 @@ int RunCommand(int argc, char** argv, const Registry& registry) {
   AddControllerCommand(app, program);
 #endif
   AddExportCommand(app, program);
+  AddRbacCommand(app, program);
   AddGenerateCommand(app, program);
   AddCompletionCommand(app, program);
   try {

@@ -18,7 +18,7 @@ namespace placement {
 struct Running;
 
 // One request on one snapshot: what is worked out once, for all of its affinity groups.
-class Job {
+class Evaluation {
  public:
   struct Options {
     WorkSplitter splitter{nullptr};
@@ -27,8 +27,8 @@ class Job {
   };
 
   // All but the options must outlive it.
-  Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
-      const PodSets& pods, const Options& options);
+  Evaluation(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
+             const PodSets& pods, const Options& options);
 
   const Pipeline& pipeline;
   const detail::FleetData& data;

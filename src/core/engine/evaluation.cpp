@@ -1,12 +1,12 @@
-#include "src/core/engine/job.hpp"
+#include "src/core/engine/evaluation.hpp"
 
 #include <algorithm>
 
 #include "src/core/model/totals.hpp"
 
 namespace placement {
-Job::Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
-         const PodSets& pods, const Options& options)
+Evaluation::Evaluation(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
+                       const PodSets& pods, const Options& options)
     : pipeline(pipeline),
       data(detail::Access::Data(snapshot)),
       fleet(snapshot),
@@ -27,7 +27,7 @@ Job::Job(const Pipeline& pipeline, const Snapshot& snapshot, const Request& requ
   }
 }
 
-std::string_view Job::BarToPreemption() const {
+std::string_view Evaluation::BarToPreemption() const {
   if (!pipeline.repairs()) return "this profile does not preempt";
   for (const Replica& replica : pods.as_written()) {
     if (!replica.pod->spec.may_preempt) return "its preemptionPolicy is Never";
@@ -37,7 +37,7 @@ std::string_view Job::BarToPreemption() const {
   return {};
 }
 
-void Job::PlanPods(Slot cluster) {
+void Evaluation::PlanPods(Slot cluster) {
   const std::size_t first = pods.VariantOf(cluster) * pods.size();
   plans_.resize(pods.variant_count() * pods.size());
   if (pods.empty() || plans_[first] != nullptr) return;

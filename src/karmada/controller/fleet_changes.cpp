@@ -1,4 +1,4 @@
-#include "src/karmada/controller/fleet_news.hpp"
+#include "src/karmada/controller/fleet_changes.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -15,7 +15,8 @@ bool MayHelp(const Change& change) {
 
 bool AreAlike(const ClusterInfo& one, const ClusterInfo& other) {
   const auto outline = [](const Cluster& it) {
-    return std::tie(it.name, it.labels, it.provider, it.region, it.zones, it.ready, it.deleting);
+    return std::tie(it.name, it.labels, it.annotations, it.provider, it.region, it.zones, it.ready,
+                    it.deleting);
   };
   const auto taint = [](const Taint& it) { return std::tie(it.key, it.value, it.effect); };
   const auto api = [](const ApiResource& it) { return std::tie(it.api_version, it.kind); };
@@ -28,7 +29,7 @@ bool AreAlike(const ClusterInfo& one, const ClusterInfo& other) {
 
 }  // namespace
 
-FleetNews::FleetNews(Cache& cache, std::function<void()> wake) : cache_(cache) {
+FleetChanges::FleetChanges(Cache& cache, std::function<void()> wake) : cache_(cache) {
   subscription_ = cache.Subscribe(
       [this, wake = std::move(wake)](std::span<const Change> changes, const Snapshot& /*after*/) {
         for (const Change& change : changes) {
@@ -41,12 +42,12 @@ FleetNews::FleetNews(Cache& cache, std::function<void()> wake) : cache_(cache) {
       });
 }
 
-bool FleetNews::TakeClusterChange() {
+bool FleetChanges::TakeClusterChange() {
   const Snapshot before = std::exchange(clusters_, cache_.GetSnapshot());
   return !std::ranges::equal(before.Clusters(), clusters_.Clusters(), AreAlike);
 }
 
-bool FleetNews::IsGoing(const std::string& cluster) const {
+bool FleetChanges::IsGoing(const std::string& cluster) const {
   const Snapshot fleet = cache_.GetSnapshot();
   if (const std::optional<ClusterInfo> found = fleet.FindCluster(cluster))
     return found->object().deleting;

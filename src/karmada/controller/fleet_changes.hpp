@@ -12,10 +12,10 @@
 namespace placement::controller {
 
 // What has happened to a fleet that bindings care about. For one thread.
-class FleetNews {
+class FleetChanges {
  public:
   // `wake` is called from any thread when TakeAnyChange has become true.
-  FleetNews(Cache& cache, std::function<void()> wake);
+  FleetChanges(Cache& cache, std::function<void()> wake);
 
   // Each says what has happened since it was last called.
   bool TakeAnyChange() { return changed_.exchange(false); }
