@@ -21,6 +21,8 @@ printed:
       curl localhost:8471/v1/x  # exits 22
 
 not_run:
+  - starts: flowchart
+    because: It is a diagram.
   - starts: 'scripts/(test|test-install|test-threads|lint|fuzz)\b|\.ci/run'
     because: They are CI, of which these tests are a part, or take longer than it.
   - starts: 'scripts/(demo|setup|configure)\b|cmake --build'
