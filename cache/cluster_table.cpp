@@ -134,6 +134,7 @@ void ClusterTable::RefreshFlags(Slot slot) {
   set(&ClusterBlock::Flags::has_groups, cluster.has_groups());
   set(&ClusterBlock::Flags::has_warning, !object.warning.empty());
   set(&ClusterBlock::Flags::has_quotas, !cluster.quotas.empty());
+  set(&ClusterBlock::Flags::has_objects, !cluster.objects.empty() || !cluster.namespaces.empty());
 }
 
 void ClusterTable::Use(Slot slot, const Symbol& resource, std::int64_t amount) {

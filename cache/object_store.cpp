@@ -29,6 +29,9 @@ void ObjectStore::ForEach(const ObjectKind& kind,
 }
 
 void ObjectStore::Put(const StoredObject& object) {
+  const std::string_view kind =
+      object.kind() == ListedKind::kKind ? object.name() : object.kind().name;
+  if (!Knows(kind)) known_.Write().emplace(kind);
   ByName& group = groups_.Write(GroupKey(object.kind(), object.namespace_name()));
   group.Write(std::string(object.name())) = Cow(object);
 }
@@ -42,6 +45,8 @@ void ObjectStore::Erase(const ObjectKind& kind, std::string_view namespace_name,
 }
 
 }  // namespace detail
+
+bool Objects::Knows(const ObjectKind& kind) const { return store_->Knows(kind.name); }
 
 const StoredObject* Objects::Find(const ObjectKind& kind, std::string_view namespace_name,
                                   std::string_view name) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include <set>
 #include "cache/columns/cow.hpp"
 #include "cache/columns/cow_map.hpp"
 #include "placement/model/object.hpp"
@@ -22,11 +23,16 @@ class ObjectStore {
   // Visits the kind's objects in all namespaces, in an arbitrary order.
   void ForEach(const ObjectKind& kind, const std::function<void(const StoredObject&)>& visit) const;
 
+  [[nodiscard]] bool Knows(std::string_view kind) const {
+    return known_.OrDefault().contains(kind);
+  }
+
   void Put(const StoredObject& object);
   void Erase(const ObjectKind& kind, std::string_view namespace_name, const std::string& name);
 
  private:
   CowMap<std::string, ByName, std::hash<std::string>> groups_;  // By "kind/namespace".
+  Cow<std::set<std::string, std::less<>>> known_;
 };
 
 }  // namespace placement::detail

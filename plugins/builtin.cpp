@@ -30,6 +30,8 @@ Registry BuiltInPlugins() {
   RegisterNodeTaintToleration(registry);
   RegisterNodeUnschedulable(registry);
   RegisterPodTopologySpread(registry);
+  RegisterRevisionLabels(registry);
+  RegisterMemberAdmission(registry);
   RegisterPreferredArchitecture(registry);
   RegisterPreferredClusterAffinity(registry);
   RegisterRoom(registry);

@@ -31,6 +31,8 @@ void RegisterNodeResourcesFit(Registry& registry);
 void RegisterNodeTaintToleration(Registry& registry);
 void RegisterNodeUnschedulable(Registry& registry);
 void RegisterPodTopologySpread(Registry& registry);
+void RegisterRevisionLabels(Registry& registry);
+void RegisterMemberAdmission(Registry& registry);
 void RegisterPreferredArchitecture(Registry& registry);
 void RegisterPreferredClusterAffinity(Registry& registry);
 void RegisterRoom(Registry& registry);

@@ -7,6 +7,7 @@ namespace placement {
 Profile DefaultProfile() {
   return {
       .rewriters = {"NodeAffinityScoring"},
+      .pod_rewriters = {"RevisionLabels", "MemberAdmission"},
       .cluster_filters = {"ClusterDeletion", "APIEnablement", "TaintToleration", "ClusterReady",
                           "ClusterAffinity", "SpreadConstraint", "ClusterEviction",
                           "WorkloadAffinity", "WorkloadAntiAffinity"},
@@ -33,6 +34,7 @@ Profile DefaultProfile() {
 Profile KarmadaProfile() {
   Profile profile = DefaultProfile();
   std::erase(profile.cluster_filters, "ClusterReady");
+  profile.pod_rewriters.clear();
   profile.room = "KarmadaRoom";
   profile.cluster_scorers = {{"ClusterLocality"}};
   profile.selector = "KarmadaSelection";

@@ -10,6 +10,8 @@ type DecideOptions struct {
 	Top int `json:"top,omitempty"`
 	// Preempt lets a replica that fits nowhere name pods of lower priority to evict.
 	Preempt bool `json:"preempt,omitempty"`
+	// Strict fails a request of which something could not be checked.
+	Strict bool `json:"strict,omitempty"`
 }
 
 // DecideBatchOptions are for DecideBatch.

@@ -41,6 +41,8 @@ const (
 	ReasonSuspended            Reason = "Suspended"            // The binding's scheduling is suspended.
 	ReasonDeadlineExceeded     Reason = "DeadlineExceeded"     // The context ended first.
 	ReasonConflict             Reason = "Conflict"             // The fleet kept changing; try again.
+	ReasonUnchecked            Reason = "Unchecked"            // With Strict: the input lacks facts.
+	ReasonUnknownWorkload      Reason = "UnknownWorkload"      // Its pods could not be counted.
 	ReasonInternalError        Reason = "InternalError"        // A bug, or no memory.
 )
 

@@ -33,7 +33,7 @@ func (s *Scheduler) Delete(objects any, options *UpdateOptions) (*Update, error)
 }
 
 // Replace makes objects the only ones of their kind in a cluster, as after an informer's new list.
-// The kind is Node, Pod, Namespace, ResourceQuota, PodDisruptionBudget or CustomNodeResource.
+// The kind is any that lives in a member cluster, such as Node, Pod or LimitRange.
 // An empty slice deletes them all, but nil is ErrInvalid.
 func (s *Scheduler) Replace(cluster, kind string, objects any) (*Update, error) {
 	return call[Update](s, opReplace, objects, map[string]string{"cluster": cluster, "kind": kind})

@@ -17,6 +17,8 @@ type WhatIfOptions struct {
 	MaxMoves *int64 `json:"maxMoves,omitempty"`
 	// CompareProfile is "karmada", to list where Karmada would answer differently.
 	CompareProfile string `json:"compareProfile,omitempty"`
+	// Strict fails a binding of which something could not be checked.
+	Strict bool `json:"strict,omitempty"`
 }
 
 // A WhatIfResult lists the bindings that would change or no longer fit.

@@ -129,6 +129,7 @@ PodDigest DigestSpec(std::string_view namespace_name, const Labels& labels, cons
   pod_class.namespace_name = interner.Intern(namespace_name);
   pod_class.labels = LabelSet(labels, interner);
   pod_class.priority = spec.priority;
+  pod_class.image = ImageHashOf(spec);
   DigestRequests(spec, interner, digest);
   DigestPorts(spec, interner, pod_class.ports);
   DigestTerms(labels, spec, interner, pod_class);

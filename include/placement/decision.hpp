@@ -26,6 +26,8 @@ enum class FailureReason : std::uint8_t {
   kSuspended,             // The binding's scheduling is suspended, so it is left as it is.
   kDeadlineExceeded,      // The deadline passed, or the caller asked to stop. No room was taken.
   kConflict,              // In a Scheduler, the fleet kept changing under each decision.
+  kUnchecked,             // With DecideOptions::strict: it may fit, but the input lacks facts.
+  kUnknownWorkload,       // It holds containers, and nothing says how to count its pods.
   kInternalError,         // The engine itself threw, because of a bug or a lack of memory.
 };
 

@@ -35,6 +35,8 @@ struct DecideOptions {
   Deadline deadline;
   // The same for each request by itself, so that one slow request does not fail those after it.
   std::optional<std::chrono::nanoseconds> timeout_each;
+  // Fail with kUnchecked, rather than place a request of which something could not be checked.
+  bool strict = false;
 };
 
 struct RunOptions {

@@ -36,7 +36,7 @@ class FleetUpdater {
   // Needs only the type and metadata of each object, and passes over those that are unknown.
   Result<UpdateReport> Delete(Input input);
   // Makes the input's objects the only ones of their kind in input.cluster, as after a new list.
-  // `kind` is Node, Pod, Namespace, ResourceQuota, PodDisruptionBudget or CustomNodeResource. Blank
+  // `kind` is any kind that lives in a member cluster, such as Node, Pod or LimitRange. Blank
   // text is refused; an empty list deletes them all.
   Result<UpdateReport> Replace(std::string_view kind, Input input);
 

@@ -82,8 +82,8 @@ placement_code_t placement_delete(placement_scheduler_t* scheduler, const char* 
                                   placement_reply_t** reply);
 /* Makes the objects of `input` the only ones of their kind in a cluster, as after a new list. The
  * options "cluster" and "kind" are required; the kind is Node, Pod, Namespace, ResourceQuota,
- * PodDisruptionBudget or CustomNodeResource. An input of [] deletes them all. The reply is as for
- * placement_apply, with the number "deleted". */
+ * PodDisruptionBudget, LimitRange, RuntimeClass, PriorityClass or CustomNodeResource. An input of
+ * [] deletes them all. The reply is as for placement_apply, with the number "deleted". */
 placement_code_t placement_replace(placement_scheduler_t* scheduler, const char* input,
                                    size_t input_length, const char* options, size_t options_length,
                                    placement_reply_t** reply);
@@ -104,7 +104,7 @@ placement_scheduler_t* placement_stoppable(placement_scheduler_t* scheduler);
 void placement_stop(placement_scheduler_t* handle);
 
 /* Replies with the decision on the one request in `input`, and takes no room.
- * Options: "explain", "top" and "preempt", as the command line's flags. */
+ * Options: "explain", "top", "preempt" and "strict", as the command line's flags. */
 placement_code_t placement_decide(placement_scheduler_t* scheduler, const char* input,
                                   size_t input_length, const char* options, size_t options_length,
                                   placement_reply_t** reply);
@@ -117,7 +117,7 @@ placement_code_t placement_decide_batch(placement_scheduler_t* scheduler, const 
 
 /* Decides the fleet's bindings again: {"fits": false, "bindings": [...], "notes": [...]}. `input`
  * holds changed policies or workloads, or is empty. Options, as the flags of `placement whatif`:
- * "lose" (a list), "each", "rebalance", "maxMoves" and "compareProfile".
+ * "lose" (a list), "each", "rebalance", "maxMoves", "compareProfile" and "strict".
  * Unless it is NULL, go_on(context) is asked now and then, and 0 ends the call with
  * PLACEMENT_CANCELLED. It may be called on any thread, and must return. */
 placement_code_t placement_whatif(placement_scheduler_t* scheduler, const char* input,

@@ -59,6 +59,9 @@ struct NodeAffinityArgs {
 struct PodTopologySpreadArgs {
   // For a workload with no constraints of its own. They select the labels of its template.
   std::vector<TopologySpreadConstraint> default_constraints;
+  // Without those, a Deployment, ReplicaSet or StatefulSet that has a selector gets
+  // kube-scheduler's own soft constraints: a skew of 3 by host and of 5 by zone.
+  bool system_defaults = true;
 };
 
 // For "InterPodAffinity".

@@ -33,6 +33,7 @@ inline bool SharesOut(const Cycle& cycle) {
 // How many more replicas the cluster is known to take. A cluster with resource models may take
 // more, up to its `cap`, but only if its nodes are larger than their grades promise.
 inline std::int32_t CheckedRoom(const Candidate& cluster) {
+  if (cluster.doubtful) return 0;
   return cluster.basis == Basis::kModels ? std::min(cluster.room, cluster.cap) : cluster.cap;
 }
 

@@ -10,12 +10,25 @@ namespace {
 struct QuotaRoom {
   std::int32_t room = kUnlimited;
   std::string_view limited_by;
-  std::string_view unstated;  // A key that the API server makes pods state, and this one does not.
+  const ResourceQuota* demanding = nullptr;  // It refuses the pod for not stating `limited_by`.
+  std::string_view unstated;  // A key that pods must state, and that is not known of this one.
 };
 
 bool MustBeStated(std::string_view key) {
   return key == kCpu || key == kMemory || key == "requests.cpu" || key == "requests.memory" ||
          key == "limits.cpu" || key == "limits.memory";
+}
+
+// Whether every container has the value that a quota on `key` needs in order to count it.
+bool States(const PodSpec& pod, std::string_view key) {
+  const bool is_limit = key.starts_with("limits.");
+  const std::string_view resource = key.substr(key.find('.') + 1);
+  const auto states = [&](const Container& each) {
+    return each.limits.contains(resource) || (!is_limit && each.requests.contains(resource));
+  };
+  return !pod.requests.empty() || !pod.limits.empty() ||
+         (std::ranges::all_of(pod.containers, states) &&
+          std::ranges::all_of(pod.init_containers, states));
 }
 
 QuotaRoom RoomUnderQuotas(const Cycle& cycle, Slot cluster) {
@@ -28,14 +41,19 @@ QuotaRoom RoomUnderQuotas(const Cycle& cycle, Slot cluster) {
         const PodSpec& spec = replica.pod->spec;
         if (!QuotaCovers(*quota, spec)) continue;
         const Quantity each = QuotaCharge(key, spec);
-        if (each == Quantity() && MustBeStated(key)) out.unstated = key;
+        if (MustBeStated(key) && replica.count > 0 &&
+            (spec.containers.empty() || !States(spec, key))) {
+          // A binding's requirements and a request without a template say nothing of containers.
+          if (!spec.is_summary && !spec.containers.empty()) return {0, key, quota};
+          out.unstated = key;
+        }
         charge += each * replica.count;
       }
       if (charge == Quantity()) continue;
       const auto spent = used->find(key);
       const std::int32_t room =
           (spent == used->end() ? hard : hard - spent->second).FloorDivide(charge);
-      if (room < out.room) out = {room, key, out.unstated};
+      if (room < out.room) out = {room, key, nullptr, out.unstated};
     }
   }
   return out;
@@ -107,12 +125,15 @@ class Room final : public RoomEstimator {
   [[nodiscard]] Limit LimitOf(const Cycle& cycle, const Candidate& candidate) const override {
     if (cycle.replicas().empty()) return {};
     const QuotaRoom quota = RoomUnderQuotas(cycle, candidate.slot);
+    if (quota.demanding != nullptr)
+      return {"ResourceQuota " + quota.demanding->name,
+              "every container must state " + std::string(quota.limited_by)};
     if (!quota.limited_by.empty() && quota.room <= candidate.cap)
       return {"quota " + std::string(quota.limited_by)};
     if (candidate.basis == Basis::kNodes) {
       Candidate copy = candidate;
       return cycle.LimitOnNodes(candidate.slot,
-                                cycle.is_component_set() ? EstimateFromNodes(cycle, copy) : 0);
+                                cycle.replicas().size() > 1 ? EstimateFromNodes(cycle, copy) : 0);
     }
     if (candidate.basis == Basis::kModels && candidate.cap <= candidate.room) {
       return {RoomInModels(cycle.fleet(), candidate.slot, DemandsOfUnit(cycle)).limited_by.text()};

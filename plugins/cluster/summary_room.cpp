@@ -13,7 +13,7 @@ std::int64_t SummaryHolds(const FleetView& fleet, Slot cluster, const Demand& de
 }  // namespace
 
 std::vector<Demand> DemandsOfUnit(const Cycle& cycle) {
-  if (!cycle.is_component_set()) return cycle.replicas().front().demands;
+  if (!cycle.is_component_set() && !cycle.request().groups) return cycle.replicas().front().demands;
   std::vector<Demand> total;
   for (const Replica& replica : cycle.replicas()) {
     if (replica.count == 0) continue;

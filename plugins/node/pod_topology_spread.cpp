@@ -92,7 +92,8 @@ struct Soft {
       counts.all[i].counts.ForEachCounted(block, rows, [&](std::size_t row, std::int64_t count) {
         pods[row] = static_cast<std::int32_t>(count);
       });
-      AddCosts(pods, weights[i], counts.all[i].rule->given->max_skew - 1, rows, sums);
+      AddCosts(pods, weights[i], counts.all[i].rule->given->max_skew - 1,
+               rows & counts.all[i].counts.labelled(block), sums);
     }
     rows.ForEach([&](std::size_t row) { scores[row] = Round(sums[row]); });
   }
@@ -103,7 +104,8 @@ struct Soft {
 class PodTopologySpread final : public NodeFilter, public NodeScorer {
  public:
   explicit PodTopologySpread(const PodTopologySpreadArgs& args)
-      : defaults_(args.default_constraints) {}
+      : defaults_(args.default_constraints),
+        system_defaults_(args.system_defaults && defaults_.empty()) {}
 
   static Status Check(const PodTopologySpreadArgs& args) {
     for (const TopologySpreadConstraint& constraint : args.default_constraints) {
@@ -166,8 +168,18 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
   }
 
   bool PreScore(PodCycle& cycle) const override {
-    std::optional<SpreadRules> rules = SpreadRules::Of(cycle, false, defaults_);
+    static const std::vector<TopologySpreadConstraint> kSystem = {
+        {.topology_key = "kubernetes.io/hostname", .max_skew = 3, .hard = false},
+        {.topology_key = "topology.kubernetes.io/zone", .max_skew = 5, .hard = false}};
+    const std::string& kind = cycle.request.workload.kind;
+    const bool by_system = system_defaults_ && cycle.request.selector &&
+                           cycle.replica.pod->spec.topology_spread.empty() &&
+                           (kind == "Deployment" || kind == "ReplicaSet" || kind == "StatefulSet" ||
+                            kind == "Rollout");
+    std::optional<SpreadRules> rules =
+        SpreadRules::Of(cycle, false, by_system ? kSystem : defaults_);
     if (!rules) return false;
+    rules->needs_every_key = !by_system;
     cycle.state.Put(SoftRules{*std::move(rules)});
     return true;
   }
@@ -185,6 +197,7 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
     double slack = 0;
     for (const Counted& each : soft.counts.all) {
       counted |= each.counts.RowsAbove(0, nodes.index(), rows);
+      counted |= rows & soft.counts.labelled[nodes.index()] & ~each.counts.labelled(nodes.index());
       slack += each.rule->given->max_skew - 1;
     }
     scores.fill(Round(slack));
@@ -228,6 +241,7 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
   }
 
   std::vector<TopologySpreadConstraint> defaults_;
+  bool system_defaults_;
 };
 
 }  // namespace

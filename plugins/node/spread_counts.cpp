@@ -38,7 +38,7 @@ SpreadCounts::SpreadCounts(const SpreadRules& rules, const NodeCycle& cycle)
   for (const SpreadRules::Rule& rule : rules.rules) {
     const bool by_node = !rule.given->hard && rule.given->topology_key == "kubernetes.io/hostname";
     all.push_back({&rule, DomainCounts(cluster, rule.key, by_node)});
-    for (std::size_t index = 0; index < labelled.size(); ++index)
+    for (std::size_t index = 0; rules.needs_every_key && index < labelled.size(); ++index)
       labelled[index] &= all.back().counts.labelled(index);
   }
   for (Counted& each : all) {
@@ -46,6 +46,7 @@ SpreadCounts::SpreadCounts(const SpreadRules& rules, const NodeCycle& cycle)
     for (std::size_t index = 0; index < labelled.size(); ++index) {
       const NodeBlock nodes = cluster.block(index);
       RowMask& rows = each.included[index];
+      rows &= each.counts.labelled(index);
       if (each.rule->given->honor_node_affinity) rows = rules.affinity.Select(nodes, rows);
       if (each.rule->given->honor_node_taints)
         rows &= ~BarredNodes(nodes, cycle.replica.pod->spec.tolerations);

@@ -31,6 +31,7 @@ struct SpreadRules {
 
   std::vector<Rule> rules;
   NodeMatcher affinity;
+  bool needs_every_key = true;  // If not, a node is scored on the keys that it has.
 };
 
 // Those constraints in one cluster.

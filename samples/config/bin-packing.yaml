@@ -8,6 +8,9 @@ profiles:
         disabled:
           - name: NodeResourcesBalancedAllocation
     pluginConfig:
+      # Without this, kube-scheduler spreads a Deployment's pods over nodes and zones by itself.
+      - name: PodTopologySpread
+        args: {defaultingType: List}
       - name: NodeResourcesFit
         args:
           scoringStrategy:

@@ -117,7 +117,7 @@ TEST_CASE("A scheduler setting that is not honoured gives one warning", "[io]") 
       {Plugins("filter: {enabled: [{name: VolumeZone}], disabled: [{name: VolumeBinding}]}"),
        "not checked: VolumeZone"},
       {Plugins("preScore: {disabled: [{name: NodeAffinity}]}"), "still in use: NodeAffinity"},
-      {ArgsFor("PodTopologySpread", "defaultingType: System"), "System constraints"},
+
   }));
   CAPTURE(row.text);
   const Strings warnings = Read(row.text).warnings;

@@ -119,16 +119,18 @@ spec:
         def unread(names):
             return dict.fromkeys(names.split(), {})
 
-        container = unread("""name command args workingDir envFrom env resizePolicy volumeMounts
-            restartPolicyRules volumeDevices livenessProbe readinessProbe startupProbe lifecycle
-            terminationMessagePath terminationMessagePolicy imagePullPolicy securityContext stdin
-            stdinOnce tty""")
+        container = unread("""command args workingDir envFrom env resizePolicy volumeMounts
+            restartPolicyRules volumeDevices terminationMessagePath terminationMessagePolicy
+            imagePullPolicy stdin stdinOnce tty""")
+        container.update(name="main", securityContext={}, livenessProbe={}, readinessProbe={},
+                         startupProbe={}, lifecycle={})
         container.update(resources=unread("claims"), ports=[unread("name")])
         pod = unread("""automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks
-            ephemeralContainers hostAliases hostIPC hostPID hostUsers hostname hostnameOverride
-            imagePullSecrets os readinessGates restartPolicy securityContext serviceAccount
+            ephemeralContainers hostAliases hostUsers hostname hostnameOverride
+            imagePullSecrets readinessGates restartPolicy serviceAccount
             serviceAccountName setHostnameAsFQDN shareProcessNamespace subdomain
             terminationGracePeriodSeconds workloadRef""")
+        pod.update(hostIPC=False, hostPID=False, os={}, securityContext={})
         self.decision_of(self.place_objects(request({**pod, "containers": [container]})))
         odd = {**node(), "spce": 1, "status": {**node()["status"], "alocatable": 1}}
         self.decision_of(self.place_objects(fleet=[odd]))

@@ -72,7 +72,8 @@ TEST_CASE("The fleet's objects decide who is evicted", "[io]") {
        "1 pod with an unknown PriorityClass and no spec.priority will not be preempted"},
   };
   const Engine engine = *Engine::Create();
-  const Request request = RequestOf(Object("v1", "Pod", "name: new", "spec: {priority: 10}"));
+  const Request request = RequestOf(Object("placement/v1", "PlacementRequest", "name: new",
+                                           "spec: {template: {spec: {priority: 10}}}"));
   for (const Row& row : rows) {
     CAPTURE(row.name);
     Cache cache(engine.cache_options());

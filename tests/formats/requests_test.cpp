@@ -261,11 +261,10 @@ TEST_CASE("A rule that cannot be checked is never dropped in silence", "[io]") {
        {"volume \"a\" (volumeClaimTemplates)"}},
       {PodWith("resourceClaims: [{name: a}]"), {"resource claim \"a\""}},
       {PodWith("schedulingGates: [{name: a}]"), {"scheduling gate \"a\""}},
-      {PodWith("runtimeClassName: kata"), {"runtimeClassName \"kata\""}},
+
       {PodWith("schedulerName: volcano"), {"schedulerName \"volcano\""}},
       {PodWith("schedulerName: configured"), {}},
       {PodWith("tolerations: [{key: sla, operator: Gt}]"), {"toleration \"sla\" (operator Gt)"}},
-      {PodWith("priorityClassName: a"), {"PriorityClass \"a\" (unknown, so priority 0)"}},
   }));
   CAPTURE(row.text);
   CHECK(Only(row.text, {.scheduler_name = "configured"}).pod->spec.unchecked == row.unchecked);

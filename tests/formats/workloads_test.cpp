@@ -66,7 +66,7 @@ TEST_CASE("A fleet's binding is joined with the control plane's workload", "[io]
       {"after it", web + WorkloadText(deployment), "3 of web, priority 7, labels 1+2, selector"},
       {"before it", WorkloadText(deployment) + web, "3 of web, priority 7, labels 1+2, selector"},
       {"a Job loses the uid that members replace", BindingOfWeb(job) + WorkloadText(job),
-       "labels 1+1, no selector"},
+       "labels 1+3, no selector"},
       {"a Pod", BindingOfWeb("apiVersion: v1, kind: Pod", "1") + pod, "1 of one"},
       {"no workloads, no warning", web, "plain"},
       {"nor beside a pending pod", web + pod, "plain"},

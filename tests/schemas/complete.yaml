@@ -70,6 +70,7 @@ clusterScorers:
   - {name: PreferredClusterAffinity, args: {terms: [{weight: 10, preference: {exclude: [a]}}]}}
   - {name: ClusterLabelValue, args: {label: cost, prefer: Lower}}
 plugins: [{name: ImageLocality, weight: 2}]
+workloadKinds: [{apiVersion: example.com/v1, kind: Widget, podSets: [{template: spec.pod, defaultReplicas: 2}]}]
 growth: {expanders: [priority], priorities: {10: [spot]}}
 ---
 apiVersion: kubescheduler.config.k8s.io/v1

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -64,7 +65,9 @@ class StoredObject {
     if constexpr (!T::kKind.in_control_plane) cluster_ = kept->cluster;
     if constexpr (T::kKind.namespaced) namespace_name_ = kept->namespace_name;
     name_ = kept->name;
-    if constexpr (requires { Validate(*kept); }) status_ = Validate(*kept);
+    // A bare T would also match Validate(const StoredObject&), through this very constructor.
+    const auto exactly = std::cref(*kept);
+    if constexpr (requires { Validate(exactly); }) status_ = Validate(exactly);
     object_ = std::move(kept);
   }
 
@@ -89,6 +92,14 @@ class StoredObject {
   Status status_;
 };
 
+// Says that all of a cluster's objects of the kind `name` have been given, even if those are none.
+struct ListedKind {
+  static constexpr ObjectKind kKind{"ListedKind"};
+
+  std::string cluster;
+  std::string name;
+};
+
 // The stored objects of one cluster, or of the control plane. The view and the pointers that it
 // returns are valid while its snapshot is. Give an empty namespace for a kind that has none.
 class Objects {
@@ -101,6 +112,10 @@ class Objects {
     const StoredObject* found = Find(T::kKind, namespace_name, name);
     return found != nullptr ? found->template As<T>() : nullptr;
   }
+
+  // Whether an object of the kind, or a ListedKind for it, has ever been stored. If not, a missing
+  // object may exist all the same.
+  [[nodiscard]] bool Knows(const ObjectKind& kind) const;
 
   // In name order.
   template <Storable T>

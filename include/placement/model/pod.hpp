@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include "placement/model/quantity.hpp"
 #include "placement/model/selector.hpp"
 
@@ -70,6 +71,14 @@ struct TopologySpreadConstraint {
   bool operator==(const TopologySpreadConstraint&) const = default;
 };
 
+// How a pod stands with Kubernetes' Pod Security Standards. Each text names the first rule of that
+// standard which the pod breaks, such as "hostPID is true", and is empty if it breaks none.
+struct PodSecurity {
+  std::string baseline;
+  std::string restricted;  // Of the rules that this standard adds to the baseline.
+  bool known = true;       // False if the input left the pod's security settings out.
+};
+
 struct PodSpec {
   std::vector<Container> containers;
   std::vector<Container> init_containers;
@@ -96,6 +105,18 @@ struct PodSpec {
   // Parts of the spec that bear on scheduling but that the engine cannot check, such as
   // `volume "data" (persistentVolumeClaim)`. Each becomes a warning of the decision.
   std::vector<std::string> unchecked;
+
+  // The rest is for a member's admission.
+  std::string runtime_class_name;
+  std::shared_ptr<const PodSecurity> security;  // Null for a pod that breaks no rule.
+  // What the manifest itself states, which admission refuses if the PriorityClass says otherwise.
+  bool states_priority = false;
+  bool states_preemption_policy = false;
+  // The manifest names no class, and `priority_class_name` is the control plane's default.
+  bool class_is_default = false;
+  // It was made from a binding's replicaRequirements, so its one container is a sum of the real
+  // ones.
+  bool is_summary = false;
 };
 
 struct PodTemplate {
@@ -107,6 +128,12 @@ struct PodTemplate {
 // of start-up, plus overhead. A limit stands in for a missing request, and pod-level requests
 // replace those of the containers.
 [[nodiscard]] ResourceList EffectiveRequests(const PodSpec& spec);
+
+// The same for limits, without the resources that the pod leaves unlimited.
+[[nodiscard]] ResourceList EffectiveLimits(const PodSpec& spec);
+
+// See PodClass::image. It is 0 for a pod that names no image.
+[[nodiscard]] std::size_t ImageHashOf(const PodSpec& spec);
 
 // As Kubernetes works it out, from cpu and memory.
 enum class QosClass : std::uint8_t { kBestEffort, kBurstable, kGuaranteed };

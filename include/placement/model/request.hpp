@@ -98,6 +98,17 @@ struct Request {
   bool follows = false;
   Labels annotations;  // The workload's own, for plugins.
 
+  // `replicas` counts groups, each of which has all of `components`, as a LeaderWorkerSet's do. A
+  // group is never split between clusters.
+  bool groups = false;
+  // The one entry of `components` goes to every node that admits it, as a DaemonSet's pod does. Its
+  // count must be 0, since a full node keeps no cluster from having the workload.
+  bool on_every_node = false;
+  bool transient = false;  // It must fit but takes no room, as one run of a CronJob.
+  // Why the object's pods could not be counted. If that is not empty, it fails with
+  // kUnknownWorkload.
+  std::string uncounted;
+
   // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {
     return replicas > 0 || pod.has_value() || !components.empty();

@@ -38,6 +38,8 @@ struct Candidate {
   // It is a current cluster that a filter would refuse if the workload were not on it, as when it
   // is not ready. It keeps what it has and gets no more, so `room` and `cap` are 0.
   bool closed = false;
+  // The pod may be refused here for want of facts, and some other candidate is known to admit it.
+  bool doubtful = false;
 
   [[nodiscard]] bool current() const { return previous >= 0; }
   [[nodiscard]] std::int64_t total_room() const { return std::int64_t{room} + held; }
@@ -146,7 +148,10 @@ class PodRewriter : public virtual Plugin {
  public:
   struct Outcome {
     Limit refusal;  // With a cause, these clusters would refuse the pods and so have no room.
-    std::vector<std::string> warnings;  //  For a decision that uses one of these clusters.
+    // These two are for a decision that adds replicas to one of these clusters. The engine fills in
+    // the cluster of each check, and fills the clusters that have none first.
+    std::vector<std::string> warnings;
+    std::vector<Unchecked> unchecked;
   };
 
   // Gives each cluster a number, by slot. Clusters with the same number get the same rewrite, and

@@ -25,7 +25,8 @@ class ClusterBlock {
   struct Flags {
     RowMask present, ready, deleting;
     RowMask lists_apis, has_summary, has_models, has_quotas, has_groups, has_warning;
-    RowMask has_nodes;  // Real ones.
+    RowMask has_nodes;    // Real ones.
+    RowMask has_objects;  // Namespaces, or anything in ClusterView::objects().
   };
 
   [[nodiscard]] std::size_t index() const { return index_; }

@@ -61,6 +61,9 @@ struct PodClass {
   std::int64_t memory_padding = 0;
   std::vector<std::int64_t> derived;  // By ColumnId; empty if all are 0.
 
+  // A hash of the first container's image without its registry, which tells revisions apart.
+  std::size_t image = 0;
+
   struct Claim {
     std::shared_ptr<const NodeAllocator> allocator;
     std::string text;

@@ -261,7 +261,8 @@ class Rebalancer {
   // Nothing is evicted for the sake of balance.
   const DecideOptions options_{.explain = replay_.placer().options.explain,
                                .top = replay_.placer().options.top,
-                               .deadline = replay_.placer().options.deadline};
+                               .deadline = replay_.placer().options.deadline,
+                               .strict = replay_.placer().options.strict};
   std::int64_t budget_;
   std::vector<const Request*> bindings_;
   std::priority_queue<Entry> queue_;

@@ -103,6 +103,11 @@ void Attempt::EstimateByVariant() {
       if (!refusal.cause.empty()) closed_[each.slot] = refusal;
     }
   }
+  const auto is_doubtful = [&](const Candidate& each) {
+    return !eval.pods.variant(eval.pods.VariantOf(each.slot)).unchecked.empty();
+  };
+  if (std::ranges::all_of(candidates, is_doubtful)) return;
+  for (Candidate& each : candidates) each.doubtful = is_doubtful(each);
 }
 
 const Context& Attempt::EstimatedIn(Slot cluster) const {
@@ -211,7 +216,8 @@ void Attempt::KeepEmptyClusters() {
 void Attempt::KeepThoseInUse() {
   const Request& request = eval.request;
   // These go to the chosen clusters without a count. To Karmada, one component is no set.
-  const bool uncounted = !request.IsWorkload() || request.components.size() > 1 ||
+  const bool uncounted = !request.IsWorkload() ||
+                         (request.components.size() > 1 && !request.groups) ||
                          (eval.is_set && eval.pipeline.repairs());
   std::vector<Candidate*>& clusters = chosen.clusters;
   if (!uncounted) {

@@ -139,6 +139,9 @@ void CycleRun::Decide(const Snapshot& snapshot, const Request& given) {
     Search(eval);
   }
   if (pipeline_.guards_running) GuardWhatRuns(eval, request);
+  if (!options_.decide.strict) return;
+  RefuseUnchecked(request, decision_);
+  if (decision_.placement() == nullptr) outcome_.additions.clear();
 }
 
 // Some bindings are not for a scheduler to change. Returns whether this is one.
@@ -165,7 +168,7 @@ bool CycleRun::LeaveAlone(const FleetView& fleet, const Request& request) {
 // Returns whether that settles the request.
 bool CycleRun::KeepEarlier(Evaluation& eval) {
   const Decision* earlier = options_.earlier;
-  if (earlier == nullptr) return false;
+  if (earlier == nullptr || (options_.decide.strict && !earlier->unchecked.empty())) return false;
   if (earlier->request == decision_.request &&
       (options_.only_checks ? StillFits : IsStillRight)(eval, *earlier, outcome_.additions)) {
     decision_ = *earlier;

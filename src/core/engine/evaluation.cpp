@@ -29,6 +29,7 @@ Evaluation::Evaluation(const Pipeline& pipeline, const Snapshot& snapshot, const
 
 std::string_view Evaluation::BarToPreemption() const {
   if (!pipeline.repairs()) return "this profile does not preempt";
+  if (request.groups && pods.size() > 1) return "its groups have unlike pods";
   for (const Replica& replica : pods.as_written()) {
     if (!replica.pod->spec.may_preempt) return "its preemptionPolicy is Never";
     if (detail::VictimsAreLeaving(data, nominated, replica.pod_class->priority))

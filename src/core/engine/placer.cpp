@@ -41,6 +41,7 @@ Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
   Decision& decision = outcome.decision;
   decision.partial_reserved = decision.partial && placer.options.reserve_partial && !in_gang;
   if (!decision.takes_room()) return std::move(decision);
+  if (given.transient) outcome.additions.clear();
 
   if (outcome.running) AdoptReview(placer, *outcome.running, given, decision.scheduled(), fork);
   detail::TakeRoom(Access::Data(fork), outcome.prepared.RequestFor(given),

@@ -17,7 +17,7 @@ std::vector<Replica> Digest(const Request& request, const detail::FleetData& fle
     return replicas.emplace_back(detail::MakeReplica(pod, request.workload.namespace_name,
                                                      *fleet.symbols, fleet.options.OrDefault()));
   };
-  if (!IsComponentSet(request)) {
+  if (!IsComponentSet(request) && !request.groups) {
     if (request.pod) {
       add(*request.pod);
     } else if (request.IsWorkload()) {
@@ -70,6 +70,7 @@ PodSets::Variant RewriteFor(Slot cluster, std::span<const Classification> rewrit
       throw PluginError(rewriter.stage->name, "it made the pods invalid: " + status.ToString());
     variant.refusal = std::move(outcome.refusal);
     std::ranges::move(outcome.warnings, std::back_inserter(variant.warnings));
+    std::ranges::move(outcome.unchecked, std::back_inserter(variant.unchecked));
   }
   variant.replicas = Digest(*request, detail::Access::Data(fleet));
   variant.request = std::move(request);

@@ -21,6 +21,7 @@ class PodSets {
     std::vector<Replica> replicas;           // One for each pod set, the largest request first.
     Limit refusal;
     std::vector<std::string> warnings;
+    std::vector<Unchecked> unchecked;
   };
 
   PodSets() = default;

@@ -37,6 +37,8 @@ std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapsho
   const auto& cache = detail::Access::Data(snapshot).options;
   if (const Status status = cache ? pipeline.CheckCache(*cache) : Status(); !status.ok())
     return Failure{FailureReason::kInvalidRequest, status.ToString()};
+  if (!given.uncounted.empty() && pipeline.guards_running)
+    return Failure{FailureReason::kUnknownWorkload, given.uncounted};
   if (given.lacks_policy)
     return Failure{FailureReason::kNoPolicy, "no propagation policy selects it"};
   if (const Status status = ValidateFor(pipeline, given); !status.ok()) {

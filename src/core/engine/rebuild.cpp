@@ -31,10 +31,10 @@ void AddMissing(Evaluation& eval, const Evaluation::Current& current,
   for (std::size_t shape = 0; shape < eval.pods.size(); ++shape) {
     const Replica& replica = eval.pods.In(current.slot)[shape];
     const detail::Origin origin = detail::Origin::Of(eval.request, replica, eval.fleet.interner());
-    const std::int32_t wanted = eval.is_set ? replica.count : placed.replicas;
+    const std::int32_t wanted = (eval.is_set ? 1 : placed.replicas) * replica.count;
     std::int64_t there = std::ranges::count(eval.request.applied_on, placed.name) > 0 ? wanted : 0;
     // `applied` stays true while a scale-up is on its way, so the member's own count outranks it.
-    if (status != statuses.end() && status->replicas && !eval.is_set)
+    if (status != statuses.end() && status->replicas && replica.component.empty())
       there = std::max(0, *status->replicas);
     if (origin.knows_pods() && cluster.node_count() > 0)
       there = CountPods(cluster, origin, replica);

@@ -123,6 +123,7 @@ bool FitsOnNodes(const Attempt& attempt, const Candidate& cluster, const Cluster
   std::int64_t without_node = 0;
   for (std::size_t shape = 0; shape < eval.pods.size(); ++shape) {
     detail::Addition added = attempt.AdditionTo(cluster, shape);
+    if (eval.request.on_every_node) added.count = static_cast<std::int32_t>(decided.nodes.size());
     if (added.count == 0) continue;
     if (replay && std::exchange(is_first, false) &&
         !(replay->RemoveVictims(added) && replay->AddNodes(added)))

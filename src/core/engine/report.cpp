@@ -7,6 +7,8 @@
 #include <unordered_map>
 
 #include "placement/detail/tally.hpp"
+#include "src/core/engine/cycle.hpp"
+#include "src/core/engine/every_node.hpp"
 #include "src/core/engine/remedies/scale_ups.hpp"
 
 namespace placement {
@@ -61,6 +63,11 @@ void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDeci
   const Evaluation& eval = attempt.eval;
   if (attempt.AddedTo(candidate) == 0) return;
   const detail::ClusterData& data = eval.data.clusters[candidate.slot];
+  if (eval.request.on_every_node && attempt.HasRealNodes(candidate.slot)) {
+    detail::Addition added = PlaceOnEveryNode(eval, candidate.slot, cluster, decision);
+    if (additions != nullptr && added.count > 0) additions->push_back(std::move(added));
+    return;
+  }
   const Trial* trial = attempt.TrialOn(candidate.slot);
   for (std::size_t shape = 0; shape < eval.pods.size(); ++shape) {
     detail::Addition added = attempt.AdditionTo(candidate, shape);
@@ -130,6 +137,8 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
     decision.warnings.push_back("room was not checked on " + unknown +
                                 ": neither nodes nor a resource summary are known");
   }
+  // A profile that guards what runs lists these under Decision::unchecked instead.
+  if (attempt.eval.pipeline.guards_running) return;
   for (const Replica& replica : attempt.eval.pods.as_written()) {
     const std::string_view rule = RuleAboutNodes(replica);
     if (rule.empty()) continue;
@@ -140,6 +149,36 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
     if (blind.empty()) return;
     AddWarning(decision,
                fmt::format("the {} was not checked on {}: no nodes are known", rule, blind));
+  }
+}
+
+// What could not be checked of the replicas that the cluster gets.
+void NoteUnchecked(const Attempt& attempt, const Candidate& candidate, const std::string& cluster,
+                   Decision& decision) {
+  constexpr std::string_view kAddNodes =
+      R"(add the output of "kubectl get nodes,pods -A -o json" from this cluster to the fleet)";
+  const PodSets::Variant& pods =
+      attempt.eval.pods.variant(attempt.eval.pods.VariantOf(candidate.slot));
+  for (const std::string& warning : pods.warnings) AddWarning(decision, warning);
+  for (const Unchecked& each : pods.unchecked)
+    decision.unchecked.push_back({each.what, cluster, each.message});
+  if (!attempt.eval.pipeline.guards_running) return;
+  if (candidate.basis == Basis::kUnknown) {
+    decision.unchecked.push_back(
+        {"room", cluster,
+         fmt::format("neither nodes nor a resource summary are known; {}", kAddNodes)});
+    return;
+  }
+  for (const Replica& replica : pods.replicas) {
+    const bool needs_nodes =
+        attempt.eval.request.on_every_node && !attempt.HasRealNodes(candidate.slot);
+    const std::string_view rule = needs_nodes ? "place on every node" : RuleAboutNodes(replica);
+    const Trial* trial = rule.empty() ? nullptr : attempt.TrialOn(candidate.slot);
+    if (rule.empty() || (trial != nullptr && trial->unseen() == 0)) continue;
+    decision.unchecked.push_back(
+        {"nodes", cluster,
+         fmt::format("the pod's {} needs nodes to be checked against; {}", rule, kAddNodes)});
+    return;
   }
 }
 
@@ -209,9 +248,7 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
       ReportAdded(attempt, *candidate, cluster, decision, additions);
     }
-    const PodSets& pods = attempt.eval.pods;
-    for (const std::string& warning : pods.variant(pods.VariantOf(candidate->slot)).warnings)
-      AddWarning(decision, warning);
+    if (attempt.AddedTo(*candidate) > 0) NoteUnchecked(attempt, *candidate, cluster.name, decision);
     if (candidate->basis == Basis::kModels && attempt.eval.pipeline.guards_running)
       NoteRoomBeyondGrades(attempt, *candidate, cluster.name, decision);
     // A cluster without groups may still have a price for pods.
@@ -264,8 +301,30 @@ Failure OnlyByMovingTo(const AffinityGroup& group) {
           .limited_by = "running replicas"};
 }
 
+void RefuseUnchecked(const Request& request, Decision& decision) {
+  std::string what;
+  const auto note = [&](const PodTemplate& pod) {
+    if (!pod.spec.unchecked.empty()) what = pod.spec.unchecked.front();
+  };
+  if (request.pod) note(*request.pod);
+  for (const Component& component : request.components) note(component.pod);
+  if (!decision.unchecked.empty()) {
+    const Unchecked& first = decision.unchecked.front();
+    what = fmt::format("{} in {}: {}", first.what, first.cluster, first.message);
+  }
+  if (what.empty()) return;
+  decision.partial.reset();
+  if (!decision.scheduled()) return;
+  std::vector<Unchecked> unchecked = std::move(decision.unchecked);
+  Withdraw(decision,
+           {FailureReason::kUnchecked, "it may fit, but not everything could be checked: " + what});
+  decision.unchecked = std::move(unchecked);
+}
+
 void WarnOfUnchecked(const Request& request, Decision& decision) {
   for (const std::string& warning : request.warnings) AddWarning(decision, warning);
+  if (!request.uncounted.empty() && !decision.failure)
+    AddWarning(decision, "no room was checked: " + request.uncounted);
   const auto warn = [&](const PodTemplate& pod) {
     for (const std::string& part : pod.spec.unchecked) {
       AddWarning(decision, "not checked, and may keep the pod off its node: " + part);

@@ -27,4 +27,8 @@ void WarnOfUnchecked(const Request& request, Decision& decision);
 // Repeats the warnings of the clusters that could have been used.
 void WarnOfCandidates(const Attempt& attempt, Decision& decision);
 
+// For DecideOptions::strict: takes back a placement, whole or partial, that rests on a check which
+// was not made.
+void RefuseUnchecked(const Request& request, Decision& decision);
+
 }  // namespace placement

@@ -45,9 +45,11 @@ class Reviewer {
     if (NeedsSeating(pipeline_, fleet())) SeatPendingPods(pipeline_, Seated());
     if (pipeline_.guards_running && !pods_.empty()) {
       const std::optional<Request> before = FindEarlierTemplate();
-      if (!IsComponentSet(request_) && !before) ReviewPending();
+      if (HasPodForEachReplica() && !before) ReviewPending();
       if (request_.replicas > 0 || IsComponentSet(request_)) ReviewTemplate(before);
-      if (request_.replicas < SumOf(request_.previous) && IsDivided(request_)) CountUnready();
+      if (request_.replicas < SumOf(request_.previous) && IsDivided(request_) &&
+          HasPodForEachReplica())
+        CountUnready();
       FreeRoom(before);
     }
     return std::move(running_);
@@ -56,6 +58,10 @@ class Reviewer {
  private:
   [[nodiscard]] const detail::FleetData& fleet() const {
     return Access::Data(running_ && running_->seated ? Access::Peek(*running_->seated) : given_);
+  }
+
+  [[nodiscard]] bool HasPodForEachReplica() const {
+    return !IsComponentSet(request_) && !request_.groups;
   }
 
   Running& Result() {
@@ -176,8 +182,8 @@ class Reviewer {
       const auto is_outdated = [&](const PodOnNode& each) {
         return IsSmallerThan(pods_.In(slot).front(), *each.pod);
       };
-      const bool changed = before || (!IsComponentSet(request_) &&
-                                      std::ranges::any_of(KnownPodsIn(slot), is_outdated));
+      const bool changed =
+          before || (HasPodForEachReplica() && std::ranges::any_of(KnownPodsIn(slot), is_outdated));
       if (!changed || IsClosed(slot)) return;
       const bool has_pending = !SetAsideOwnPending(slot).empty();
       Running& running = Result();

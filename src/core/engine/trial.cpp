@@ -116,14 +116,37 @@ std::int32_t Trial::OnNodes(std::size_t shape, std::int32_t units) const {
 }
 
 std::int32_t Trial::FitWith(std::int32_t units, Remedies remedies) {
+  if (!eval_->is_set && eval_->pods.size() > 1) return FitGroups(units, remedies);
   if (!eval_->is_set) {
-    return Place(0, OnNodes(0, units), remedies)
-               ? units
-               : unseen_ + static_cast<std::int32_t>(picks(0).size());
+    if (Place(0, OnNodes(0, units), remedies)) return units;
+    return unseen_ +
+           static_cast<std::int32_t>(picks(0).size()) / eval_->pods.In(cluster_).front().count;
   }
   for (std::size_t shape = shapes_.size(); shape < eval_->pods.size(); ++shape)
     Place(shape, OnNodes(shape, 1), remedies);
   return stuck_ == nullptr ? 1 : 0;
+}
+
+// Too many of one pod set can crowd out the next, so each count of groups is tried from the start.
+std::int32_t Trial::FitGroups(std::int32_t units, Remedies remedies) {
+  if (units <= groups_) return units;
+  // A trial that has grown keeps doing so, since it starts over here.
+  if (!remedies.grow) remedies = growing_;
+  const auto fits = [&](std::int32_t count) {
+    Restart().growing_ = remedies;
+    for (std::size_t shape = 0; shape < eval_->pods.size(); ++shape)
+      Place(shape, OnNodes(shape, count), remedies);
+    groups_ = stuck_ == nullptr ? count : 0;
+    return stuck_ == nullptr;
+  };
+  if (fits(units)) return units;
+  std::int32_t enough = 0;
+  for (std::int32_t too_many = units; too_many - enough > 1;) {
+    const std::int32_t middle = enough + (too_many - enough) / 2;
+    (fits(middle) ? enough : too_many) = middle;
+  }
+  fits(enough);
+  return enough;
 }
 
 std::int32_t Trial::Fit(std::int32_t units) { return FitWith(units, {}); }
@@ -146,14 +169,16 @@ std::optional<std::size_t> Trial::GroupOfNew(Slot node) const {
 std::optional<Harm> Trial::Force(std::int32_t unit) {
   Harm harm;
   if (!eval_->is_set) {
-    if (shapes_.empty() || std::ssize(picks(0)) < unit) {
-      exhausted_ = exhausted_ || !Place(0, unit, {.evict = true});
+    const std::int32_t pods = OnNodes(0, unit);
+    if (shapes_.empty() || std::ssize(picks(0)) < pods) {
+      exhausted_ = exhausted_ || !Place(0, pods, {.evict = true});
       if (exhausted_) return std::nullopt;
     }
-    const auto step =
-        std::ranges::lower_bound(evictions(0), static_cast<std::size_t>(unit - 1), {}, &Step::pick);
-    return step != evictions(0).end() && std::cmp_equal(step->pick, unit - 1) ? step->eviction.harm
-                                                                              : harm;
+    auto step = std::ranges::lower_bound(
+        evictions(0), static_cast<std::size_t>(OnNodes(0, unit - 1)), {}, &Step::pick);
+    for (; step != evictions(0).end() && std::cmp_less(step->pick, pods); ++step)
+      harm += step->eviction.harm;
+    return harm;
   }
   if (stuck_ != nullptr && !exhausted_) {
     // Later components were tried around a gap, so the set starts again.

@@ -16,9 +16,9 @@
 
 namespace placement {
 
-// What a request adds to one cluster, tried on its nodes. A unit is a replica, or a whole set of
-// components. The first k replicas go to the same nodes however many follow, so a trial serves any
-// share that the cluster is later given.
+// What a request adds to one cluster, tried on its nodes. A unit is a replica, a group, or a whole
+// set of components. The first k replicas go to the same nodes however many follow, so a trial
+// serves any share that the cluster is later given.
 class Trial {
  public:
   using Pick = NodeAssigner::Pick;
@@ -84,6 +84,7 @@ class Trial {
   };
 
   std::int32_t FitWith(std::int32_t units, Remedies remedies);
+  std::int32_t FitGroups(std::int32_t units, Remedies remedies);
   [[nodiscard]] std::int32_t OnNodes(std::size_t shape, std::int32_t units) const;
   bool AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_groups);
   bool Place(std::size_t shape, std::int32_t count, Remedies remedies);
@@ -96,8 +97,9 @@ class Trial {
   Option growth_;
   boost::container::small_vector<Shape, 1> shapes_;
   const NodeAssigner* stuck_ = nullptr;
-  Remedies growing_;        // As Grow was called, if it was.
-  bool exhausted_ = false;  // Not even evictions make room for another unit.
+  Remedies growing_;         // As Grow was called, if it was.
+  std::int32_t groups_ = 0;  // How many groups of unlike pods have been placed.
+  bool exhausted_ = false;   // Not even evictions make room for another unit.
   std::vector<std::string> warnings_;
 };
 

@@ -32,6 +32,10 @@ std::string_view ToString(FailureReason reason) {
       return "DeadlineExceeded";
     case FailureReason::kConflict:
       return "Conflict";
+    case FailureReason::kUnchecked:
+      return "Unchecked";
+    case FailureReason::kUnknownWorkload:
+      return "UnknownWorkload";
     case FailureReason::kInternalError:
       return "InternalError";
   }

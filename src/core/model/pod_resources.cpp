@@ -92,6 +92,12 @@ ResourceList EffectiveLimits(const PodSpec& spec) {
   return limits;
 }
 
+std::size_t ImageHashOf(const PodSpec& spec) {
+  if (spec.containers.empty() || spec.containers.front().image.empty()) return 0;
+  const std::string_view image = spec.containers.front().image;
+  return std::hash<std::string_view>()(image.substr(image.rfind('/') + 1));
+}
+
 QosClass QosClassOf(const PodSpec& spec) {
   bool asks = false;
   bool guaranteed = true;

@@ -29,7 +29,4 @@ void ForEachResourceList(const PodSpec& spec, const Visit& visit) {
 [[nodiscard]] Quantity EffectiveRequest(const PodSpec& spec, std::string_view resource,
                                         Quantity padding = {});
 
-// As EffectiveRequests, over limits.
-[[nodiscard]] ResourceList EffectiveLimits(const PodSpec& spec);
-
 }  // namespace placement

@@ -51,8 +51,10 @@ bool TemplateChanged(const PodTemplate& before, const PodTemplate& after) {
 }
 
 bool TemplateChanged(const Request& before, const Request& after) {
-  if (!before.IsWorkload() || (!after.pod && after.components.empty())) return false;
-  if (!IsComponentSet(before) && !IsComponentSet(after))
+  if (!before.IsWorkload() || before.groups != after.groups ||
+      (!after.pod && after.components.empty()))
+    return false;
+  if (!IsComponentSet(before) && !IsComponentSet(after) && !after.groups)
     return TemplateChanged(SoleTemplateOf(before), SoleTemplateOf(after));
   return !std::ranges::equal(
       before.components, after.components, [](const Component& was, const Component& is) {

@@ -15,6 +15,7 @@ using Totals = std::vector<ClusterReplicas>;
 
 // A lone component beside a replica count only says what one replica looks like.
 [[nodiscard]] inline bool IsComponentSet(const Request& request) {
+  if (request.groups) return false;
   return request.components.size() > 1 || (request.components.size() == 1 && request.replicas == 0);
 }
 

@@ -170,6 +170,19 @@ Status Validate(const Request& request) {
   PLACEMENT_RETURN_IF_ERROR(AtMost("metadata.labels", request.labels, kMaxEntries));
   if (request.pod) PLACEMENT_RETURN_IF_ERROR(CheckTemplate(*request.pod).Under("spec.template"));
   PLACEMENT_RETURN_IF_ERROR(CheckComponents(request.components));
+  if (request.groups) {
+    std::int64_t size = 0;
+    for (const Component& each : request.components) size += each.replicas;
+    if (request.pod || size == 0)
+      return Status::Invalid("spec.components",
+                             "a group needs components with replicas, in place of a template");
+    PLACEMENT_RETURN_IF_ERROR(checks::InRange("the pods of all groups", size * request.replicas, 0,
+                                              checks::kMaxReplicas));
+  }
+  if (request.on_every_node && (request.replicas != 0 || request.components.size() != 1 ||
+                                request.components.front().replicas != 0))
+    return Status::Invalid("spec.components",
+                           "what runs on every node has one component, and no count");
 
   if (request.selector)
     PLACEMENT_RETURN_IF_ERROR(checks::Selector(*request.selector).Under("spec.selector"));

@@ -11,6 +11,7 @@
 #include "src/formats/config/settings.hpp"
 #include "src/formats/kinds/placement.hpp"
 #include "src/formats/text/wording.hpp"
+#include "src/formats/workloads/descriptions.hpp"
 
 namespace placement::io {
 namespace {
@@ -107,7 +108,7 @@ void ApplyGrowth(Value growth, Settings& settings) {
 void ApplyEngineConfiguration(const Object& object, Settings& settings) {
   const Value root = object.root().Strict();
   root.CheckFields({"apiVersion", "kind", "metadata", "ties", "clusterScorers", "plugins",
-                    "imageArchitectures", "nodeOs", "overcommitment", "growth"});
+                    "workloadKinds", "imageArchitectures", "nodeOs", "overcommitment", "growth"});
   if (const Value ties = root["ties"]; ties.present()) {
     settings.Claim("ties", ties);
     settings.result.profile.ties =
@@ -115,6 +116,12 @@ void ApplyEngineConfiguration(const Object& object, Settings& settings) {
   }
   for (const Value scorer : root["clusterScorers"].Items()) ApplyClusterScorer(scorer, settings);
   for (const Value plugin : root["plugins"].Items()) ApplyPlugin(plugin, settings);
+  for (const Value entry : root["workloadKinds"].Items()) {
+    const WorkloadDescription& added =
+        settings.result.workload_kinds.emplace_back(DecodeWorkloadDescription(entry));
+    settings.Claim(fmt::format("the description of {} of {}", added.kind, added.api_version),
+                   entry);
+  }
   ApplyGrowth(root["growth"], settings);
   AddImages(root["imageArchitectures"], root["nodeOs"].empty() ? "linux" : root["nodeOs"].Text(),
             settings);

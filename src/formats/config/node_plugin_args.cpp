@@ -48,23 +48,20 @@ NodeAffinityArgs DecodeAddedAffinity(Value args) {
           .added_preferred = std::move(added.preferred)};
 }
 
-PodTopologySpreadArgs DecodeSpread(Value args, std::vector<std::string>& warnings) {
+PodTopologySpreadArgs DecodeSpread(Value args) {
   args.CheckFields({"apiVersion", "kind", "defaultConstraints", "defaultingType"});
   const Value constraints = args["defaultConstraints"];
   const bool listed =
       args["defaultingType"].OneOf<bool>({{"List", true}, {"System", false}}, false);
   if (!listed && !constraints.empty()) constraints.Fail("needs defaultingType: List");
-  if (!listed) {
-    warnings.emplace_back(
-        "the System constraints of PodTopologySpread are not applied; write them out under "
-        "defaultConstraints, with defaultingType: List");
-  }
   return {.default_constraints = constraints.List([](Value constraint) {
-    if (const Value selector = constraint["labelSelector"]; selector.present()) {
-      selector.Fail("is not allowed here: a default constraint selects each workload's own pods");
-    }
-    return DecodeTopologySpread(constraint);
-  })};
+            if (const Value selector = constraint["labelSelector"]; selector.present()) {
+              selector.Fail(
+                  "is not allowed here: a default constraint selects each workload's own pods");
+            }
+            return DecodeTopologySpread(constraint);
+          }),
+          .system_defaults = !listed};
 }
 
 InterPodAffinityArgs DecodeInterPod(Value args) {
@@ -104,7 +101,7 @@ std::any DecodeArgs(std::string_view plugin, Value args, std::vector<std::string
   if (plugin == "NodeResourcesFit") return DecodeFit(args);
   if (plugin == "NodeResourcesBalancedAllocation") return DecodeBalanced(args);
   if (plugin == "NodeAffinity") return DecodeAddedAffinity(args);
-  if (plugin == "PodTopologySpread") return DecodeSpread(args, warnings);
+  if (plugin == "PodTopologySpread") return DecodeSpread(args);
   if (plugin == "InterPodAffinity") return DecodeInterPod(args);
   if (plugin == "NodeOvercommitment") return DecodeOvercommitment(args);
   if (plugin == "GpuPacking") return DecodeGpuPacking(args);

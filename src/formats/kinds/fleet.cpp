@@ -96,6 +96,30 @@ PodDisruptionBudget DecodeBudget(const Object& object) {
   return budget;
 }
 
+LimitRange DecodeLimitRange(const Object& object) {
+  LimitRange range;
+  for (const Value item : object.spec()["limits"].Items()) {
+    const std::string_view type = item["type"].Required().Text();
+    if (type != "Container" && type != "Pod") continue;
+    LimitRange::Item& added = range.items.emplace_back(LimitRange::Item{
+        type == "Pod", DecodeResources(item["min"]), DecodeResources(item["max"]),
+        DecodeResources(item["maxLimitRequestRatio"]), DecodeResources(item["default"]),
+        DecodeResources(item["defaultRequest"])});
+    // The API server's defaults, which a manifest that it has not seen yet lacks.
+    added.default_limits.insert(added.max.begin(), added.max.end());
+    added.default_requests.insert(added.default_limits.begin(), added.default_limits.end());
+    added.default_requests.insert(added.min.begin(), added.min.end());
+  }
+  return range;
+}
+
+RuntimeClass DecodeRuntimeClass(const Object& object) {
+  const Value scheduling = object.root()["scheduling"];
+  return {.overhead = DecodeResources(object.root()["overhead"]["podFixed"]),
+          .node_selector = DecodeLabels(scheduling["nodeSelector"]),
+          .tolerations = scheduling["tolerations"].List(DecodeToleration)};
+}
+
 // For the kinds that the cache keeps in columns of its own.
 template <auto DecodeRest>
 void DecodeMember(const Object& object, std::string_view cluster, ChangeBatch& changes) {
@@ -112,7 +136,7 @@ Labels DecodeAnnotations(Value metadata) {
   Labels annotations;
   for (const Value member : metadata["annotations"].Members()) {
     // The second is a copy of the whole object, environment and all.
-    if (member.key() == kOwnerAnnotation ||
+    if (member.key() == kOwnerAnnotation || member.key() == kFormatAnnotation ||
         member.key() == "kubectl.kubernetes.io/last-applied-configuration")
       continue;
     annotations.insert_or_assign(std::string(member.key()), member.Text());
@@ -177,6 +201,11 @@ std::vector<KindDefinition> BuiltInKinds() {
       DefineKind<PodDisruptionBudget>(
           "policy/v1", "poddisruptionbudgets",
           "{spec: {selector}, status: {disruptionsAllowed, disruptedPods}}", DecodeBudget),
+      DefineKind<LimitRange>("v1", "limitranges", "{spec: {limits}}", DecodeLimitRange),
+      DefineKind<RuntimeClass>("node.k8s.io/v1", "runtimeclasses", "{overhead, scheduling}",
+                               DecodeRuntimeClass),
+      DefineKind<PriorityClass>("scheduling.k8s.io/v1", "priorityclasses",
+                                "{value, globalDefault, preemptionPolicy}", DecodePriorityClass),
       {ObjectKind::kCustomNodeResource, "node.katalyst.kubewharf.io/v1alpha1",
        "customnoderesources", "{annotations: {'katalyst.kubewharf.io/*'}}",
        DecodeMember<DecodeCustomNodeResource>},

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "placement/cache.hpp"
+#include "placement/model/admission.hpp"
 #include "placement/model/fleet.hpp"
 #include "src/formats/text/object.hpp"
 
@@ -15,6 +16,8 @@ namespace placement::io {
 
 // karmada-search writes the owner of a member here.
 inline constexpr std::string_view kOwnerAnnotation = "resource.karmada.io/cached-from-cluster";
+// On an exported workload: the version of the export folder's format. Version 1 has none.
+inline constexpr std::string_view kFormatAnnotation = "placement/format";
 // Holds Cluster::warning.
 inline constexpr std::string_view kWarningAnnotation = "placement/warning";
 
@@ -26,12 +29,6 @@ inline constexpr std::string_view kWarningAnnotation = "placement/warning";
 // The one list of the kinds that the cache stores of a member. To add one, add its entry there.
 [[nodiscard]] std::vector<KindDefinition> BuiltInKinds();
 
-struct PriorityClass {
-  std::string name;
-  std::int32_t value = 0;
-  bool global_default = false;
-  bool may_preempt = true;
-};
 [[nodiscard]] PriorityClass DecodePriorityClass(const Object& object);
 
 [[nodiscard]] inline bool IsCluster(const Object& object) {

@@ -6,13 +6,14 @@
 #include <vector>
 #include "placement/cache.hpp"
 #include "placement/document.hpp"
+#include "src/formats/text/object.hpp"
 
 namespace placement::io {
 
-// "policy" of "policy/v1", and nothing of "v1".
-[[nodiscard]] inline std::string_view GroupOf(std::string_view api_version) {
-  const std::size_t slash = api_version.find('/');
-  return api_version.substr(0, slash == std::string_view::npos ? 0 : slash);
+// Whether the cache keeps the kind in a cluster's store of objects, and not in columns of its own.
+[[nodiscard]] inline bool IsStored(const ObjectKind& kind) {
+  return kind != ObjectKind::kNode && kind != ObjectKind::kPod && kind != ObjectKind::kNamespace &&
+         kind != ObjectKind::kResourceQuota && kind != ObjectKind::kCustomNodeResource;
 }
 
 // The kinds that one cache takes: the built-in ones, and then those of its options.

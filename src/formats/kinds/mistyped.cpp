@@ -20,12 +20,12 @@ struct KnownType {
 
 // Those that are read and are not in the KindTable. No other kind of these groups is near one of
 // these.
-constexpr std::array<KnownType, 13> kOtherTypes = {{
+constexpr std::array<KnownType, 12> kOtherTypes = {{
     {"apps", "v1", "Deployment"},
     {"apps", "v1", "ReplicaSet"},
     {"apps", "v1", "StatefulSet"},
     {"batch", "v1", "Job"},
-    {"scheduling.k8s.io", "v1", "PriorityClass"},
+
     {"cluster.karmada.io", "v1alpha1", "Cluster"},
     {"policy.karmada.io", "v1alpha1", "PropagationPolicy"},
     {"policy.karmada.io", "v1alpha1", "ClusterPropagationPolicy"},

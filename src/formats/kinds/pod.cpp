@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "placement/model/request.hpp"
+#include "src/formats/kinds/pod_security.hpp"
 #include "src/formats/kinds/values.hpp"
 #include "src/formats/text/wording.hpp"
 
@@ -125,7 +126,7 @@ void NoteUnchecked(Value spec, std::string_view scheduler_name,
   for (const Value gate : spec["schedulingGates"].Items()) {
     note("scheduling gate", gate["name"].Required());
   }
-  note("runtimeClassName", spec["runtimeClassName"]);
+
   note("gang scheduling of workloadRef", spec["workloadRef"]["name"]);
   const Value scheduler = spec["schedulerName"];
   if (scheduler.Text() != "default-scheduler" && scheduler.Text() != scheduler_name) {
@@ -193,6 +194,9 @@ PodTemplate DecodePodTemplate(Value pod, std::string_view scheduler_name) {
   spec.preferred_node_affinity = std::move(affinity.preferred);
   spec.topology_spread = value["topologySpreadConstraints"].List(DecodeTopologySpread);
   spec.may_preempt = DecodeMayPreempt(value["preemptionPolicy"]);
+  spec.states_preemption_policy = !value["preemptionPolicy"].empty();
+  spec.runtime_class_name = value["runtimeClassName"].String();
+  spec.security = std::make_shared<const PodSecurity>(JudgeSecurity(pod));
   AddTolerations(value["tolerations"], spec);
   NoteUnchecked(value, scheduler_name, spec.unchecked);
   value.Check(Validate(spec));
@@ -205,6 +209,7 @@ PodTemplate DecodeReplicaRequirements(Value requirements) {
                .node_selector = DecodeLabels(claim["nodeSelector"]),
                .required_node_affinity = DecodeNodeSelector(claim["hardNodeAffinity"]),
                .priority_class_name = requirements["priorityClassName"].String()};
+  spec.is_summary = true;
   AddTolerations(claim["tolerations"], spec);
   // The model names the fields of a pod, so say how this came to be one.
   requirements.Check(Validate(spec).In("read as a pod"));

@@ -12,16 +12,22 @@ namespace {
 // What the decoders read of each kind. A field without a shape is kept whole, the shape of a list
 // is that of its items, and the first key that matches counts, where * stands for any ending.
 constexpr std::string_view kShapes = R"(
-_container: &container
-  {name, image, restartPolicy, resources: {requests, limits},
-   ports: {containerPort, hostPort, protocol, hostIP}}
-_pod: &pod
-  {containers: *container, initContainers: *container, overhead, resources: {requests, limits},
-   hostNetwork, nodeName, nodeSelector, affinity, tolerations, topologySpreadConstraints, priority,
-   priorityClassName, preemptionPolicy, activeDeadlineSeconds, volumes: {name, "*": {}},
-   resourceClaims: {name}, schedulingGates, runtimeClassName, workloadRef: {name}, schedulerName}
-_template: &template {metadata: {labels}, spec: *pod}
-
+_security: &security {privileged, capabilities, allowPrivilegeEscalation, runAsNonRoot, runAsUser, procMount,
+                      seccompProfile: {type}, appArmorProfile: {type}, seLinuxOptions: {type, user, role},
+                      windowsOptions: {hostProcess}, sysctls: {name}}
+_probe: &probe {httpGet: {host}, tcpSocket: {host}}
+_container: &container {name, image, restartPolicy, resources: {requests, limits},
+                        ports: {containerPort, hostPort, protocol, hostIP}, securityContext: *security,
+                        livenessProbe: *probe, readinessProbe: *probe, startupProbe: *probe,
+                        lifecycle: {postStart: *probe, preStop: *probe}}
+_pod: &pod {containers: *container, initContainers: *container, overhead, resources: {requests, limits},
+            hostNetwork, hostPID, hostIPC, os, securityContext: *security, nodeName, nodeSelector, affinity,
+            tolerations, topologySpreadConstraints, priority, priorityClassName, preemptionPolicy,
+            activeDeadlineSeconds, volumes: {name, "*": {}}, resourceClaims: {name}, schedulingGates,
+            runtimeClassName, workloadRef: {name}, schedulerName}
+_template: &template
+  metadata: {labels, annotations: {"container.apparmor.security.beta.kubernetes.io/*"}}
+  spec: *pod
 Node:
   metadata: {labels}
   annotations: {"katalyst.kubewharf.io/*", cluster.x-k8s.io/owner-name}
@@ -35,7 +41,6 @@ Pod:
   status:
     {phase, startTime, nominatedNodeName, resize, conditions: *conditions,
      containerStatuses: *resized, initContainerStatuses: *resized}
-PriorityClass: {value, globalDefault, preemptionPolicy}
 PodGroup: {spec: {minMember, scheduleTimeoutSeconds}}
 
 ResourceBinding: &binding

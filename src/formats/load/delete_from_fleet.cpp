@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include "cache/cache_impl.hpp"
+#include "cache/deletions.hpp"
 #include "placement/document.hpp"
 #include "src/formats/kinds/fleet.hpp"
 #include "src/formats/kinds/kind_table.hpp"
@@ -26,6 +28,7 @@ struct Deletions {
   FleetUpdate update;
   ChangeBatch changes;
   KindCounts skipped;
+  bool is_one_plain_cluster = false;
 };
 
 // There is one, on one thread, so it needs no Commit.
@@ -38,7 +41,9 @@ class DeletionSink final : public Sink {
 
   void Decode(const Object& object, Position position) override {
     LoadedFleet& known = out_.update.fleet;
-    if (const std::optional<Deletion::Kind> kind = DeletedKind(object, out_.kinds)) {
+    if (IsPriorityClass(object)) {
+      DeletePriorityClass(object, position);
+    } else if (const std::optional<Deletion::Kind> kind = DeletedKind(object, out_.kinds)) {
       out_.changes.emplace_back(
           Deletion{*kind, kind->in_control_plane ? "" : OwnerOf(object, position),
                    kind->namespaced ? object.Namespace() : "", object.Name()});
@@ -46,11 +51,6 @@ class DeletionSink final : public Sink {
       out_.changes.emplace_back(Deletion{.cluster = object.Name()});
     } else if (IsBinding(object)) {
       DeleteBinding(object);
-    } else if (IsPriorityClass(object)) {
-      PriorityClasses& classes = known.priority_classes;
-      classes.values.erase(object.Name());
-      classes.never_preempting.erase(object.Name());
-      if (classes.global_default == object.Name()) classes.global_default.clear();
     } else if (IsPodGroup(object)) {
       known.pod_groups.erase({object.Namespace(), object.Name()});
     } else if (IsControlPlaneWorkload(object) &&
@@ -69,6 +69,17 @@ class DeletionSink final : public Sink {
     if (!named.empty()) return std::string(named);
     const std::vector<std::string> names = out_.snapshot.ClusterNames();
     return std::string(OnlyOwner(object, {names.begin(), names.end()}));
+  }
+
+  void DeletePriorityClass(const Object& object, Position position) {
+    PriorityClasses& classes = out_.update.fleet.priority_classes;
+    classes.values.erase(object.Name());
+    classes.never_preempting.erase(object.Name());
+    if (classes.global_default == object.Name()) classes.global_default.clear();
+    std::string owner(NamedOwner(object, out_.files[position.file]));
+    if (owner.empty() && out_.is_one_plain_cluster) owner = out_.snapshot.ClusterNames().front();
+    if (!owner.empty())
+      out_.changes.emplace_back(Deletion{PriorityClass::kKind, owner, "", object.Name()});
   }
 
   // The cache knows a binding by its workload, which its metadata does not give.
@@ -95,6 +106,8 @@ Result<FleetUpdate> DeleteFromFleet(const std::vector<Input>& inputs, Cache& cac
   return CatchInputError([&] {
     const std::vector<File> files = ListFiles(inputs).files;
     Deletions all{files, KindTable(cache.options()), cache.GetSnapshot(), {known}};
+    all.is_one_plain_cluster = !detail::Access::ImplOf(cache).has_cluster_objects() &&
+                               all.snapshot.ClusterNames().size() == 1;
     ReadObjects(files, 1, [&] { return std::make_unique<DeletionSink>(all); });
     ThrowIfError(cache.Apply(all.changes));
     if (all.skipped.total() > 0) {

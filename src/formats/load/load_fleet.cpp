@@ -51,6 +51,7 @@ using Workloads = std::unordered_map<Identity, StoredObject, Identity::Hash>;
 // What is kept beside the cache: by each worker for its batch, and then for the whole fleet.
 struct Gathered {
   std::vector<PriorityClass> priority_classes;
+  std::vector<ListedKind> listed;  // The cluster is empty where the file names none.
   std::vector<NamespacedPodGroup> pod_groups;
   CloudObjects clouds;
   Workloads workloads;         // Those of the control plane.
@@ -62,6 +63,7 @@ struct Gathered {
   void Append(Gathered&& later) {
     std::ranges::move(later.priority_classes, std::back_inserter(priority_classes));
     std::ranges::move(later.pod_groups, std::back_inserter(pod_groups));
+    std::ranges::move(later.listed, std::back_inserter(listed));
     clouds.Append(std::move(later.clouds));
     workloads.merge(later.workloads);
     has_workloads = has_workloads || later.has_workloads;
@@ -153,19 +155,15 @@ class FleetSink final : public Sink {
     // Freed one at a time, an object's memory serves the next from the allocator's fastest cache.
     if (!spent_.empty()) spent_.pop_back();
     if (!fleet_.clusters_known) ++gathered_.tally.objects;
-    if (const KindDefinition* kind = fleet_.kinds.Find(object)) {
+    if (IsPriorityClass(object)) {
+      AddPriorityClass(object, position);
+    } else if (const KindDefinition* kind = fleet_.kinds.Find(object)) {
       AddMember(*kind, object, position);
     } else if (IsCluster(object)) {
       changes_.emplace_back(DecodeCluster(object));
       Define(Identify({"Cluster", cluster_objects_.emplace_back(object.Name())}), position);
     } else if (IsBinding(object)) {
       AddBinding(object, position);
-    } else if (IsPriorityClass(object)) {
-      const std::string_view owner = NamedOwner(object, fleet_.files[position.file]);
-      const PriorityClass& added =
-          gathered_.priority_classes.emplace_back(DecodePriorityClass(object));
-      DefineAside(Identify({"PriorityClass", owner, added.name}), position,
-                  "PriorityClass " + added.name);
     } else if (IsPodGroup(object)) {
       gathered_.pod_groups.push_back(DecodePodGroup(object));
       const std::string_view owner = NamedOwner(object, fleet_.files[position.file]);
@@ -180,6 +178,15 @@ class FleetSink final : public Sink {
       CheckNotMistyped(object, fleet_.kinds);
       gathered_.tally.skipped.Add(object.api_version(), object.kind());
     }
+  }
+
+  void NoteEmptyList(const ListType& list, Position position) override {
+    if (!list.kind.ends_with("List")) return;
+    const KindDefinition* kind =
+        fleet_.kinds.Find(std::string_view(list.kind).substr(0, list.kind.size() - 4));
+    if (kind != nullptr && IsStored(kind->kind) && !kind->kind.in_control_plane)
+      gathered_.listed.push_back(
+          {fleet_.files[position.file].cluster, std::string(kind->kind.name)});
   }
 
   void Commit() override {
@@ -246,9 +253,14 @@ class FleetSink final : public Sink {
       return PutOff(object, position, workloads_);
     }
     const Identity identity = IdentifyWorkload(object.kind(), object.Namespace(), object.Name());
+    Workload workload = DecodeWorkload(object);
+    // Version 1 of the export folder kept no security settings, so their absence proves nothing.
+    if (fleet_.files[position.file].path.ends_with("workloads.jsonl") &&
+        !object.metadata()["annotations"][kFormatAnnotation].present())
+      workload.pod.spec.security = std::make_shared<const PodSecurity>(PodSecurity{.known = false});
     const StoredObject stored =
         StoredWorkload{object.Namespace(), StoredWorkload::NameOf(object.kind(), object.Name()),
-                       DecodeWorkload(object)};
+                       std::move(workload)};
     gathered_.workloads.emplace(identity, stored);
     changes_.emplace_back(stored);
     // Without bindings, the files may be dumps of several clusters that run the same workloads.
@@ -275,6 +287,16 @@ class FleetSink final : public Sink {
     } else if (fleet_.has_workloads) {
       JoinWorkload(Workload::Missing(), binding);
     }
+  }
+
+  // Every class orders requests. One that names no owner is the control plane's, unless the fleet
+  // turns out to be one plain cluster.
+  void AddPriorityClass(const Object& object, Position position) {
+    PriorityClass& added = gathered_.priority_classes.emplace_back(DecodePriorityClass(object));
+    added.cluster = NamedOwner(object, fleet_.files[position.file]);
+    if (!added.cluster.empty()) return AddMember(*fleet_.kinds.Find(object), object, position);
+    DefineAside(Identify({"PriorityClass", "", added.name}), position,
+                "PriorityClass " + added.name);
   }
 
   void AddBinding(const Object& object, Position position) {
@@ -363,6 +385,28 @@ std::vector<std::string> ImpliedClusters(const Fleet& fleet) {
   return implied;
 }
 
+// What names no owner and may not be a member's at all: empty lists, and PriorityClasses.
+ChangeBatch OwnerlessFacts(const Fleet& fleet) {
+  const Snapshot snapshot = fleet.cache.GetSnapshot();
+  if (fleet.gathered.listed.empty() && fleet.gathered.priority_classes.empty()) return {};
+  const std::vector<std::string> clusters = snapshot.ClusterNames();
+  const bool is_plain =
+      clusters.size() == 1 && !detail::Access::ImplOf(fleet.cache).has_cluster_objects();
+  ChangeBatch changes;
+  for (ListedKind each : fleet.gathered.listed) {
+    if (each.cluster.empty() && clusters.size() == 1 &&
+        (is_plain || each.name != PriorityClass::kKind.name))
+      each.cluster = clusters.front();
+    if (snapshot.FindCluster(each.cluster)) changes.emplace_back(std::move(each));
+  }
+  for (PriorityClass each : fleet.gathered.priority_classes) {
+    if (!is_plain || !each.cluster.empty()) continue;
+    each.cluster = clusters.front();
+    changes.emplace_back(std::move(each));
+  }
+  return changes;
+}
+
 // The objects that an update takes the place of.
 struct Replaced {
   std::string cluster;
@@ -426,7 +470,7 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
   }
   const std::vector<std::string> implied = ImpliedClusters(fleet);
   std::vector<std::string> cloud_notes;
-  const ChangeBatch groups = ChangesOf(std::move(clouds), cloud_notes);
+  ChangeBatch last = ChangesOf(std::move(clouds), cloud_notes);
   const std::size_t deleted = fleet.held_back ? ApplyHeldBack(fleet, replaced) : 0;
   ThrowIfError(detail::Access::ImplOf(cache).ImplyClusters(implied));
 
@@ -434,7 +478,10 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
                      .notes = std::move(listing.notes)};
   AddNotes(fleet.gathered.tally, loaded.notes);
   std::ranges::move(cloud_notes, std::back_inserter(loaded.notes));
-  if (!groups.empty()) ThrowIfError(cache.Apply(groups));
+  std::ranges::move(OwnerlessFacts(fleet), std::back_inserter(last));
+  if (replaced != nullptr && fleet.gathered.tally.objects == 0 && IsStored(replaced->kind))
+    last.emplace_back(ListedKind{replaced->cluster, std::string(replaced->kind.name)});
+  if (!last.empty()) ThrowIfError(cache.Apply(last));
   if (known != nullptr) loaded.pod_groups = known->pod_groups;
   Override(fleet.gathered.pod_groups, loaded.pod_groups);
   const Tally& tally = fleet.gathered.tally;

@@ -16,6 +16,7 @@
 #include "src/formats/text/stream/pipeline.hpp"
 #include "src/formats/text/wording.hpp"
 #include "src/formats/workloads/amend.hpp"
+#include "src/formats/workloads/interpreter.hpp"
 #include "src/formats/workloads/request.hpp"
 #include "src/formats/workloads/workloads.hpp"
 
@@ -100,6 +101,12 @@ void ContinueFromBinding(const Request& binding, Request& request) {
   request.suspended = binding.suspended;
   request.finished = request.finished || binding.finished;
   if (request.uid.empty()) request.uid = binding.uid;
+  if (request.uncounted.empty() || !binding.IsWorkload()) return;
+  request.warnings.push_back("its binding's figures were used, because " +
+                             std::exchange(request.uncounted, ""));
+  request.replicas = binding.replicas;
+  request.pod = binding.pod;
+  request.components = binding.components;
 }
 
 // A live fleet stores no workloads, but its bindings have been joined with theirs.
@@ -127,7 +134,9 @@ std::vector<bool> JoinBindings(const RequestOptions& options, Contents& contents
   std::unordered_map<Identity, std::size_t, Identity::Hash> manifests;
   for (std::size_t i = 0; i < drafts.size(); ++i) {
     const ObjectRef& ref = drafts[i].request.workload;
-    if (drafts[i].is_manifest && drafts[i].request.pod) manifests.emplace(IdentifyWorkload(ref), i);
+    const Request& each = drafts[i].request;
+    if (drafts[i].is_manifest && (each.IsWorkload() || !each.uncounted.empty()))
+      manifests.emplace(IdentifyWorkload(ref), i);
   }
   for (DraftRequest& draft : drafts) {
     Request& binding = draft.request;
@@ -140,10 +149,10 @@ std::vector<bool> JoinBindings(const RequestOptions& options, Contents& contents
     }
     const DraftRequest& own = drafts[manifest->second];
     used[manifest->second] = true;
-    JoinWorkload(WorkloadOf(own), draft);
+    JoinManifest(own, draft);
     if (const PropagationPolicy* policy = MatchPolicy(contents.policies, own.request))
       ApplyPolicy(*policy, binding);
-    if (own.request.replicas != binding.replicas && binding.components.empty()) {
+    if (own.request.pod && own.request.replicas != binding.replicas && binding.components.empty()) {
       binding.warnings.push_back(fmt::format(
           "its manifest has {}, but the binding's count of {} is what is placed",
           Count(static_cast<std::size_t>(own.request.replicas), "replica"), binding.replicas));
@@ -158,6 +167,15 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
   Contents contents{.files = files};
   ReadObjects(files, options.threads,
               [&] { return std::make_unique<RequestSink>(options.scheduler_name, contents); });
+
+  Interpreter interpreter(options);
+  for (const bool learns : {true, false}) {
+    for (std::size_t i = 0; i < contents.drafts.size(); ++i) try {
+        learns ? interpreter.Learn(contents.drafts[i]) : interpreter.Expand(contents.drafts[i]);
+      } catch (const InputError& error) {
+        throw InputError(error.status().In(contents.origins[i]));
+      }
+  }
 
   PriorityClasses classes = options.priority_classes;
   Override(contents.priority_classes, classes);
@@ -180,7 +198,7 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
         ApplyPolicy(*policy, request);
       } else if (amends) {
         KeepPlacement(*binding, request);
-      } else if (request.IsWorkload()) {
+      } else if (request.IsWorkload() || !request.uncounted.empty()) {
         request.lacks_policy = !contents.policies.empty();
       } else {
         // A PodGroup has had its effect, even if it goes nowhere itself.

@@ -17,11 +17,6 @@ namespace {
 constexpr std::string_view kListSuffix = "List";
 constexpr std::size_t kLongestShown = 320;  // No name that Kubernetes accepts is cut.
 
-std::string_view GroupOf(std::string_view api_version) {
-  const std::size_t slash = api_version.find('/');
-  return slash == std::string_view::npos ? "" : api_version.substr(0, slash);
-}
-
 // Never throws, so that it can describe an object that is at fault.
 std::string TextOrEmpty(Value parent, std::string_view name) {
   if (parent.type() != Type::kObject || parent[name].type() >= Type::kArray) return "";
@@ -73,13 +68,15 @@ void CheckOwnType(const Object& object) {
 }
 
 void Visit(Value value, const ListType& list, const std::function<void(const Object&)>& visit,
-           int depth) {
+           const std::function<void(const ListType&)>& on_empty_list, int depth) {
   if (IsList(value)) {
     if (depth == kMaxNesting) value.Fail("lists are nested too deeply");
     value.CheckSpelling({"items"});
     ListType inner;
     inner.Learn(value);
-    for (const Value item : value["items"].Items()) Visit(item, inner, visit, depth + 1);
+    for (const Value item : value["items"].Items())
+      Visit(item, inner, visit, on_empty_list, depth + 1);
+    if (value["items"].empty() && on_empty_list) on_empty_list(inner);
     return;
   }
   std::string_view kind;
@@ -144,8 +141,9 @@ Tree::Index Object::CopyTo(Tree& tree) const {
 }
 
 void ForEachObject(Value value, const ListType& list,
-                   const std::function<void(const Object&)>& visit) {
-  Visit(value, list, visit, 0);
+                   const std::function<void(const Object&)>& visit,
+                   const std::function<void(const ListType&)>& on_empty_list) {
+  Visit(value, list, visit, on_empty_list, 0);
 }
 
 std::string Describe(const ObjectRef& ref) {

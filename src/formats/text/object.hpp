@@ -16,7 +16,8 @@ inline constexpr std::string_view kOwnGroup = "placement";
 
 // Calls `visit` on `value` or, if that is a list, on each object in it. Errors name the object.
 void ForEachObject(Value value, const ListType& list,
-                   const std::function<void(const Object&)>& visit);
+                   const std::function<void(const Object&)>& visit,
+                   const std::function<void(const ListType&)>& on_empty_list = {});
 
 // "Pod shop/web".
 [[nodiscard]] std::string Describe(const Object& object);
@@ -34,5 +35,12 @@ class KindCounts {
  private:
   std::map<std::string, std::size_t> counts_;
 };
+
+// "policy" of "policy/v1", and nothing of "v1".
+// "policy" of "policy/v1", and nothing of "v1".
+[[nodiscard]] inline std::string_view GroupOf(std::string_view api_version) {
+  const std::size_t slash = api_version.find('/');
+  return api_version.substr(0, slash == std::string_view::npos ? 0 : slash);
+}
 
 }  // namespace placement::io

@@ -18,17 +18,13 @@
 #include "src/formats/kinds/priority_classes.hpp"
 #include "src/formats/kinds/values.hpp"
 #include "src/formats/text/wording.hpp"
+#include "src/formats/workloads/expansion.hpp"
 
 namespace placement::io {
 namespace {
 
 bool IsLater(Value time, Value other) {
   return time.present() && other.present() && DecodeTime(time) > DecodeTime(other);
-}
-
-std::int32_t DecodeCount(Value value, std::int32_t fallback) {
-  if (!value.present()) return fallback;
-  return static_cast<std::int32_t>(value.IntBetween(0, checks::kMaxReplicas));
 }
 
 ClusterReplicas DecodeClusterReplicas(Value value) {
@@ -82,13 +78,6 @@ bool FinishedEverywhere(const Request& binding) {
   return !binding.previous.empty() && std::ranges::all_of(binding.previous, finished);
 }
 
-// The API server refuses an empty one, which would claim every pod of the namespace.
-std::optional<LabelSelector> DecodeWorkloadSelector(Value value) {
-  LabelSelector selector = DecodeSelector(value);
-  if (selector.empty()) return std::nullopt;
-  return selector;
-}
-
 Component DecodeComponent(Value value) {
   return {.name = value["name"].String(),
           .replicas = value["replicas"].Int32(),
@@ -113,7 +102,8 @@ bool IsClusterScoped(const Object& object) {
                                                        "ValidatingAdmissionPolicyBinding",
                                                        "ValidatingWebhookConfiguration"};
   return std::ranges::find(kKinds, object.kind()) != kKinds.end() ||
-         (object.kind().starts_with("Cluster") && object.metadata()["namespace"].empty());
+         (object.kind().starts_with("Cluster") && object.group() != "postgresql.cnpg.io" &&
+          object.metadata()["namespace"].empty());
 }
 
 // What a manifest and a PlacementRequest share.
@@ -132,6 +122,8 @@ DraftRequest DecodeIdentity(const Object& object) {
 void SetPod(Value pod, std::string_view scheduler_name, DraftRequest& draft) {
   draft.request.pod = DecodePodTemplate(pod, scheduler_name);
   draft.pod_has_priority = pod["spec"]["priority"].present();
+  // A PlacementRequest may give a bare number, since it never meets an API server.
+  draft.request.pod->spec.states_priority = draft.pod_has_priority && draft.is_manifest;
 }
 
 DraftRequest DecodePlacementRequest(const Object& object, std::string_view scheduler_name) {
@@ -163,29 +155,24 @@ DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_nam
     request.replicas = 1;
     SetPod(object.root(), scheduler_name, draft);
   } else if (object.Is("batch", "Job")) {
-    request.replicas = DecodeCount(spec["parallelism"], 1);
-    // An indexed Job may have far more of these than ever run at once.
-    if (const Value completions = spec["completions"]; completions.present()) {
-      request.replicas = static_cast<std::int32_t>(
-          std::min<std::int64_t>(request.replicas, completions.IntBetween(0, INT32_MAX)));
-    }
+    request.replicas = PodsOfJob(spec);
     request.finished = JobHasEnded(object.status());
     request.selector = DecodeWorkloadSelector(spec["selector"]);
     SetPod(spec["template"].Required(), scheduler_name, draft);
+    if (!spec["manualSelector"].Bool() && !object.metadata()["name"].empty()) {
+      for (const char* key : {"job-name", "batch.kubernetes.io/job-name"})
+        request.pod->labels.emplace(key, request.workload.name);
+    }
   } else if (object.Is("apps", "Deployment") || object.Is("apps", "ReplicaSet") ||
              object.Is("apps", "StatefulSet")) {
     request.replicas = DecodeCount(spec["replicas"], 1);
     request.selector = DecodeWorkloadSelector(spec["selector"]);
     SetPod(spec["template"].Required(), scheduler_name, draft);
-    for (const Value claim : spec["volumeClaimTemplates"].Items()) {
-      request.pod->spec.unchecked.push_back(
-          fmt::format("volume {} (volumeClaimTemplates)", Quote(claim["metadata"]["name"].Text())));
-    }
-  } else if (spec.type() == Type::kObject &&
-             (spec["template"].present() || spec["jobTemplate"].present() ||
-              spec["replicas"].present())) {
-    request.warnings.push_back(
-        fmt::format("the pods of a {} are not counted, so no room was checked", object.kind()));
+    NoteClaimTemplates(spec["volumeClaimTemplates"], request.pod->spec);
+  } else {
+    auto tree = std::make_shared<Tree>();
+    object.CopyTo(*tree);
+    draft.unexpanded = std::move(tree);
   }
   if (object.metadata()["annotations"][kRulesAnnotation].present()) {
     request.warnings.push_back(fmt::format(
@@ -194,15 +181,14 @@ DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_nam
   return draft;
 }
 
+// Each member's admission has the last word. A class that nobody knows counts as 0 until then.
 void ResolveClass(const PriorityClasses& classes, PodSpec& spec) {
-  if (spec.priority_class_name.empty()) spec.priority_class_name = classes.global_default;
-  if (spec.priority_class_name.empty()) return;
-  const std::optional<std::int32_t> priority = FindPriority(classes, spec.priority_class_name);
-  spec.priority = priority.value_or(0);
-  if (!priority) {
-    spec.unchecked.push_back(
-        fmt::format("PriorityClass {} (unknown, so priority 0)", Quote(spec.priority_class_name)));
+  if (spec.priority_class_name.empty() || spec.class_is_default) {
+    spec.priority_class_name = classes.global_default;
+    spec.class_is_default = !classes.global_default.empty();
   }
+  if (!spec.priority_class_name.empty())
+    spec.priority = FindPriority(classes, spec.priority_class_name).value_or(0);
 }
 
 }  // namespace
@@ -276,8 +262,10 @@ void ResolvePriority(const PriorityClasses& classes, DraftRequest& draft) {
   Request& request = draft.request;
   std::optional<std::int32_t> highest;
   const auto resolve = [&](PodSpec& spec) {
-    if (!draft.pod_has_priority) ResolveClass(classes, spec);
-    if (classes.never_preempting.contains(spec.priority_class_name)) spec.may_preempt = false;
+    if (!draft.pod_has_priority && !spec.states_priority) ResolveClass(classes, spec);
+    if (!spec.states_preemption_policy &&
+        classes.never_preempting.contains(spec.priority_class_name))
+      spec.may_preempt = false;
     highest = std::max(highest.value_or(spec.priority), spec.priority);
   };
   if (request.pod) resolve(request.pod->spec);

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include <memory>
 #include "placement/io.hpp"
 #include "placement/model/request.hpp"
 #include "src/formats/text/object.hpp"
@@ -14,6 +15,8 @@ struct DraftRequest {
   bool is_manifest = false;       // It takes its placement from a policy.
   bool has_priority = false;      // Of its own, as a binding's schedulePriority.
   bool pod_has_priority = false;  // As a number, which outranks its class.
+  // A manifest of any other kind than Kubernetes' plain workloads, for an Interpreter to expand.
+  std::shared_ptr<const Tree> unexpanded;
 };
 
 [[nodiscard]] bool IsBinding(const Object& object);
@@ -22,7 +25,7 @@ struct DraftRequest {
 // A PlacementRequest, a binding, or else a manifest of any kind.
 [[nodiscard]] DraftRequest DecodeRequest(const Object& object, std::string_view scheduler_name);
 
-// Sets the priorities of the request and its pods. A class that is not known gives a warning.
+// Sets the priorities of the request and its pods.
 void ResolvePriority(const PriorityClasses& classes, DraftRequest& draft);
 
 }  // namespace placement::io

@@ -131,4 +131,39 @@ void JoinWorkload(const Workload& workload, DraftRequest& binding) {
   }
 }
 
+void JoinManifest(const DraftRequest& manifest, DraftRequest& binding) {
+  const Request& own = manifest.request;
+  Request& request = binding.request;
+  if (FindWorkloadKind(request.workload.api_version, request.workload.kind) != nullptr)
+    return JoinWorkload(WorkloadOf(manifest), binding);
+  if (!own.uncounted.empty()) {
+    // A binding without figures of its own has nothing to fall back on.
+    if (!request.IsWorkload()) request.uncounted = own.uncounted;
+    return WarnOfWorkload(own.uncounted, request);
+  }
+  const bool has_count = request.replicas > 0 && request.components.size() <= 1;
+  if (has_count && !own.pod && !own.groups)
+    return WarnOfWorkload(
+        "the binding counts as like replicas what the manifest has as a set of components",
+        request);
+  request.pod = own.pod;
+  request.components = own.components;
+  request.groups = own.groups;
+  request.on_every_node = own.on_every_node;
+  request.transient = own.transient;
+  request.selector = own.selector;
+  request.labels = own.labels;
+  request.annotations = own.annotations;
+  request.warnings.insert(request.warnings.end(), own.warnings.begin(), own.warnings.end());
+  if (has_count) return;
+  // Karmada can write no share of it, so each cluster gets the whole manifest.
+  if (request.pod) request.components = {{"pods", 1, *std::exchange(request.pod, std::nullopt)}};
+  const std::int64_t copies = own.pod || own.groups ? own.replicas : 1;
+  for (Component& each : request.components)
+    each.replicas =
+        static_cast<std::int32_t>(std::min<std::int64_t>(each.replicas * copies, INT32_MAX));
+  request.groups = false;
+  request.replicas = 0;
+}
+
 }  // namespace placement::io

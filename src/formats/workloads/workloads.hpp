@@ -58,4 +58,7 @@ struct StoredWorkload {
 // looked at if the binding names a kind that cannot be read. Call it before ResolvePriority.
 void JoinWorkload(const Workload& workload, DraftRequest& binding);
 
+// The same for a manifest of any kind that was given beside its binding.
+void JoinManifest(const DraftRequest& manifest, DraftRequest& binding);
+
 }  // namespace placement::io

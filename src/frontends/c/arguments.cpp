@@ -70,6 +70,7 @@ frontend::CallOptions DecodeCall(Value options, const std::stop_token& stop, boo
   call.decide.explain = options["explain"].Bool();
   call.decide.top = options["top"].Int32();
   call.decide.deadline = DecodeDeadline(options, stop);
+  call.decide.strict = options["strict"].Bool();
   call.decide.preempt = options["preempt"].Bool();
   call.decide.reserve_partial = options["reservePartial"].Bool();
   return call;
@@ -107,10 +108,10 @@ OpenOptions ReadOpenOptions(Bytes options) {
 frontend::CallOptions ReadDecideOptions(Bytes options, const std::stop_token& stop, bool batch) {
   return DecodeOptions(options, [&](Value root) {
     if (batch) {
-      root.CheckFields(
-          {"explain", "top", "preempt", "reservePartial", "independent", "timeoutSeconds"});
+      root.CheckFields({"explain", "top", "preempt", "reservePartial", "independent", "strict",
+                        "timeoutSeconds"});
     } else {
-      root.CheckFields({"explain", "top", "preempt", "timeoutSeconds"});
+      root.CheckFields({"explain", "top", "preempt", "strict", "timeoutSeconds"});
     }
     return DecodeCall(root, stop, batch);
   });
@@ -120,10 +121,10 @@ frontend::CallOptions ReadReserveOptions(Bytes options, const std::stop_token& s
   return DecodeOptions(options, [&](Value root) {
     if (batch) {
       root.CheckFields({"explain", "top", "preempt", "reservePartial", "idempotencyKey", "gang",
-                        "timeoutSeconds"});
+                        "strict", "timeoutSeconds"});
     } else {
-      root.CheckFields(
-          {"explain", "top", "preempt", "reservePartial", "idempotencyKey", "timeoutSeconds"});
+      root.CheckFields({"explain", "top", "preempt", "reservePartial", "idempotencyKey", "strict",
+                        "timeoutSeconds"});
     }
     return DecodeCall(root, stop, batch);
   });
@@ -131,12 +132,14 @@ frontend::CallOptions ReadReserveOptions(Bytes options, const std::stop_token& s
 
 frontend::WhatIfCall ReadWhatIfOptions(Bytes options, const std::stop_token& stop) {
   return DecodeOptions(options, [&](Value root) {
-    root.CheckFields({"lose", "each", "rebalance", "maxMoves", "compareProfile", "timeoutSeconds"});
+    root.CheckFields(
+        {"lose", "each", "rebalance", "maxMoves", "compareProfile", "strict", "timeoutSeconds"});
     frontend::WhatIfCall call{.lose = root["lose"].Strings(),
                               .each = root["each"].String(),
                               .rebalance = root["rebalance"].Bool(),
                               .compare_profile = root["compareProfile"].String()};
     call.deadline = DecodeDeadline(root, stop);
+    call.strict = root["strict"].Bool();
     if (const Value most = root["maxMoves"]; most.present()) call.max_moves = most.Int64();
     return call;
   });

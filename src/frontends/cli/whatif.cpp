@@ -91,6 +91,7 @@ int AskWhatIf(const WhatIfArguments& arguments) {
     options->changes = *std::move(changes);
   }
 
+  options->decide.strict = arguments.call.strict;
   if (arguments.timeout.count() > 0) options->decide.deadline = Deadline::After(arguments.timeout);
   const auto start = std::chrono::steady_clock::now();
   const Result<WhatIfResult> result = [&] {

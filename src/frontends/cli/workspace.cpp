@@ -105,7 +105,8 @@ Result<Workspace> OpenWorkspace(const SourceOptions& options) {
                                        .priority_classes = fleet->priority_classes,
                                        .scheduler_name = config->scheduler_name,
                                        .threads = options.threads,
-                                       .pod_groups = fleet->pod_groups},
+                                       .pod_groups = fleet->pod_groups,
+                                       .workload_kinds = config->workload_kinds},
                    .load_time = std::chrono::steady_clock::now() - start};
 }
 

@@ -14,7 +14,8 @@ frontend::CallOptions OptionsOf(const Call& call, bool batch) {
                      .top = query.Count("top").value_or(0),
                      .preempt = query.Flag("preempt"),
                      .reserve_partial = query.Flag("reservePartial"),
-                     .deadline = call.deadline},
+                     .deadline = call.deadline,
+                     .strict = query.Flag("strict")},
           .independent = query.Flag("independent"),
           .gang = query.Flag("gang"),
           .idempotency_key = std::string(call.idempotency_key)};
@@ -85,7 +86,8 @@ Reply AskWhatIf(Call& call) {
                                   .rebalance = query.Flag("rebalance"),
                                   .max_moves = query.Count("maxMoves"),
                                   .compare_profile = query.Text("compareProfile").value_or(""),
-                                  .deadline = call.deadline};
+                                  .deadline = call.deadline,
+                                  .strict = query.Flag("strict")};
   if (what.max_moves && !what.rebalance) throw net::HttpError(400, "maxMoves: it needs rebalance");
   return call.session.WhatIf(std::move(call.body), what);
 }
@@ -94,18 +96,21 @@ Reply AskWhatIf(Call& call) {
 
 std::span<const Route> Routes() {
   static const std::vector<Route> kRoutes = {
-      {"POST", "/v1/decide", {"explain", "top", "preempt", "timeoutSeconds"}, Decide<false>},
+      {"POST",
+       "/v1/decide",
+       {"explain", "top", "preempt", "strict", "timeoutSeconds"},
+       Decide<false>},
       {"POST",
        "/v1/decide/batch",
-       {"explain", "top", "preempt", "reservePartial", "independent", "timeoutSeconds"},
+       {"explain", "top", "preempt", "reservePartial", "independent", "strict", "timeoutSeconds"},
        Decide<true>},
       {"POST",
        "/v1/reserve",
-       {"explain", "top", "preempt", "reservePartial", "timeoutSeconds"},
+       {"explain", "top", "preempt", "reservePartial", "strict", "timeoutSeconds"},
        Reserve<false>},
       {"POST",
        "/v1/reserve/batch",
-       {"explain", "top", "preempt", "reservePartial", "gang", "timeoutSeconds"},
+       {"explain", "top", "preempt", "reservePartial", "gang", "strict", "timeoutSeconds"},
        Reserve<true>},
       {"GET", "/v1/reservation", {"kind", "namespace", "name", "reservationId"}, Find},
       {"GET", "/v1/reservations", {}, ListReservations},
@@ -121,7 +126,7 @@ std::span<const Route> Routes() {
       {"POST", "/v1/fleet/replace", {"cluster", "kind"}, Replace},
       {"POST",
        "/v1/whatif",
-       {"lose", "each", "rebalance", "maxMoves", "compareProfile", "timeoutSeconds"},
+       {"lose", "each", "rebalance", "maxMoves", "compareProfile", "strict", "timeoutSeconds"},
        AskWhatIf,
        true},
   };

@@ -122,7 +122,8 @@ Result<LoadedRequests> Session::Impl::Read(std::string text, const Snapshot& sna
                             .scheduler_name = options.configuration.scheduler_name,
                             .threads = 1,
                             .pod_groups = fleet->pod_groups,
-                            .amend_bindings = amending});
+                            .amend_bindings = amending,
+                            .workload_kinds = options.configuration.workload_kinds});
   if (!loaded.ok()) return loaded;
   if (const Status status = CheckRequests(scheduler->engine(), *loaded); !status.ok())
     return status;
@@ -190,6 +191,7 @@ Reply Session::WhatIf(std::string changes, const WhatIfCall& call,
     notes = std::move(loaded->notes);
   }
   options->decide.deadline = call.deadline;
+  options->decide.strict = call.strict;
   if (go_on)
     options->progress = [&](std::size_t /*done*/, std::size_t /*total*/) { return go_on(); };
   const Result<WhatIfResult> result = placement::WhatIf(*impl_->what_if_engine, snapshot, *options);

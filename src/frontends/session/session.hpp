@@ -69,6 +69,7 @@ struct WhatIfCall {
   std::optional<std::int64_t> max_moves;
   std::string compare_profile;
   Deadline deadline;
+  bool strict = false;
 };
 
 // The options for WhatIf, without changes or progress.

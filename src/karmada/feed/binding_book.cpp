@@ -49,9 +49,10 @@ BindingBook::Binding BindingBook::DecodeEntry(const Item& item) {
 
 BindingBook::SharedTemplate BindingBook::DecodeTemplate(const io::Object& object) const {
   io::Tree tree;
-  return std::make_shared<const Template>(Template{io::DecodeWorkload(Detach(object, tree)),
-                                                   io::Trim(object, {}, context_.kinds),
-                                                   VersionIn(object.metadata())});
+  return std::make_shared<const Template>(
+      Template{io::DecodeWorkload(Detach(object, tree)),
+               io::Trim(object, {{std::string(io::kFormatAnnotation), "2"}}, context_.kinds),
+               VersionIn(object.metadata())});
 }
 
 BindingBook::SharedTemplate BindingBook::Unread(std::string problem) {

@@ -38,6 +38,8 @@ class FleetFolder {
     if (cluster.empty())
       return top_.try_emplace(name, folder_.staging() / name).first->second.Add(line);
     if (IsFolderName(cluster)) return FileAt(std::filesystem::path(cluster) / name).Add(line);
+    // An empty list has no metadata that could name its cluster.
+    if (line.ends_with(R"("items":[]})")) return;
     // The annotation outranks the folder, and no name that is used as it is has an underscore.
     const std::size_t serial = serials_.emplace(cluster, serials_.size() + 1).first->second;
     FileAt(fmt::format("cluster_{}/{}", serial, name))

@@ -68,7 +68,7 @@ class Feed {
   GroupBook groups_{context_};
   BindingBook bindings_{context_};
   std::map<std::string, Member> members_;
-  std::map<ObjectKey, io::PriorityClass> priority_classes_;
+  std::map<ObjectKey, PriorityClass> priority_classes_;
   std::map<ObjectKey, io::NamespacedPodGroup> pod_groups_;
   bool known_changed_ = false;
   std::set<std::string_view> warned_;  // The resources that are known to be unreadable.

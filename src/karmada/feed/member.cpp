@@ -72,7 +72,15 @@ void Member::Save(const SaveLine& save) const {
     nodes_->Save(cluster_.name, save);
     pods_->Save(cluster_.name, save);
   }
-  for (const Source& source : rules_) source.Save(cluster_.name, save);
+  for (std::size_t i = 0; i < rules_.size(); ++i) {
+    rules_[i].Save(cluster_.name, save);
+    const KindDefinition& kind = *rule_kinds_[i];
+    // An empty list says that there are none, where a missing file would say nothing.
+    if (listed_.contains(&kind) && rules_[i].saved_nothing())
+      save(cluster_.name, kind.resource,
+           fmt::format(R"({{"apiVersion":{:?},"kind":"{}List","items":[]}})", kind.api_version,
+                       kind.kind.name));
+  }
 }
 
 Source::Handlers Member::Handle(Deletion::Kind kind) {
@@ -101,6 +109,7 @@ void Member::WatchRule(const KindDefinition& kind) {
   rules_.emplace_back(context_, client_, place_,
                       Collection{.path = CollectionPath(kind.api_version, kind.resource)},
                       Handle(kind.kind));
+  rule_kinds_.push_back(&kind);
 }
 
 void Member::Take(Change change) {
@@ -149,6 +158,12 @@ void Member::ReleasePods() {
 
 void Member::Review() {
   if (!nodes_ || !pods_ || !group_sources_) return;
+  for (std::size_t i = 0; i < rules_.size(); ++i) {
+    const KindDefinition* kind = rule_kinds_[i];
+    if (rules_[i].health() == Source::Health::kWhole && io::IsStored(kind->kind) &&
+        listed_.insert(kind).second)
+      context_.changes.emplace_back(ListedKind{cluster_.name, std::string(kind->kind.name)});
+  }
   const bool whole =
       nodes_->health() == Source::Health::kWhole && pods_->health() == Source::Health::kWhole;
   // The nodes are heard first, so that the cause that is told does not depend on a race.

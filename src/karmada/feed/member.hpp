@@ -57,7 +57,9 @@ class Member {
 
   std::optional<Source> nodes_;
   std::optional<Source> pods_;
-  std::deque<Source> rules_;  // Namespaces, quotas, budgets and the like.
+  std::deque<Source> rules_;                       // Namespaces, quotas, budgets and the like.
+  std::vector<const KindDefinition*> rule_kinds_;  // Of each of `rules_`.
+  std::set<const KindDefinition*> listed_;         // The stored kinds that have been read whole.
   std::optional<GroupSources> group_sources_;
 };
 

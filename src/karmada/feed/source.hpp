@@ -94,6 +94,7 @@ class Source {
   [[nodiscard]] std::chrono::steady_clock::time_point troubled_since() const { return since_; }
 
   void Save(std::string_view cluster, const SaveLine& save) const;
+  [[nodiscard]] bool saved_nothing() const { return saved_.empty(); }
 
  private:
   class Sink;

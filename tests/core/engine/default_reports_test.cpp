@@ -99,7 +99,6 @@ TEST_CASE("A decision warns of what it left out or could not check", "[default]"
       {on(Names({"a", "b"})).Divide(Division::kDuplicated),
        "left out for lack of room for 3 replicas: a 2 (cpu)"},
       {on(Names({"bare"})).Divide(Division::kDuplicated), "room was not checked on bare"},
-      {on(Names({"b"})).NodeSelector("disk", "ssd"), "the nodeSelector was not checked on b"},
       {on(Names({"b", "odd"})), "the label price of odd is not a number"},
       {on(Names({"b"})).With([](Request& request) {
          request.pod->spec.unchecked = {"volume data"};

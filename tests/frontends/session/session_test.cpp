@@ -118,7 +118,7 @@ TEST_CASE_METHOD(SessionRig, "Classes and bindings last from one update to the n
               ->Delete("{apiVersion: work.karmada.io/v1alpha2, kind: ResourceBinding, metadata: "
                        "{name: web-deployment}}")
               .ok());
-  CHECK_THAT(session->Decide(pod).json, ContainsSubstring("unknown, so priority 0"));
+  CHECK_THAT(session->Decide(pod).json, ContainsSubstring("the cluster has no such class"));
   CHECK_THAT(session->WhatIf("", {.lose = {"a"}}).json,
              ContainsSubstring(R"({"fits":true,"bindings":[],"notes":[)"));
 }

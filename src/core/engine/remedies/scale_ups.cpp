@@ -36,8 +36,8 @@ void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterD
           cost && each ? std::optional(*cost + *each * static_cast<double>(count)) : std::nullopt;
   };
   for (std::size_t shape = 0; shape < eval.pods.size(); ++shape) {
-    std::int64_t elsewhere =
-        eval.is_set ? eval.pods.In(candidate.slot)[shape].count : candidate.replicas;
+    std::int64_t elsewhere = std::int64_t{eval.pods.In(candidate.slot)[shape].count} *
+                             (eval.is_set ? 1 : candidate.replicas);
     for (const Trial::Pick& pick : trial != nullptr
                                        ? trial->PicksFor(shape, attempt.AddedTo(candidate))
                                        : std::span<const Trial::Pick>()) {

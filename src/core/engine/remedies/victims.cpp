@@ -212,6 +212,7 @@ ObjectRef NameOf(const detail::Resident& victim, const Evaluation& eval) {
 std::optional<Eviction> FindEviction(const Evaluation& eval, const PodPlan& plan,
                                      const ClusterData& cluster, std::span<const Slot> banned,
                                      std::vector<std::string>& warnings) {
+  if (!plan.cycle.replica.pod->spec.may_preempt) return std::nullopt;
   std::vector<const Extender*> extenders;
   for (const std::shared_ptr<const Extender>& extender : eval.pipeline.extenders) {
     if (extender->traits().preempts && extender->IsInterestedIn(plan.cycle.replica.pod->spec))

@@ -8,6 +8,20 @@ namespace placement::io {
 
 using Step = Splitter::Step;
 
+// The splitter hands over only items, and that a list has none is a fact too.
+void AddEmptyList(const ListType& list, Batch& batch) {
+  Tree& tree = batch.trees;
+  const Tree::Index root = tree.Add(Type::kObject);
+  tree.SetKey("apiVersion");
+  tree.Add(Type::kString, list.api_version);
+  tree.SetKey("kind");
+  tree.Add(Type::kString, list.kind);
+  tree.SetKey("items");
+  tree.Add(Type::kArray);
+  tree.Close(root);
+  batch.items.push_back({.begin = root});
+}
+
 bool BatchReader::Next(Batch& batch) {
   if (file_ == files_.size()) return false;
   try {
@@ -29,6 +43,8 @@ void BatchReader::Fill(Batch& batch) {
   if (in_list_) batch.list = splitter_->list();
   while (!batch.full()) {
     const Step step = splitter_->Next(batch);
+    if (std::exchange(list_is_empty_, step == Step::kListBegin) && step == Step::kListEnd)
+      AddEmptyList(splitter_->list(), batch);
     if (step == Step::kUntypedItem && !batch.list.known()) return HoldRestOfList(batch);
     if (step == Step::kObject || step == Step::kUntypedItem) continue;
     in_list_ = step == Step::kListBegin;

@@ -30,6 +30,7 @@ class BatchReader {
   std::uint32_t file_ = 0;
   std::unique_ptr<Splitter> splitter_;
   bool in_list_ = false;
+  bool list_is_empty_ = false;  // So far.
   std::optional<Spool> held_;
 };
 

@@ -31,14 +31,17 @@ void DecodeBatch(const Batch& batch, std::span<const File> files, JsonParser& pa
   const std::function<void(const Object&)> decode = [&](const Object& object) {
     sink.Decode(object, position);
   };
+  const std::function<void(const ListType&)> note = [&](const ListType& list) {
+    sink.NoteEmptyList(list, position);
+  };
   try {
     for (const Batch::Item& item : batch.items) {
       position.line = item.line;
       if (item.json_size == 0) {
-        ForEachObject(Value(batch.trees, item.begin), batch.list, decode);
+        ForEachObject(Value(batch.trees, item.begin), batch.list, decode, note);
       } else {
         const std::string_view json(batch.json.data() + item.begin, item.json_size);
-        ForEachObject(parser.Parse(json, item.line), batch.list, decode);
+        ForEachObject(parser.Parse(json, item.line), batch.list, decode, note);
       }
     }
   } catch (const InputError& error) {

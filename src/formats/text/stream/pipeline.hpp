@@ -24,6 +24,8 @@ class Sink {
   // These two run alongside other sinks.
   virtual void Clear() = 0;
   virtual void Decode(const Object& object, Position position) = 0;
+  // In place of Decode, for a list that has no items.
+  virtual void NoteEmptyList(const ListType& /*list*/, Position /*position*/) {}
   // Runs alone, in input order. If an object was refused, it still runs for those before it.
   virtual void Commit() = 0;
 };

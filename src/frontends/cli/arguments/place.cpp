@@ -46,6 +46,7 @@ void AddPlaceCommand(CLI::App& app, Program& program) {
                  "Decide each request on the fleet as loaded");
   AddTimeoutOption(place, "--timeout", options.timeout,
                    "Stop deciding after this long, such as 500ms");
+  place.add_flag("--strict", options.run.decide.strict, "Fail what could not be fully checked");
   place.add_flag("--preempt", options.run.decide.preempt,
                  "Where nothing fits, propose pods of lower priority to evict");
   AddEngineOptions(place, options.source);

@@ -41,6 +41,7 @@ void AddWhatIfCommand(CLI::App& app, Program& program) {
                                             "Bring placements back toward their policies");
   AddTimeoutOption(command, "--timeout", options.timeout,
                    "Stop deciding after this long, such as 2m");
+  command.add_flag("--strict", options.call.strict, "Fail what could not be fully checked");
   command.add_option("--max-moves", options.call.max_moves, "Rebalance at most N replicas")
       ->type_name("N")
       ->check(CLI::Range(0, INT32_MAX).description(""))

@@ -1,0 +1,259 @@
+#include <fmt/format.h>
+#include <algorithm>
+#include <tuple>
+#include <vector>
+#include "admission/limit_ranges.hpp"
+#include "builtin.hpp"
+#include "placement/model/admission.hpp"
+#include "placement/plugin/cluster_plugin.hpp"
+
+namespace placement {
+
+namespace {
+
+enum class Standard : std::uint8_t { kNone, kBaseline, kRestricted };
+
+template <typename T>
+auto PodsOf(T& request) {
+  std::vector<decltype(&request.pod->spec)> pods;
+  if (request.pod) pods.push_back(&request.pod->spec);
+  for (auto& component : request.components) pods.push_back(&component.pod.spec);
+  return pods;
+}
+
+std::string_view StatedClassOf(const PodSpec& pod) {
+  return pod.class_is_default ? std::string_view() : pod.priority_class_name;
+}
+
+// Every cluster has these two, whether or not they were listed.
+bool IsSystemClass(std::string_view name) {
+  return name == "system-cluster-critical" || name == "system-node-critical";
+}
+
+bool NamesClass(const PodSpec* pod) {
+  return !pod->runtime_class_name.empty() ||
+         !(StatedClassOf(*pod).empty() || IsSystemClass(StatedClassOf(*pod)));
+}
+
+// The lowest of the global defaults, as the API server chooses.
+const PriorityClass* DefaultClassOf(const Objects& objects) {
+  const PriorityClass* lowest = nullptr;
+  for (const PriorityClass* each : objects.List<PriorityClass>()) {
+    if (each->global_default && (lowest == nullptr || each->value < lowest->value)) lowest = each;
+  }
+  return lowest;
+}
+
+// All that one cluster's admission would use on one request's pods. Clusters with equal rules
+// treat those pods alike.
+struct MemberRules {
+  struct Classes {
+    bool checks_runtime = false;  // The cluster's RuntimeClasses are known, and matter to this pod.
+    bool checks_priority = false;
+    const RuntimeClass* runtime = nullptr;
+    const PriorityClass* priority = nullptr;
+  };
+
+  explicit MemberRules(std::size_t pods) : classes(pods) {}
+
+  MemberRules(const Request& request, std::span<const PodSpec* const> pods,
+              const ClusterView& cluster, SymbolId space)
+      : classes(pods.size()) {
+    const Objects objects = cluster.objects();
+    ranges = objects.List<LimitRange>(request.workload.namespace_name);
+    if (const LabelSet* labels = cluster.namespace_labels(space)) {
+      for (const auto& [key, value] : labels->all()) {
+        if (key.text() != "pod-security.kubernetes.io/enforce" || value.text() == "privileged")
+          continue;
+        standard = value.text() == "baseline" ? Standard::kBaseline : Standard::kRestricted;
+      }
+    }
+    for (std::size_t i = 0; i < pods.size(); ++i) {
+      const PodSpec& pod = *pods[i];
+      Classes& own = classes[i];
+      own.checks_runtime = (!pod.runtime_class_name.empty() || !pod.overhead.empty()) &&
+                           objects.Knows(RuntimeClass::kKind);
+      if (own.checks_runtime) own.runtime = objects.Find<RuntimeClass>("", pod.runtime_class_name);
+      const std::string_view name = StatedClassOf(pod);
+      if (IsSystemClass(name) || !objects.Knows(PriorityClass::kKind)) continue;
+      own.priority = name.empty() ? DefaultClassOf(objects) : objects.Find<PriorityClass>("", name);
+      own.checks_priority = own.priority != nullptr || !pod.priority_class_name.empty() ||
+                            pod.states_priority || pod.states_preemption_policy;
+    }
+  }
+
+  bool operator==(const MemberRules& other) const {
+    const auto same_range = [](const LimitRange* a, const LimitRange* b) {
+      return a->name == b->name && a->items == b->items;
+    };
+    const auto same = [](const auto* a, const auto* b, const auto& content) {
+      return a == nullptr || b == nullptr ? a == b : content(*a) == content(*b);
+    };
+    const auto same_classes = [&](const Classes& a, const Classes& b) {
+      return a.checks_runtime == b.checks_runtime && a.checks_priority == b.checks_priority &&
+             same(a.runtime, b.runtime,
+                  [](const RuntimeClass& it) {
+                    return std::tie(it.overhead, it.node_selector, it.tolerations);
+                  }) &&
+             same(a.priority, b.priority, [](const PriorityClass& it) {
+               return std::tie(it.name, it.value, it.may_preempt);
+             });
+    };
+    return standard == other.standard && std::ranges::equal(ranges, other.ranges, same_range) &&
+           std::ranges::equal(classes, other.classes, same_classes);
+  }
+
+  std::vector<const LimitRange*> ranges;
+  Standard standard = Standard::kNone;
+  std::vector<Classes> classes;  // For each of the request's pods.
+};
+
+void NoteUnknownKind(std::string_view kind, std::string_view resource, std::string_view name,
+                     std::vector<Unchecked>& unchecked) {
+  Unchecked check{
+      .what = std::string(kind),
+      .message = fmt::format(
+          R"(the pod needs the {} {:?}; add the output of "kubectl get {} -o json" from this cluster to the fleet)",
+          kind, name, resource)};
+  if (std::ranges::count(unchecked, check.message, &Unchecked::message) == 0)
+    unchecked.push_back(std::move(check));
+}
+
+Limit ApplyPriorityClass(const PriorityClass* found, PodSpec& pod) {
+  const std::string name(found != nullptr ? std::string_view(found->name) : StatedClassOf(pod));
+  if (found == nullptr && !name.empty())
+    return {"PriorityClass " + name, "the cluster has no such class"};
+  const PriorityClass resolved = found != nullptr ? *found : PriorityClass();
+  const std::string cause = name.empty() ? "PriorityClass" : "PriorityClass " + name;
+  if (pod.states_priority && pod.priority != resolved.value)
+    return {cause, fmt::format("the pod states the priority {}, where it would get {}",
+                               pod.priority, resolved.value)};
+  if (pod.states_preemption_policy && pod.may_preempt != resolved.may_preempt)
+    return {cause, "the pod states another preemptionPolicy than it would get"};
+  // A request that no API server will see may have a bare number, which stands.
+  if (pod.priority_class_name.empty() && !pod.states_priority && pod.priority != 0) return {};
+  pod.priority_class_name = name;
+  pod.priority = resolved.value;
+  pod.may_preempt = resolved.may_preempt;
+  return {};
+}
+
+Limit ApplyRuntimeClass(const RuntimeClass* found, PodSpec& pod) {
+  if (pod.runtime_class_name.empty())
+    return {"RuntimeClass", "the pod states an overhead, which only a RuntimeClass may give"};
+  const std::string cause = "RuntimeClass " + pod.runtime_class_name;
+  if (found == nullptr) return {cause, "the cluster has no such class"};
+  if (!pod.overhead.empty() && pod.overhead != found->overhead)
+    return {cause, "the pod states another overhead"};
+  pod.overhead = found->overhead;
+  for (const auto& [key, value] : found->node_selector) {
+    if (pod.node_selector.emplace(key, value).first->second != value)
+      return {cause, fmt::format("it needs {}={}, against the pod's nodeSelector", key, value)};
+  }
+  pod.tolerations.insert(pod.tolerations.end(), found->tolerations.begin(),
+                         found->tolerations.end());
+  return {};
+}
+
+Limit Enforce(Standard standard, const PodSpec& pod, std::vector<Unchecked>& unchecked) {
+  if (standard == Standard::kNone) return {};
+  const std::string cause =
+      standard == Standard::kBaseline ? "Pod Security baseline" : "Pod Security restricted";
+  if (pod.host_network) return {cause, "hostNetwork is true"};
+  if (pod.is_summary || (pod.security != nullptr && !pod.security->known)) {
+    unchecked.push_back({.what = "Pod Security",
+                         .message = "the namespace enforces a standard, and the pod's security "
+                                    "settings are not known; give the workload's manifest"});
+    return {};
+  }
+  if (pod.security == nullptr) return {};
+  if (!pod.security->baseline.empty()) return {cause, pod.security->baseline};
+  return standard == Standard::kRestricted && !pod.security->restricted.empty()
+             ? Limit{cause, pod.security->restricted}
+             : Limit();
+}
+
+// What a member's API server does to a new pod: LimitRanges, its PriorityClass, its RuntimeClass
+// and Pod Security. Quotas see the result, in the room estimator.
+class MemberAdmission final : public PodRewriter {
+ public:
+  [[nodiscard]] std::vector<std::uint32_t> Classify(const Request& request, const FleetView& fleet,
+                                                    CycleState& state) const override {
+    bool any_objects = false;
+    for (std::size_t block = 0; block < fleet.block_count(); ++block)
+      any_objects = any_objects || !fleet.block(block).flags().has_objects.empty();
+    if (!any_objects && request.components.empty() &&
+        !(request.pod && NamesClass(&request.pod->spec)))
+      return {};
+
+    const std::vector<const PodSpec*> pods = PodsOf(request);
+    const Symbol& space =
+        state.Put(OwnNamespace{fleet.interner().Intern(request.workload.namespace_name)}).name;
+    // The first is for a cluster of which nothing is known. That only matters to a pod that names a
+    // class.
+    std::vector<MemberRules> distinct = {MemberRules(pods.size())};
+    const std::uint32_t for_unknown = std::ranges::any_of(pods, NamesClass) ? 1 : 0;
+    std::vector<std::uint32_t> numbers(fleet.block_count() * kBlockRows, for_unknown);
+    for (std::size_t block = 0; block < fleet.block_count(); ++block) {
+      fleet.block(block).flags().has_objects.ForEach([&](std::size_t row) {
+        MemberRules rules(request, pods, fleet.cluster(SlotAt(block, row)), space);
+        const auto index =
+            static_cast<std::uint32_t>(std::ranges::find(distinct, rules) - distinct.begin());
+        if (index == distinct.size()) distinct.push_back(std::move(rules));
+        if (index > 0) numbers[SlotAt(block, row)] = index + 1;
+      });
+    }
+    if (for_unknown == 0 && distinct.size() == 1) numbers.clear();
+    return numbers;
+  }
+
+  [[nodiscard]] Outcome RewritePods(const CycleState& state, const ClusterView& cluster,
+                                    Request& request) const override {
+    const std::vector<PodSpec*> pods = PodsOf(request);
+
+    const std::vector<const PodSpec*> seen(pods.begin(), pods.end());
+    const MemberRules rules(request, seen, cluster, state.Get<OwnNamespace>().name);
+    Outcome outcome;
+    for (std::size_t i = 0; i < pods.size() && outcome.refusal.cause.empty(); ++i)
+      outcome.refusal = Admit(rules, rules.classes[i], *pods[i], outcome.unchecked);
+    return outcome;
+  }
+
+ private:
+  struct OwnNamespace {
+    Symbol name;
+  };
+
+  static Limit Admit(const MemberRules& rules, const MemberRules::Classes& classes, PodSpec& pod,
+                     std::vector<Unchecked>& unchecked) {
+    if (!pod.is_summary) {
+      if (Limit refusal = admission::ApplyLimitRanges(rules.ranges, pod); !refusal.cause.empty())
+        return refusal;
+    } else if (!rules.ranges.empty()) {
+      unchecked.push_back({.what = "LimitRange",
+                           .message = "the namespace has one, and the pod's containers are not "
+                                      "known; give the workload's manifest"});
+    }
+    if (classes.checks_priority) {
+      if (Limit refusal = ApplyPriorityClass(classes.priority, pod); !refusal.cause.empty())
+        return refusal;
+    } else if (!StatedClassOf(pod).empty() && !IsSystemClass(StatedClassOf(pod))) {
+      NoteUnknownKind("PriorityClass", "priorityclasses", pod.priority_class_name, unchecked);
+    }
+    if (classes.checks_runtime) {
+      if (Limit refusal = ApplyRuntimeClass(classes.runtime, pod); !refusal.cause.empty())
+        return refusal;
+    } else if (!pod.runtime_class_name.empty()) {
+      NoteUnknownKind("RuntimeClass", "runtimeclasses", pod.runtime_class_name, unchecked);
+    }
+    return Enforce(rules.standard, pod, unchecked);
+  }
+};
+
+}  // namespace
+
+void RegisterMemberAdmission(Registry& registry) {
+  registry.cluster["MemberAdmission"] = FactoryOf<MemberAdmission>();
+}
+
+}  // namespace placement

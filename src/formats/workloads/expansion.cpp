@@ -1,0 +1,73 @@
+#include "src/formats/workloads/expansion.hpp"
+
+#include <fmt/format.h>
+#include <algorithm>
+#include "src/core/model/checks.hpp"
+#include "src/formats/kinds/pod.hpp"
+#include "src/formats/kinds/values.hpp"
+#include "src/formats/text/wording.hpp"
+
+namespace placement::io {
+
+std::int32_t DecodeCount(Value value, std::int32_t fallback) {
+  if (!value.present()) return fallback;
+  return static_cast<std::int32_t>(value.IntBetween(0, checks::kMaxReplicas));
+}
+
+// The API server refuses an empty one, which would claim every pod of the namespace.
+std::optional<LabelSelector> DecodeWorkloadSelector(Value value) {
+  LabelSelector selector = DecodeSelector(value);
+  if (selector.empty()) return std::nullopt;
+  return selector;
+}
+
+std::int32_t PodsOfJob(Value spec) {
+  const std::int32_t parallelism = DecodeCount(spec["parallelism"], 1);
+  // An indexed Job may have far more completions than ever run at once.
+  const Value completions = spec["completions"];
+  if (!completions.present()) return parallelism;
+  return static_cast<std::int32_t>(
+      std::min<std::int64_t>(parallelism, completions.IntBetween(0, INT32_MAX)));
+}
+
+void NoteClaimTemplates(Value templates, PodSpec& pod) {
+  for (const Value claim : templates.Items())
+    pod.unchecked.push_back(
+        fmt::format("volume {} (volumeClaimTemplates)", Quote(claim["metadata"]["name"].Text())));
+}
+
+Container ContainerOf(Value resources) {
+  return {.requests = DecodeResources(resources["requests"]),
+          .limits = DecodeResources(resources["limits"])};
+}
+
+PodTemplate Expansion::Template(Value pod) const {
+  PodTemplate decoded = DecodePodTemplate(pod.Required(), scheduler_name);
+  decoded.spec.states_priority = pod["spec"]["priority"].present();
+  return decoded;
+}
+
+PodTemplate Expansion::TemplateFrom(Value spec,
+                                    std::initializer_list<std::string_view> fields) const {
+  Tree tree;
+  const Tree::Index root = tree.Add(Type::kObject);
+  tree.SetKey("spec");
+  const Tree::Index inner = tree.Add(Type::kObject);
+  for (const std::string_view field : fields) {
+    if (!spec[field].present()) continue;
+    tree.SetKey(field);
+    spec[field].CopyTo(tree);
+  }
+  tree.Close(inner);
+  tree.Close(root);
+  PodTemplate pod = Template(Value(tree));
+  pod.spec.security = std::make_shared<const PodSecurity>(PodSecurity{.known = false});
+  return pod;
+}
+
+void Expansion::Add(std::string name, std::int64_t count, PodTemplate pod) {
+  ThrowIfError(checks::InRange("the pods of " + name, count, 0, checks::kMaxReplicas));
+  pod_sets.push_back({std::move(name), static_cast<std::int32_t>(count), std::move(pod)});
+}
+
+}  // namespace placement::io

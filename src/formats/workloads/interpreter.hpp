@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <tuple>
+#include "placement/io.hpp"
+#include "src/formats/workloads/expansion.hpp"
+#include "src/formats/workloads/request.hpp"
+
+namespace placement::io {
+
+// Works out the pods of the manifests that are not Kubernetes' plain workloads, and the counts that
+// autoscalers set. Some of that depends on other manifests, so it is shown them all first.
+class Interpreter {
+ public:
+  // `options` must outlive it.
+  explicit Interpreter(const RequestOptions& options) : options_(options) {}
+
+  // Both throw InputError.
+  void Learn(const DraftRequest& draft);
+  void Expand(DraftRequest& draft) const;
+
+ private:
+  using Key = std::tuple<std::string, std::string, std::string>;  // Kind, namespace and name.
+
+  void ExpandObject(const Object& object, Expansion& out) const;
+
+  const RequestOptions& options_;
+  std::map<Key, std::shared_ptr<const Tree>> runtimes_;
+  std::map<Key, std::int32_t> least_replicas_;
+};
+
+}  // namespace placement::io
