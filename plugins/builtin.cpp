@@ -30,6 +30,7 @@ Registry BuiltInPlugins() {
   RegisterNodeTaintToleration(registry);
   RegisterNodeUnschedulable(registry);
   RegisterPodTopologySpread(registry);
+  RegisterOverrides(registry);
   RegisterRevisionLabels(registry);
   RegisterMemberAdmission(registry);
   RegisterPreferredArchitecture(registry);

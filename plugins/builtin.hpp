@@ -31,6 +31,7 @@ void RegisterNodeResourcesFit(Registry& registry);
 void RegisterNodeTaintToleration(Registry& registry);
 void RegisterNodeUnschedulable(Registry& registry);
 void RegisterPodTopologySpread(Registry& registry);
+void RegisterOverrides(Registry& registry);
 void RegisterRevisionLabels(Registry& registry);
 void RegisterMemberAdmission(Registry& registry);
 void RegisterPreferredArchitecture(Registry& registry);

@@ -68,6 +68,7 @@ struct MemberRules {
         standard = value.text() == "baseline" ? Standard::kBaseline : Standard::kRestricted;
       }
     }
+    if (request.overrides != nullptr) ListEveryClass(objects);
     for (std::size_t i = 0; i < pods.size(); ++i) {
       const PodSpec& pod = *pods[i];
       Classes& own = classes[i];
@@ -82,6 +83,16 @@ struct MemberRules {
     }
   }
 
+  void ListEveryClass(const Objects& objects) {
+    nameable.push_back({.checks_runtime = objects.Knows(RuntimeClass::kKind),
+                        .checks_priority = objects.Knows(PriorityClass::kKind),
+                        .priority = DefaultClassOf(objects)});
+    for (const RuntimeClass* each : objects.List<RuntimeClass>())
+      nameable.push_back({.runtime = each});
+    for (const PriorityClass* each : objects.List<PriorityClass>())
+      nameable.push_back({.priority = each});
+  }
+
   bool operator==(const MemberRules& other) const {
     const auto same_range = [](const LimitRange* a, const LimitRange* b) {
       return a->name == b->name && a->items == b->items;
@@ -93,19 +104,21 @@ struct MemberRules {
       return a.checks_runtime == b.checks_runtime && a.checks_priority == b.checks_priority &&
              same(a.runtime, b.runtime,
                   [](const RuntimeClass& it) {
-                    return std::tie(it.overhead, it.node_selector, it.tolerations);
+                    return std::tie(it.name, it.overhead, it.node_selector, it.tolerations);
                   }) &&
              same(a.priority, b.priority, [](const PriorityClass& it) {
                return std::tie(it.name, it.value, it.may_preempt);
              });
     };
     return standard == other.standard && std::ranges::equal(ranges, other.ranges, same_range) &&
-           std::ranges::equal(classes, other.classes, same_classes);
+           std::ranges::equal(classes, other.classes, same_classes) &&
+           std::ranges::equal(nameable, other.nameable, same_classes);
   }
 
   std::vector<const LimitRange*> ranges;
   Standard standard = Standard::kNone;
-  std::vector<Classes> classes;  // For each of the request's pods.
+  std::vector<Classes> classes;   // For each of the request's pods.
+  std::vector<Classes> nameable;  // All of the cluster's, if an override could name any of them.
 };
 
 void NoteUnknownKind(std::string_view kind, std::string_view resource, std::string_view name,
@@ -182,7 +195,7 @@ class MemberAdmission final : public PodRewriter {
     bool any_objects = false;
     for (std::size_t block = 0; block < fleet.block_count(); ++block)
       any_objects = any_objects || !fleet.block(block).flags().has_objects.empty();
-    if (!any_objects && request.components.empty() &&
+    if (!any_objects && request.components.empty() && request.overrides == nullptr &&
         !(request.pod && NamesClass(&request.pod->spec)))
       return {};
 
@@ -192,7 +205,8 @@ class MemberAdmission final : public PodRewriter {
     // The first is for a cluster of which nothing is known. That only matters to a pod that names a
     // class.
     std::vector<MemberRules> distinct = {MemberRules(pods.size())};
-    const std::uint32_t for_unknown = std::ranges::any_of(pods, NamesClass) ? 1 : 0;
+    const std::uint32_t for_unknown =
+        request.overrides != nullptr || std::ranges::any_of(pods, NamesClass) ? 1 : 0;
     std::vector<std::uint32_t> numbers(fleet.block_count() * kBlockRows, for_unknown);
     for (std::size_t block = 0; block < fleet.block_count(); ++block) {
       fleet.block(block).flags().has_objects.ForEach([&](std::size_t row) {

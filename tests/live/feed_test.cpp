@@ -244,7 +244,8 @@ TEST_CASE("What may not be read is said, and counts once it may", "[feed]") {
 
   world.member.Patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/feed-nodes",
                      R"({"rules": [{"apiGroups": ["*"], "verbs": ["list", "watch"],
-          "resources": ["nodes", "pods", "namespaces", "poddisruptionbudgets"]}]})");
+          "resources": ["nodes", "pods", "namespaces", "poddisruptionbudgets", "limitranges",
+                        "runtimeclasses", "priorityclasses"]}]})");
   CHECK(Await([&] { return live.Room() == 7; }));
   CHECK(Await([&] { return live.Doubt().starts_with("its resourcequotas cannot be read"); }));
 
@@ -476,14 +477,14 @@ TEST_CASE(
                           .retries = 0});
   };
   const auto decide = [&](int replicas) { return ask(replicas).body; };
-  CHECK(FieldOf(decide(5), "status") == "Scheduled");
+  CHECK_THAT(decide(5),
+             ContainsSubstring("PriorityClass feed-high; the cluster has no such class"));
+  world.Add(world.member, "/apis/scheduling.k8s.io/v1/priorityclasses",
+            "metadata: {name: feed-high}\nvalue: 9");
+  CHECK(Await([&] { return FieldOf(decide(5), "status") == "Scheduled"; }));
   CHECK(FieldOf(decide(6), "status") == "Unschedulable");
-  CHECK_THAT(decide(5), ContainsSubstring("feed-high"));
   world.AddNode("n3");
   CHECK(Await([&] { return FieldOf(decide(9), "status") == "Scheduled"; }));
-  world.Add(world.control, "/apis/scheduling.k8s.io/v1/priorityclasses",
-            "metadata: {name: feed-high}\nvalue: 9");
-  CHECK(Await([&] { return decide(5).find("feed-high") == std::string::npos; }));
 
   const auto status_of = [&](const char* path) {
     return client->Send({.path = path, .retries = 0})->status;

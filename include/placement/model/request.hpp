@@ -13,6 +13,8 @@
 
 namespace placement {
 
+class Overrides;
+
 struct ObjectRef {
   std::string api_version;
   std::string kind;
@@ -108,6 +110,7 @@ struct Request {
   // Why the object's pods could not be counted. If that is not empty, it fails with
   // kUnknownWorkload.
   std::string uncounted;
+  std::shared_ptr<const Overrides> overrides;  // Null if every cluster gets the pods as written.
 
   // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {

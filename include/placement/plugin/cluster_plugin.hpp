@@ -152,6 +152,14 @@ class PodRewriter : public virtual Plugin {
     // the cluster of each check, and fills the clusters that have none first.
     std::vector<std::string> warnings;
     std::vector<Unchecked> unchecked;
+
+    // A cluster that gets any share runs this many replicas instead, and needs room for them.
+    struct Count {
+      std::int32_t replicas = 0;
+      std::string cause;  // The object that sets it.
+    };
+    std::optional<Count> count;
+    bool made_anew = false;  // The pods were replaced, so the Rewriters must see them again.
   };
 
   // Gives each cluster a number, by slot. Clusters with the same number get the same rewrite, and

@@ -1,5 +1,7 @@
 #include "src/core/engine/attempt.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include <boost/container/small_vector.hpp>
@@ -78,6 +80,7 @@ void Attempt::EstimateRoom() {
     eval.pipeline.room.Call(&RoomEstimator::Estimate, context_, std::span(candidates));
   }
   if (may_grow_ && depth == Depth::kNodes) AddUpcomingRoom();
+  if (eval.pods.variant_count() > 1) RequireFixedCounts();
   std::ignore = FindClosed();
   for (const auto& entry : closed_) {
     Candidate& closed = *Find(entry.first);
@@ -110,13 +113,32 @@ void Attempt::EstimateByVariant() {
   for (Candidate& each : candidates) each.doubtful = is_doubtful(each);
 }
 
+// A cluster whose count is fixed takes any share if that count fits, and otherwise takes none.
+void Attempt::RequireFixedCounts() {
+  for (Candidate& each : candidates) {
+    const PodRewriter::Outcome::Count* count = FixedCountIn(each.slot);
+    if (count == nullptr) continue;
+    const std::int64_t fit = std::int64_t{each.held} + each.cap;
+    if (fit >= count->replicas) {
+      each.cap = kUnlimited;
+    } else {
+      closed_.try_emplace(
+          each.slot, Limit{count->cause, fmt::format("it sets the count to {}, and only {} fit",
+                                                     count->replicas, fit)});
+    }
+  }
+}
+
+const PodRewriter::Outcome::Count* Attempt::FixedCountIn(Slot cluster) const {
+  const auto& count = eval.pods.variant(eval.pods.VariantOf(cluster)).count;
+  return count ? &*count : nullptr;
+}
+
 const Context& Attempt::EstimatedIn(Slot cluster) const {
   const auto found = variant_contexts_.find(eval.pods.VariantOf(cluster));
   return found != variant_contexts_.end() ? found->second.context : context_;
 }
 
-// The estimator counts upcoming nodes along with real ones. Without those, they come on top of the
-// summary.
 // The estimator counts upcoming nodes along with real ones. Without those, they come on top of the
 // summary.
 void Attempt::AddUpcomingRoom() {
@@ -198,8 +220,6 @@ bool Attempt::TryRepair() {
 
 // Karmada deletes a workload's objects from a cluster that its binding no longer lists. So clusters
 // with no replicas stay listed if the workload is scaled to zero, or if nothing else changes.
-// Karmada deletes a workload's objects from a cluster that its binding no longer lists. So clusters
-// with no replicas stay listed if the workload is scaled to zero, or if nothing else changes.
 void Attempt::KeepEmptyClusters() {
   const auto is_unchanged = [](const Candidate* each) { return each->replicas == each->held; };
   if (eval.request.replicas > 0 && (SumOf(eval.request.previous) != eval.request.replicas ||
@@ -248,7 +268,7 @@ bool Attempt::TryOnNodes() {
   bool all_fitted = true;
   for (const Task& task : tasks) {
     if (task.fitted == AddedTo(*task.cluster)) continue;
-    task.cluster->cap = task.fitted;
+    task.cluster->cap = FixedCountIn(task.cluster->slot) != nullptr ? 0 : task.fitted;
     all_fitted = false;
   }
   return all_fitted;
@@ -266,7 +286,11 @@ std::int32_t Attempt::CeilingOf(const Candidate& candidate) const {
 }
 
 std::int32_t Attempt::AddedTo(const Candidate& candidate) const {
-  if (!eval.is_set) return std::max(0, candidate.replicas - candidate.held);
+  if (!eval.is_set) {
+    if (candidate.replicas <= candidate.held) return 0;
+    const PodRewriter::Outcome::Count* count = FixedCountIn(candidate.slot);
+    return std::max(0, (count != nullptr ? count->replicas : candidate.replicas) - candidate.held);
+  }
   if (!candidate.current()) return 1;
   const auto position = static_cast<std::size_t>(candidate.previous);
   return eval.running != nullptr && eval.running->replaced[position] ? 1 : 0;

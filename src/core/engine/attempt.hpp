@@ -102,6 +102,9 @@ class Attempt {
   [[nodiscard]] const Context& EstimatedIn(Slot cluster) const;
   void EstimateByVariant();
   void AddUpcomingRoom();
+  void RequireFixedCounts();
+  // Null unless a PodRewriter has replaced the cluster's share with a count of its own.
+  [[nodiscard]] const PodRewriter::Outcome::Count* FixedCountIn(Slot cluster) const;
   void KeepEmptyClusters();
 
   CycleState state_;

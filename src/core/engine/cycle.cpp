@@ -27,15 +27,12 @@ namespace placement {
 namespace {
 
 // The groups still to try: from the one in force, unless the request starts afresh.
-// The groups still to try: from the one in force, unless the request starts afresh.
 std::span<const AffinityGroup> GroupsToTry(const Request& request) {
   const std::span<const AffinityGroup> groups = request.placement.cluster_affinities;
   const auto observed = std::ranges::find(groups, request.observed_affinity, &AffinityGroup::name);
   return request.fresh || observed == groups.end() ? groups : std::span(observed, groups.end());
 }
 
-// Of several groups' failures the first is reported, unless a later one shows that an answer may
-// exist after all.
 // Of several groups' failures the first is reported, unless a later one shows that an answer may
 // exist after all.
 bool Outweighs(const Failure& later, const Failure& earlier) {
@@ -144,7 +141,6 @@ void CycleRun::Decide(const Snapshot& snapshot, const Request& given) {
   if (decision_.placement() == nullptr) outcome_.additions.clear();
 }
 
-// Some bindings are not for a scheduler to change. Returns whether this is one.
 // Some bindings are not for a scheduler to change. Returns whether this is one.
 bool CycleRun::LeaveAlone(const FleetView& fleet, const Request& request) {
   if (request.suspended && pipeline_.guards_running) {

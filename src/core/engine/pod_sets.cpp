@@ -54,14 +54,29 @@ struct Classification {
   }
 };
 
+// Only their changes to the pods are taken, since the rest of the request has had them already.
+Limit RunRewritersAgain(const Pipeline& pipeline, const FleetView& fleet, Request& request) {
+  for (const Stage<Rewriter>& stage : pipeline.rewriters) {
+    Rewriter::Outcome outcome = stage.Call(&Rewriter::Rewrite, request, fleet);
+    if (outcome.failure) return {std::string(stage.name), outcome.failure->message};
+    if (!outcome.request) continue;
+    request.pod = std::move(outcome.request->pod);
+    request.components = std::move(outcome.request->components);
+  }
+  return {};
+}
+
 PodSets::Variant RewriteFor(Slot cluster, std::span<const Classification> rewriters,
-                            const Request& written, const FleetView& fleet) {
+                            const Request& written, const FleetView& fleet,
+                            const Pipeline& pipeline) {
   PodSets::Variant variant;
   auto request = std::make_unique<Request>(written);
   for (const Classification& rewriter : rewriters) {
     if (rewriter.Of(cluster) == 0 || !variant.refusal.cause.empty()) continue;
     PodRewriter::Outcome outcome = rewriter.stage->Call(&PodRewriter::RewritePods, rewriter.state,
                                                         fleet.cluster(cluster), *request);
+    if (outcome.made_anew && outcome.refusal.cause.empty())
+      outcome.refusal = RunRewritersAgain(pipeline, fleet, *request);
     if (request->pod.has_value() != written.pod.has_value() ||
         !std::ranges::equal(request->components, written.components, {}, &Component::name,
                             &Component::name))
@@ -69,6 +84,7 @@ PodSets::Variant RewriteFor(Slot cluster, std::span<const Classification> rewrit
     if (const Status status = Validate(*request); !status.ok())
       throw PluginError(rewriter.stage->name, "it made the pods invalid: " + status.ToString());
     variant.refusal = std::move(outcome.refusal);
+    if (outcome.count) variant.count = std::move(outcome.count);
     std::ranges::move(outcome.warnings, std::back_inserter(variant.warnings));
     std::ranges::move(outcome.unchecked, std::back_inserter(variant.unchecked));
   }
@@ -101,7 +117,7 @@ PodSets::PodSets(const Request& request, const FleetView& fleet, const Pipeline&
   for (const auto& [name, slot] : clusters.by_name()) {
     for (std::size_t i = 0; i < key.size(); ++i) key[i] = rewriters[i].Of(slot);
     const auto [entry, is_new] = known.try_emplace(key, known.size());
-    if (is_new) rewritten_.push_back(RewriteFor(slot, rewriters, request, fleet));
+    if (is_new) rewritten_.push_back(RewriteFor(slot, rewriters, request, fleet, pipeline));
     variant_of_[slot] = entry->second;
   }
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -22,6 +23,7 @@ class PodSets {
     Limit refusal;
     std::vector<std::string> warnings;
     std::vector<Unchecked> unchecked;
+    std::optional<PodRewriter::Outcome::Count> count;
   };
 
   PodSets() = default;

@@ -6,24 +6,22 @@
 namespace placement {
 namespace {
 
-// How closely `selector` picks the workload: by name 3, by labels 2, by kind alone 1, not at all 0.
-int MatchRank(const ResourceSelector& selector, const Request& request) {
-  const ObjectRef& workload = request.workload;
-  if (selector.api_version != workload.api_version || selector.kind != workload.kind) return 0;
-  if (!selector.namespace_name.empty() && selector.namespace_name != workload.namespace_name) {
-    return 0;
-  }
-  if (!selector.name.empty()) return selector.name == workload.name ? 3 : 0;
-  if (selector.label_selector) return selector.label_selector->Matches(request.labels) ? 2 : 0;
-  return 1;
-}
-
 std::string GroupOf(const std::string& key, const Labels& labels) {
   const auto found = labels.find(key);
   return key.empty() || found == labels.end() ? "" : key + "=" + found->second;
 }
 
 }  // namespace
+
+int MatchRank(const ResourceSelector& selector, const ObjectRef& workload, const Labels* labels) {
+  if (selector.api_version != workload.api_version || selector.kind != workload.kind) return 0;
+  if (!selector.namespace_name.empty() && selector.namespace_name != workload.namespace_name) {
+    return 0;
+  }
+  if (!selector.name.empty()) return selector.name == workload.name ? 3 : 0;
+  if (!selector.label_selector) return 1;
+  return labels == nullptr || selector.label_selector->Matches(*labels) ? 2 : 0;
+}
 
 const PropagationPolicy* MatchPolicy(std::span<const PropagationPolicy> policies,
                                      const Request& request) {
@@ -34,7 +32,7 @@ const PropagationPolicy* MatchPolicy(std::span<const PropagationPolicy> policies
     if (namespaced && policy.namespace_name != request.workload.namespace_name) continue;
     int rank = 0;
     for (const ResourceSelector& selector : policy.resource_selectors) {
-      rank = std::max(rank, MatchRank(selector, request));
+      rank = std::max(rank, MatchRank(selector, request.workload, &request.labels));
     }
     if (rank == 0) continue;
     const std::tuple claim(namespaced, policy.priority, rank);

@@ -31,6 +31,11 @@ struct PropagationPolicy {
   std::vector<std::string> warnings;    // Passed on to the requests that it selects.
 };
 
+// How closely `selector` picks the workload: by name 3, by labels 2, by kind alone 1, not at all 0.
+// If the workload's `labels` are null, they are taken to match.
+[[nodiscard]] int MatchRank(const ResourceSelector& selector, const ObjectRef& workload,
+                            const Labels* labels);
+
 // The policy that Karmada would choose for `request`'s workload, or null if none selects it.
 [[nodiscard]] const PropagationPolicy* MatchPolicy(std::span<const PropagationPolicy> policies,
                                                    const Request& request);

@@ -27,7 +27,6 @@ constexpr int kConflictsBeforeTakingTurn = 2;
 constexpr int kMostConflicts = 16;
 
 // Takes the unit's room in the fork or, if it needs victims, only nominates its nodes.
-// Takes the unit's room in the fork or, if it needs victims, only nominates its nodes.
 void PlaceOrNominate(const Placer& placer, Fork& fork, std::span<const Request> requests,
                      const Unit& unit, bool recheck, std::span<Decision> decisions) {
   if (!placer.options.preempt) return placer.Place(fork, requests, unit, recheck, decisions);

@@ -48,7 +48,6 @@ void ApplyClusterPluginArgs(const std::string& name, Value args, Settings& setti
 }
 
 // A plugin that cannot be made without arguments is given the benefit of the doubt.
-// A plugin that cannot be made without arguments is given the benefit of the doubt.
 std::vector<std::string_view> ScorerNames(const Registry& registry) {
   std::vector<std::string_view> names;
   for (const auto& [name, factory] : registry.cluster) {

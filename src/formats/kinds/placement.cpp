@@ -165,6 +165,8 @@ void AddAnnotatedRules(Value annotations, Placement& placement) {
   }
 }
 
+}  // namespace
+
 ResourceSelector DecodeResourceSelector(Value value) {
   // A slip here would select far more than was meant.
   value.CheckSpelling({"apiVersion", "kind", "namespace", "name", "labelSelector"});
@@ -179,8 +181,6 @@ ResourceSelector DecodeResourceSelector(Value value) {
   }
   return selector;
 }
-
-}  // namespace
 
 ClusterAffinity DecodeClusterAffinity(Value value) {
   value.CheckFields({"clusterNames", "exclude", "labelSelector", "fieldSelector"});

@@ -19,6 +19,7 @@ inline constexpr std::string_view kRulesAnnotation = "placement/rules";
 [[nodiscard]] PropagationPolicy DecodePlacementOf(const Object& object, Division if_absent);
 
 [[nodiscard]] ClusterAffinity DecodeClusterAffinity(Value value);
+[[nodiscard]] ResourceSelector DecodeResourceSelector(Value value);
 
 [[nodiscard]] bool IsPolicy(const Object& object);
 [[nodiscard]] PropagationPolicy DecodePolicy(const Object& object);

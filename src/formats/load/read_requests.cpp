@@ -17,6 +17,7 @@
 #include "src/formats/text/wording.hpp"
 #include "src/formats/workloads/amend.hpp"
 #include "src/formats/workloads/interpreter.hpp"
+#include "src/formats/workloads/overrides.hpp"
 #include "src/formats/workloads/request.hpp"
 #include "src/formats/workloads/workloads.hpp"
 
@@ -25,7 +26,7 @@ namespace io {
 namespace {
 
 struct Entry {
-  std::variant<DraftRequest, PropagationPolicy> content;
+  std::variant<DraftRequest, PropagationPolicy, OverridePolicy> content;
   std::optional<PriorityClass> priority_class;  // If the manifest is one.
   std::optional<NamespacedPodGroup> pod_group;  // Likewise.
   std::string name;
@@ -40,9 +41,22 @@ struct Contents {
   std::vector<DraftRequest> drafts;
   std::vector<std::string> origins;
   std::vector<PropagationPolicy> policies;
+  std::vector<OverridePolicy> override_policies;
   std::vector<PriorityClass> priority_classes;
   std::vector<NamespacedPodGroup> pod_groups;
 };
+
+// An override policy may follow the manifests that it selects, so their text is kept until the end.
+DraftRequest DecodeWithText(const Object& object, std::string_view scheduler_name) {
+  DraftRequest draft = DecodeRequest(object, scheduler_name);
+  draft.text = draft.unexpanded;
+  if (draft.is_manifest && draft.text == nullptr) {
+    auto text = std::make_shared<Tree>();
+    object.CopyTo(*text);
+    draft.text = std::move(text);
+  }
+  return draft;
+}
 
 class RequestSink final : public Sink {
  public:
@@ -55,8 +69,10 @@ class RequestSink final : public Sink {
     Entry entry{.name = Describe(object), .position = position};
     if (IsPolicy(object)) {
       entry.content = DecodePolicy(object);
+    } else if (IsOverridePolicy(object)) {
+      entry.content = DecodeOverridePolicy(object);
     } else {
-      entry.content = DecodeRequest(object, scheduler_name_);
+      entry.content = DecodeWithText(object, scheduler_name_);
     }
     if (IsPriorityClass(object)) entry.priority_class = DecodePriorityClass(object);
     if (IsPodGroup(object)) entry.pod_group = DecodePodGroup(object);
@@ -76,6 +92,10 @@ class RequestSink final : public Sink {
       if (entry.pod_group) contents_.pod_groups.push_back(*entry.pod_group);
       if (auto* policy = std::get_if<PropagationPolicy>(&entry.content)) {
         contents_.policies.push_back(std::move(*policy));
+        continue;
+      }
+      if (auto* policy = std::get_if<OverridePolicy>(&entry.content)) {
+        contents_.override_policies.push_back(std::move(*policy));
         continue;
       }
       contents_.drafts.push_back(std::get<DraftRequest>(std::move(entry.content)));
@@ -150,6 +170,7 @@ std::vector<bool> JoinBindings(const RequestOptions& options, Contents& contents
     const DraftRequest& own = drafts[manifest->second];
     used[manifest->second] = true;
     JoinManifest(own, draft);
+    binding.overrides = own.request.overrides;
     if (const PropagationPolicy* policy = MatchPolicy(contents.policies, own.request))
       ApplyPolicy(*policy, binding);
     if (own.request.pod && own.request.replicas != binding.replicas && binding.components.empty()) {
@@ -159,6 +180,17 @@ std::vector<bool> JoinBindings(const RequestOptions& options, Contents& contents
     }
   }
   return used;
+}
+
+void AttachOverrides(const Interpreter& interpreter, const PriorityClasses& classes,
+                     Contents& contents) {
+  if (contents.override_policies.empty()) return;
+  const auto book = std::make_shared<const OverrideBook>(
+      OverrideBook{std::move(contents.override_policies), interpreter, classes});
+  for (DraftRequest& draft : contents.drafts) {
+    if (draft.is_manifest && draft.request.IsWorkload())
+      draft.request.overrides = OverridesOf(book, draft);
+  }
 }
 
 LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& options) {
@@ -181,6 +213,7 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
   Override(contents.priority_classes, classes);
   PodGroups groups = options.pod_groups;
   Override(contents.pod_groups, groups);
+  AttachOverrides(interpreter, classes, contents);
 
   LoadedRequests loaded{.notes = std::move(listing.notes)};
   loaded.requests.reserve(contents.drafts.size());

@@ -37,7 +37,6 @@ class KindCounts {
 };
 
 // "policy" of "policy/v1", and nothing of "v1".
-// "policy" of "policy/v1", and nothing of "v1".
 [[nodiscard]] inline std::string_view GroupOf(std::string_view api_version) {
   const std::size_t slash = api_version.find('/');
   return api_version.substr(0, slash == std::string_view::npos ? 0 : slash);

@@ -46,8 +46,6 @@ constexpr std::string_view kBuiltIn = R"(
 - {apiVersion: argoproj.io/v1alpha1, kind: ClusterWorkflowTemplate}
 - {apiVersion: kyverno.io/v1, kind: ClusterPolicy}
 - {apiVersion: kyverno.io/v1, kind: Policy}
-- {apiVersion: policy.karmada.io/v1alpha1, kind: OverridePolicy}
-- {apiVersion: policy.karmada.io/v1alpha1, kind: ClusterOverridePolicy}
 - {apiVersion: serving.kserve.io/v1alpha1, kind: ServingRuntime}
 - {apiVersion: serving.kserve.io/v1alpha1, kind: ClusterServingRuntime}
 - {apiVersion: serving.kserve.io/v1alpha2, kind: LLMInferenceServiceConfig}

@@ -101,7 +101,7 @@ void Interpreter::Learn(const DraftRequest& draft) {
 void Interpreter::Expand(DraftRequest& draft) const {
   Request& request = draft.request;
   if (const std::shared_ptr<const Tree> tree = std::exchange(draft.unexpanded, nullptr)) {
-    Expansion expansion(options_.scheduler_name);
+    Expansion expansion(scheduler_name_);
     ExpandObject(Object{Value(*tree)}, expansion);
     Adopt(std::move(expansion), request);
   }
@@ -113,7 +113,7 @@ void Interpreter::Expand(DraftRequest& draft) const {
 }
 
 void Interpreter::ExpandObject(const Object& object, Expansion& out) const {
-  if (const WorkloadDescription* own = FindDescription(options_.workload_kinds, object))
+  if (const WorkloadDescription* own = FindDescription(own_kinds_, object))
     return ExpandAsDescribed(*own, object, out);
   if (object.Is("argoproj.io", "Rollout") && object.spec()["template"].empty() &&
       object.spec()["workloadRef"].present()) {

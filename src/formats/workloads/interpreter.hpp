@@ -14,8 +14,10 @@ namespace placement::io {
 // autoscalers set. Some of that depends on other manifests, so it is shown them all first.
 class Interpreter {
  public:
-  // `options` must outlive it.
-  explicit Interpreter(const RequestOptions& options) : options_(options) {}
+  explicit Interpreter(const RequestOptions& options)
+      : scheduler_name_(options.scheduler_name), own_kinds_(options.workload_kinds) {}
+
+  [[nodiscard]] const std::string& scheduler_name() const { return scheduler_name_; }
 
   // Both throw InputError.
   void Learn(const DraftRequest& draft);
@@ -26,7 +28,8 @@ class Interpreter {
 
   void ExpandObject(const Object& object, Expansion& out) const;
 
-  const RequestOptions& options_;
+  std::string scheduler_name_;
+  std::vector<WorkloadDescription> own_kinds_;
   std::map<Key, std::shared_ptr<const Tree>> runtimes_;
   std::map<Key, std::int32_t> least_replicas_;
 };

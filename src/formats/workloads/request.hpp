@@ -17,6 +17,7 @@ struct DraftRequest {
   bool pod_has_priority = false;  // As a number, which outranks its class.
   // A manifest of any other kind than Kubernetes' plain workloads, for an Interpreter to expand.
   std::shared_ptr<const Tree> unexpanded;
+  std::shared_ptr<const Tree> text;  // A manifest as it was given, if it is kept for overrides.
 };
 
 [[nodiscard]] bool IsBinding(const Object& object);

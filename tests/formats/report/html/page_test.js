@@ -60,7 +60,8 @@ describe("the page", () => {
     const loss = ["whatif", "--fleet", fileOf(objects), "--lose", "region=eu"];
     return withPage(loss, async (page) => {
       assert.deepEqual(await texts(page, "#notices li:has(.warn)"), [
-        "Warning the nodeSelector was not checked on new: no nodes are known shop/a, shop/b",
+        "Unchecked nodes in new: the pod's nodeSelector needs nodes to be checked against; add the " +
+          'output of "kubectl get nodes,pods -A -o json" from this cluster to the fleet shop/a, shop/b',
       ]);
     });
   });

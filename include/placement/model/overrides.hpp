@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "placement/model/placement.hpp"
+#include "placement/model/request.hpp"
+
+namespace placement {
+
+// The rules that change one workload's manifest on its way to some clusters, as those of Karmada's
+// OverridePolicies do. ReadRequests gives a request its own. It may be called from several threads.
+class Overrides {
+ public:
+  struct Result {
+    // The last policy that was applied, or the one at fault, such as "OverridePolicy shop/web".
+    std::string policy;
+    std::string problem;  // Why the cluster would get no workload. If so, the rest is empty.
+    std::optional<PodTemplate> pod;
+    std::vector<Component> components;
+    std::optional<std::int32_t> replicas;  // The count that runs there, whatever the share is.
+    std::string replicas_from;             // The policy that sets that count.
+  };
+
+  virtual ~Overrides() = default;
+
+  // For each rule, the clusters that it is meant for.
+  [[nodiscard]] virtual std::span<const ClusterAffinity> targets() const = 0;
+  // The workload in a cluster that these of the targets match. The positions are ascending.
+  [[nodiscard]] virtual Result Apply(std::span<const std::size_t> rules) const = 0;
+};
+
+}  // namespace placement
