@@ -45,5 +45,6 @@ class Layers(unittest.TestCase):
     def test_front_ends_use_only_the_public_api(self):
         for folder, used in inclusions().items():
             if folder.startswith("src/frontends/"):
-                private = [each for each in used if not re.match("src/(frontends|remote/net)", each)]
+                private = [each for each in used
+                           if not re.match("src/(frontends|remote/net)", each)]
                 self.assertEqual(private, [], folder)

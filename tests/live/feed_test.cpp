@@ -358,7 +358,7 @@ spec:
                                          "--summaries-only"};
   const auto place = [&](const std::vector<std::string>& source) {
     return RunCommand({"place", "-o", "json", "-f", request, "--config",
-                       PLACEMENT_SOURCE_DIR "/samples/custom/config.yaml"},
+                       std::string(PLACEMENT_SOURCE_DIR) + "/samples/custom/config.yaml"},
                       source, PLACEMENT_CUSTOM_BINARY)
         .Decisions();
   };

@@ -30,7 +30,8 @@ function write(extension, content) {
   return path;
 }
 
-export const sample = (path) => fileURLToPath(new URL(`../../../../samples/${path}`, import.meta.url));
+export const sample = (path) =>
+  fileURLToPath(new URL(`../../../../samples/${path}`, import.meta.url));
 export const fileOf = (objects) => write("json", JSON.stringify(objects));
 
 export function run(...args) {
