@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <optional>
+#include <ranges>
 #include <string>
 
 namespace placement::admission {
@@ -118,11 +119,11 @@ Limit ApplyLimitRanges(std::span<const LimitRange* const> ranges, PodSpec& pod) 
   ApplyServerDefaults(pod);
   for (const LimitRange* range : ranges) {
     // Within one range the last item wins, and among ranges the first.
-    for (auto item = range->items.rbegin(); item != range->items.rend(); ++item) {
-      if (item->of_pod) continue;
+    for (const auto& item : std::views::reverse(range->items)) {
+      if (item.of_pod) continue;
       ForEachContainer(pod, [&](Container& each) {
-        each.limits.insert(item->default_limits.begin(), item->default_limits.end());
-        each.requests.insert(item->default_requests.begin(), item->default_requests.end());
+        each.limits.insert(item.default_limits.begin(), item.default_limits.end());
+        each.requests.insert(item.default_requests.begin(), item.default_requests.end());
       });
     }
   }
