@@ -57,6 +57,7 @@ std::optional<Slot> ClusterTable::Find(std::string_view name) const {
 }
 
 void ClusterTable::Open(Slot slot, Symbol name) {
+  ResetMemo();
   Write(slot).name = std::move(name);
   blocks_.Write(BlockOf(slot)).Write();
 }
@@ -91,6 +92,7 @@ void ClusterTable::Replace(Slot slot, Cow<ClusterRecord> next) {
 }
 
 void ClusterTable::SetListed(const Named& cluster, bool listed) {
+  ResetMemo();
   Order& order = order_.Write();
   auto position = std::ranges::lower_bound(order.by_name, cluster.name, {}, &Named::name);
   position = listed ? order.by_name.insert(position, cluster) : order.by_name.erase(position);

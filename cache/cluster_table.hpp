@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include <memory>
 #include "cache/cluster_data.hpp"
+#include "cache/memo.hpp"
 #include "placement/plugin/fleet_view.hpp"
 
 namespace placement::detail {
@@ -56,6 +58,10 @@ class ClusterTable {
   // Takes from what the cluster's summary has free. A negative amount gives back.
   void Use(Slot slot, const Symbol& resource, std::int64_t amount);
 
+  // For FleetView::Memoize. Call ResetMemo after changing a cluster's namespaces or objects.
+  [[nodiscard]] Memo& memo() const { return *memo_; }
+  void ResetMemo() { memo_ = std::make_shared<Memo>(); }
+
  private:
   struct Order {
     std::vector<Named> by_name;
@@ -71,6 +77,7 @@ class ClusterTable {
   CowVector<Cow<ClusterData>, 32> clusters_;
   CowVector<Cow<ClusterBlockData>, 8> blocks_;
   Cow<Order> order_;
+  std::shared_ptr<Memo> memo_ = std::make_shared<Memo>();
 };
 
 }  // namespace placement::detail

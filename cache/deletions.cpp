@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include "cache/room/federated_quotas.hpp"
 
 namespace placement {
 namespace detail {
@@ -88,7 +89,9 @@ ObjectNames ListObjects(const ClusterData& cluster, ObjectKind kind) {
     });
   } else if (kind == ObjectKind::kResourceQuota) {
     cluster.quotas.ForEach([&](const std::string& space, const auto& records) {
-      for (const Cow<QuotaRecord>& each : records) names.emplace(space, each->object.name);
+      for (const Cow<QuotaRecord>& each : records) {
+        if (!IsAssignedQuota(each->object.name)) names.emplace(space, each->object.name);
+      }
     });
   } else if (kind == ObjectKind::kNodeGroup) {
     for (const Cow<GroupState>& group : cluster.groups.OrDefault())

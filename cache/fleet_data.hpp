@@ -10,6 +10,7 @@
 #include "cache/binding_table.hpp"
 #include "cache/cluster_table.hpp"
 #include "cache/columns/symbol_table.hpp"
+#include "cache/room/federated_quotas.hpp"
 #include "cache/room/hold.hpp"
 #include "placement/cache.hpp"
 
@@ -28,6 +29,7 @@ struct FleetData {
   CowMap<std::string, Cow<Hold>, std::hash<std::string>> holds;
   CowMap<std::string, std::vector<Slot>, std::hash<std::string>> nominated_clusters;
   BindingTable promised;  // Of workloads in affinity groups, until their bindings say the same.
+  CowMap<std::string, FederatedLedger, std::hash<std::string>> federated;  // By namespace.
   // The clusters that have pending pods, by whether those have been put on nodes. In a cache's own
   // snapshots none have. A slot may have been closed since it was listed.
   Cow<std::set<Slot>> unseated, seated;

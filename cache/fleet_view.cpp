@@ -72,6 +72,18 @@ void FleetView::ForEachInGroup(const Request& request, Group group,
   });
 }
 
+const Request* FleetView::PlacedAs(const Request& request) const {
+  if (request.previous.empty()) return nullptr;
+  if (request.placed_as != nullptr) return request.placed_as.get();
+  const Request* binding = data_->bindings.Find(request.workload).get();
+  return binding != nullptr && !binding->previous.empty() ? binding : nullptr;
+}
+
+std::shared_ptr<const void> FleetView::MemoizeErased(
+    const std::string& key, const std::function<std::shared_ptr<const void>()>& compute) const {
+  return data_->clusters.memo().Get(key, compute);
+}
+
 std::int64_t FleetView::CountGroupMembers(const Request& request) const {
   if (!request.pod_group) return 0;
   const std::string& group = request.pod_group->name;

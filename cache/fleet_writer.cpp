@@ -100,6 +100,7 @@ class FleetWriter::Edit {
     NamespaceRecord record{interner_.Intern(space.name), LabelSet(space.labels, interner_)};
     const SymbolId name = record.name;
     cluster_.namespaces.Write(name) = Cow(std::move(record));
+    fleet_.clusters.ResetMemo();
   }
 
   void Put(const ResourceQuota& quota) {
@@ -108,7 +109,10 @@ class FleetWriter::Edit {
     });
   }
 
-  void Put(const StoredObject& object) { cluster_.objects.Put(object); }
+  void Put(const StoredObject& object) {
+    cluster_.objects.Put(object);
+    ObjectsChanged();
+  }
 
   void Put(const NodeGroupInfo& group) { PutGroup(fleet_, members_.slot, group); }
   void Put(const ScalingInfo& scaling) { cluster_.scaling = Cow(scaling); }
@@ -121,12 +125,14 @@ class FleetWriter::Edit {
       RemovePending(fleet_, members_.slot, deletion.namespace_name, name);
     } else if (deletion.kind == Kind::kNamespace) {
       cluster_.namespaces.Erase(interner_.Intern(name));
+      fleet_.clusters.ResetMemo();
     } else if (deletion.kind == Kind::kResourceQuota) {
       RemoveNamed(cluster_.quotas, deletion.namespace_name, name);
     } else if (deletion.kind == Kind::kNodeGroup) {
       DeleteGroup(fleet_, members_.slot, name);
     } else if (deletion.kind != Kind::kNode && deletion.kind != Kind::kCustomNodeResource) {
       cluster_.objects.Erase(deletion.kind, deletion.namespace_name, name);
+      ObjectsChanged();
     } else if (const auto found = members_.nodes.find(name); found != members_.nodes.end()) {
       const Slot slot = found->second;
       if (deletion.kind == Kind::kNode) {
@@ -151,6 +157,11 @@ class FleetWriter::Edit {
   }
 
  private:
+  void ObjectsChanged() {
+    fleet_.clusters.ResetMemo();
+    if (cluster_.has_groups()) AdmitDaemonsAgain(fleet_, members_.slot);
+  }
+
   void Store(const Node& node) {
     NodeRecord record = MakeNodeRecord(node, interner_, options_);
     const auto [entry, is_new] = members_.nodes.try_emplace(record.name.text());
@@ -256,6 +267,22 @@ void FleetWriter::ApplyToMember(const std::string& name, const auto& object, Fle
   }
 }
 
+void FleetWriter::Reassign(const std::string& namespace_name, const std::string& name,
+                           const FederatedResourceQuota* next, FleetData& fleet) {
+  const std::vector<ResourceQuota> assigned =
+      next != nullptr ? AssignedQuotas(*next) : std::vector<ResourceQuota>();
+  if (const auto* was = Objects(fleet.objects).Find<FederatedResourceQuota>(namespace_name, name)) {
+    for (const ResourceQuota& each : AssignedQuotas(*was)) {
+      if (std::ranges::count(assigned, each.cluster, &ResourceQuota::cluster) == 0)
+        ApplyToMember(each.cluster,
+                      Deletion{ObjectKind::kResourceQuota, each.cluster, namespace_name, each.name},
+                      fleet);
+    }
+  }
+  for (const ResourceQuota& each : assigned) ApplyToMember(each.cluster, each, fleet);
+  DropSettledEntries(fleet, namespace_name);
+}
+
 void FleetWriter::Apply(const Change& change, FleetData& fleet) {
   const auto apply = [&]<typename Object>(const Object& object) {
     if constexpr (std::is_same_v<Object, Request>) {
@@ -270,10 +297,14 @@ void FleetWriter::Apply(const Change& change, FleetData& fleet) {
       if (object.summary) keeper_.SummarySeen(fleet, slot);
       SyncUpcoming(fleet.clusters.Write(slot), *fleet.symbols);
     } else if constexpr (std::is_same_v<Object, StoredObject>) {
+      if (const auto* quota = object.template As<FederatedResourceQuota>())
+        Reassign(quota->namespace_name, quota->name, quota, fleet);
       if (object.kind().in_control_plane) return fleet.objects.Put(object);
       ApplyToMember(std::string(object.cluster()), object, fleet);
     } else {
       if constexpr (std::is_same_v<Object, Deletion>) {
+        if (object.kind == FederatedResourceQuota::kKind)
+          Reassign(object.namespace_name, object.name, nullptr, fleet);
         if (object.kind.in_control_plane)
           return fleet.objects.Erase(object.kind, object.namespace_name, object.name);
       }

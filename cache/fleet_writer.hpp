@@ -60,6 +60,10 @@ class FleetWriter {
   class Edit;
 
   void ApplyToMember(const std::string& name, const auto& object, FleetData& fleet);
+  // Gives the members the static assignments of a FederatedResourceQuota, which is to become
+  // `next`.
+  void Reassign(const std::string& namespace_name, const std::string& name,
+                const FederatedResourceQuota* next, FleetData& fleet);
   Clusters::iterator Open(const std::string& name, FleetData& fleet);
   void Close(Clusters::iterator entry, FleetData& fleet);
 

@@ -64,7 +64,8 @@ placement_install_library(placement_core "${PROJECT_DESCRIPTION}"
   PACKAGES fmt TBB Threads PKG_CONFIG fmt tbb DEBIAN libfmt-dev libtbb-dev)
 placement_install_library(placement_io "JSON and YAML for the placement engine"
   USES placement
-  PACKAGES simdjson LibYAML PKG_CONFIG simdjson yaml-0.1 DEBIAN libsimdjson-dev libyaml-dev)
+  PACKAGES simdjson LibYAML LibLua PKG_CONFIG simdjson yaml-0.1 lua5.1
+  DEBIAN libsimdjson-dev libyaml-dev liblua5.1-0-dev)
 placement_install_library(placement_http "HTTP extenders for the placement engine"
   USES placement io
   PACKAGES CURL PKG_CONFIG libcurl DEBIAN "libcurl4-openssl-dev | libcurl-dev")
@@ -87,7 +88,7 @@ configure_file(cmake/placement-config.cmake.in ${generated}/placement-config.cma
 write_basic_package_version_file(${generated}/placement-config-version.cmake
   COMPATIBILITY SameMinorVersion)
 install(FILES ${generated}/placement-config.cmake ${generated}/placement-config-version.cmake
-              cmake/FindLibYAML.cmake
+              cmake/FindLibLua.cmake cmake/FindLibYAML.cmake
         DESTINATION ${package_dir})
 
 # The script comes from the binary itself, and is installed as `path` within the data folder.

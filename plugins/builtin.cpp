@@ -32,6 +32,7 @@ Registry BuiltInPlugins() {
   RegisterPodTopologySpread(registry);
   RegisterOverrides(registry);
   RegisterRevisionLabels(registry);
+  RegisterInjectedContainers(registry);
   RegisterMemberAdmission(registry);
   RegisterPreferredArchitecture(registry);
   RegisterPreferredClusterAffinity(registry);

@@ -33,6 +33,7 @@ void RegisterNodeUnschedulable(Registry& registry);
 void RegisterPodTopologySpread(Registry& registry);
 void RegisterOverrides(Registry& registry);
 void RegisterRevisionLabels(Registry& registry);
+void RegisterInjectedContainers(Registry& registry);
 void RegisterMemberAdmission(Registry& registry);
 void RegisterPreferredArchitecture(Registry& registry);
 void RegisterPreferredClusterAffinity(Registry& registry);

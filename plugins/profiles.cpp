@@ -7,7 +7,7 @@ namespace placement {
 Profile DefaultProfile() {
   return {
       .rewriters = {"NodeAffinityScoring"},
-      .pod_rewriters = {"Overrides", "RevisionLabels", "MemberAdmission"},
+      .pod_rewriters = {"Overrides", "RevisionLabels", "InjectedContainers", "MemberAdmission"},
       .cluster_filters = {"ClusterDeletion", "APIEnablement", "TaintToleration", "ClusterReady",
                           "ClusterAffinity", "SpreadConstraint", "ClusterEviction",
                           "WorkloadAffinity", "WorkloadAntiAffinity"},

@@ -43,6 +43,7 @@ const (
 	ReasonConflict             Reason = "Conflict"             // The fleet kept changing; try again.
 	ReasonUnchecked            Reason = "Unchecked"            // With Strict: the input lacks facts.
 	ReasonUnknownWorkload      Reason = "UnknownWorkload"      // Its pods could not be counted.
+	ReasonRolloutBlocked       Reason = "RolloutBlocked"       // A rolling update would stick.
 	ReasonInternalError        Reason = "InternalError"        // A bug, or no memory.
 )
 

@@ -99,6 +99,23 @@ void DigestTerms(const Labels& labels, const PodSpec& spec, const Interner& inte
   add(spec.pod_anti_affinity.preferred, PodTerm::Kind::kPreferred, -1);
 }
 
+void DigestContainers(const PodSpec& spec, const Interner& interner, PodClass& pod_class) {
+  const auto stated = [](const ResourceList& amounts, std::string_view resource) {
+    const auto found = amounts.find(resource);
+    return found != amounts.end() ? found->second.AmountOf(resource) : -1;
+  };
+  for (const bool is_init : {false, true}) {
+    for (const Container& each : is_init ? spec.init_containers : spec.containers) {
+      if (each.name.empty()) continue;
+      const PodClass::Member& added = pod_class.containers.emplace_back(PodClass::Member{
+          interner.Intern(each.name), is_init, each.sidecar, stated(each.requests, kCpu),
+          stated(each.requests, kMemory), stated(each.limits, kCpu), stated(each.limits, kMemory)});
+      for (const std::int64_t amount : {added.cpu, added.memory})
+        pod_class.hash = HashCombine(pod_class.hash, static_cast<std::size_t>(amount));
+    }
+  }
+}
+
 // Covers whatever tends to tell classes apart; equality decides.
 std::size_t HashOf(const PodClass& pod_class) {
   std::size_t hash = pod_class.namespace_name.hash();
@@ -148,6 +165,8 @@ PodDigest DigestSpec(std::string_view namespace_name, const Labels& labels, cons
 PodDigest Digest(const Pod& pod, const Interner& interner, const CacheOptions& options) {
   PodDigest digest = DigestSpec(pod.namespace_name, pod.labels, pod.spec, interner, options);
   digest.pod_class.terminating = pod.terminating;
+  if (pod.spec.containers.size() + pod.spec.init_containers.size() > 1)
+    DigestContainers(pod.spec, interner, digest.pod_class);
   if (pod.allocated.empty() && pod.actual.empty()) return digest;
   const auto hold_greatest = [&](std::string_view resource, std::int64_t& amount) {
     std::int64_t greatest = -1;

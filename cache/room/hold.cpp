@@ -199,6 +199,7 @@ void ReleaseRoom(FleetData& fleet, const ObjectRef& workload,
                  std::span<const ClusterReplicas> kept) {
   TrimRoom(fleet, workload, kept);
   if (!fleet.promised.empty()) fleet.promised.Set(workload, {});
+  SetFederatedEntry(fleet, workload, {});
   ++fleet.version;
 }
 

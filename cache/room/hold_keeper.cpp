@@ -136,6 +136,9 @@ void HoldKeeper::BindingSeen(FleetData& fleet, const Request& binding) {
       promised && SameClusters(promised->previous, binding.previous)) {
     fleet.promised.Set(binding.workload, {});
   }
+  if (const FederatedLedger::Entry* entry = FindFederatedEntry(fleet, binding.workload);
+      entry != nullptr && std::ranges::is_permutation(entry->clusters, binding.previous))
+    SetFederatedEntry(fleet, binding.workload, {});
   if (binding.applied_on.empty() || FindHold(fleet, binding.workload) == nullptr) return;
   for (Share& share : fleet.holds.Write(WorkloadKey(binding.workload)).Write().shares)
     ReadBinding(binding, fleet.clusters[share.cluster].name.text(), share);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <string>
+#include "placement/plugin/admission.hpp"
 
 namespace placement::detail {
 namespace {
@@ -30,7 +31,30 @@ std::int64_t AmountOf(const Amounts& amounts, std::string_view resource) {
   return 0;
 }
 
-GroupSpec MakeSpec(const NodeGroupInfo& info, const Interner& interner,
+// The pods that a new node starts with, as the cluster's LimitRanges and RuntimeClasses leave them.
+// One that those refuse never exists.
+std::vector<Cow<Resident>> AdmitDaemons(const NodeTemplate& fresh, const ClusterData& cluster,
+                                        const Interner& interner, const CacheOptions& options) {
+  const Objects objects(cluster.objects);
+  std::vector<Cow<Resident>> daemons;
+  for (PodTemplate pod : fresh.pods) {
+    if (pod.namespace_name.empty()) pod.namespace_name = "kube-system";
+    Limit refusal = ApplyLimitRanges(objects.List<LimitRange>(pod.namespace_name), pod.spec);
+    const std::string& runtime = pod.spec.runtime_class_name;
+    if (refusal.cause.empty() && !runtime.empty() && objects.Knows(RuntimeClass::kKind))
+      refusal = ApplyRuntimeClass(objects.Find<RuntimeClass>("", runtime), pod.spec);
+    if (refusal.cause.empty())
+      daemons.push_back(ResidentOf(MakeReplica(pod, pod.namespace_name, interner, options)));
+  }
+  return daemons;
+}
+
+bool TakeTheSame(std::span<const Cow<Resident>> a, std::span<const Cow<Resident>> b) {
+  const auto size = [](const Cow<Resident>& pod) { return std::pair(pod->cpu, pod->memory); };
+  return std::ranges::equal(a, b, {}, size, size);
+}
+
+GroupSpec MakeSpec(const NodeGroupInfo& info, const ClusterData& cluster, const Interner& interner,
                    const CacheOptions& options) {
   GroupSpec spec{.object = info, .selector = Selector(info.node_selector, interner)};
   std::ranges::sort(spec.object.node_names);
@@ -41,10 +65,7 @@ GroupSpec MakeSpec(const NodeGroupInfo& info, const Interner& interner,
   node.labels.insert(info.node_selector.begin(), info.node_selector.end());
   for (const auto& rewrite : options.node_rewriters) rewrite(node);
   spec.fresh = MakeNodeRecord(node, interner, options);
-  spec.daemons.reserve(info.fresh.pods.size());
-  for (const PodTemplate& pod : info.fresh.pods) {
-    spec.daemons.push_back(ResidentOf(MakeReplica(pod, "kube-system", interner, options)));
-  }
+  spec.daemons = AdmitDaemons(info.fresh, cluster, interner, options);
   return spec;
 }
 
@@ -106,6 +127,12 @@ void ForEachUse(const NodeRecord& node, const ScalingInfo& scaling, const Visit&
     if (key.text() == scaling.gpu_label)
       visit(value.text(), static_cast<double>(AmountOf(node.allocatable, scaling.gpu_resource)));
   }
+}
+
+// SyncUpcoming then makes those rows again, from the group's template as it is now.
+void AbandonIdle(FleetData& fleet, Slot home, GroupState& group) {
+  while (!group.upcoming.empty() && IsIdle(fleet.clusters[home], group.upcoming.back().slot))
+    Abandon(fleet, home, group, group.upcoming.size() - 1);
 }
 
 }  // namespace
@@ -194,7 +221,7 @@ void SyncUpcoming(ClusterData& cluster, const Interner& interner) {
 
 void PutGroup(FleetData& fleet, Slot cluster, const NodeGroupInfo& info) {
   ClusterData& data = fleet.clusters.Write(cluster);
-  Cow spec(MakeSpec(info, *fleet.symbols, fleet.options.OrDefault()));
+  Cow spec(MakeSpec(info, data, *fleet.symbols, fleet.options.OrDefault()));
   Groups& groups = data.groups.Write();
   if (FindGroup(groups, info.name) == nullptr) {
     GroupState added{spec};
@@ -209,7 +236,7 @@ void PutGroup(FleetData& fleet, Slot cluster, const NodeGroupInfo& info) {
   const NodeRecord& was = group.spec->fresh;
   const bool reshaped =
       was.labels != spec->fresh.labels || was.allocatable != spec->fresh.allocatable ||
-      was.taints != spec->fresh.taints || group.spec->daemons.size() != spec->daemons.size();
+      was.taints != spec->fresh.taints || !TakeTheSame(group.spec->daemons, spec->daemons);
   group.spec = std::move(spec);
   group.registered = 0;
   for (std::size_t index = 0; index < data.block_count(); ++index) {
@@ -222,8 +249,18 @@ void PutGroup(FleetData& fleet, Slot cluster, const NodeGroupInfo& info) {
       std::max<std::int64_t>(0, static_cast<std::int64_t>(group.ordered) + raised));
   group.ordered = std::min(group.upcoming.size(), SeesAllNodes(data) ? Awaited(group) : ordered);
   if (info.backing_off) Abandon(fleet, cluster, group, group.ordered);
-  while (reshaped && !group.upcoming.empty() && IsIdle(data, group.upcoming.back().slot)) {
-    Abandon(fleet, cluster, group, group.upcoming.size() - 1);
+  if (reshaped) AbandonIdle(fleet, cluster, group);
+  SyncUpcoming(data, *fleet.symbols);
+}
+
+void AdmitDaemonsAgain(FleetData& fleet, Slot cluster) {
+  ClusterData& data = fleet.clusters.Write(cluster);
+  for (Cow<GroupState>& each : data.groups.Write()) {
+    std::vector<Cow<Resident>> daemons =
+        AdmitDaemons(each->spec->object.fresh, data, *fleet.symbols, fleet.options.OrDefault());
+    if (TakeTheSame(each->spec->daemons, daemons)) continue;
+    each.Write().spec.Write().daemons = std::move(daemons);
+    AbandonIdle(fleet, cluster, each.Write());
   }
   SyncUpcoming(data, *fleet.symbols);
 }

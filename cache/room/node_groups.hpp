@@ -29,6 +29,8 @@ Slot AddUpcoming(ClusterData& cluster, std::size_t group, const Interner& intern
 void SyncUpcoming(ClusterData& cluster, const Interner& interner);
 
 void PutGroup(FleetData& fleet, Slot cluster, const NodeGroupInfo& info);
+// Call after the cluster's objects have changed, since those admit a new node's starting pods.
+void AdmitDaemonsAgain(FleetData& fleet, Slot cluster);
 void DeleteGroup(FleetData& fleet, Slot cluster, std::string_view name);
 
 // Call after a real node has changed; `before` is its record if it was present. A group's new node

@@ -12,6 +12,7 @@
 #include "placement/model/fleet.hpp"
 #include "placement/model/node_group.hpp"
 #include "placement/model/request.hpp"
+#include "placement/model/workload_description.hpp"
 #include "placement/snapshot.hpp"
 #include "placement/status.hpp"
 
@@ -75,6 +76,7 @@ struct CacheOptions {
   // See the same fields of Registry.
   std::vector<KindDefinition> kinds;
   std::vector<std::string> exported_annotations;
+  std::vector<WorkloadDescription> workload_kinds;
 };
 
 // The latest known state of every member cluster. Safe to call from any thread.

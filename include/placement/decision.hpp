@@ -28,6 +28,7 @@ enum class FailureReason : std::uint8_t {
   kConflict,              // In a Scheduler, the fleet kept changing under each decision.
   kUnchecked,             // With DecideOptions::strict: it may fit, but the input lacks facts.
   kUnknownWorkload,       // It holds containers, and nothing says how to count its pods.
+  kRolloutBlocked,        // Its new pods fit, but a rolling update would stick on the way to them.
   kInternalError,         // The engine itself threw, because of a bug or a lack of memory.
 };
 
@@ -132,13 +133,6 @@ struct ClusterExplanation {
 
 struct Explanation {
   std::vector<ClusterExplanation> clusters;  // In rank order, then the rejected by name.
-};
-
-// A check that the decision could not make, because the input lacks the facts.
-struct Unchecked {
-  std::string what;  // A short, stable name, such as "node sizes".
-  std::string cluster;
-  std::string message;  // For people: what is missing, and how to supply it.
 };
 
 // Where one request goes, or why it goes nowhere.

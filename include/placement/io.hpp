@@ -56,30 +56,10 @@ struct LoadedFleet {
 Result<LoadedFleet> LoadFleet(const std::vector<Input>& inputs, Cache& cache,
                               const FleetOptions& options = {});
 
-// Where the manifests of one kind keep their counts and pod templates. A path has dots between its
-// fields, as in "spec.workers.replicas".
-struct WorkloadDescription {
-  struct PodSet {
-    std::string name;  // Of the pod set. In a list, its position is added.
-    std::string
-        each;  // A list or a map with one pod set for each entry. The paths below then start there.
-    std::string name_from;  // Where an entry has a name of its own.
-    std::string replicas;   // Without a count, it has `default_replicas`.
-    std::int32_t default_replicas = 1;
-    std::string pod_template;
-    bool optional = false;  // A manifest without that template has no such pods.
-  };
-
-  std::string api_version;  // Only its group is compared.
-  std::string kind;
-  std::vector<PodSet> pod_sets;  // None for a kind that holds a template but makes no pods.
-  // Its one count can be shared between clusters. Any other workload goes to a cluster whole.
-  bool divisible = false;
-  std::string selector;  // Where it has the label selector of its pods.
-};
-
 struct RequestOptions {
-  Snapshot fleet;  // Its bindings say where the workloads of manifests run now.
+  // Its bindings say where the workloads of manifests run now. Its override policies, interpreter
+  // scripts and workload kinds apply to the manifests.
+  Snapshot fleet;
   PriorityClasses priority_classes;
   std::string scheduler_name;  // Pods may name this one, or default-scheduler, without a warning.
   int threads = 0;
@@ -87,7 +67,6 @@ struct RequestOptions {
   // For WhatIfOptions::changes. A policy also applies to the fleet's bindings that it selects, and
   // a manifest that no policy selects keeps its binding's placement.
   bool amend_bindings = false;
-  std::vector<WorkloadDescription> workload_kinds;  // These come before the built-in kinds.
 };
 
 struct LoadedRequests {
@@ -117,8 +96,7 @@ struct Configuration {
   Profile profile;                       // Engine::Create accepts it.
   std::string scheduler_name;            // Of the kube-scheduler profile that was read, if any.
   std::vector<std::string> warnings;     // Settings that are not honoured.
-  Registry registry = BuiltInPlugins();  // ConfigurationOptions::registry.
-  std::vector<WorkloadDescription> workload_kinds;  // For RequestOptions.
+  Registry registry = BuiltInPlugins();  // ConfigurationOptions::registry, with the workloadKinds.
 
   [[nodiscard]] EngineOptions engine_options(int threads = 0) const {
     return {profile, registry, threads};

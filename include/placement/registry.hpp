@@ -35,6 +35,8 @@ struct Registry {
   // Plugins see every annotation of a cluster or a workload, but annotations can hold secrets. So
   // an export keeps only those whose keys start with one of these, such as "example.com/".
   std::vector<std::string> exported_annotations;
+  // How to count the pods of workloads of your own. These come before scripts and built-in kinds.
+  std::vector<WorkloadDescription> workload_kinds;
 };
 
 // Add your own to the result, or replace some of these by name.

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <tuple>
 #include <vector>
-#include "admission/limit_ranges.hpp"
 #include "builtin.hpp"
 #include "placement/model/admission.hpp"
+#include "placement/plugin/admission.hpp"
 #include "placement/plugin/cluster_plugin.hpp"
 
 namespace placement {
@@ -121,6 +121,45 @@ struct MemberRules {
   std::vector<Classes> nameable;  // All of the cluster's, if an override could name any of them.
 };
 
+// All that MemberRules reads of a request.
+std::string KeyOfRules(const Request& request) {
+  std::string key = "MemberAdmission";
+  const auto add = [&](std::string_view part) { key.append(1, '\0').append(part); };
+  add(request.workload.namespace_name);
+  add(request.overrides != nullptr ? "overridden" : "");
+  for (const PodSpec* pod : PodsOf(request)) {
+    add(pod->runtime_class_name);
+    add(pod->priority_class_name);
+    for (const bool flag : {pod->overhead.empty(), pod->class_is_default, pod->states_priority,
+                            pod->states_preemption_policy})
+      key += flag ? '1' : '0';
+  }
+  return key;
+}
+
+// By slot, a number that the clusters with equal rules share, as PodRewriter::Classify returns it.
+std::vector<std::uint32_t> NumberByRules(const Request& request, const FleetView& fleet,
+                                         SymbolId space) {
+  const std::vector<const PodSpec*> pods = PodsOf(request);
+  // The first is for a cluster of which nothing is known. That only matters to a pod that names a
+  // class.
+  std::vector<MemberRules> distinct = {MemberRules(pods.size())};
+  const std::uint32_t for_unknown =
+      request.overrides != nullptr || std::ranges::any_of(pods, NamesClass) ? 1 : 0;
+  std::vector<std::uint32_t> numbers(fleet.block_count() * kBlockRows, for_unknown);
+  for (std::size_t block = 0; block < fleet.block_count(); ++block) {
+    fleet.block(block).flags().has_objects.ForEach([&](std::size_t row) {
+      MemberRules rules(request, pods, fleet.cluster(SlotAt(block, row)), space);
+      const auto index =
+          static_cast<std::uint32_t>(std::ranges::find(distinct, rules) - distinct.begin());
+      if (index == distinct.size()) distinct.push_back(std::move(rules));
+      if (index > 0) numbers[SlotAt(block, row)] = index + 1;
+    });
+  }
+  if (for_unknown == 0 && distinct.size() == 1) numbers.clear();
+  return numbers;
+}
+
 void NoteUnknownKind(std::string_view kind, std::string_view resource, std::string_view name,
                      std::vector<Unchecked>& unchecked) {
   Unchecked check{
@@ -148,23 +187,6 @@ Limit ApplyPriorityClass(const PriorityClass* found, PodSpec& pod) {
   pod.priority_class_name = name;
   pod.priority = resolved.value;
   pod.may_preempt = resolved.may_preempt;
-  return {};
-}
-
-Limit ApplyRuntimeClass(const RuntimeClass* found, PodSpec& pod) {
-  if (pod.runtime_class_name.empty())
-    return {"RuntimeClass", "the pod states an overhead, which only a RuntimeClass may give"};
-  const std::string cause = "RuntimeClass " + pod.runtime_class_name;
-  if (found == nullptr) return {cause, "the cluster has no such class"};
-  if (!pod.overhead.empty() && pod.overhead != found->overhead)
-    return {cause, "the pod states another overhead"};
-  pod.overhead = found->overhead;
-  for (const auto& [key, value] : found->node_selector) {
-    if (pod.node_selector.emplace(key, value).first->second != value)
-      return {cause, fmt::format("it needs {}={}, against the pod's nodeSelector", key, value)};
-  }
-  pod.tolerations.insert(pod.tolerations.end(), found->tolerations.begin(),
-                         found->tolerations.end());
   return {};
 }
 
@@ -199,26 +221,10 @@ class MemberAdmission final : public PodRewriter {
         !(request.pod && NamesClass(&request.pod->spec)))
       return {};
 
-    const std::vector<const PodSpec*> pods = PodsOf(request);
     const Symbol& space =
         state.Put(OwnNamespace{fleet.interner().Intern(request.workload.namespace_name)}).name;
-    // The first is for a cluster of which nothing is known. That only matters to a pod that names a
-    // class.
-    std::vector<MemberRules> distinct = {MemberRules(pods.size())};
-    const std::uint32_t for_unknown =
-        request.overrides != nullptr || std::ranges::any_of(pods, NamesClass) ? 1 : 0;
-    std::vector<std::uint32_t> numbers(fleet.block_count() * kBlockRows, for_unknown);
-    for (std::size_t block = 0; block < fleet.block_count(); ++block) {
-      fleet.block(block).flags().has_objects.ForEach([&](std::size_t row) {
-        MemberRules rules(request, pods, fleet.cluster(SlotAt(block, row)), space);
-        const auto index =
-            static_cast<std::uint32_t>(std::ranges::find(distinct, rules) - distinct.begin());
-        if (index == distinct.size()) distinct.push_back(std::move(rules));
-        if (index > 0) numbers[SlotAt(block, row)] = index + 1;
-      });
-    }
-    if (for_unknown == 0 && distinct.size() == 1) numbers.clear();
-    return numbers;
+    return *fleet.Memoize(KeyOfRules(request),
+                          [&] { return NumberByRules(request, fleet, space); });
   }
 
   [[nodiscard]] Outcome RewritePods(const CycleState& state, const ClusterView& cluster,
@@ -241,7 +247,7 @@ class MemberAdmission final : public PodRewriter {
   static Limit Admit(const MemberRules& rules, const MemberRules::Classes& classes, PodSpec& pod,
                      std::vector<Unchecked>& unchecked) {
     if (!pod.is_summary) {
-      if (Limit refusal = admission::ApplyLimitRanges(rules.ranges, pod); !refusal.cause.empty())
+      if (Limit refusal = ApplyLimitRanges(rules.ranges, pod); !refusal.cause.empty())
         return refusal;
     } else if (!rules.ranges.empty()) {
       unchecked.push_back({.what = "LimitRange",

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 #include <vector>
 
@@ -25,15 +24,17 @@ class ApplyOverrides final : public PodRewriter {
     const std::span<const ClusterAffinity> targets = request.overrides->targets();
     for (std::size_t rule = 0; rule < targets.size(); ++rule) {
       const ClusterMatcher matcher(targets[rule], fleet);
-      std::map<std::uint32_t, std::uint32_t> successors;
+      std::vector<std::uint32_t> successors(matches.steps.size());  // 0 until one is needed.
       for (std::size_t block = 0; block < fleet.block_count(); ++block) {
         const ClusterBlock& clusters = fleet.block(block);
         matcher.Select(clusters, clusters.flags().present).ForEach([&](std::size_t row) {
           std::uint32_t& number = matches.number_of[SlotAt(block, row)];
-          const auto [next, is_new] =
-              successors.try_emplace(number, static_cast<std::uint32_t>(matches.steps.size()));
-          if (is_new) matches.steps.push_back({number, rule});
-          number = next->second;
+          std::uint32_t& next = successors[number];
+          if (next == 0) {
+            next = static_cast<std::uint32_t>(matches.steps.size());
+            matches.steps.push_back({number, rule});
+          }
+          number = next;
         });
       }
     }

@@ -1,4 +1,4 @@
-#include <set>
+#include <string>
 
 #include "builtin.hpp"
 #include "cluster/summary_room.hpp"
@@ -102,16 +102,17 @@ class Room final : public RoomEstimator {
     }
     if (with_nodes.size() < candidates.size()) EstimateWithoutNodes(cycle, candidates);
     ForEachCluster(cycle, with_nodes, [&](Candidate& each) { EstimateFromNodes(cycle, each); });
-    std::set<std::string_view> unstated;
+
     for (Candidate* each : CandidatesWith(fleet, candidates, std::mem_fn(&Flags::has_quotas))) {
       const QuotaRoom quota = RoomUnderQuotas(cycle, each->slot);
       each->room = std::min(each->room, quota.room);
       each->cap = std::min(each->cap, quota.room);
-      if (!quota.unstated.empty()) unstated.insert(quota.unstated);
-    }
-    for (const std::string_view key : unstated) {
-      cycle.Warn("a quota on " + std::string(key) +
-                 " was not checked, because the request does not state it");
+      if (quota.unstated.empty()) continue;
+      cycle.NoteUnchecked(each->slot,
+                          {.what = "ResourceQuota",
+                           .message = "a quota on " + std::string(quota.unstated) +
+                                      " needs a value from every container, and the pod's "
+                                      "containers are not known; give the workload's manifest"});
     }
     if (!cycle.is_component_set()) return;
     for (Candidate& each : candidates) each.held = each.current() ? 1 : 0;

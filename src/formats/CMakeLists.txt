@@ -1,6 +1,7 @@
 placement_find_or_return(io nlohmann_json 3.11)
 placement_find_or_return(io simdjson)
 placement_find_or_return(io LibYAML)
+placement_find_or_return(io LibLua)
 
 file(GLOB web_sources CONFIGURE_DEPENDS report/html/web/*)
 add_custom_command(OUTPUT shell.cpp
@@ -16,4 +17,4 @@ target_include_directories(placement_io PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_io
   PUBLIC placement::placement
   PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-          simdjson::simdjson LibYAML::LibYAML)
+          simdjson::simdjson LibYAML::LibYAML LibLua::LibLua)

@@ -132,9 +132,8 @@ TEST_CASE("A kind that holds containers is counted as described, or not placed",
              "example.com/v2, kind: Widget, " +
              fields + "}]}"));
   };
-  const RequestOptions options{
-      .workload_kinds = describe("podSets: [{each: spec.roles, replicas: copies, template: pod}]")
-                            ->workload_kinds};
+  const Cache cache({.workload_kinds = describe("podSets: [{each: spec.roles, replicas: copies, template: pod}]")->registry.workload_kinds});
+  const RequestOptions options{.fleet = cache.GetSnapshot()};
   CHECK(PodsOf(widget, options) == "a 2x1000m/0Mi, b 1x1000m/0Mi");
   CHECK_THAT(
       ErrorOf(ReadRequests(

@@ -12,6 +12,7 @@
 #include "src/formats/workloads/request.hpp"
 #include "tests/formats/helpers.hpp"
 #include "tests/support/catch.hpp"
+#include "src/formats/kinds/abridge.hpp"
 
 namespace placement::testing {
 namespace {
@@ -116,7 +117,7 @@ TEST_CASE("A binding is joined with its workload whichever comes later", "[io]")
     CHECK(cpu_of(stored()) == 1000);
     REQUIRE(updater.Apply({.text = WorkloadText(type, "name: web", "2")}).ok());
     CHECK(cpu_of(stored()) == 2000);
-    CHECK(stored().previous_pod != nullptr);
+    CHECK(stored().placed_as != nullptr);
   }
   SECTION("a manifest beside the binding is its template, and no second request") {
     const LoadedRequests both =
@@ -178,7 +179,8 @@ TEST_CASE("A trimmed object decodes as the whole one does", "[io]") {
   };
   io::Tree whole;
   io::ParseYaml(text, whole);
-  const std::string line = io::Trim(io::Object(io::Value(whole)));
+  const io::Object object{io::Value(whole)};
+ const std::string line = object.spec()["template"].present() ? io::Abridge(object, {}) : io::Trim(object);
   io::Tree trimmed;
   io::ParseYaml(line, trimmed);
   CHECK(read(io::Object(io::Value(trimmed))) == read(io::Object(io::Value(whole))));

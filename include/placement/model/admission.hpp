@@ -47,4 +47,23 @@ struct PriorityClass {
   bool may_preempt = true;
 };
 
+// Karmada's quota of one namespace over all clusters.
+struct FederatedResourceQuota {
+  static constexpr ObjectKind kKind{"FederatedResourceQuota", /*namespaced=*/true,
+                                    /*in_control_plane=*/true};
+
+  // A ResourceQuota that Karmada keeps in one member.
+  struct Assignment {
+    std::string cluster;
+    ResourceList hard;
+    ResourceList used;
+  };
+
+  std::string namespace_name = "default";
+  std::string name;
+  ResourceList overall;  // By the name of a resource that pods request, such as "cpu".
+  ResourceList overall_used;
+  std::vector<Assignment> assignments;
+};
+
 }  // namespace placement

@@ -28,6 +28,8 @@ class Overrides {
 
   virtual ~Overrides() = default;
 
+  // It differs whenever the rules do. Only compare it within one process.
+  [[nodiscard]] virtual std::size_t revision() const = 0;
   // For each rule, the clusters that it is meant for.
   [[nodiscard]] virtual std::span<const ClusterAffinity> targets() const = 0;
   // The workload in a cluster that these of the targets match. The positions are ascending.

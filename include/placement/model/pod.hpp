@@ -8,6 +8,7 @@
 #include <memory>
 #include "placement/model/quantity.hpp"
 #include "placement/model/selector.hpp"
+#include "placement/model/unchecked.hpp"
 
 // The parts of a Kubernetes pod that scheduling reads, as they were written: the engine applies the
 // API server's defaults itself.
@@ -30,6 +31,7 @@ struct Container {
   ResourceList limits;
   std::vector<ContainerPort> ports;
   bool sidecar = false;  // An init container with restartPolicy Always.
+  std::string name;
 };
 
 struct PreferredNodeTerm {
@@ -117,11 +119,14 @@ struct PodSpec {
   // It was made from a binding's replicaRequirements, so its one container is a sum of the real
   // ones.
   bool is_summary = false;
+  // What the input does not say about the pod, such as the rules of the scheduler that it names.
+  std::vector<Unchecked> missing_facts;
 };
 
 struct PodTemplate {
   Labels labels;
   PodSpec spec;
+  std::string namespace_name;  // Only of a pod that a new node starts with. Empty for kube-system.
 };
 
 // Per resource, what the pod holds on a node: its containers and sidecars, or its hungriest moment

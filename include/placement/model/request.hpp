@@ -58,6 +58,31 @@ struct PodGroup {
   std::int32_t timeout_seconds = 0;  // How long members wait for each other; 0 for the plugin's.
 };
 
+// How a workload's controller replaces its pods when the template changes.
+struct RollingUpdate {
+  struct Amount {
+    std::int32_t value = 25;
+    bool is_percent = true;  // Of the replicas in one cluster.
+  };
+
+  Amount max_surge;         // A percentage is rounded up.
+  Amount max_unavailable;   // A percentage is rounded down.
+  bool by_ordinal = false;  // The pod with the highest ordinal goes first, as in a StatefulSet.
+};
+
+// Each group of pods needs one value of a node label to itself, such as a rack.
+struct ExclusiveTopology {
+  std::string node_label;
+  std::string pod_label;  // A running pod with this label takes up its node's value.
+};
+
+// What Karmada itself counts of a workload, which is what the workload's binding says.
+struct Figures {
+  std::int32_t replicas = 0;
+  std::optional<PodTemplate> pod;
+  std::vector<Component> components;
+};
+
 // Something to place. With `previous` filled in, it also stands for a binding of the fleet.
 struct Request {
   // What is placed. Without an api_version, clusters are not asked whether they serve its kind.
@@ -90,9 +115,10 @@ struct Request {
   std::vector<std::string> warnings;
 
   std::vector<MemberStatus> statuses;
-  // The template that the replicas of `previous` were placed with. If it is null, that of the
-  // workload's binding in the fleet stands in. If `pod` differs, every replica needs room anew.
-  std::shared_ptr<const PodTemplate> previous_pod;
+  // The request as it was when the replicas of `previous` were placed. Only its pods and overrides
+  // are read. If it is null, the workload's binding in the fleet stands in. In a cluster where the
+  // pods differ, every replica needs room anew.
+  std::shared_ptr<const Request> placed_as;
   bool suspended = false;  // Its scheduling is suspended, so it fails with kSuspended.
   bool finished = false;   // It is a Job that has ended. It stays where it is and takes no room.
   // It is a dependency without a placement of its own, such as the Secret of a Deployment. Karmada
@@ -110,7 +136,14 @@ struct Request {
   // Why the object's pods could not be counted. If that is not empty, it fails with
   // kUnknownWorkload.
   std::string uncounted;
-  std::shared_ptr<const Overrides> overrides;  // Null if every cluster gets the pods as written.
+  std::shared_ptr<const Overrides> overrides;   // Null if every cluster gets the pods as written.
+  std::optional<RollingUpdate> rolling_update;  // Absent if old pods never run beside new ones.
+  std::optional<ExclusiveTopology> exclusive;   // With `groups`. The first component goes first.
+  // Set for a kind that Karmada does not count as we do. The karmada profile places these instead.
+  std::shared_ptr<const Figures> figures;
+  // What the input does not say about the workload. The decision lists each for every cluster that
+  // gains some of it.
+  std::vector<Unchecked> missing_facts;
 
   // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {

@@ -12,6 +12,7 @@
 #include "placement/deadline.hpp"
 #include "placement/decision.hpp"
 #include "placement/plugin/fleet_view.hpp"
+#include "placement/plugin/limit.hpp"
 #include "placement/plugin/plugin.hpp"
 #include "placement/plugin/replica.hpp"
 #include "placement/plugin/selection.hpp"
@@ -67,12 +68,6 @@ struct IdleReplicas {
   std::int32_t unready = 0;  // Not counting the pending.
 };
 
-// What keeps a cluster from taking more.
-struct Limit {
-  std::string cause;   // A resource, "quota requests.cpu" or the name of a node filter.
-  std::string detail;  // Where nodes differ: "nodes: 10 cpu, 2 TaintToleration".
-};
-
 // One request, tried on one group of its cluster affinities. Valid while the call that gave it
 // runs. Only the engine implements it, and later versions may add methods.
 class Cycle {
@@ -87,6 +82,8 @@ class Cycle {
   [[nodiscard]] virtual CycleState& state() = 0;
   [[nodiscard]] virtual const CycleState& state() const = 0;
   virtual void Warn(std::string warning) = 0;  // For the decision, if this attempt gives it.
+  // Likewise, and only if the decision adds replicas to that cluster.
+  virtual void NoteUnchecked(Slot cluster, Unchecked check) = 0;
 
   [[nodiscard]] virtual const Deadline& deadline() const = 0;
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include <memory>
+#include <string>
 #include "placement/model/placement.hpp"
 #include "placement/plugin/cluster_view.hpp"
 #include "placement/snapshot.hpp"
@@ -75,10 +77,27 @@ class FleetView {
   void ForEachInGroup(const Request& request, Group group,
                       const std::function<void(const Request&)>& visit) const;
 
+  // The request as it was when its running replicas were placed: Request::placed_as, or else the
+  // workload's binding. Null if neither is known, or if nothing has been placed.
+  [[nodiscard]] const Request* PlacedAs(const Request& request) const;
+
   // The pods of the request's PodGroup that run or are reserved, in all clusters.
   [[nodiscard]] std::int64_t CountGroupMembers(const Request& request) const;
 
+  // The result of `compute`, which is kept under `key` until a cluster comes or goes, or the
+  // namespaces or objects() of one change. So it must depend on nothing else. Start the key with
+  // your plugin's name.
+  template <typename Compute>
+  [[nodiscard]] auto Memoize(const std::string& key, const Compute& compute) const {
+    using T = const decltype(compute());
+    return std::static_pointer_cast<T>(
+        MemoizeErased(key, [&] { return std::make_shared<T>(compute()); }));
+  }
+
  private:
+  [[nodiscard]] std::shared_ptr<const void> MemoizeErased(
+      const std::string& key, const std::function<std::shared_ptr<const void>()>& compute) const;
+
   friend struct detail::Access;
 
   explicit FleetView(const detail::FleetData& data) : data_(&data) {}

@@ -64,6 +64,16 @@ struct PodClass {
   // A hash of the first container's image without its registry, which tells revisions apart.
   std::size_t image = 0;
 
+  // One container of a pod that runs. An amount is negative if the container does not state it.
+  struct Member {
+    Symbol name;
+    bool is_init = false;
+    bool is_sidecar = false;
+    std::int64_t cpu = -1, memory = -1, cpu_limit = -1, memory_limit = -1;
+    bool operator==(const Member&) const = default;
+  };
+  std::vector<Member> containers;  // Empty for a replica, and for a pod that has only one.
+
   struct Claim {
     std::shared_ptr<const NodeAllocator> allocator;
     std::string text;

@@ -189,7 +189,7 @@ void Replay::Settle(const Request& request, Decision& decision) {
   if (!Keeps(request)) return;
   Request binding = request;
   binding.previous = std::move(totals);
-  binding.previous_pod = nullptr;
+  binding.placed_as = nullptr;
   std::erase_if(binding.evicting_from,
                 [&](const std::string& name) { return std::ranges::binary_search(lost_, name); });
   if (!decision.affinity_name.empty()) binding.observed_affinity = decision.affinity_name;

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include <boost/container/small_vector.hpp>
+#include <numeric>
 #include <tuple>
-#include "cache/read_ahead.hpp"
 #include "cache/room/node_groups.hpp"
 #include "src/core/engine/remedies/scale_ups.hpp"
 #include "src/core/engine/running.hpp"
@@ -80,7 +80,7 @@ void Attempt::EstimateRoom() {
     eval.pipeline.room.Call(&RoomEstimator::Estimate, context_, std::span(candidates));
   }
   if (may_grow_ && depth == Depth::kNodes) AddUpcomingRoom();
-  if (eval.pods.variant_count() > 1) RequireFixedCounts();
+  if (eval.pods.fixes_any_count()) RequireFixedCounts();
   std::ignore = FindClosed();
   for (const auto& entry : closed_) {
     Candidate& closed = *Find(entry.first);
@@ -94,23 +94,32 @@ void Attempt::EstimateRoom() {
 }
 
 void Attempt::EstimateByVariant() {
-  std::map<std::size_t, std::vector<Candidate>> by_variant;
-  for (const Candidate& each : candidates)
-    by_variant[eval.pods.VariantOf(each.slot)].push_back(each);
-  for (auto& [variant, alike] : by_variant) {
+  // The candidates are sorted by variant, by counting, and go back to their places afterwards.
+  const PodSets& pods = eval.pods;
+  std::vector<std::size_t> starts(pods.variant_count() + 1);
+  for (const Candidate& each : candidates) ++starts[pods.VariantOf(each.slot) + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<Candidate> sorted(candidates.size());
+  std::vector<std::size_t> next = starts;
+  for (const Candidate& each : candidates) sorted[next[pods.VariantOf(each.slot)]++] = each;
+
+  std::size_t doubtful = 0;
+  for (std::size_t variant = 0; variant < pods.variant_count(); ++variant) {
+    const std::span alike =
+        std::span(sorted).subspan(starts[variant], starts[variant + 1] - starts[variant]);
+    if (alike.empty()) continue;
     Context& context = variant_contexts_.try_emplace(variant, *this, variant).first->second.context;
-    eval.pipeline.room.Call(&RoomEstimator::Estimate, context, std::span(alike));
-    const Limit& refusal = eval.pods.variant(variant).refusal;
-    for (const Candidate& each : alike) {
-      *Find(each.slot) = each;
-      if (!refusal.cause.empty()) closed_[each.slot] = refusal;
+    eval.pipeline.room.Call(&RoomEstimator::Estimate, context, alike);
+    if (!pods.variant(variant).unchecked.empty()) doubtful += alike.size();
+    if (const Limit& refusal = pods.variant(variant).refusal; !refusal.cause.empty()) {
+      for (const Candidate& each : alike) closed_[each.slot] = refusal;
     }
   }
-  const auto is_doubtful = [&](const Candidate& each) {
-    return !eval.pods.variant(eval.pods.VariantOf(each.slot)).unchecked.empty();
-  };
-  if (std::ranges::all_of(candidates, is_doubtful)) return;
-  for (Candidate& each : candidates) each.doubtful = is_doubtful(each);
+  next = starts;
+  for (Candidate& each : candidates) each = sorted[next[pods.VariantOf(each.slot)]++];
+  if (doubtful == 0 || doubtful == candidates.size()) return;
+  for (Candidate& each : candidates)
+    each.doubtful = !pods.variant(pods.VariantOf(each.slot)).unchecked.empty();
 }
 
 // A cluster whose count is fixed takes any share if that count fits, and otherwise takes none.
@@ -337,6 +346,10 @@ bool Attempt::HasRealNodes(Slot cluster) const {
 Limit Attempt::LimitOf(const Candidate& candidate) const {
   if (const auto found = closed_.find(candidate.slot); found != closed_.end()) return found->second;
   const Trial* trial = TrialOn(candidate.slot);
+  if (const auto& exclusive = eval.request.exclusive;
+      exclusive && trial != nullptr && candidate.cap < candidate.room)
+    return {"exclusive topology",
+            "each group needs a value of " + exclusive->node_label + " to itself"};
   if (eval.pipeline.repairs() && trial != nullptr && trial->stuck() != nullptr) {
     if (Limit limit = trial->stuck()->WhatLimits(); !limit.cause.empty()) return limit;
   }

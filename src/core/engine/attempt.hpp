@@ -38,6 +38,7 @@ class Attempt {
   std::vector<ClusterScoreColumn> score_columns;
   Chosen chosen;
   std::vector<std::string> warnings;
+  std::multimap<Slot, Unchecked> unchecked;
 
   // Finds the candidates, and returns whether there are any.
   bool Filter();
@@ -64,6 +65,8 @@ class Attempt {
   // Null if the cluster is no candidate.
   [[nodiscard]] Candidate* Find(Slot cluster);
   [[nodiscard]] bool KeepsRunningReplicas() const;
+  // Null unless a PodRewriter has replaced the cluster's share with a count of its own.
+  [[nodiscard]] const PodRewriter::Outcome::Count* FixedCountIn(Slot cluster) const;
   // How many replicas, or sets, the answer adds to a chosen cluster.
   [[nodiscard]] std::int32_t AddedTo(const Candidate& candidate) const;
   [[nodiscard]] detail::Addition AdditionTo(const Candidate& candidate, std::size_t shape) const;
@@ -103,8 +106,6 @@ class Attempt {
   void EstimateByVariant();
   void AddUpcomingRoom();
   void RequireFixedCounts();
-  // Null unless a PodRewriter has replaced the cluster's share with a count of its own.
-  [[nodiscard]] const PodRewriter::Outcome::Count* FixedCountIn(Slot cluster) const;
   void KeepEmptyClusters();
 
   CycleState state_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "cache/read_ahead.hpp"
 #include "src/core/engine/attempt.hpp"
 #include "src/core/engine/running.hpp"
 #include "src/core/engine/ties.hpp"
@@ -17,6 +18,9 @@ const Request& Context::request() const {
 const FleetView& Context::fleet() const { return attempt_.eval.fleet; }
 const Deadline& Context::deadline() const { return attempt_.eval.splitter.deadline(); }
 void Context::Warn(std::string warning) { attempt_.warnings.push_back(std::move(warning)); }
+void Context::NoteUnchecked(Slot cluster, Unchecked check) {
+  attempt_.unchecked.emplace(cluster, std::move(check));
+}
 bool Context::is_component_set() const { return attempt_.eval.is_set; }
 bool Context::ties_favor_running() const { return attempt_.eval.pipeline.ties == Ties::kFair; }
 bool Context::guards_running() const { return attempt_.eval.pipeline.guards_running; }
@@ -64,8 +68,8 @@ Cycle::NodeRoom Context::RoomOnNodes(Slot cluster, std::size_t replica,
   if (2 * candidates > eval.data.clusters.slot_count())
     detail::ReadAheadOfCluster(eval.data.clusters, cluster, eval.fleet.interner());
   const NodeFilters filters(eval.plan(cluster, replica), eval.fleet.cluster(cluster));
-  const bool weighed = candidates > 1 || eval.is_set || eval.explains ||
-                       eval.pods.variant(eval.pods.VariantOf(cluster)).count.has_value();
+  const bool weighed =
+      candidates > 1 || eval.is_set || eval.explains || attempt_.FixedCountIn(cluster) != nullptr;
   return weighed ? filters.Room(among, eval.splitter)
                  : filters.RoomUpTo(among, std::max(eval.request.replicas, 1));
 }

@@ -31,6 +31,7 @@ class Context final : public Cycle {
   [[nodiscard]] CycleState& state() override { return state_; }
   [[nodiscard]] const CycleState& state() const override { return state_; }
   void Warn(std::string warning) override;
+  void NoteUnchecked(Slot cluster, Unchecked check) override;
   [[nodiscard]] std::span<const Replica> replicas() const override;
   [[nodiscard]] std::span<const Replica> ReplicasIn(Slot cluster) const override;
   [[nodiscard]] bool is_component_set() const override;

@@ -5,10 +5,12 @@
 // score them, and let Karmada's selection and division propose shares. The repairer checks the
 // proposal, the shares are tried on the nodes, and the two alternate until every share fits. If
 // present room is too little, node groups are asked for more. If no group of affinities has an
-// answer even so, all are tried again with victims allowed.
+// answer even so, all are tried again with victims allowed. Last, the answer must be within the
+// federated quotas, and a rolling update must be able to reach it.
 
 #include "src/core/engine/cycle.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <string>
 #include <utility>
@@ -20,6 +22,7 @@
 #include "src/core/engine/remedies/preemption.hpp"
 #include "src/core/engine/replacement.hpp"
 #include "src/core/engine/report.hpp"
+#include "src/core/engine/rollout.hpp"
 #include "src/core/model/totals.hpp"
 
 namespace placement {
@@ -43,6 +46,22 @@ bool Outweighs(const Failure& later, const Failure& earlier) {
   return leaves_hope(later) && !leaves_hope(earlier);
 }
 
+// Karmada refuses to store a placement that takes more than a FederatedResourceQuota has left.
+std::optional<Failure> FindExceededQuota(const Evaluation& eval, const Request& request,
+                                         const Decision& decision) {
+  if (!eval.pipeline.guards_running) return std::nullopt;
+  const auto room = detail::RoomUnderFederatedQuotas(eval.data, request);
+  if (!room) return std::nullopt;
+  const std::int64_t units = detail::UnitsIn(request, TotalsOf(decision));
+  if (units <= room->units) return std::nullopt;
+  const std::string cause = "FederatedResourceQuota " + room->quota;
+  return Failure{.message = fmt::format("the {} leaves {} for {} of its {} {} in all clusters",
+                                        cause, room->resource, room->units, units,
+                                        eval.is_set ? "copies" : "replicas"),
+                 .limited_by = cause,
+                 .shortfall = eval.is_set ? 0 : units - room->units};
+}
+
 // One run of the cycle. Its methods are defined in the order in which they first run.
 class CycleRun {
  public:
@@ -55,7 +74,7 @@ class CycleRun {
   enum class Victims : std::uint8_t { kNone, kAllowed };
 
   bool LeaveAlone(const FleetView& fleet, const Request& request);
-  bool KeepEarlier(Evaluation& eval);
+  bool KeepEarlier(Evaluation& eval, const Request& request);
   void SearchWithReplaced(Evaluation& eval, const Snapshot& fleet);
   void Search(Evaluation& eval);
   void TryGroups(Evaluation& eval, Victims victims);
@@ -63,6 +82,7 @@ class CycleRun {
   static std::optional<Failure> RepairUntilItFits(Attempt& attempt, bool proposed);
   static std::optional<Failure> Grow(Attempt& attempt, std::optional<Failure> failure,
                                      std::size_t earlier_warnings);
+  void Refuse(Failure failure);
   void GuardWhatRuns(Evaluation& eval, const Request& request);
 
   [[nodiscard]] std::vector<detail::Addition>* additions() const {
@@ -129,13 +149,21 @@ void CycleRun::Decide(const Snapshot& snapshot, const Request& given) {
                   {splitter, options_.decide.explain, /*asks_extenders=*/!options_.only_checks});
   eval.running = running;
 
-  if (KeepEarlier(eval)) return;
+  if (KeepEarlier(eval, request)) return;
   if (running != nullptr && running->staying != running->as_they_are) {
     SearchWithReplaced(eval, fleet);
   } else {
     Search(eval);
   }
-  if (pipeline_.guards_running) GuardWhatRuns(eval, request);
+  if (auto exceeded = FindExceededQuota(eval, request, decision_)) Refuse(*std::move(exceeded));
+  if (pipeline_.guards_running) {
+    GuardWhatRuns(eval, request);
+    if (auto blocked = FindBlockedRollout(eval, snapshot, request, decision_))
+      Refuse(*std::move(blocked));
+  }
+  if (const std::int32_t replicas = ReplicasOfSet(request); replicas > 0) {
+    for (ClusterDecision& each : decision_.clusters) each.replicas = replicas;
+  }
   if (!options_.decide.strict) return;
   RefuseUnchecked(request, decision_);
   if (decision_.placement() == nullptr) outcome_.additions.clear();
@@ -162,10 +190,10 @@ bool CycleRun::LeaveAlone(const FleetView& fleet, const Request& request) {
 }
 
 // Returns whether that settles the request.
-bool CycleRun::KeepEarlier(Evaluation& eval) {
+bool CycleRun::KeepEarlier(Evaluation& eval, const Request& request) {
   const Decision* earlier = options_.earlier;
   if (earlier == nullptr || (options_.decide.strict && !earlier->unchecked.empty())) return false;
-  if (earlier->request == decision_.request &&
+  if (earlier->request == decision_.request && !FindExceededQuota(eval, request, *earlier) &&
       (options_.only_checks ? StillFits : IsStillRight)(eval, *earlier, outcome_.additions)) {
     decision_ = *earlier;
     return true;
@@ -313,6 +341,11 @@ std::optional<Failure> CycleRun::Grow(Attempt& attempt, std::optional<Failure> f
   return failure;
 }
 
+void CycleRun::Refuse(Failure failure) {
+  Withdraw(decision_, std::move(failure));
+  outcome_.additions.clear();
+}
+
 // Keeps a workload that is scaled to zero listed, and gives a failure what it can still have.
 void CycleRun::GuardWhatRuns(Evaluation& eval, const Request& request) {
   if (decision_.scheduled()) {
@@ -324,7 +357,9 @@ void CycleRun::GuardWhatRuns(Evaluation& eval, const Request& request) {
     }
   } else if (!options_.in_gang && MayGrowPartly(request) &&
              (!request.previous.empty() || !request.evicting_from.empty())) {
-    GrowPartly(eval, GroupsToTry(request), request.previous, decision_, additions());
+    const auto room = detail::RoomUnderFederatedQuotas(eval.data, request);
+    GrowPartly(eval, GroupsToTry(request), request.previous, room ? room->units : INT64_MAX,
+               decision_, additions());
   }
 }
 

@@ -20,23 +20,25 @@ using Kind = NodeFilters::Kind;
 }  // namespace
 
 NodeAssigner::NodeAssigner(const PodPlan& plan, const detail::ClusterData& cluster,
-                           WorkSplitter splitter)
+                           WorkSplitter splitter, const Selector& among)
     : cluster_(&cluster),
       splitter_(splitter),
       filters_(plan, detail::Access::View(cluster)),
       blocks_(cluster.block_count()),
       feasible_(cluster.block_count()),
-      scores_(plan, FilterAll()) {
+      scores_(plan, FilterAll(among)) {
   Rank();
 }
 
-NodeCycle& NodeAssigner::FilterAll() {
+NodeCycle& NodeAssigner::FilterAll(const Selector& among) {
   NodeCycle& cycle = filters_.cycle();
   const bool coupled = filters_.coupled();
   splitter_.ForEachBlock(blocks_.size(), [&](std::size_t index) {
     const detail::NodeBlockData& block = cluster_->block(index);
     const NodeBlock nodes = detail::Access::View(block, index);
-    const RowMask local = blocks_[index].local = filters_.Run(Kind::kLocal, nodes, block.present);
+    const RowMask rows =
+        among.empty() ? block.present : among.Select(nodes.labels(), block.present);
+    const RowMask local = blocks_[index].local = filters_.Run(Kind::kLocal, nodes, rows);
     feasible_[index] = coupled ? filters_.Run(Kind::kCoupled, nodes, local) : local;
   });
   cycle.feasible = feasible_;

@@ -23,8 +23,9 @@ class NodeAssigner {
     std::int32_t score = 0;
   };
 
-  // `plan` and `cluster` must outlive it.
-  NodeAssigner(const PodPlan& plan, const detail::ClusterData& cluster, WorkSplitter splitter);
+  // `plan` and `cluster` must outlive it. Only the nodes that `among` matches are considered.
+  NodeAssigner(const PodPlan& plan, const detail::ClusterData& cluster, WorkSplitter splitter,
+               const Selector& among = {});
   NodeAssigner(const NodeAssigner&) = delete;
   NodeAssigner& operator=(const NodeAssigner&) = delete;
 
@@ -62,7 +63,7 @@ class NodeAssigner {
     bool stale = true;
   };
 
-  NodeCycle& FilterAll();
+  NodeCycle& FilterAll(const Selector& among);
   void Charge(Slot node);
   void Absorb(Slot node);
   void Rank();

@@ -38,7 +38,6 @@ Totals WhatRemains(const FleetView& fleet, const Request& request, Totals totals
   return totals;
 }
 
-// As when the cycle repairs an answer, each round settles at least one cap for good.
 // As in RepairUntilItFits, each round settles at least one cap for good.
 void FillWithinCaps(Attempt& attempt, std::span<const std::int32_t> floors, std::int32_t total,
                     bool grows) {
@@ -103,7 +102,8 @@ struct FilledGroup {
   std::int64_t replicas = 0;
 };
 
-FilledGroup Fill(Evaluation& eval, const AffinityGroup* group, const Totals& remaining) {
+FilledGroup Fill(Evaluation& eval, const AffinityGroup* group, const Totals& remaining,
+                 std::int64_t most) {
   FilledGroup filled{std::make_unique<Attempt>(eval, group), group};
   Attempt& attempt = *filled.attempt;
   if (attempt.Filter()) attempt.EstimateRoom();
@@ -118,10 +118,14 @@ FilledGroup Fill(Evaluation& eval, const AffinityGroup* group, const Totals& rem
   const std::int64_t outside = SumOf(filled.outside);
   const bool adds =
       outside == 0 || std::ranges::none_of(eval.request.placement.spread_constraints, is_cap);
+  const std::int64_t wanted = eval.request.replicas;
+  const std::int64_t total =
+      IsDivided(eval.request)
+          ? std::min(wanted, most) - outside
+          : std::min(wanted,
+                     (most - outside) / std::max<std::int64_t>(std::ssize(attempt.candidates), 1));
   FillUpTo(attempt, remaining,
-           adds ? static_cast<std::int32_t>(eval.request.replicas -
-                                            (IsDivided(eval.request) ? outside : 0))
-                : 0);
+           adds ? static_cast<std::int32_t>(std::max<std::int64_t>(total, 0)) : 0);
   for (const Candidate* each : attempt.chosen.clusters) filled.replicas += each->replicas;
   return filled;
 }
@@ -164,15 +168,15 @@ void KeepWhatRemains(const FleetView& fleet, const Request& request, Decision& d
 }
 
 void GrowPartly(Evaluation& eval, std::span<const AffinityGroup> groups, const Totals& previous,
-                Decision& decision, std::vector<detail::Addition>* additions) {
+                std::int64_t most, Decision& decision, std::vector<detail::Addition>* additions) {
   const Request& request = eval.request;
   const Totals remaining =
       WhatRemains(eval.fleet, request, eval.running != nullptr ? eval.running->staying : previous);
 
   // A group that has all of the running replicas beats one that does not; then the fullest wins.
-  FilledGroup best = Fill(eval, groups.empty() ? nullptr : &groups.front(), remaining);
+  FilledGroup best = Fill(eval, groups.empty() ? nullptr : &groups.front(), remaining, most);
   for (const AffinityGroup& group : groups.subspan(groups.empty() ? 0 : 1)) {
-    FilledGroup other = Fill(eval, &group, remaining);
+    FilledGroup other = Fill(eval, &group, remaining, most);
     if (SumOf(other.outside) == 0 && (SumOf(best.outside) > 0 || other.replicas > best.replicas))
       best = std::move(other);
   }
@@ -184,7 +188,9 @@ void GrowPartly(Evaluation& eval, std::span<const AffinityGroup> groups, const T
   const Totals totals = TotalsOf(filled);
   if (IsDivided(request) && SumOf(totals) < request.replicas && SumOf(totals) > SumOf(remaining))
     decision.failure->shortfall = request.replicas - SumOf(totals);
-  if (std::ranges::is_permutation(totals, previous)) return;
+  if (std::ranges::is_permutation(totals, previous) ||
+      SumOf(totals) > std::max(most, SumOf(remaining)))
+    return;
 
   decision.partial = std::move(filled.clusters);
   decision.unchecked = std::move(filled.unchecked);

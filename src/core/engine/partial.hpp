@@ -26,8 +26,9 @@ namespace placement {
 void KeepWhatRemains(const FleetView& fleet, const Request& request, Decision& decision);
 
 // Gives a failure the partial placement that also adds what fits, in one of `groups`. `previous` is
-// the placement as the caller gave it, and the room that is taken is listed in `additions`.
+// the placement as the caller gave it, and the room that is taken is listed in `additions`. It adds
+// nothing beyond `most` replicas in all.
 void GrowPartly(Evaluation& eval, std::span<const AffinityGroup> groups, const Totals& previous,
-                Decision& decision, std::vector<detail::Addition>* additions);
+                std::int64_t most, Decision& decision, std::vector<detail::Addition>* additions);
 
 }  // namespace placement

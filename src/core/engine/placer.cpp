@@ -28,7 +28,7 @@ void AdoptReview(const Placer& placer, const Running& running, const Request& re
   if (!fleet.bindings.Find(request.workload)) return;
   Request binding = request;
   binding.previous = running.as_they_are;
-  binding.previous_pod = nullptr;
+  binding.placed_as = nullptr;
   fleet.bindings.Set(request.workload, detail::Cow(std::move(binding)));
 }
 
@@ -43,7 +43,14 @@ Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
   if (!decision.takes_room()) return std::move(decision);
   if (given.transient) outcome.additions.clear();
 
+  const bool counts =
+      !given.transient && detail::HasFederatedQuota(Access::Data(fork), given.workload);
+  detail::Cow<detail::FederatedLedger::Entry> federated;
+  if (counts)
+    federated = detail::FederatedEntryFor(Access::Data(fork), outcome.prepared.RequestFor(given),
+                                          TotalsOf(decision));
   if (outcome.running) AdoptReview(placer, *outcome.running, given, decision.scheduled(), fork);
+  if (counts) detail::SetFederatedEntry(Access::Data(fork), given.workload, federated);
   detail::TakeRoom(Access::Data(fork), outcome.prepared.RequestFor(given),
                    std::move(outcome.additions), *decision.placement(), placer.for_cache);
   if (outcome.running) {

@@ -1,6 +1,7 @@
 #include "src/core/engine/pod_sets.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -54,6 +55,22 @@ struct Classification {
   }
 };
 
+// Splits each class of clusters by the rewriter's numbers, and returns how many classes there then
+// are. Class 0 stays that of the clusters that nothing rewrites.
+std::size_t Refine(std::span<std::uint32_t> classes, const Classification& by) {
+  std::map<std::uint64_t, std::uint32_t> known = {{0, 0}};
+  // There are few classes, so nearly every cluster finds its own here.
+  std::array<std::pair<std::uint64_t, std::uint32_t>, 64> recent{};
+  for (Slot slot = 0; slot < classes.size(); ++slot) {
+    const std::uint32_t number = by.Of(slot);
+    const std::uint64_t key = std::uint64_t{classes[slot]} << 32U | number;
+    auto& entry = recent[(classes[slot] * 11 + number) % recent.size()];
+    if (entry.first != key) entry = *known.try_emplace(key, known.size()).first;
+    classes[slot] = entry.second;
+  }
+  return known.size();
+}
+
 // Only their changes to the pods are taken, since the rest of the request has had them already.
 Limit RunRewritersAgain(const Pipeline& pipeline, const FleetView& fleet, Request& request) {
   for (const Stage<Rewriter>& stage : pipeline.rewriters) {
@@ -71,6 +88,7 @@ PodSets::Variant RewriteFor(Slot cluster, std::span<const Classification> rewrit
                             const Pipeline& pipeline) {
   PodSets::Variant variant;
   auto request = std::make_unique<Request>(written);
+  const Stage<PodRewriter>* last = nullptr;
   for (const Classification& rewriter : rewriters) {
     if (rewriter.Of(cluster) == 0 || !variant.refusal.cause.empty()) continue;
     PodRewriter::Outcome outcome = rewriter.stage->Call(&PodRewriter::RewritePods, rewriter.state,
@@ -81,13 +99,14 @@ PodSets::Variant RewriteFor(Slot cluster, std::span<const Classification> rewrit
         !std::ranges::equal(request->components, written.components, {}, &Component::name,
                             &Component::name))
       throw PluginError(rewriter.stage->name, "it added or removed a pod or a component");
-    if (const Status status = Validate(*request); !status.ok())
-      throw PluginError(rewriter.stage->name, "it made the pods invalid: " + status.ToString());
+    last = rewriter.stage;
     variant.refusal = std::move(outcome.refusal);
     if (outcome.count) variant.count = std::move(outcome.count);
     std::ranges::move(outcome.warnings, std::back_inserter(variant.warnings));
     std::ranges::move(outcome.unchecked, std::back_inserter(variant.unchecked));
   }
+  if (const Status status = Validate(*request); !status.ok() && last != nullptr)
+    throw PluginError(last->name, "it left the pods invalid: " + status.ToString());
   variant.replicas = Digest(*request, detail::Access::Data(fleet));
   variant.request = std::move(request);
   return variant;
@@ -109,16 +128,22 @@ PodSets::PodSets(const Request& request, const FleetView& fleet, const Pipeline&
   }
   if (rewriters.empty()) return;
 
-  // In name order, so that the cluster that stands for a variant does not depend on slots.
   const detail::ClusterTable& clusters = detail::Access::Data(fleet).clusters;
+  std::vector<std::uint32_t> classes(clusters.slot_count());
+  std::size_t count = 0;
+  for (const Classification& rewriter : rewriters) count = Refine(classes, rewriter);
+
+  // In name order, so that the cluster that stands for a variant does not depend on slots.
   variant_of_.resize(clusters.slot_count());
-  std::vector<std::uint32_t> key(rewriters.size());
-  std::map<std::vector<std::uint32_t>, std::uint32_t> known = {{key, 0}};
+  rewritten_.reserve(count);
+  std::vector<std::uint32_t> variant_of_class(count);
   for (const auto& [name, slot] : clusters.by_name()) {
-    for (std::size_t i = 0; i < key.size(); ++i) key[i] = rewriters[i].Of(slot);
-    const auto [entry, is_new] = known.try_emplace(key, known.size());
-    if (is_new) rewritten_.push_back(RewriteFor(slot, rewriters, request, fleet, pipeline));
-    variant_of_[slot] = entry->second;
+    std::uint32_t& variant = variant_of_class[classes[slot]];
+    if (variant == 0 && classes[slot] != 0) {
+      rewritten_.push_back(RewriteFor(slot, rewriters, request, fleet, pipeline));
+      variant = static_cast<std::uint32_t>(rewritten_.size());
+    }
+    variant_of_[slot] = variant;
   }
 }
 

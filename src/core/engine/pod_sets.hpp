@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -41,6 +42,10 @@ class PodSets {
   }
 
   [[nodiscard]] std::size_t variant_count() const { return 1 + rewritten_.size(); }
+  [[nodiscard]] bool fixes_any_count() const {
+    return std::ranges::any_of(rewritten_,
+                               [](const Variant& each) { return each.count.has_value(); });
+  }
   [[nodiscard]] std::size_t VariantOf(Slot cluster) const {
     return cluster < variant_of_.size() ? variant_of_[cluster] : 0;
   }

@@ -1,6 +1,7 @@
 #include "src/core/engine/prepare.hpp"
 
 #include <utility>
+#include "src/core/engine/figures.hpp"
 
 namespace placement {
 
@@ -44,6 +45,7 @@ std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapsho
   if (const Status status = ValidateFor(pipeline, given); !status.ok()) {
     return Failure{FailureReason::kInvalidRequest, status.ToString()};
   }
+  prepared.rewritten = ReconcileFigures(pipeline, given);
   if (auto failure = Rewrite(pipeline, FleetView(snapshot), given, prepared.rewritten))
     return failure;
   prepared.pods = PodSets(prepared.RequestFor(given), FleetView(snapshot), pipeline);

@@ -152,6 +152,15 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
   }
 }
 
+// REQUIRES: the entries of one cluster are added together.
+void AddUnchecked(const Unchecked& check, const std::string& cluster, Decision& decision) {
+  for (auto it = decision.unchecked.rbegin();
+       it != decision.unchecked.rend() && it->cluster == cluster; ++it) {
+    if (it->message == check.message) return;
+  }
+  decision.unchecked.push_back({check.what, cluster, check.message});
+}
+
 // What could not be checked of the replicas that the cluster gets.
 void NoteUnchecked(const Attempt& attempt, const Candidate& candidate, const std::string& cluster,
                    Decision& decision) {
@@ -160,8 +169,13 @@ void NoteUnchecked(const Attempt& attempt, const Candidate& candidate, const std
   const PodSets::Variant& pods =
       attempt.eval.pods.variant(attempt.eval.pods.VariantOf(candidate.slot));
   for (const std::string& warning : pods.warnings) AddWarning(decision, warning);
-  for (const Unchecked& each : pods.unchecked)
-    decision.unchecked.push_back({each.what, cluster, each.message});
+  for (const Unchecked& each : pods.unchecked) AddUnchecked(each, cluster, decision);
+  for (auto [at, end] = attempt.unchecked.equal_range(candidate.slot); at != end; ++at)
+    AddUnchecked(at->second, cluster, decision);
+  for (const Replica& replica : pods.replicas) {
+    for (const Unchecked& each : replica.pod->spec.missing_facts)
+      AddUnchecked(each, cluster, decision);
+  }
   if (!attempt.eval.pipeline.guards_running) return;
   if (candidate.basis == Basis::kUnknown) {
     decision.unchecked.push_back(
@@ -248,7 +262,12 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
       ReportAdded(attempt, *candidate, cluster, decision, additions);
     }
-    if (attempt.AddedTo(*candidate) > 0) NoteUnchecked(attempt, *candidate, cluster.name, decision);
+    const bool gains = attempt.AddedTo(*candidate) > 0;
+    if (gains || !candidate->current()) {
+      for (const Unchecked& each : attempt.eval.request.missing_facts)
+        AddUnchecked(each, cluster.name, decision);
+    }
+    if (gains) NoteUnchecked(attempt, *candidate, cluster.name, decision);
     if (candidate->basis == Basis::kModels && attempt.eval.pipeline.guards_running)
       NoteRoomBeyondGrades(attempt, *candidate, cluster.name, decision);
     // A cluster without groups may still have a price for pods.

@@ -35,6 +35,18 @@ bool IsSmallerThan(const Replica& replica, const detail::Resident& pod) {
 
 std::int32_t CountOf(const auto& range) { return static_cast<std::int32_t>(std::size(range)); }
 
+bool PodsDiffer(const PodSets& before, const PodSets& after, Slot cluster) {
+  const auto count = [&](const PodSets& pods) {
+    const auto& fixed = pods.variant(pods.VariantOf(cluster)).count;
+    return fixed ? fixed->replicas : -1;
+  };
+  const auto same = [](const Replica& was, const Replica& is) {
+    return was.count == is.count && !TemplateChanged(*was.pod, *is.pod);
+  };
+  return count(before) != count(after) ||
+         !std::ranges::equal(before.In(cluster), after.In(cluster), same);
+}
+
 class Reviewer {
  public:
   Reviewer(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
@@ -88,19 +100,19 @@ class Reviewer {
     }
   }
 
-  // The workload as its replicas were placed, if its template was another then.
-  [[nodiscard]] std::optional<Request> FindEarlierTemplate() const {
-    if (request_.previous.empty()) return std::nullopt;
-    if (request_.previous_pod != nullptr && request_.pod) {
-      if (!TemplateChanged(*request_.previous_pod, *request_.pod)) return std::nullopt;
-      Request before = request_;
-      before.pod = *request_.previous_pod;
-      return before;
-    }
-    const Request* binding = given_.FindBinding(request_.workload);
-    if (binding == nullptr || binding->previous.empty() || !TemplateChanged(*binding, request_))
-      return std::nullopt;
-    return *binding;
+  // The workload as its replicas were placed, if its pods were others then in some cluster.
+  [[nodiscard]] std::optional<Request> FindEarlierTemplate() {
+    const Request* earlier = FleetView(given_).PlacedAs(request_);
+    if (earlier == nullptr) return std::nullopt;
+    const bool changed = TemplateChanged(*earlier, request_);
+    if (!changed && !OverridesChanged(*earlier, request_)) return std::nullopt;
+    Request before = AsPlaced(*earlier, request_);
+    const PodSets old_pods(before, FleetView(given_), pipeline_);
+    ForEachCurrent([&](std::size_t /*position*/, Slot slot) {
+      if (changed || PodsDiffer(old_pods, pods_, slot)) changed_in_.insert(slot);
+    });
+    if (!changed && changed_in_.empty()) return std::nullopt;
+    return before;
   }
 
   // Seats the cluster without this workload's pending pods, and returns those. Pods of a lower
@@ -183,7 +195,8 @@ class Reviewer {
         return IsSmallerThan(pods_.In(slot).front(), *each.pod);
       };
       const bool changed =
-          before || (HasPodForEachReplica() && std::ranges::any_of(KnownPodsIn(slot), is_outdated));
+          before ? changed_in_.contains(slot)
+                 : (HasPodForEachReplica() && std::ranges::any_of(KnownPodsIn(slot), is_outdated));
       if (!changed || IsClosed(slot)) return;
       const bool has_pending = !SetAsideOwnPending(slot).empty();
       Running& running = Result();
@@ -240,6 +253,9 @@ class Reviewer {
           std::min(request_.previous[position].replicas, ReplicasOn(old.previous, name)) -
           running.as_they_are[position].replicas - released;
       if (IsComponentSet(old)) units = running.replaced[position] && released == 0 ? 1 : 0;
+      if (const auto& fixed = old_pods.variant(old_pods.VariantOf(slot)).count;
+          fixed && running.replaced[position] && units > 0 && released == 0)
+        units = fixed->replicas;
       if (units <= 0) return;
       for (const Replica& replica : old_pods.In(slot)) {
         detail::GiveBack(freed, slot, replica, units * replica.count);
@@ -271,10 +287,24 @@ class Reviewer {
   const PodSets& pods_;
   std::optional<detail::PodOwner> owner_;
   std::optional<std::vector<Slot>> closed_;
+  std::set<Slot> changed_in_;  // Where the pods differ from those of the earlier template.
   std::optional<Running> running_;
 };
 
 }  // namespace
+
+Request AsPlaced(const Request& earlier, const Request& request) {
+  Request before = request;
+  before.placed_as = nullptr;
+  before.replicas = earlier.replicas;
+  before.pod = earlier.pod;
+  before.components = earlier.components;
+  before.groups = earlier.groups;
+  before.overrides = earlier.overrides;
+  // The fleet's binding also tells how many replicas the fleet shows.
+  if (&earlier != request.placed_as.get()) before.previous = earlier.previous;
+  return before;
+}
 
 Snapshot Running::FleetFor(const Snapshot& given) const {
   if (freed) return Access::Peek(*freed);

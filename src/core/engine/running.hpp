@@ -38,6 +38,9 @@ struct Running {
   [[nodiscard]] Snapshot FleetFor(const Snapshot& given) const;
 };
 
+// `request` with the pods of `earlier`, which is what FleetView::PlacedAs gives for it.
+[[nodiscard]] Request AsPlaced(const Request& earlier, const Request& request);
+
 // Nothing if every replica runs as it is and no pod waits for a seat, as is usual.
 [[nodiscard]] std::optional<Running> ReviewRunning(const Pipeline& pipeline,
                                                    const Snapshot& snapshot, const Request& request,

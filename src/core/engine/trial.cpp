@@ -42,8 +42,8 @@ bool Trial::Evict(std::size_t shape) {
     auto after = std::make_unique<detail::ClusterData>(cluster);
     for (const auto& victim : eviction->victims)
       detail::Evict(*after, eviction->node, victim, eval_->fleet.interner());
-    auto next =
-        std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), *after, eval_->splitter);
+    auto next = std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), *after,
+                                               eval_->splitter, among_);
     next->Inherit(own.picks());
     const std::size_t pick = own.picks().size();
     if (!next->Take(eviction->node)) {
@@ -94,8 +94,8 @@ bool Trial::AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_group
     std::vector<Slot> added(static_cast<std::size_t>(taken.nodes));
     for (Slot& node : added)
       node = detail::AddUpcoming(*after, offer.group, eval_->fleet.interner());
-    auto next =
-        std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), *after, eval_->splitter);
+    auto next = std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), *after,
+                                               eval_->splitter, among_);
     next->Inherit(own.picks());
     if (!next->Take(added.front())) {
       std::erase_if(offers, [&](const Offer& each) { return each.group == offer.group; });
@@ -116,7 +116,8 @@ std::int32_t Trial::OnNodes(std::size_t shape, std::int32_t units) const {
 }
 
 std::int32_t Trial::FitWith(std::int32_t units, Remedies remedies) {
-  if (!eval_->is_set && eval_->pods.size() > 1) return FitGroups(units, remedies);
+  if (!eval_->is_set && (eval_->pods.size() > 1 || eval_->request.exclusive))
+    return FitGroups(units, remedies);
   if (!eval_->is_set) {
     if (Place(0, OnNodes(0, units), remedies)) return units;
     return unseen_ +
@@ -134,8 +135,12 @@ std::int32_t Trial::FitGroups(std::int32_t units, Remedies remedies) {
   if (!remedies.grow) remedies = growing_;
   const auto fits = [&](std::int32_t count) {
     Restart().growing_ = remedies;
-    for (std::size_t shape = 0; shape < eval_->pods.size(); ++shape)
-      Place(shape, OnNodes(shape, count), remedies);
+    if (const auto& exclusive = eval_->request.exclusive) {
+      PlaceApart(*exclusive, count - unseen_, remedies);
+    } else {
+      for (std::size_t shape = 0; shape < eval_->pods.size(); ++shape)
+        Place(shape, OnNodes(shape, count), remedies);
+    }
     groups_ = stuck_ == nullptr ? count : 0;
     return stuck_ == nullptr;
   };

@@ -89,12 +89,16 @@ class Trial {
   bool AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_groups);
   bool Place(std::size_t shape, std::int32_t count, Remedies remedies);
   bool Evict(std::size_t shape);
+  void PlaceApart(const ExclusiveTopology& exclusive, std::int32_t groups, Remedies remedies);
+  // Gives the shape a new assigner, on a copy of `cluster`, which has every pick so far.
+  void Resume(std::size_t shape, const detail::ClusterData& cluster);
 
   const Evaluation* eval_;
   Slot cluster_;
   std::int32_t unseen_;
   std::map<Slot, std::size_t> new_nodes_;
   Option growth_;
+  Selector among_;  // The nodes that new assigners may use.
   boost::container::small_vector<Shape, 1> shapes_;
   const NodeAssigner* stuck_ = nullptr;
   Remedies growing_;         // As Grow was called, if it was.

@@ -220,7 +220,8 @@ Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry
                     each.kind.name));
   }
   out.cache_options = {.kinds = registry.kinds,
-                       .exported_annotations = registry.exported_annotations};
+                       .exported_annotations = registry.exported_annotations,
+                       .workload_kinds = registry.workload_kinds};
   for (const Stage<Plugin>& stage : out.all) stage.plugin->ExtendCache(out.cache_options);
   return out;
 }

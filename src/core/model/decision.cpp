@@ -36,6 +36,8 @@ std::string_view ToString(FailureReason reason) {
       return "Unchecked";
     case FailureReason::kUnknownWorkload:
       return "UnknownWorkload";
+    case FailureReason::kRolloutBlocked:
+      return "RolloutBlocked";
     case FailureReason::kInternalError:
       return "InternalError";
   }

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <vector>
 
+#include "placement/model/overrides.hpp"
 #include "src/core/model/totals.hpp"
 
 namespace placement {
@@ -60,6 +61,32 @@ bool TemplateChanged(const Request& before, const Request& after) {
       before.components, after.components, [](const Component& was, const Component& is) {
         return was.replicas == is.replicas && !TemplateChanged(was.pod, is.pod);
       });
+}
+
+bool HasOnlyFigures(const Request& request) {
+  if (request.pod) return request.pod->spec.is_summary;
+  return request.components.empty() || request.components.front().pod.spec.is_summary;
+}
+
+bool OverridesChanged(const Request& before, const Request& after) {
+  const auto revision = [](const Request& it) {
+    return it.overrides != nullptr ? it.overrides->revision() : 0;
+  };
+  return revision(before) != revision(after) && !HasOnlyFigures(before) && !HasOnlyFigures(after);
+}
+
+bool ImagesChanged(const PodSpec& before, const PodSpec& after) {
+  const auto same = [](const std::vector<Container>& a, const std::vector<Container>& b) {
+    return std::ranges::equal(a, b, {}, &Container::image, &Container::image);
+  };
+  return !same(before.containers, after.containers) ||
+         !same(before.init_containers, after.init_containers);
+}
+
+bool MayRoll(const Request& before, const Request& after) {
+  return after.rolling_update && before.pod && after.pod &&
+         (TemplateChanged(*before.pod, *after.pod) ||
+          ImagesChanged(before.pod->spec, after.pod->spec) || OverridesChanged(before, after));
 }
 
 }  // namespace placement

@@ -12,4 +12,15 @@ namespace placement {
 // The same for whole workloads, sets of components included.
 [[nodiscard]] bool TemplateChanged(const Request& before, const Request& after);
 
+// Whether its pods are a binding's replicaRequirements, and not its workload's own templates.
+[[nodiscard]] bool HasOnlyFigures(const Request& request);
+
+// Whether other override rules apply. It is false if either has only figures, which do not tell.
+[[nodiscard]] bool OverridesChanged(const Request& before, const Request& after);
+
+[[nodiscard]] bool ImagesChanged(const PodSpec& before, const PodSpec& after);
+
+// Whether anything has changed that may start a rolling update. REQUIRES: neither has only figures.
+[[nodiscard]] bool MayRoll(const Request& before, const Request& after);
+
 }  // namespace placement

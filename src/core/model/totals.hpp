@@ -24,6 +24,13 @@ using Totals = std::vector<ClusterReplicas>;
   return !IsComponentSet(request) && request.placement.division != Division::kDuplicated;
 }
 
+// The replicas that Karmada expects in each cluster for one whole set of components, as for the
+// head and the workers of a RayService. It is 0 unless the request is such a binding.
+[[nodiscard]] inline std::int32_t ReplicasOfSet(const Request& request) {
+  const bool is_counted = request.figures != nullptr && request.figures->components.size() <= 1;
+  return is_counted && request.binding && IsComponentSet(request) ? request.figures->replicas : 0;
+}
+
 [[nodiscard]] std::int64_t SumOf(std::span<const ClusterReplicas> totals);
 
 // Null if the cluster is not among them.

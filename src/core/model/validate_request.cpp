@@ -184,6 +184,11 @@ Status Validate(const Request& request) {
     return Status::Invalid("spec.components",
                            "what runs on every node has one component, and no count");
 
+  if (request.exclusive && (!request.groups || request.components.front().replicas == 0))
+    return Status::Invalid("exclusive", "needs groups whose first component has replicas");
+  if (const auto& update = request.rolling_update;
+      update && std::min(update->max_surge.value, update->max_unavailable.value) < 0)
+    return Status::Invalid("spec.strategy.rollingUpdate", "its amounts must not be negative");
   if (request.selector)
     PLACEMENT_RETURN_IF_ERROR(checks::Selector(*request.selector).Under("spec.selector"));
   if (const std::optional<PodGroup>& group = request.pod_group) {

@@ -118,7 +118,7 @@ void ApplyEngineConfiguration(const Object& object, Settings& settings) {
   for (const Value plugin : root["plugins"].Items()) ApplyPlugin(plugin, settings);
   for (const Value entry : root["workloadKinds"].Items()) {
     const WorkloadDescription& added =
-        settings.result.workload_kinds.emplace_back(DecodeWorkloadDescription(entry));
+        settings.result.registry.workload_kinds.emplace_back(DecodeWorkloadDescription(entry));
     settings.Claim(fmt::format("the description of {} of {}", added.kind, added.api_version),
                    entry);
   }

@@ -4,9 +4,12 @@
 #include <utility>
 #include <vector>
 
+#include <algorithm>
 #include "placement/document.hpp"
 #include "placement/kinds.hpp"
+#include "src/formats/kinds/customization.hpp"
 #include "src/formats/kinds/member_pod.hpp"
+#include "src/formats/kinds/override_policy.hpp"
 #include "src/formats/kinds/pod.hpp"
 #include "src/formats/kinds/values.hpp"
 
@@ -120,6 +123,31 @@ RuntimeClass DecodeRuntimeClass(const Object& object) {
           .tolerations = scheduling["tolerations"].List(DecodeToleration)};
 }
 
+FederatedResourceQuota DecodeFederatedQuota(const Object& object) {
+  FederatedResourceQuota quota{.overall = DecodeResources(object.spec()["overall"]),
+                               .overall_used = DecodeResources(object.status()["overallUsed"])};
+  for (const Value each : object.spec()["staticAssignments"].Items())
+    quota.assignments.push_back(
+        {each["clusterName"].Required().String(), DecodeResources(each["hard"])});
+  for (const Value each : object.status()["aggregatedStatus"].Items()) {
+    const auto found = std::ranges::find(quota.assignments, each["clusterName"].Text(),
+                                         &FederatedResourceQuota::Assignment::cluster);
+    if (found != quota.assignments.end()) found->used = DecodeResources(each["used"]);
+  }
+  return quota;
+}
+
+Customization DecodeCustomization(const Object& object) {
+  const Value target = object.spec()["target"].Required();
+  const Value all = object.spec()["customizations"];
+  all.CheckSpelling({"replicaResource", "componentResource", "replicaRevision"});
+  return {.api_version = target["apiVersion"].Required().String(),
+          .kind = target["kind"].Required().String(),
+          .get_replicas = all["replicaResource"]["luaScript"].String(),
+          .get_components = all["componentResource"]["luaScript"].String(),
+          .revise_replica = all["replicaRevision"]["luaScript"].String()};
+}
+
 // For the kinds that the cache keeps in columns of its own.
 template <auto DecodeRest>
 void DecodeMember(const Object& object, std::string_view cluster, ChangeBatch& changes) {
@@ -209,6 +237,20 @@ std::vector<KindDefinition> BuiltInKinds() {
       {ObjectKind::kCustomNodeResource, "node.katalyst.kubewharf.io/v1alpha1",
        "customnoderesources", "{annotations: {'katalyst.kubewharf.io/*'}}",
        DecodeMember<DecodeCustomNodeResource>},
+      DefineKind<FederatedResourceQuota>(
+          "policy.karmada.io/v1alpha1", "federatedresourcequotas",
+          "{spec: {overall, staticAssignments}, status: {overallUsed, aggregatedStatus}}",
+          DecodeFederatedQuota),
+      // What an export keeps of the two kinds of override policy is in abridge.cpp.
+      DefineKind<OverridePolicy>("policy.karmada.io/v1alpha1", "overridepolicies", "",
+                                 DecodeOverridePolicy),
+      DefineKind<ClusterOverridePolicy>(
+          "policy.karmada.io/v1alpha1", "clusteroverridepolicies", "",
+          [](const Object& object) { return ClusterOverridePolicy{DecodeOverridePolicy(object)}; }),
+      DefineKind<Customization>(
+          "config.karmada.io/v1alpha1", "resourceinterpretercustomizations",
+          "{spec: {target, customizations: {replicaResource, componentResource, replicaRevision}}}",
+          DecodeCustomization),
   };
 }
 

@@ -34,7 +34,8 @@ Container DecodeContainer(Value container) {
   return {.image = container["image"].String(),
           .requests = DecodeResources(resources["requests"]),
           .limits = DecodeResources(resources["limits"]),
-          .ports = container["ports"].List(DecodePort)};
+          .ports = container["ports"].List(DecodePort),
+          .name = container["name"].String()};
 }
 
 Container DecodeInitContainer(Value value) {
@@ -59,12 +60,6 @@ PodAffinityTerm DecodeWeightedPodTerm(Value weighted) {
   PodAffinityTerm term = DecodePodTerm(weighted["podAffinityTerm"].Required());
   term.weight = weighted["weight"].Required().Int32();
   return term;
-}
-
-PodAffinity DecodePodAffinity(Value affinity) {
-  affinity.CheckFields({kRequired, kPreferred});
-  return {.required = affinity[kRequired].List(DecodePodTerm),
-          .preferred = affinity[kPreferred].List(DecodeWeightedPodTerm)};
 }
 
 NodeSelectorTerm DecodeNodeTerm(Value term) {
@@ -114,27 +109,36 @@ void NoteVolumes(Value volumes, std::vector<std::string>& unchecked) {
   }
 }
 
-void NoteUnchecked(Value spec, std::string_view scheduler_name,
-                   std::vector<std::string>& unchecked) {
-  const auto note = [&](std::string_view what, Value name) {
-    if (!name.empty()) unchecked.push_back(fmt::format("{} {}", what, Quote(name.Text())));
+void NoteUnchecked(Value value, std::string_view scheduler_name, PodSpec& spec) {
+  NoteVolumes(value["volumes"], spec.unchecked);
+  for (const Value claim : value["resourceClaims"].Items())
+    spec.unchecked.push_back("resource claim " + Quote(claim["name"].Required().Text()));
+  const auto lacks = [&](std::string what, std::string message) {
+    spec.missing_facts.push_back({.what = std::move(what), .message = std::move(message)});
   };
-  NoteVolumes(spec["volumes"], unchecked);
-  for (const Value claim : spec["resourceClaims"].Items()) {
-    note("resource claim", claim["name"].Required());
-  }
-  for (const Value gate : spec["schedulingGates"].Items()) {
-    note("scheduling gate", gate["name"].Required());
-  }
-
-  note("gang scheduling of workloadRef", spec["workloadRef"]["name"]);
-  const Value scheduler = spec["schedulerName"];
-  if (scheduler.Text() != "default-scheduler" && scheduler.Text() != scheduler_name) {
-    note("schedulerName", scheduler);
-  }
+  for (const Value gate : value["schedulingGates"].Items())
+    lacks("scheduling gate", fmt::format("the pod waits until the scheduling gate {} is lifted, "
+                                         "and whoever lifts it may narrow the pod's nodes",
+                                         Quote(gate["name"].Required().Text())));
+  if (const Value name = value["workloadRef"]["name"]; !name.empty())
+    lacks("workloadRef", fmt::format("the pod may wait for the others of its workloadRef {}; use a "
+                                     "PodGroup to place them together",
+                                     Quote(name.Text())));
+  if (const std::string_view name = value["schedulerName"].Text();
+      !name.empty() && name != "default-scheduler" && name != scheduler_name)
+    lacks("schedulerName",
+          fmt::format("the pod has the schedulerName {}, whose rules are not known; if that is a "
+                      "kube-scheduler profile, give it with --config",
+                      Quote(name)));
 }
 
 }  // namespace
+
+PodAffinity DecodePodAffinity(Value affinity) {
+  affinity.CheckFields({kRequired, kPreferred});
+  return {.required = affinity[kRequired].List(DecodePodTerm),
+          .preferred = affinity[kPreferred].List(DecodeWeightedPodTerm)};
+}
 
 NodeAffinity DecodeNodeAffinity(Value affinity) {
   affinity.CheckFields({kRequired, kPreferred});
@@ -198,7 +202,7 @@ PodTemplate DecodePodTemplate(Value pod, std::string_view scheduler_name) {
   spec.runtime_class_name = value["runtimeClassName"].String();
   spec.security = std::make_shared<const PodSecurity>(JudgeSecurity(pod));
   AddTolerations(value["tolerations"], spec);
-  NoteUnchecked(value, scheduler_name, spec.unchecked);
+  NoteUnchecked(value, scheduler_name, spec);
   value.Check(Validate(spec));
   return {.labels = DecodeLabels(pod["metadata"]["labels"]), .spec = std::move(spec)};
 }

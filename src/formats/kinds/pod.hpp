@@ -26,6 +26,7 @@ struct NodeAffinity {
   std::vector<PreferredNodeTerm> preferred;
 };
 [[nodiscard]] NodeAffinity DecodeNodeAffinity(Value affinity);
+[[nodiscard]] PodAffinity DecodePodAffinity(Value affinity);
 
 [[nodiscard]] TopologySpreadConstraint DecodeTopologySpread(Value constraint);
 

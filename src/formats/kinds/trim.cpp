@@ -3,7 +3,9 @@
 #include <string_view>
 #include <utility>
 
+#include "src/formats/kinds/abridge.hpp"
 #include "src/formats/kinds/encode/writer.hpp"
+#include "src/formats/kinds/override_policy.hpp"
 #include "src/formats/text/yaml_parser.hpp"
 
 namespace placement::io {
@@ -57,15 +59,6 @@ ResourceBinding: &binding
        {clusterName, applied, health, status: {replicas, readyReplicas, conditions: *conditions}}}
 ClusterResourceBinding: *binding
 
-Deployment: &workload
-  metadata: {labels}
-  spec: {selector, template: *template, volumeClaimTemplates: {metadata: {name}}}
-StatefulSet: *workload
-ReplicaSet: *workload
-Job:
-  metadata: {labels}
-  spec: {selector, manualSelector, template: *template}
-  status: {conditions: *conditions}
 DaemonSet: {spec: {template: *template}}
 
 MachineDeployment: &machines
@@ -127,6 +120,7 @@ void WriteShaped(Value value, Value shape, Writer& out) {
 }  // namespace
 
 std::string Trim(const Object& object, const Labels& added, const KindTable& kinds) {
+  if (IsOverridePolicy(object)) return Abridge(object, added, kinds);
   const KindDefinition* defined = kinds.Find(object);
   const Value shape = defined != nullptr && !defined->fields.empty() ? kinds.FieldsOf(*defined)
                                                                      : ShapeOfKind(object.kind());

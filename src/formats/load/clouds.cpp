@@ -157,8 +157,9 @@ class CloudBuilder {
     if (clouds_.by_cluster.empty()) return std::nullopt;
     const std::string owner = OwnerOf(object, file);
     if (!clouds_.by_cluster.contains(owner)) return std::nullopt;
-    daemons_[owner][{object.Namespace(), object.Name()}] =
-        DecodePodTemplate(object.spec()["template"].Required(), "");
+    PodTemplate& pod = daemons_[owner][{object.Namespace(), object.Name()}];
+    pod = DecodePodTemplate(object.spec()["template"].Required(), "");
+    pod.namespace_name = object.Namespace();
     return Identify({object.kind(), owner, object.Namespace(), object.Name()});
   }
 

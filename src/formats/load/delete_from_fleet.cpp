@@ -10,6 +10,7 @@
 #include "src/formats/load/update_fleet.hpp"
 #include "src/formats/text/stream/pipeline.hpp"
 #include "src/formats/text/wording.hpp"
+#include "src/formats/workloads/interpreter.hpp"
 #include "src/formats/workloads/request.hpp"
 #include "src/formats/workloads/workloads.hpp"
 
@@ -53,10 +54,8 @@ class DeletionSink final : public Sink {
       DeleteBinding(object);
     } else if (IsPodGroup(object)) {
       known.pod_groups.erase({object.Namespace(), object.Name()});
-    } else if (IsControlPlaneWorkload(object) &&
-               NamedOwner(object, out_.files[position.file]).empty()) {
-      out_.changes.emplace_back(Deletion{StoredWorkload::kKind, "", object.Namespace(),
-                                         StoredWorkload::NameOf(object.kind(), object.Name())});
+    } else if (std::optional<Deletion> workload = DeletionOfWorkload(object, position)) {
+      out_.changes.emplace_back(*std::move(workload));
     } else {
       return out_.skipped.Add(object.api_version(), object.kind());
     }
@@ -69,6 +68,18 @@ class DeletionSink final : public Sink {
     if (!named.empty()) return std::string(named);
     const std::vector<std::string> names = out_.snapshot.ClusterNames();
     return std::string(OnlyOwner(object, {names.begin(), names.end()}));
+  }
+
+  [[nodiscard]] std::optional<Deletion> DeletionOfWorkload(const Object& object,
+                                                           Position position) const {
+    if (object.metadata()["name"].empty() || !NamedOwner(object, out_.files[position.file]).empty())
+      return std::nullopt;
+    const StoredWorkload key = StoredWorkload::Of(RefOf(object));
+    if (!IsPlainWorkload(object.api_version(), object.kind()) &&
+        out_.snapshot.objects().Find<StoredWorkload>(key.namespace_name, key.name) == nullptr)
+      return std::nullopt;
+    if (object.metadata()["annotations"]["work.karmada.io/name"].present()) return std::nullopt;
+    return Deletion{StoredWorkload::kKind, "", key.namespace_name, key.name};
   }
 
   void DeletePriorityClass(const Object& object, Position position) {
@@ -109,6 +120,11 @@ Result<FleetUpdate> DeleteFromFleet(const std::vector<Input>& inputs, Cache& cac
     all.is_one_plain_cluster = !detail::Access::ImplOf(cache).has_cluster_objects() &&
                                all.snapshot.ClusterNames().size() == 1;
     ReadObjects(files, 1, [&] { return std::make_unique<DeletionSink>(all); });
+    Interpreter interpreter(all.snapshot, all.update.fleet.priority_classes);
+    for (const Change& change : all.changes) interpreter.Apply(change);
+    // They go first, so that a binding which is deleted too stays deleted.
+    const std::vector<Request> joined = interpreter.JoinAgain(all.snapshot);
+    all.changes.insert(all.changes.begin(), joined.begin(), joined.end());
     ThrowIfError(cache.Apply(all.changes));
     if (all.skipped.total() > 0) {
       all.update.fleet.notes.push_back(fmt::format("skipped {} that cannot be deleted: {}",

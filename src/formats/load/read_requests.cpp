@@ -9,6 +9,7 @@
 #include "placement/io.hpp"
 #include "src/core/model/policy.hpp"
 #include "src/formats/kinds/fleet.hpp"
+#include "src/formats/kinds/kind_table.hpp"
 #include "src/formats/kinds/placement.hpp"
 #include "src/formats/kinds/pod_groups.hpp"
 #include "src/formats/kinds/priority_classes.hpp"
@@ -17,7 +18,6 @@
 #include "src/formats/text/wording.hpp"
 #include "src/formats/workloads/amend.hpp"
 #include "src/formats/workloads/interpreter.hpp"
-#include "src/formats/workloads/overrides.hpp"
 #include "src/formats/workloads/request.hpp"
 #include "src/formats/workloads/workloads.hpp"
 
@@ -26,9 +26,9 @@ namespace io {
 namespace {
 
 struct Entry {
-  std::variant<DraftRequest, PropagationPolicy, OverridePolicy> content;
-  std::optional<PriorityClass> priority_class;  // If the manifest is one.
-  std::optional<NamespacedPodGroup> pod_group;  // Likewise.
+  std::variant<DraftRequest, PropagationPolicy, ChangeBatch> content;  // The last has a rule.
+  std::optional<PriorityClass> priority_class;                         // If the manifest is one.
+  std::optional<NamespacedPodGroup> pod_group;                         // Likewise.
   std::string name;
   std::optional<Identity> identity;  // None if the name is generated.
   Position position;
@@ -41,16 +41,15 @@ struct Contents {
   std::vector<DraftRequest> drafts;
   std::vector<std::string> origins;
   std::vector<PropagationPolicy> policies;
-  std::vector<OverridePolicy> override_policies;
+  ChangeBatch rules;  // Override policies and interpreter scripts.
   std::vector<PriorityClass> priority_classes;
   std::vector<NamespacedPodGroup> pod_groups;
 };
 
-// An override policy may follow the manifests that it selects, so their text is kept until the end.
+// A rule may follow the manifests that it bears on, so their text is kept until the end.
 DraftRequest DecodeWithText(const Object& object, std::string_view scheduler_name) {
   DraftRequest draft = DecodeRequest(object, scheduler_name);
-  draft.text = draft.unexpanded;
-  if (draft.is_manifest && draft.text == nullptr) {
+  if (draft.is_manifest) {
     auto text = std::make_shared<Tree>();
     object.CopyTo(*text);
     draft.text = std::move(text);
@@ -69,8 +68,9 @@ class RequestSink final : public Sink {
     Entry entry{.name = Describe(object), .position = position};
     if (IsPolicy(object)) {
       entry.content = DecodePolicy(object);
-    } else if (IsOverridePolicy(object)) {
-      entry.content = DecodeOverridePolicy(object);
+    } else if (const KindDefinition* kind = KindTable::BuiltIn().Find(object);
+               kind != nullptr && Interpreter::IsRule(kind->kind)) {
+      kind->decode(object, "", entry.content.emplace<ChangeBatch>());
     } else {
       entry.content = DecodeWithText(object, scheduler_name_);
     }
@@ -94,8 +94,8 @@ class RequestSink final : public Sink {
         contents_.policies.push_back(std::move(*policy));
         continue;
       }
-      if (auto* policy = std::get_if<OverridePolicy>(&entry.content)) {
-        contents_.override_policies.push_back(std::move(*policy));
+      if (auto* rule = std::get_if<ChangeBatch>(&entry.content)) {
+        contents_.rules.push_back(std::move(rule->front()));
         continue;
       }
       contents_.drafts.push_back(std::get<DraftRequest>(std::move(entry.content)));
@@ -111,34 +111,32 @@ class RequestSink final : public Sink {
 };
 
 // A manifest says what is wanted; its binding says how things stand.
-void ContinueFromBinding(const Request& binding, Request& request) {
+void ContinueFromBinding(const Request& binding, DraftRequest& manifest) {
+  Request& request = manifest.request;
   request.previous = binding.previous;
   request.applied_on = binding.applied_on;
   request.observed_affinity = binding.observed_affinity;
   request.evicting_from = binding.evicting_from;
   request.statuses = binding.statuses;
-  request.previous_pod = binding.previous_pod;
+  request.placed_as = binding.placed_as;
   request.suspended = binding.suspended;
   request.finished = request.finished || binding.finished;
   if (request.uid.empty()) request.uid = binding.uid;
-  if (request.uncounted.empty() || !binding.IsWorkload()) return;
-  request.warnings.push_back("its binding's figures were used, because " +
-                             std::exchange(request.uncounted, ""));
+  if (request.uncounted.empty() || manifest.script_failed || !binding.IsWorkload()) return;
+  NoteUnreadWorkload(std::exchange(request.uncounted, ""), request);
   request.replicas = binding.replicas;
   request.pod = binding.pod;
   request.components = binding.components;
 }
 
-// A live fleet stores no workloads, but its bindings have been joined with theirs.
-std::optional<Workload> FindInFleet(const RequestOptions& options, const ObjectRef& workload) {
-  if (const Workload* stored = FindWorkload(options.fleet, workload)) return *stored;
-  const Request* binding = options.fleet.FindBinding(workload);
-  if (binding == nullptr || !binding->pod || binding->pod->labels.empty()) return std::nullopt;
-  return Workload{.pod = *binding->pod,
-                  .selector = binding->selector,
-                  .labels = binding->labels,
-                  .pod_has_priority = true,
-                  .finished = binding->finished};
+// A host may have given the cache a binding with a whole template, and no manifest.
+void JoinFromFleet(const Snapshot& fleet, const Interpreter& interpreter, DraftRequest& binding) {
+  const ObjectRef& ref = binding.request.workload;
+  if (const Workload* stored = interpreter.FindWorkload(ref))
+    return interpreter.Join(*stored, binding);
+  const Request* known = fleet.FindBinding(ref);
+  if (known != nullptr && known->pod && !known->pod->labels.empty())
+    JoinManifest({.request = *known, .pod_has_priority = true}, binding);
 }
 
 Identity IdentifyWorkload(const ObjectRef& workload) {
@@ -148,7 +146,8 @@ Identity IdentifyWorkload(const ObjectRef& workload) {
 // A binding carries no anti-affinity, spread or ports, so it is decided on its workload's template.
 // A manifest that stands beside its binding is that template, and no request of its own. Returns
 // which of the drafts were used up so.
-std::vector<bool> JoinBindings(const RequestOptions& options, Contents& contents) {
+std::vector<bool> JoinBindings(const Snapshot& fleet, const Interpreter& interpreter,
+                               const PolicyIndex& policies, Contents& contents) {
   std::vector<DraftRequest>& drafts = contents.drafts;
   std::vector<bool> used(drafts.size());
   std::unordered_map<Identity, std::size_t, Identity::Hash> manifests;
@@ -163,15 +162,15 @@ std::vector<bool> JoinBindings(const RequestOptions& options, Contents& contents
     if (!binding.binding) continue;
     const auto manifest = manifests.find(IdentifyWorkload(binding.workload));
     if (manifest == manifests.end()) {
-      if (const auto workload = FindInFleet(options, binding.workload))
-        JoinWorkload(*workload, draft);
+      JoinFromFleet(fleet, interpreter, draft);
       continue;
     }
     const DraftRequest& own = drafts[manifest->second];
     used[manifest->second] = true;
-    JoinManifest(own, draft);
-    binding.overrides = own.request.overrides;
-    if (const PropagationPolicy* policy = MatchPolicy(contents.policies, own.request))
+    interpreter.Join({.manifest = own.text}, draft);
+    // A binding without figures of its own has nothing to fall back on.
+    if (own.script_failed || !binding.IsWorkload()) binding.uncounted = own.request.uncounted;
+    if (const PropagationPolicy* policy = policies.Match(own.request))
       ApplyPolicy(*policy, binding);
     if (own.request.pod && own.request.replicas != binding.replicas && binding.components.empty()) {
       binding.warnings.push_back(fmt::format(
@@ -182,14 +181,17 @@ std::vector<bool> JoinBindings(const RequestOptions& options, Contents& contents
   return used;
 }
 
-void AttachOverrides(const Interpreter& interpreter, const PriorityClasses& classes,
-                     Contents& contents) {
-  if (contents.override_policies.empty()) return;
-  const auto book = std::make_shared<const OverrideBook>(
-      OverrideBook{std::move(contents.override_policies), interpreter, classes});
-  for (DraftRequest& draft : contents.drafts) {
-    if (draft.is_manifest && draft.request.IsWorkload())
-      draft.request.overrides = OverridesOf(book, draft);
+void ExpandManifests(Interpreter& interpreter, Contents& contents) {
+  for (const Change& rule : contents.rules) interpreter.Apply(rule);
+  for (const bool learns : {true, false}) {
+    for (std::size_t i = 0; i < contents.drafts.size(); ++i) {
+      DraftRequest& draft = contents.drafts[i];
+      try {
+        if (draft.is_manifest) learns ? interpreter.Learn(draft) : interpreter.Expand(draft);
+      } catch (const InputError& error) {
+        throw InputError(error.status().In(contents.origins[i]));
+      }
+    }
   }
 }
 
@@ -200,25 +202,18 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
   ReadObjects(files, options.threads,
               [&] { return std::make_unique<RequestSink>(options.scheduler_name, contents); });
 
-  Interpreter interpreter(options);
-  for (const bool learns : {true, false}) {
-    for (std::size_t i = 0; i < contents.drafts.size(); ++i) try {
-        learns ? interpreter.Learn(contents.drafts[i]) : interpreter.Expand(contents.drafts[i]);
-      } catch (const InputError& error) {
-        throw InputError(error.status().In(contents.origins[i]));
-      }
-  }
-
   PriorityClasses classes = options.priority_classes;
   Override(contents.priority_classes, classes);
   PodGroups groups = options.pod_groups;
   Override(contents.pod_groups, groups);
-  AttachOverrides(interpreter, classes, contents);
+  Interpreter interpreter(options.fleet, classes, options.scheduler_name);
+  ExpandManifests(interpreter, contents);
+  const PolicyIndex policies(contents.policies);
 
   LoadedRequests loaded{.notes = std::move(listing.notes)};
   loaded.requests.reserve(contents.drafts.size());
   KindCounts skipped;
-  const std::vector<bool> joined = JoinBindings(options, contents);
+  const std::vector<bool> joined = JoinBindings(options.fleet, interpreter, policies, contents);
   for (std::size_t i = 0; i < contents.drafts.size(); ++i) {
     if (joined[i]) continue;
     DraftRequest& draft = contents.drafts[i];
@@ -227,7 +222,7 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
         draft.is_manifest ? options.fleet.FindBinding(request.workload) : nullptr;
     const bool amends = options.amend_bindings && binding != nullptr;
     if (draft.is_manifest) {
-      if (const PropagationPolicy* policy = MatchPolicy(contents.policies, request)) {
+      if (const PropagationPolicy* policy = policies.Match(request)) {
         ApplyPolicy(*policy, request);
       } else if (amends) {
         KeepPlacement(*binding, request);
@@ -239,7 +234,7 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
         if (!IsPodGroup(ref)) skipped.Add(ref.api_version, ref.kind);
         continue;
       }
-      if (binding != nullptr) ContinueFromBinding(*binding, request);
+      if (binding != nullptr) ContinueFromBinding(*binding, draft);
     }
     ResolvePriority(classes, draft);
     if (amends && request.priority == 0) request.priority = binding->priority;
@@ -247,7 +242,8 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
     loaded.requests.push_back(std::move(request));
     loaded.origins.push_back(std::move(contents.origins[i]));
   }
-  if (options.amend_bindings) AmendBindings(options.fleet, contents.policies, loaded);
+  if (options.amend_bindings)
+    AmendBindings(options.fleet, contents.policies, interpreter.JoinAgain(options.fleet), loaded);
   if (skipped.total() > 0) {
     loaded.notes.push_back(fmt::format("skipped {} that no policy selects: {}",
                                        Count(skipped.total(), "object"), skipped.ToString()));

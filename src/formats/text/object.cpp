@@ -6,6 +6,7 @@
 #include <array>
 #include <vector>
 
+#include "cache/columns/cow_map.hpp"
 #include "placement/document.hpp"
 #include "src/core/model/text.hpp"
 #include "src/formats/text/limits.hpp"
@@ -174,6 +175,15 @@ std::string KindCounts::ToString() const {
   parts.reserve(counts_.size());
   for (const auto& [kind, count] : counts_) parts.push_back(fmt::format("{} {}", count, kind));
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::size_t HashOf(Value value) {
+  const std::hash<std::string_view> hash_text;
+  auto hash = static_cast<std::size_t>(value.type());
+  if (value.type() < Type::kArray) return detail::HashCombine(hash, hash_text(value.Text()));
+  for (const Value child : value.type() == Type::kArray ? value.Items() : value.Members())
+    hash = detail::HashCombine(detail::HashCombine(hash, hash_text(child.key())), HashOf(child));
+  return hash;
 }
 
 }  // namespace placement::io

@@ -22,6 +22,9 @@ void ForEachObject(Value value, const ListType& list,
 // "Pod shop/web".
 [[nodiscard]] std::string Describe(const Object& object);
 
+// A hash of all that is in the value. Only compare it within one process.
+[[nodiscard]] std::size_t HashOf(Value value);
+
 // Counts objects by kind, for a note on what was passed over.
 class KindCounts {
  public:

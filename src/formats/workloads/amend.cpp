@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include <map>
 #include "src/formats/text/object.hpp"
 #include "src/formats/text/wording.hpp"
 
@@ -12,33 +13,45 @@ namespace placement::io {
 namespace {
 
 // A binding does not have its workload's labels, so a policy's label selectors may or may not hold.
-struct Reach {
+class Reach {
+ public:
   explicit Reach(std::span<const PropagationPolicy> policies)
-      : sure(policies.begin(), policies.end()), possible(sure) {
-    for (PropagationPolicy& policy : sure) {
-      std::erase_if(policy.resource_selectors, [](const ResourceSelector& each) {
-        return each.name.empty() && each.label_selector && !each.label_selector->empty();
+      : sure_(WithoutLabelSelectors(policies, true)),
+        possible_(WithoutLabelSelectors(policies, false)),
+        given_index_(policies) {}
+
+  // As in Karmada, a binding stays with its own policy for as long as that selects it.
+  [[nodiscard]] const PropagationPolicy* PolicyFor(const Request& binding) const {
+    const bool has_labels = !binding.labels.empty();
+    if (const PropagationPolicy* own =
+            (has_labels ? given_index_ : possible_index_).MatchNamed(binding.policy, binding))
+      return own;
+    return (has_labels ? given_index_ : sure_index_).Match(binding);
+  }
+
+  [[nodiscard]] bool IsInDoubt(const Request& binding) const {
+    return binding.labels.empty() && possible_index_.Match(binding) != nullptr;
+  }
+
+ private:
+  // A selector by labels is left out if `drops`, and otherwise selects its whole kind.
+  static std::vector<PropagationPolicy> WithoutLabelSelectors(
+      std::span<const PropagationPolicy> given, bool drops) {
+    std::vector<PropagationPolicy> policies(given.begin(), given.end());
+    for (PropagationPolicy& policy : policies) {
+      std::erase_if(policy.resource_selectors, [&](const ResourceSelector& each) {
+        return drops && each.name.empty() && each.label_selector && !each.label_selector->empty();
       });
+      for (ResourceSelector& each : policy.resource_selectors) {
+        if (!drops) each.label_selector.reset();
+      }
     }
-    for (PropagationPolicy& policy : possible) {
-      for (ResourceSelector& each : policy.resource_selectors) each.label_selector.reset();
-    }
+    return policies;
   }
 
-  std::vector<PropagationPolicy> sure;
-  std::vector<PropagationPolicy> possible;
+  std::vector<PropagationPolicy> sure_, possible_;
+  PolicyIndex given_index_, sure_index_{sure_}, possible_index_{possible_};
 };
-
-// As in Karmada, a binding stays with its own policy for as long as that selects it.
-const PropagationPolicy* PolicyFor(std::span<const PropagationPolicy> policies, const Reach& reach,
-                                   const Request& binding) {
-  const bool has_labels = !binding.labels.empty();
-  for (const PropagationPolicy& policy : has_labels ? policies : reach.possible) {
-    if (policy.name == binding.policy && MatchPolicy({&policy, 1}, binding) != nullptr)
-      return &policy;
-  }
-  return MatchPolicy(has_labels ? policies : reach.sure, binding);
-}
 
 Request UnderPolicy(const PropagationPolicy& policy, const Request& binding) {
   Request request = binding;
@@ -66,19 +79,26 @@ void KeepPlacement(const Request& binding, Request& request) {
 }
 
 void AmendBindings(const Snapshot& fleet, std::span<const PropagationPolicy> policies,
-                   LoadedRequests& loaded) {
-  if (policies.empty()) return;
+                   std::span<const Request> changed, LoadedRequests& loaded) {
+  if (policies.empty() && changed.empty()) return;
+  std::map<const Request*, const Request*> successors;
+  for (const Request& each : changed) successors[fleet.FindBinding(each.workload)] = &each;
   std::set<const Request*> given;
   for (const Request& request : loaded.requests) given.insert(fleet.FindBinding(request.workload));
   const Reach reach(policies);
   std::size_t in_doubt = 0;
   for (const Request* binding : fleet.Bindings()) {
     if (given.contains(binding)) continue;
-    if (const PropagationPolicy* policy = PolicyFor(policies, reach, *binding)) {
+    const auto successor = successors.find(binding);
+    if (successor != successors.end()) binding = successor->second;
+    if (const PropagationPolicy* policy = reach.PolicyFor(*binding)) {
       loaded.requests.push_back(UnderPolicy(*policy, *binding));
       loaded.origins.push_back(fmt::format("the binding of {}: with policy {}",
                                            Describe(binding->workload), policy->name));
-    } else if (binding->labels.empty() && MatchPolicy(reach.possible, *binding) != nullptr) {
+    } else if (successor != successors.end()) {
+      loaded.requests.push_back(*binding);
+      loaded.origins.push_back("the binding of " + Describe(binding->workload));
+    } else if (reach.IsInDoubt(*binding)) {
       ++in_doubt;
     }
   }

@@ -119,9 +119,9 @@ std::span<const WorkloadDescription> BuiltInDescriptions() {
 }
 
 const WorkloadDescription* FindDescription(std::span<const WorkloadDescription> all,
-                                           const Object& object) {
+                                           std::string_view api_version, std::string_view kind) {
   const auto found = std::ranges::find_if(all, [&](const WorkloadDescription& each) {
-    return object.Is(GroupOf(each.api_version), each.kind);
+    return each.kind == kind && GroupOf(each.api_version) == GroupOf(api_version);
   });
   return found != all.end() ? &*found : nullptr;
 }

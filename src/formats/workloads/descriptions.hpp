@@ -11,9 +11,10 @@ namespace placement::io {
 
 [[nodiscard]] std::span<const WorkloadDescription> BuiltInDescriptions();
 
-// Null if none of them is of the object's kind.
+// Null if none of them is of that kind.
 [[nodiscard]] const WorkloadDescription* FindDescription(std::span<const WorkloadDescription> all,
-                                                         const Object& object);
+                                                         std::string_view api_version,
+                                                         std::string_view kind);
 
 void ExpandAsDescribed(const WorkloadDescription& description, const Object& object,
                        Expansion& out);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include "src/core/model/checks.hpp"
+#include "src/core/model/stable_hash.hpp"
 #include "src/formats/kinds/pod.hpp"
 #include "src/formats/kinds/values.hpp"
 #include "src/formats/text/wording.hpp"
@@ -34,6 +35,31 @@ void NoteClaimTemplates(Value templates, PodSpec& pod) {
   for (const Value claim : templates.Items())
     pod.unchecked.push_back(
         fmt::format("volume {} (volumeClaimTemplates)", Quote(claim["metadata"]["name"].Text())));
+}
+
+std::vector<Component> CopiesApart(std::span<const Component> pod_sets, std::int32_t copies,
+                                   const ExclusiveTopology& exclusive, std::string_view owner) {
+  ThrowIfError(checks::InRange("the pod sets that need a domain to themselves",
+                               copies * std::ssize(pod_sets), 0, checks::kMaxRules));
+  std::vector<Component> apart;
+  for (std::int32_t copy = 0; copy < copies; ++copy) {
+    const std::string mark = fmt::format("{:x}-{}", StableHash(owner), copy);
+    const auto term = [&](std::vector<Requirement> of) {
+      return PodAffinityTerm{.topology_key = exclusive.node_label,
+                             .selector = LabelSelector{.match_expressions = std::move(of)}};
+    };
+    for (Component each : pod_sets) {
+      each.name += fmt::format("-{}", copy);
+      each.pod.labels[exclusive.pod_label] = mark;
+      each.pod.spec.pod_affinity.required.push_back(
+          term({{exclusive.pod_label, Operator::kIn, {mark}}}));
+      each.pod.spec.pod_anti_affinity.required.push_back(
+          term({{exclusive.pod_label, Operator::kExists},
+                {exclusive.pod_label, Operator::kNotIn, {mark}}}));
+      apart.push_back(std::move(each));
+    }
+  }
+  return apart;
 }
 
 Container ContainerOf(Value resources) {

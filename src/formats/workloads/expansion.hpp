@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,7 @@ struct Expansion {
   std::int32_t groups = 0;
   std::vector<Component> pod_sets;
   std::optional<LabelSelector> selector;
+  std::optional<ExclusiveTopology> exclusive;  // Of kGroups.
   bool transient = false;
   std::string uncounted;
   std::vector<std::string> warnings;
@@ -47,6 +49,12 @@ struct Expansion {
 [[nodiscard]] std::optional<LabelSelector> DecodeWorkloadSelector(Value value);
 // Adds a note of each claim template, since volumes are not checked.
 void NoteClaimTemplates(Value templates, PodSpec& pod);
+// `copies` of the pod sets, each copy with pod affinities that give it a domain to itself. `owner`
+// tells these copies from those of other workloads.
+[[nodiscard]] std::vector<Component> CopiesApart(std::span<const Component> pod_sets,
+                                                 std::int32_t copies,
+                                                 const ExclusiveTopology& exclusive,
+                                                 std::string_view owner);
 // A container of the `requests` and `limits` in `resources`.
 [[nodiscard]] Container ContainerOf(Value resources);
 

@@ -6,19 +6,16 @@
 #include <tuple>
 #include <utility>
 
+#include <map>
+#include <mutex>
+#include "cache/columns/cow_map.hpp"
+#include "src/formats/kinds/abridge.hpp"
+#include "src/formats/kinds/values.hpp"
 #include "src/formats/workloads/patched_manifest.hpp"
+#include "src/formats/workloads/workloads.hpp"
 
 namespace placement::io {
 namespace {
-
-// How exactly `policy` selects the workload, as MatchRank counts. With `labels` null, any will do.
-int RankOf(const OverridePolicy& policy, const ObjectRef& workload, const Labels* labels) {
-  if (!policy.namespace_name.empty() && policy.namespace_name != workload.namespace_name) return 0;
-  int rank = policy.resource_selectors.empty() ? 1 : 0;
-  for (const ResourceSelector& selector : policy.resource_selectors)
-    rank = std::max(rank, MatchRank(selector, workload, labels));
-  return rank;
-}
 
 bool SetsCount(const OverridePolicy::Patch& patch) {
   return patch.path == "/spec/replicas" || patch.path == "/spec/parallelism";
@@ -26,42 +23,34 @@ bool SetsCount(const OverridePolicy::Patch& patch) {
 
 class ManifestOverrides final : public Overrides {
  public:
-  ManifestOverrides(std::shared_ptr<const OverrideBook> book, const DraftRequest& draft)
-      : book_(std::move(book)),
+  ManifestOverrides(std::vector<StoredObject> policies, PodCounter counter,
+                    std::shared_ptr<const PriorityClasses> classes, const DraftRequest& draft)
+      : policies_(std::move(policies)),
+        revision_(RevisionOf(policies_)),
+        counter_(std::move(counter)),
+        classes_(std::move(classes)),
         manifest_(draft.text),
+        is_abridged_(draft.is_abridged),
         workload_(draft.request.workload),
         replicas_(draft.request.replicas) {
-    for (const OverridePolicy& policy : book_->policies) {
-      if (RankOf(policy, workload_, nullptr) == 0) continue;
-      for (const OverridePolicy::Rule& rule : policy.rules) {
+    for (const StoredObject& each : policies_) {
+      for (const OverridePolicy::Rule& rule : PolicyIn(each).rules) {
         targets_.push_back(rule.target);
-        rules_.push_back({&policy, &rule});
+        rules_.push_back({&PolicyIn(each), &rule});
       }
     }
   }
 
+  [[nodiscard]] std::size_t revision() const override { return revision_; }
   [[nodiscard]] std::span<const ClusterAffinity> targets() const override { return targets_; }
 
+  // A binding is decided many times, and its check under the cache's lock must run no script.
   [[nodiscard]] Result Apply(std::span<const std::size_t> rules) const override {
-    PatchedManifest manifest{Value(*manifest_)};
-    Result result;
-    for (const bool namespaced : {false, true}) {
-      for (const Step& step : InOrder(rules, namespaced, manifest.labels())) {
-        result.policy = step.policy->Title();
-        for (const OverridePolicy::Patch& patch : step.rule->patches) {
-          if (SetsCount(patch)) result.replicas_from = result.policy;
-          if (manifest.Apply(patch)) continue;
-          result.problem = fmt::format("it patches {:?}, which the manifest lacks", patch.path);
-          return result;
-        }
-      }
-    }
-    try {
-      if (!result.policy.empty()) ReadPods(manifest.ToJson(), result);
-    } catch (const InputError& error) {
-      result.problem = "the overridden manifest is invalid: " + error.status().ToString();
-    }
-    return result;
+    std::vector<std::size_t> key(rules.begin(), rules.end());
+    const std::scoped_lock lock(mutex_);
+    auto found = results_.find(key);
+    if (found == results_.end()) found = results_.emplace(std::move(key), WorkOut(rules)).first;
+    return found->second;
   }
 
  private:
@@ -70,6 +59,30 @@ class ManifestOverrides final : public Overrides {
     const OverridePolicy::Rule* rule;
     int rank = 0;
   };
+
+  [[nodiscard]] Result WorkOut(std::span<const std::size_t> rules) const {
+    PatchedManifest manifest(*manifest_);
+    Result result;
+    try {
+      for (const bool namespaced : {false, true}) {
+        for (const Step& step :
+             InOrder(rules, namespaced, DecodeLabels(manifest.root()["metadata"]["labels"]))) {
+          result.policy = step.policy->Title();
+          for (const OverridePolicy::Patch& patch : step.rule->patches) {
+            if (SetsCount(patch)) result.replicas_from = result.policy;
+            if (manifest.Apply(patch) || (is_abridged_ && !SurvivesAbridging(patch.steps)))
+              continue;
+            result.problem = fmt::format("it patches {:?}, which the manifest lacks", patch.path);
+            return result;
+          }
+        }
+      }
+      if (!result.policy.empty()) ReadPods(Object(manifest.root()), result);
+    } catch (const InputError& error) {
+      result.problem = "the overridden manifest is invalid: " + error.status().ToString();
+    }
+    return result;
+  }
 
   // The rules of one kind of policy. The most exact selector goes last, so that it wins.
   [[nodiscard]] std::vector<Step> InOrder(std::span<const std::size_t> rules, bool namespaced,
@@ -86,13 +99,13 @@ class ManifestOverrides final : public Overrides {
     return steps;
   }
 
-  void ReadPods(const std::string& json, Result& result) const {
-    JsonParser parser;
-    DraftRequest draft =
-        DecodeRequest(Object(parser.Parse(json, 1)), book_->interpreter.scheduler_name());
-    book_->interpreter.Expand(draft);
-    ResolvePriority(book_->priority_classes, draft);
+  void ReadPods(const Object& object, Result& result) const {
+    DraftRequest draft = DecodeRequest(object, counter_.scheduler_name);
+    counter_.Count(object, draft);
+    ResolvePriority(*classes_, draft);
     Request& request = draft.request;
+    if (!request.uncounted.empty()) throw InputError(Status::Invalid("", request.uncounted));
+    DropControlPlaneTraits(object, is_abridged_, request);
     ThrowIfError(Validate(request));
     if (result.replicas_from.empty() && request.replicas != replicas_)
       result.replicas_from = result.policy;
@@ -102,20 +115,49 @@ class ManifestOverrides final : public Overrides {
     result.components = std::move(request.components);
   }
 
-  std::shared_ptr<const OverrideBook> book_;
+  std::vector<StoredObject> policies_;
+  std::size_t revision_;
+  PodCounter counter_;
+  std::shared_ptr<const PriorityClasses> classes_;
   std::shared_ptr<const Tree> manifest_;
+  bool is_abridged_;
   ObjectRef workload_;
   std::int32_t replicas_;
   std::vector<ClusterAffinity> targets_;
   std::vector<Step> rules_;  // One for each target.
+  mutable std::mutex mutex_;
+  mutable std::map<std::vector<std::size_t>, Result> results_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Overrides> OverridesOf(std::shared_ptr<const OverrideBook> book,
-                                             const DraftRequest& draft) {
-  auto overrides = std::make_shared<const ManifestOverrides>(std::move(book), draft);
-  return overrides->targets().empty() ? nullptr : overrides;
+const OverridePolicy& PolicyIn(const StoredObject& object) {
+  const auto* namespaced = object.As<OverridePolicy>();
+  return namespaced != nullptr ? *namespaced : *object.As<ClusterOverridePolicy>();
+}
+
+int RankOf(const OverridePolicy& policy, const ObjectRef& workload, const Labels* labels) {
+  if (!policy.namespace_name.empty() && policy.namespace_name != workload.namespace_name) return 0;
+  int rank = policy.resource_selectors.empty() ? 1 : 0;
+  for (const ResourceSelector& selector : policy.resource_selectors)
+    rank = std::max(rank, MatchRank(selector, workload, labels));
+  return rank;
+}
+
+std::size_t RevisionOf(std::span<const StoredObject> policies) {
+  std::size_t hash = 0;
+  for (const StoredObject& each : policies)
+    hash = detail::HashCombine(hash ^ std::hash<std::string_view>()(each.name()),
+                               PolicyIn(each).revision);
+  return hash;
+}
+
+std::shared_ptr<const Overrides> MakeOverrides(std::vector<StoredObject> policies,
+                                               PodCounter counter,
+                                               std::shared_ptr<const PriorityClasses> classes,
+                                               const DraftRequest& draft) {
+  return std::make_shared<const ManifestOverrides>(std::move(policies), std::move(counter),
+                                                   std::move(classes), draft);
 }
 
 }  // namespace placement::io

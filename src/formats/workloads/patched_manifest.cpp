@@ -1,123 +1,184 @@
 #include "src/formats/workloads/patched_manifest.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <string_view>
+#include <vector>
+#include "src/formats/workloads/request.hpp"
 
 namespace placement::io {
+
 namespace {
 
-using Json = nlohmann::json;
-
-Json JsonOf(Value value) {
-  switch (value.type()) {
-    case Type::kNull:
-      return nullptr;
-    case Type::kFalse:
-    case Type::kTrue:
-      return value.Bool();
-    case Type::kArray:
-      return value.List(JsonOf);
-    case Type::kObject: {
-      Json object = Json::object();
-      for (const Value member : value.Members()) object[std::string(member.key())] = JsonOf(member);
-      return object;
-    }
-    default:
-      break;
-  }
-  // Any other number stays text, so that the label `version: 1.10` keeps its zero.
-  const std::string_view text = value.Text();
-  std::int64_t whole = 0;
-  std::from_chars(text.data(), text.data() + text.size(), whole);
-  return value.type() == Type::kNumber && std::to_string(whole) == text ? Json(whole) : Json(text);
-}
+using Action = OverridePolicy::Action;
+using Patch = OverridePolicy::Patch;
+using Steps = std::span<const std::string>;
 
 // Karmada patches the object that its API server has filled in. So a patch may rely on these fields
 // although the manifest leaves them out.
-bool IsFilledIn(const Json::json_pointer& path) {
-  constexpr auto kDefaulted = std::to_array<std::string_view>({"backoffLimit",
-                                                               "completionMode",
-                                                               "completions",
-                                                               "concurrencyPolicy",
-                                                               "dnsPolicy",
-                                                               "failedJobsHistoryLimit",
-                                                               "failureThreshold",
-                                                               "imagePullPolicy",
-                                                               "maxSurge",
-                                                               "maxUnavailable",
-                                                               "parallelism",
-                                                               "partition",
-                                                               "periodSeconds",
-                                                               "podManagementPolicy",
-                                                               "progressDeadlineSeconds",
-                                                               "protocol",
-                                                               "replicas",
-                                                               "resources",
-                                                               "restartPolicy",
-                                                               "revisionHistoryLimit",
-                                                               "rollingUpdate",
-                                                               "schedulerName",
-                                                               "scheme",
-                                                               "securityContext",
-                                                               "strategy",
-                                                               "successThreshold",
-                                                               "successfulJobsHistoryLimit",
-                                                               "suspend",
-                                                               "terminationGracePeriodSeconds",
-                                                               "terminationMessagePath",
-                                                               "terminationMessagePolicy",
-                                                               "timeoutSeconds",
-                                                               "type",
-                                                               "updateStrategy"});
-  if (path.parent_pointer().to_string() == "/metadata")
+bool IsFilledIn(Steps path) {
+  constexpr auto kDefaulted =
+      std::to_array<std::string_view>({"apiVersion",
+                                       "backoffLimit",
+                                       "completionMode",
+                                       "completions",
+                                       "concurrencyPolicy",
+                                       "defaultMode",
+                                       "divisor",
+                                       "dnsPolicy",
+                                       "enableServiceLinks",
+                                       "failedJobsHistoryLimit",
+                                       "failureThreshold",
+                                       "imagePullPolicy",
+                                       "manualSelector",
+                                       "maxSurge",
+                                       "maxUnavailable",
+                                       "parallelism",
+                                       "partition",
+                                       "path",
+                                       "periodSeconds",
+                                       "persistentVolumeClaimRetentionPolicy",
+                                       "podManagementPolicy",
+                                       "podReplacementPolicy",
+                                       "progressDeadlineSeconds",
+                                       "protocol",
+                                       "replicas",
+                                       "resources",
+                                       "restartPolicy",
+                                       "revisionHistoryLimit",
+                                       "rollingUpdate",
+                                       "schedulerName",
+                                       "scheme",
+                                       "securityContext",
+                                       "strategy",
+                                       "successThreshold",
+                                       "successfulJobsHistoryLimit",
+                                       "suspend",
+                                       "terminationGracePeriodSeconds",
+                                       "terminationMessagePath",
+                                       "terminationMessagePolicy",
+                                       "timeoutSeconds",
+                                       "type",
+                                       "updateStrategy",
+                                       "volumeMode",
+                                       "whenDeleted",
+                                       "whenScaled"});
+  if (path.size() == 2 && path.front() == "metadata")
     return path.back() == "labels" || path.back() == "annotations" || path.back() == "namespace";
   return std::ranges::find(kDefaulted, path.back()) != kDefaulted.end();
 }
 
-// Whether `path` exists, after adding what the API server would have.
-bool Reach(Json& root, const Json::json_pointer& path) {
-  if (root.contains(path) && !root.at(path).is_null()) return true;
-  const Json::json_pointer parent = path.parent_pointer();
-  if (path.empty() || !IsFilledIn(path) || !Reach(root, parent) || !root.at(parent).is_object())
-    return false;
-  root.at(parent)[path.back()] = Json::object();
-  return true;
+// An image is REGISTRY/REPOSITORY:TAG or @DIGEST, of which only the repository is required.
+std::string OverrideImage(std::string_view image, const Patch& patch) {
+  const std::size_t slash = image.find('/');
+  const std::string_view host = image.substr(0, slash);
+  const bool has_host =
+      slash != image.npos && (host == "localhost" || host.find_first_of(".:") != host.npos);
+  std::string registry(has_host ? host : "");
+  image.remove_prefix(has_host ? slash + 1 : 0);
+  const std::size_t mark = std::min(image.find_first_of(":@"), image.size());
+  std::string repository(image.substr(0, mark));
+  std::string version(image.substr(mark));
+
+  const std::string value =
+      patch.value != nullptr && patch.action != Action::kRemove ? Value(*patch.value).String() : "";
+  if (patch.image_part != OverridePolicy::ImagePart::kTag) {
+    std::string& part =
+        patch.image_part == OverridePolicy::ImagePart::kRegistry ? registry : repository;
+    part = patch.action == Action::kAdd ? part + value : value;
+  } else if (patch.action == Action::kAdd && !version.empty()) {
+    version += value;
+  } else {
+    version = value.empty() ? "" : (value.find(':') != value.npos ? '@' : ':') + value;
+  }
+  return (registry.empty() ? "" : registry + '/') + repository + version;
 }
+
+// Copies a manifest with one patch applied.
+class PatchingCopy {
+ public:
+  PatchingCopy(const Patch& patch, Steps steps, Tree& out)
+      : patch_(patch), steps_(steps), out_(out) {}
+
+  // `parent` is what the steps before `depth` lead to, and may be null. Returns whether the rest
+  // exist.
+  bool Copy(Value parent, std::size_t depth) {
+    if (parent.present() && parent.type() < Type::kArray) return false;
+    const bool is_list = parent.type() == Type::kArray;
+    const Tree::Index copy = out_.Add(is_list ? Type::kArray : Type::kObject);
+    const bool done = is_list ? CopyItems(parent, depth) : CopyMembers(parent, depth);
+    out_.Close(copy);
+    return done;
+  }
+
+ private:
+  [[nodiscard]] bool Adds(std::size_t depth) const {
+    return depth + 1 == steps_.size() && patch_.action == Action::kAdd &&
+           patch_.image_part == OverridePolicy::ImagePart::kNone;
+  }
+
+  bool CopyItems(Value list, std::size_t depth) {
+    bool done = false;
+    std::size_t position = 0;
+    for (const Value item : list.Items()) {
+      const bool is_target = steps_[depth] == std::to_string(position++);
+      if (is_target) done = Edit(item, depth, "");
+      if (!is_target || Adds(depth)) item.CopyTo(out_);
+    }
+    const bool appends = steps_[depth] == "-" || steps_[depth] == std::to_string(position);
+    return appends && Adds(depth) ? Edit(list, depth, "") : done;
+  }
+
+  bool CopyMembers(Value object, std::size_t depth) {
+    const std::string& key = steps_[depth];
+    for (const Value member : object.Members()) {
+      if (member.key() == key) continue;
+      out_.SetKey(member.key());
+      member.CopyTo(out_);
+    }
+    const Value target = object[key.empty() ? "/" : std::string_view(key)];
+    return (target.present() || Adds(depth) || IsFilledIn(steps_.first(depth + 1))) &&
+           Edit(target, depth, key);
+  }
+
+  bool Edit(Value target, std::size_t depth, std::string_view key) {
+    const bool is_last = depth + 1 == steps_.size();
+    const bool is_image = patch_.image_part != OverridePolicy::ImagePart::kNone;
+    if (is_last && !is_image && patch_.action == Action::kRemove) return true;
+    if (is_last && is_image && target.type() != Type::kString) return false;
+    out_.SetKey(key);
+    if (!is_last) return Copy(target, depth + 1);
+    if (is_image) {
+      out_.Add(Type::kString, OverrideImage(target.Text(), patch_));
+    } else {
+      patch_.value != nullptr ? Value(*patch_.value).CopyTo(out_) : out_.Add(Type::kNull);
+    }
+    return true;
+  }
+
+  const Patch& patch_;
+  Steps steps_;
+  Tree& out_;
+};
 
 }  // namespace
 
-PatchedManifest::PatchedManifest(Value manifest) : json_(JsonOf(manifest)) {}
-
-bool PatchedManifest::Apply(const OverridePolicy::Patch& patch) try {
-  using enum OverridePolicy::Action;
-  const Json::json_pointer path(patch.path);
-  const Json::json_pointer needed = patch.action == kAdd ? path.parent_pointer() : path;
-  if (!Reach(json_, needed) || !json_.at(path.parent_pointer()).is_structured())
-    return patch.skips_missing;
-  const Json operation = {{"op", patch.action == kAdd      ? "add"
-                                 : patch.action == kRemove ? "remove"
-                                                           : "replace"},
-                          {"path", patch.path},
-                          {"value", patch.value != nullptr ? JsonOf(Value(*patch.value)) : Json()}};
-  json_.patch_inplace(Json::array({operation}));
+bool PatchedManifest::Apply(const Patch& patch) {
+  if (!patch.steps.empty()) return ApplyAt(patch, patch.steps) || patch.skips_missing;
+  const Object object(root());
+  if (!IsPlainWorkload(object.api_version(), object.kind()) && !object.Is("apps", "DaemonSet"))
+    return true;
+  std::vector<std::string> steps = {"spec", "template", "spec", "containers", "0", "image"};
+  if (object.kind() == "Pod") steps.erase(steps.begin(), steps.begin() + 2);
+  for (int next = 1; ApplyAt(patch, steps); ++next) steps[steps.size() - 2] = std::to_string(next);
   return true;
-} catch (const Json::exception&) {
-  return false;
 }
 
-Labels PatchedManifest::labels() const {
-  const Json::json_pointer path("/metadata/labels");
-  Labels labels;
-  if (!json_.contains(path)) return labels;
-  for (const auto& [key, value] : json_.at(path).items())
-    labels.emplace(key, value.is_string() ? value.get<std::string>() : value.dump());
-  return labels;
-}
-
-std::string PatchedManifest::ToJson() const {
-  return json_.dump(-1, ' ', false, Json::error_handler_t::replace);
+bool PatchedManifest::ApplyAt(const Patch& patch, Steps steps) {
+  Tree& next = copies_[current_ == copies_.data() ? 1 : 0];
+  next.Clear();
+  if (!PatchingCopy(patch, steps, next).Copy(root(), 0)) return false;
+  current_ = &next;
+  return true;
 }
 
 }  // namespace placement::io

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include <array>
+#include <span>
 #include <string>
-
 #include "placement/document.hpp"
-#include "placement/model/selector.hpp"
 #include "src/formats/kinds/override_policy.hpp"
 
 namespace placement::io {
@@ -12,16 +11,23 @@ namespace placement::io {
 // A manifest that patches are applied to, as they would be to the object in the control plane.
 class PatchedManifest {
  public:
-  explicit PatchedManifest(Value manifest);
+  // `manifest` must outlive it.
+  explicit PatchedManifest(const Tree& manifest) : current_(&manifest) {}
+  PatchedManifest(const PatchedManifest&) = delete;
+  PatchedManifest& operator=(const PatchedManifest&) = delete;
+  ~PatchedManifest() = default;
 
-  // Returns false, and may have changed the manifest, if the patch's path does not exist.
+  // Returns false, and changes nothing, if the patch's path does not exist.
   [[nodiscard]] bool Apply(const OverridePolicy::Patch& patch);
 
-  [[nodiscard]] Labels labels() const;
-  [[nodiscard]] std::string ToJson() const;
+  // Valid until the next patch.
+  [[nodiscard]] Value root() const { return Value(*current_); }
 
  private:
-  nlohmann::json json_;
+  bool ApplyAt(const OverridePolicy::Patch& patch, std::span<const std::string> steps);
+
+  const Tree* current_;
+  std::array<Tree, 2> copies_;  // Each patch copies from one to the other.
 };
 
 }  // namespace placement::io

@@ -8,6 +8,7 @@
 #include <string>
 #include <utility>
 
+#include <charconv>
 #include "placement/document.hpp"
 #include "src/core/model/limits.hpp"
 #include "src/core/model/policy.hpp"
@@ -22,6 +23,9 @@
 
 namespace placement::io {
 namespace {
+
+constexpr std::string_view kUnreadWorkload =
+    "its workload was not read, so only the binding's replicaRequirements count: ";
 
 bool IsLater(Value time, Value other) {
   return time.present() && other.present() && DecodeTime(time) > DecodeTime(other);
@@ -126,6 +130,29 @@ void SetPod(Value pod, std::string_view scheduler_name, DraftRequest& draft) {
   draft.request.pod->spec.states_priority = draft.pod_has_priority && draft.is_manifest;
 }
 
+RollingUpdate::Amount DecodeAmount(Value value) {
+  if (!value.present()) return {};
+  const std::string_view text = value.Text();
+  RollingUpdate::Amount amount{.is_percent = text.ends_with('%')};
+  const char* end = text.data() + text.size() - (amount.is_percent ? 1 : 0);
+  const auto [stop, error] = std::from_chars(text.data(), end, amount.value);
+  if (error != std::errc() || stop != end || amount.value < 0)
+    value.Fail("must be a number of pods or a percentage, such as 1 or 25%");
+  return amount;
+}
+
+std::optional<RollingUpdate> DecodeRollingUpdate(const Object& object) {
+  if (object.kind() == "StatefulSet" &&
+      object.spec()["updateStrategy"]["type"].Text() != "OnDelete")
+    return RollingUpdate{{0, false}, {1, false}, /*by_ordinal=*/true};
+  const Value strategy = object.spec()["strategy"];
+  if (object.kind() != "Deployment" || strategy["type"].Text() == "Recreate" ||
+      object.spec()["paused"].Bool())
+    return std::nullopt;
+  return RollingUpdate{DecodeAmount(strategy["rollingUpdate"]["maxSurge"]),
+                       DecodeAmount(strategy["rollingUpdate"]["maxUnavailable"])};
+}
+
 DraftRequest DecodePlacementRequest(const Object& object, std::string_view scheduler_name) {
   object.root().Strict().CheckFields({"apiVersion", "kind", "metadata", "spec", "status"});
   const Value spec = object.spec().Strict();
@@ -169,10 +196,7 @@ DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_nam
     request.selector = DecodeWorkloadSelector(spec["selector"]);
     SetPod(spec["template"].Required(), scheduler_name, draft);
     NoteClaimTemplates(spec["volumeClaimTemplates"], request.pod->spec);
-  } else {
-    auto tree = std::make_shared<Tree>();
-    object.CopyTo(*tree);
-    draft.unexpanded = std::move(tree);
+    request.rolling_update = DecodeRollingUpdate(object);
   }
   if (object.metadata()["annotations"][kRulesAnnotation].present()) {
     request.warnings.push_back(fmt::format(
@@ -240,8 +264,12 @@ DraftRequest DecodeBinding(const Object& object) {
   if (request.policy.empty()) {
     request.policy = annotations["clusterpropagationpolicy.karmada.io/name"].Text();
   }
-  if (const Value warning = annotations[kWarningAnnotation]; !warning.empty())
-    request.warnings.push_back(warning.String());
+  if (const std::string_view warning = annotations[kWarningAnnotation].Text();
+      warning.starts_with(kUnreadWorkload)) {
+    NoteUnreadWorkload(warning.substr(kUnreadWorkload.size()), request);
+  } else if (!warning.empty()) {
+    request.warnings.emplace_back(warning);
+  }
   request.statuses = DecodeMemberStatuses(status["aggregatedStatus"], request.workload);
   request.suspended = spec["suspension"]["scheduling"].Bool();
   request.finished = FinishedEverywhere(request);
@@ -256,6 +284,30 @@ DraftRequest DecodeRequest(const Object& object, std::string_view scheduler_name
     return DecodePlacementRequest(object, scheduler_name);
   }
   return DecodeManifest(object, scheduler_name);
+}
+
+bool IsPlainWorkload(std::string_view api_version, std::string_view kind) {
+  const auto is_in = [&](std::string_view group) {
+    return api_version.empty() || GroupOf(api_version) == group;
+  };
+  if (kind == "Deployment" || kind == "StatefulSet" || kind == "ReplicaSet") return is_in("apps");
+  return kind == "Job" ? is_in("batch") : kind == "Pod" && is_in("");
+}
+
+void NoteUnreadWorkload(std::string_view problem, Request& binding) {
+  // An exported binding remembers the real cause.
+  if (std::ranges::count(binding.missing_facts, "workload", &Unchecked::what) > 0) return;
+  binding.warnings.push_back(fmt::format("{}{}", kUnreadWorkload, problem));
+  binding.missing_facts.push_back(
+      {.what = "workload",
+       .message = fmt::format("the pods' own rules are not known: {}", problem)});
+}
+
+void ClearUnreadWorkload(Request& binding) {
+  std::erase_if(binding.warnings,
+                [](const std::string& each) { return each.starts_with(kUnreadWorkload); });
+  std::erase_if(binding.missing_facts,
+                [](const Unchecked& each) { return each.what == "workload"; });
 }
 
 void ResolvePriority(const PriorityClasses& classes, DraftRequest& draft) {

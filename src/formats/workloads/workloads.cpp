@@ -1,28 +1,15 @@
 #include "src/formats/workloads/workloads.hpp"
 
 #include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
-#include <memory>
 #include <utility>
-
-#include "placement/document.hpp"
 #include "src/core/model/template_change.hpp"
+#include "src/formats/kinds/fleet.hpp"
 #include "src/formats/text/wording.hpp"
 
 namespace placement::io {
+
 namespace {
-
-constexpr std::string_view kUnreadWorkload =
-    "its workload was not read, so only the binding's replicaRequirements count: ";
-
-// Each member's API server makes these anew from the uid of its own copy.
-void DropGeneratedSelector(Workload& job) {
-  job.selector.reset();
-  job.pod.labels.erase("controller-uid");
-  job.pod.labels.erase("batch.kubernetes.io/controller-uid");
-}
 
 // Whether a binding's replicaRequirements were made from another template than `pod`. Karmada's
 // versions differ in how they add up sidecars, overhead and pod-level resources, so for such a pod
@@ -35,135 +22,169 @@ bool IsStale(const PodTemplate& requirements, const PodTemplate& pod) {
          TemplateChanged(requirements, pod);
 }
 
-bool SaysUnread(const std::string& warning) { return warning.starts_with(kUnreadWorkload); }
+void AddOnce(const std::string& warning, Request& request) {
+  if (std::ranges::count(request.warnings, warning) == 0) request.warnings.push_back(warning);
+}
 
-void WarnOfWorkload(std::string_view problem, Request& binding) {
-  // An exported binding remembers the real cause.
-  if (binding.IsWorkload() && std::ranges::none_of(binding.warnings, SaysUnread))
-    binding.warnings.push_back(fmt::format("{}{}", kUnreadWorkload, problem));
+void RestoreFigures(Request& binding) {
+  const std::shared_ptr<const Figures> figures = std::exchange(binding.figures, nullptr);
+  if (figures == nullptr) return;
+  binding.replicas = figures->replicas;
+  binding.pod = figures->pod;
+  binding.components = figures->components;
+  binding.groups = binding.on_every_node = binding.transient = false;
+  binding.exclusive.reset();
+}
+
+void TakeTemplate(const PodTemplate& pod, Request& binding) {
+  if (!binding.components.empty()) {
+    binding.components.front().pod = pod;
+    return;
+  }
+  if (binding.pod && binding.placed_as == nullptr && IsStale(*binding.pod, pod))
+    binding.placed_as = std::make_shared<const Request>(binding);
+  binding.pod = pod;
+}
+
+void TakePodSets(const Request& manifest, Request& binding) {
+  binding.figures =
+      std::make_shared<const Figures>(Figures{binding.replicas, binding.pod, binding.components});
+  binding.pod = manifest.pod;
+  binding.components = manifest.components;
+  binding.groups = manifest.groups;
+  binding.exclusive = manifest.exclusive;
+  binding.on_every_node = manifest.on_every_node;
+  binding.transient = manifest.transient;
+  if (!manifest.pod && !manifest.groups) binding.replicas = 0;
+}
+
+// Copies the members of `object` that `keeps` lets through.
+void CopyMembers(Value object, Tree& tree, const auto& keeps) {
+  for (const Value member : object.Members()) {
+    if (!keeps(member.key())) continue;
+    tree.SetKey(member.key());
+    member.CopyTo(tree);
+  }
 }
 
 }  // namespace
 
-const WorkloadKind* FindWorkloadKind(std::string_view api_version, std::string_view kind) {
-  static constexpr std::array<WorkloadKind, 5> kKinds = {{
-      {"apps/v1", "Deployment", "deployments"},
-      {"apps/v1", "StatefulSet", "statefulsets"},
-      {"apps/v1", "ReplicaSet", "replicasets"},
-      {"batch/v1", "Job", "jobs"},
-      {"v1", "Pod", "pods"},
-  }};
-  for (const WorkloadKind& each : kKinds) {
-    if (each.kind == kind && (api_version.empty() || each.api_version == api_version)) return &each;
+Workload Workload::Of(const Object& object, bool is_abridged) {
+  auto tree = std::make_shared<Tree>();
+  const auto open = [&](std::string_view key) {
+    tree->SetKey(key);
+    return tree->Add(Type::kObject);
+  };
+  const Tree::Index root = open("");
+  for (const auto& [key, text] :
+       {std::pair("apiVersion", object.api_version()), std::pair("kind", object.kind())}) {
+    tree->SetKey(key);
+    tree->Add(Type::kString, text);
   }
-  return nullptr;
+  const Tree::Index metadata = open("metadata");
+  CopyMembers(object.metadata(), *tree, [](std::string_view key) {
+    return key == "namespace" || key == "name" || key == "uid" || key == "labels";
+  });
+  const Tree::Index annotations = open("annotations");
+  CopyMembers(object.metadata()["annotations"], *tree, [](std::string_view key) {
+    return key != "kubectl.kubernetes.io/last-applied-configuration";
+  });
+  tree->Close(annotations);
+  tree->Close(metadata);
+  CopyMembers(object.root(), *tree, [](std::string_view key) {
+    return key != "apiVersion" && key != "kind" && key != "metadata" && key != "status";
+  });
+  if (object.Is("batch", "Job")) {
+    const Tree::Index status = open("status");
+    CopyMembers(object.status(), *tree, [](std::string_view key) { return key == "conditions"; });
+    tree->Close(status);
+  }
+  tree->Close(root);
+  return {.manifest = std::move(tree), .is_abridged = is_abridged};
 }
 
-bool IsControlPlaneWorkload(const Object& object) {
-  if (FindWorkloadKind(object.api_version(), object.kind()) == nullptr) return false;
+StoredWorkload StoredWorkload::Of(const ObjectRef& ref, Workload workload) {
+  return {ref.namespace_name.empty() ? "default" : ref.namespace_name,
+          IsPlainWorkload(ref.api_version, ref.kind)
+              ? ref.kind + '/' + ref.name
+              : fmt::format("{}.{}/{}", ref.kind, GroupOf(ref.api_version), ref.name),
+          std::move(workload)};
+}
+
+ObjectRef RefOf(const Object& object) {
+  return {std::string(object.api_version()), std::string(object.kind()), object.Namespace(),
+          object.Name()};
+}
+
+bool MayBeControlPlaneWorkload(const Object& object) {
   const Value metadata = object.metadata();
+  if (object.group().empty() && object.kind() != "Pod" && object.kind() != "ReplicationController")
+    return false;
   if (metadata["name"].empty() || metadata["annotations"]["work.karmada.io/name"].present())
     return false;
-  return object.kind() != "Pod" || object.spec()["nodeName"].empty() ||
+  const bool may_be_members = object.Is("apps", "DaemonSet") ||
+                              (object.Is("", "Pod") && !object.spec()["nodeName"].empty());
+  return !may_be_members || metadata["annotations"][kFormatAnnotation].present() ||
          metadata["labels"]["propagationpolicy.karmada.io/permanent-id"].present() ||
          metadata["labels"]["clusterpropagationpolicy.karmada.io/permanent-id"].present();
 }
 
-const Workload* FindWorkload(const Snapshot& fleet, const ObjectRef& ref) {
-  const auto* stored = fleet.objects().Find<StoredWorkload>(
-      ref.namespace_name, StoredWorkload::NameOf(ref.kind, ref.name));
-  return stored != nullptr ? &stored->workload : nullptr;
+void DropControlPlaneTraits(const Object& object, bool is_abridged, Request& request) {
+  if (!request.pod) return;
+  // Each member's API server makes these anew from the uid of its own copy.
+  if (object.Is("batch", "Job") && !object.spec()["manualSelector"].Bool()) {
+    request.selector.reset();
+    request.pod->labels.erase("controller-uid");
+    request.pod->labels.erase("batch.kubernetes.io/controller-uid");
+  }
+  // Version 1 of the export folder kept no security settings, so their absence proves nothing.
+  if (is_abridged && !object.metadata()["annotations"][kFormatAnnotation].present())
+    request.pod->spec.security = std::make_shared<const PodSecurity>(PodSecurity{.known = false});
 }
 
-Workload WorkloadOf(const DraftRequest& manifest) {
-  const Request& request = manifest.request;
-  return {.pod = request.pod.value_or(PodTemplate()),
-          .selector = request.selector,
-          .labels = request.labels,
-          .annotations = request.annotations,
-          .pod_has_priority = manifest.pod_has_priority,
-          .finished = request.finished};
-}
-
-Workload DecodeWorkload(const Object& object) try {
-  const DraftRequest draft = DecodeRequest(object, "");
-  Workload workload = WorkloadOf(draft);
-  if (object.kind() == "Job" && !object.spec()["manualSelector"].Bool())
-    DropGeneratedSelector(workload);
-  ThrowIfError(Validate(Request{
-      .workload = draft.request.workload, .pod = workload.pod, .selector = workload.selector}));
-  return workload;
-} catch (const InputError& error) {
-  return {.problem = error.status().ToString()};
-}
-
-void JoinWorkload(const Workload& workload, DraftRequest& binding) {
-  Request& request = binding.request;
-  const ObjectRef& ref = request.workload;
-  if (FindWorkloadKind(ref.api_version, ref.kind) == nullptr) {
-    return WarnOfWorkload(
-        fmt::format("the pods of a {} of {} are not known", ref.kind, Quote(ref.api_version)),
-        request);
-  }
-  if (!workload.problem.empty()) return WarnOfWorkload(workload.problem, request);
-  if (request.components.size() > 1)
-    return WarnOfWorkload("the binding has several components", request);
-
-  if (request.components.empty()) {
-    if (request.pod && request.previous_pod == nullptr && IsStale(*request.pod, workload.pod))
-      request.previous_pod = std::make_shared<const PodTemplate>(*std::move(request.pod));
-    request.pod = workload.pod;
-  } else {
-    request.components.front().pod = workload.pod;
-  }
-  std::erase_if(request.warnings, SaysUnread);
-  request.selector = workload.selector;
-  request.finished = request.finished || workload.finished;
-  request.labels = workload.labels;
-  request.annotations = workload.annotations;
-  binding.pod_has_priority = workload.pod_has_priority;
-  if (const auto group = workload.pod.labels.find(PodGroup::kLabel);
-      group != workload.pod.labels.end()) {
-    std::string apart =
-        fmt::format("it is decided apart from the rest of its PodGroup {}", Quote(group->second));
-    if (std::ranges::count(request.warnings, apart) == 0)
-      request.warnings.push_back(std::move(apart));
-  }
+bool HasCount(const Request& binding) {
+  const auto counts = [](const auto& it) {
+    return it.components.size() <= 1 && (it.replicas > 0 || it.pod.has_value());
+  };
+  return IsPlainWorkload(binding.workload.api_version, binding.workload.kind) ||
+         (binding.figures != nullptr ? counts(*binding.figures) : counts(binding));
 }
 
 void JoinManifest(const DraftRequest& manifest, DraftRequest& binding) {
   const Request& own = manifest.request;
   Request& request = binding.request;
-  if (FindWorkloadKind(request.workload.api_version, request.workload.kind) != nullptr)
-    return JoinWorkload(WorkloadOf(manifest), binding);
-  if (!own.uncounted.empty()) {
-    // A binding without figures of its own has nothing to fall back on.
-    if (!request.IsWorkload()) request.uncounted = own.uncounted;
-    return WarnOfWorkload(own.uncounted, request);
-  }
-  const bool has_count = request.replicas > 0 && request.components.size() <= 1;
-  if (has_count && !own.pod && !own.groups)
-    return WarnOfWorkload(
-        "the binding counts as like replicas what the manifest has as a set of components",
-        request);
-  request.pod = own.pod;
-  request.components = own.components;
-  request.groups = own.groups;
-  request.on_every_node = own.on_every_node;
-  request.transient = own.transient;
-  request.selector = own.selector;
+  RestoreFigures(request);
   request.labels = own.labels;
   request.annotations = own.annotations;
-  request.warnings.insert(request.warnings.end(), own.warnings.begin(), own.warnings.end());
-  if (has_count) return;
-  // Karmada can write no share of it, so each cluster gets the whole manifest.
-  if (request.pod) request.components = {{"pods", 1, *std::exchange(request.pod, std::nullopt)}};
-  const std::int64_t copies = own.pod || own.groups ? own.replicas : 1;
-  for (Component& each : request.components)
-    each.replicas =
-        static_cast<std::int32_t>(std::min<std::int64_t>(each.replicas * copies, INT32_MAX));
-  request.groups = false;
-  request.replicas = 0;
+  request.overrides = nullptr;
+  if (!own.uncounted.empty()) return NoteUnreadWorkload(own.uncounted, request);
+  if (own.on_every_node && HasCount(request))
+    return NoteUnreadWorkload("it has a pod for each node, and the binding has a count", request);
+
+  if (own.pod && IsPlainWorkload(request.workload.api_version, request.workload.kind)) {
+    if (request.components.size() > 1)
+      return NoteUnreadWorkload("the binding has several components", request);
+    TakeTemplate(*own.pod, request);
+  } else {
+    for (const std::string& warning : own.warnings) AddOnce(warning, request);
+    if (!own.IsWorkload()) return;
+    TakePodSets(own, request);
+  }
+  ClearUnreadWorkload(request);
+  request.selector = own.selector;
+  request.finished = request.finished || own.finished;
+  request.overrides = own.overrides;
+  request.rolling_update = own.rolling_update;
+  binding.pod_has_priority = manifest.pod_has_priority;
+}
+
+void WarnOfPodGroup(Request& binding) {
+  if (!binding.pod) return;
+  if (const auto group = binding.pod->labels.find(PodGroup::kLabel);
+      group != binding.pod->labels.end())
+    AddOnce(
+        fmt::format("it is decided apart from the rest of its PodGroup {}", Quote(group->second)),
+        binding);
 }
 
 }  // namespace placement::io

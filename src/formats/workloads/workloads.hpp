@@ -1,64 +1,54 @@
+// A binding carries no anti-affinity, spread, ports or images. Its workload does.
+
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
-
-#include "placement/snapshot.hpp"
+#include "placement/model/object.hpp"
 #include "src/formats/workloads/request.hpp"
 
-// A binding carries no anti-affinity, spread, ports or images. Its workload does.
 namespace placement::io {
 
-struct WorkloadKind {
-  std::string_view api_version;
-  std::string_view kind;
-  std::string_view resource;  // As in a URL.
-};
-// Null unless the pods of such an object can be read.
-[[nodiscard]] const WorkloadKind* FindWorkloadKind(std::string_view api_version,
-                                                   std::string_view kind);
-
-// Whether it is of such a kind, and is neither the copy that Karmada made in a member, which may
-// have overrides, nor a pod that runs there.
-[[nodiscard]] bool IsControlPlaneWorkload(const Object& object);
-
+// A manifest of the control plane, without its status.
 struct Workload {
-  static Workload Missing() { return {.problem = "it was not found"}; }
+  [[nodiscard]] static Workload Missing() { return {.problem = "it was not found"}; }
+  // `is_abridged` says that it is from an export.
+  [[nodiscard]] static Workload Of(const Object& object, bool is_abridged = false);
 
-  std::string problem;  // Why it cannot be read. If there is one, the rest is empty.
-  PodTemplate pod;
-  std::optional<LabelSelector> selector;
-  Labels labels;
-  Labels annotations;
-  bool pod_has_priority = false;
-  bool finished = false;  // It is a Job that has ended.
+  std::string problem;  // Why it cannot be read. If there is one, there is no manifest.
+  std::shared_ptr<const Tree> manifest;
+  bool is_abridged = false;
 };
-// A workload of the control plane in the cache, where a binding that is read later finds it.
+
+// A workload in the cache, where a binding that is read later finds it.
 struct StoredWorkload {
   static constexpr ObjectKind kKind{"Workload", /*namespaced=*/true, /*in_control_plane=*/true};
-  static std::string NameOf(std::string_view kind, std::string_view name) {
-    return std::string(kind).append("/").append(name);
-  }
 
-  std::string namespace_name;
-  std::string name;  // Such as "Deployment/web".
+  [[nodiscard]] static StoredWorkload Of(const ObjectRef& ref, Workload workload = {});
+
+  std::string namespace_name;  // "default" for a cluster-scoped one.
+  std::string name;            // Such as "Deployment/web", or "CloneSet.apps.kruise.io/web".
   Workload workload;
 };
 
-// Null if the fleet has no such workload.
-[[nodiscard]] const Workload* FindWorkload(const Snapshot& fleet, const ObjectRef& ref);
+[[nodiscard]] ObjectRef RefOf(const Object& object);
 
-[[nodiscard]] Workload WorkloadOf(const DraftRequest& manifest);
+// Whether it could be the workload of a binding. It is not the copy that Karmada made in a member,
+// which may have overrides, nor a pod or a DaemonSet that is a member's own.
+[[nodiscard]] bool MayBeControlPlaneWorkload(const Object& object);
 
-// Does not throw. REQUIRES: FindWorkloadKind knows its kind.
-[[nodiscard]] Workload DecodeWorkload(const Object& object);
+// Takes from a manifest's pods what does not hold for those in a member.
+void DropControlPlaneTraits(const Object& object, bool is_abridged, Request& request);
 
-// Gives the binding its workload's pods, selector and labels, or else a warning. `workload` is not
-// looked at if the binding names a kind that cannot be read. Call it before ResolvePriority.
-void JoinWorkload(const Workload& workload, DraftRequest& binding);
+// Whether the binding has a count of replicas, of which Karmada can give each cluster a share.
+[[nodiscard]] bool HasCount(const Request& binding);
 
-// The same for a manifest of any kind that was given beside its binding.
+// Gives the binding the pods, selector and labels of its manifest, which has been counted: whole,
+// unless the binding HasCount. The binding may have been joined before.
 void JoinManifest(const DraftRequest& manifest, DraftRequest& binding);
+
+// For a binding that is decided by itself, although its pods may name a PodGroup.
+void WarnOfPodGroup(Request& binding);
 
 }  // namespace placement::io

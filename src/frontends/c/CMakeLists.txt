@@ -1,5 +1,6 @@
 find_package(simdjson REQUIRED)
 find_package(LibYAML REQUIRED)
+find_package(LibLua REQUIRED)
 
 # It takes the engine's objects rather than its libraries, so that it stands alone when those are
 # shared too.
@@ -20,7 +21,7 @@ math(EXPR version_number
 target_compile_definitions(placement_c PRIVATE
   PLACEMENT_PROJECT_VERSION="${PROJECT_VERSION}" PLACEMENT_PROJECT_VERSION_NUMBER=${version_number})
 target_link_libraries(placement_c PRIVATE
-  fmt::fmt TBB::tbb Threads::Threads simdjson::simdjson LibYAML::LibYAML)
+  fmt::fmt TBB::tbb Threads::Threads simdjson::simdjson LibYAML::LibYAML LibLua::LibLua)
 target_link_options(placement_c PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
 
 # For programs that use the build tree: PKG_CONFIG_PATH=build/pkgconfig.

@@ -15,11 +15,16 @@ namespace placement::cli {
 namespace {
 
 Result<std::size_t> SaveFleet(const ExportOptions& options) {
-  Result<kube::LiveFleetOptions> live = ToFleetOptions(options.live);
+  const Result<Configuration> config = Configure(options.source);
+  if (!config.ok()) return config.status();
+  const CacheOptions cache{.kinds = config->registry.kinds,
+                           .exported_annotations = config->registry.exported_annotations,
+                           .workload_kinds = config->registry.workload_kinds};
+  Result<kube::LiveFleetOptions> live = ToFleetOptions(options.source.live);
   if (!live.ok()) return live.status();
   live->on_warning = [](std::string_view message) { Tell("warning", message); };
   std::optional<Progress> progress;  // Until it exists, a signal simply ends the process.
-  return kube::ExportFleet(*std::move(live), options.cache, options.folder, kLivePatience,
+  return kube::ExportFleet(*std::move(live), cache, options.folder, kLivePatience,
                            [&](std::size_t saved) {
                              if (!progress) progress.emplace("objects saved");
                              return progress->Update(saved, 0);

@@ -2,15 +2,13 @@
 
 #include <string>
 
-#include "placement/cache.hpp"
-#include "src/frontends/cli/live_source.hpp"
+#include "src/frontends/cli/workspace.hpp"
 
 namespace placement::cli {
 
 struct ExportOptions {
-  LiveSource live;
+  SourceOptions source;  // Only its live fleet, its configuration and its registry are used.
   std::string folder;
-  CacheOptions cache;  // For the kinds and annotations that plugins add.
 };
 
 // Saves a live fleet as a folder for --fleet. Returns the exit status.

@@ -105,8 +105,7 @@ Result<Workspace> OpenWorkspace(const SourceOptions& options) {
                                        .priority_classes = fleet->priority_classes,
                                        .scheduler_name = config->scheduler_name,
                                        .threads = options.threads,
-                                       .pod_groups = fleet->pod_groups,
-                                       .workload_kinds = config->workload_kinds},
+                                       .pod_groups = fleet->pod_groups},
                    .load_time = std::chrono::steady_clock::now() - start};
 }
 

@@ -122,8 +122,7 @@ Result<LoadedRequests> Session::Impl::Read(std::string text, const Snapshot& sna
                             .scheduler_name = options.configuration.scheduler_name,
                             .threads = 1,
                             .pod_groups = fleet->pod_groups,
-                            .amend_bindings = amending,
-                            .workload_kinds = options.configuration.workload_kinds});
+                            .amend_bindings = amending});
   if (!loaded.ok()) return loaded;
   if (const Status status = CheckRequests(scheduler->engine(), *loaded); !status.ok())
     return status;

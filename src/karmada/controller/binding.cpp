@@ -126,6 +126,27 @@ void ReadStatus(Value status, std::string_view applied_group, BindingState& stat
   }
 }
 
+// Karmada repeats the components' counts in each cluster if they must go to exactly one.
+void ReadComponents(Value spec, BindingState& state) {
+  const auto counts = [](Value components) {
+    return components.List([](Value each) {
+      return ClusterReplicas{each["name"].String(), each["replicas"].Int32()};
+    });
+  };
+  Totals components = counts(spec["components"]);
+  if (components.size() < 2) return;
+  for (const Value each : spec["placement"]["spreadConstraints"].Items()) {
+    if (each["spreadByField"].Text() == "cluster" && each["minGroups"].Int32() == 1 &&
+        each["maxGroups"].Int32() == 1)
+      state.components = components;
+  }
+  // An older Karmada drops the field, so one that is missing is no reason to write.
+  for (const Value cluster : spec["clusters"].Items()) {
+    if (!cluster["components"].empty() && counts(cluster["components"]) != state.components)
+      state.has_stale_components = true;
+  }
+}
+
 // What is wrong with these fields is told by the request's own error.
 void ReadSubject(Value spec, BindingState& state) try {
   const Value resource = spec["resource"];
@@ -134,6 +155,7 @@ void ReadSubject(Value spec, BindingState& state) try {
   if (state.workload.namespace_name.empty())
     state.workload.namespace_name = state.ref.namespace_name;
   state.workload_uid = resource["uid"].String();
+  ReadComponents(spec, state);
   if (const Value at = spec["rescheduleTriggeredAt"]; at.present())
     state.reschedule_at = io::DecodeTime(at);
 } catch (const io::InputError&) {
@@ -212,20 +234,26 @@ bool FollowsClusters(const Request& request) {
 }
 
 bool ReplicasDiffer(const Request& request) {
-  if (!request.components.empty()) return request.previous.empty();
+  if (const std::int32_t replicas = ReplicasOfSet(request); replicas > 0) {
+    return request.previous.empty() ||
+           (FollowsClusters(request) ? request.previous.front().replicas
+                                     : SumOf(request.previous)) != replicas;
+  }
+  if (!request.components.empty() && !request.groups) return request.previous.empty();
   if (!FollowsClusters(request)) return SumOf(request.previous) != request.replicas;
   return std::ranges::any_of(request.previous, [&](const ClusterReplicas& each) {
     return each.replicas != request.replicas;
   });
 }
 
-std::shared_ptr<const PodTemplate> PreviousPod(std::shared_ptr<const PodTemplate> earlier,
-                                               const Request* was, const Request* is) {
-  if (was == nullptr || is == nullptr || !was->pod || !is->pod) return earlier;
-  // Only a workload's own template has labels. To find or lose the workload changes no pod.
-  if (was->pod->labels.empty() != is->pod->labels.empty() || was->previous.empty()) return nullptr;
-  if (!TemplateChanged(earlier ? *earlier : *was->pod, *is->pod)) return nullptr;
-  return earlier ? std::move(earlier) : std::make_shared<const PodTemplate>(*was->pod);
+std::shared_ptr<const Request> PlacedAs(std::shared_ptr<const Request> earlier, const Request* was,
+                                        const Request* is) {
+  if (was == nullptr || is == nullptr) return earlier;
+  // To find or lose the workload changes no pod.
+  if (HasOnlyFigures(*was) != HasOnlyFigures(*is) || was->previous.empty()) return nullptr;
+  const Request& before = earlier ? *earlier : *was;
+  if (!TemplateChanged(before, *is) && !OverridesChanged(before, *is)) return nullptr;
+  return earlier ? std::move(earlier) : std::make_shared<const Request>(*was);
 }
 
 bool IsAppliedEverywhere(const Request& request) {
@@ -235,7 +263,8 @@ bool IsAppliedEverywhere(const Request& request) {
 }
 
 bool AsksForDecision(const BindingState& state, const Request& request) {
-  return state.placement_changed || state.partial || ReplicasDiffer(request) || request.fresh ||
+  return state.placement_changed || state.partial || state.has_stale_components ||
+         ReplicasDiffer(request) || request.fresh ||
          (request.previous.empty() && !state.succeeded());
 }
 

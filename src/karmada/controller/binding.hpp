@@ -49,6 +49,9 @@ struct BindingState {
   bool partial = false;              // It has the annotation kPartial.
   std::int64_t reschedule_at = 0;    // In seconds.
 
+  Totals components;  // The names and counts that go into each entry of spec.clusters.
+  bool has_stale_components = false;  // Some entry has others.
+
   std::int64_t observed_generation = 0;
   std::string observed_group;
   std::string group;  // In force. It differs from the observed one until the status is written.
@@ -83,10 +86,10 @@ Result<ObservedBinding> ReadObserved(const kube::BindingUpdate& update);
 // Whether every change of the clusters decides it again.
 [[nodiscard]] bool FollowsClusters(const Request& request);
 [[nodiscard]] bool ReplicasDiffer(const Request& request);
-// For Request::previous_pod, once the binding `was` has become `is`. `earlier` is the last result.
+// For Request::placed_as, once the binding `was` has become `is`. `earlier` is the last result.
 // The cache cannot tell, since it has the new version before that is decided.
-[[nodiscard]] std::shared_ptr<const PodTemplate> PreviousPod(
-    std::shared_ptr<const PodTemplate> earlier, const Request* was, const Request* is);
+[[nodiscard]] std::shared_ptr<const Request> PlacedAs(std::shared_ptr<const Request> earlier,
+                                                      const Request* was, const Request* is);
 [[nodiscard]] bool IsAppliedEverywhere(const Request& request);
 // Whether it must be decided, whatever has become of the clusters.
 [[nodiscard]] bool AsksForDecision(const BindingState& state, const Request& request);

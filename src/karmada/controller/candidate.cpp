@@ -177,6 +177,9 @@ class Contender {
   void OnWritten(const Write& write, const Written& written) {
     using enum Written::Fate;
     const std::string key = FullName(write.binding->ref);
+    if (write.only_tells && written.told)
+      return log_.Write(Level::kWarning, "rollout blocked",
+                        {{"binding", key}, {"message", written.told->message}});
     if (written.fate == kUnknown) doubt_until_ = Time::clock::now() + host_.options.lease.duration;
     if (written.fate == kDone) {
       ++host_.vitals.written;

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <tuple>
 #include <utility>
+#include "src/formats/workloads/workloads.hpp"
 
 namespace placement::controller {
 namespace {
 
 bool MayHelp(const Change& change) {
+  if (const auto* object = std::get_if<StoredObject>(&change))
+    return object->kind() != io::StoredWorkload::kKind;
   const auto* const binding = std::get_if<Request>(&change);
   return binding == nullptr || !binding->affinity_group.empty() ||
          !binding->anti_affinity_group.empty();

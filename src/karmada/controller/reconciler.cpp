@@ -6,7 +6,9 @@
 #include <limits>
 #include <utility>
 
+#include "src/core/model/template_change.hpp"
 #include "src/core/model/text.hpp"
+#include "src/karmada/controller/gangs.hpp"
 
 namespace placement::controller {
 namespace {
@@ -67,11 +69,16 @@ void Reconciler::Observe(ObservedBinding observed) {
                         (state->placement_changed && !was.placement_changed) ||
                         observed.error != entry.seen.error;
     entry.again = entry.again || edited;
-    entry.previous_pod =
-        PreviousPod(entry.previous_pod, entry.seen.request.get(), observed.request.get());
+    entry.placed_as = PlacedAs(entry.placed_as, entry.seen.request.get(), observed.request.get());
+    if (const auto& before = entry.seen.request;
+        before && observed.request && entry.rolls_from == nullptr && !before->previous.empty() &&
+        !HasOnlyFigures(*before) && MayRoll(*before, *observed.request))
+      entry.rolls_from = before;
     if (edited || state->generation != was.generation)
       entry.retry_at = entry.reword_at = Time::min();
   }
+  // Its gang may now be complete, or may have a member less to wait for.
+  if (observed.request && observed.request->pod_group) ++epoch_;
   entry.seen = std::move(observed);
   dirty_.insert(key);
 }
@@ -107,7 +114,7 @@ void Reconciler::Finish(const Write& write, const Written& written, Time now) {
   if (written.placed) {
     holds_.Confirm(write.binding->workload);
     entry.decided_generation = written.generation;
-    if (write.patches_spec) entry.previous_pod = nullptr;
+    if (write.patches_spec) entry.placed_as = nullptr;
   }
   if (written.fate != kDone && write.places()) entry.again = true;
   if (written.fate == kDone && entry.failure) entry.reword_at = now + kRewordEvery;
@@ -175,11 +182,11 @@ void Reconciler::HearOfFleet(Time now) {
   retry_all_at_ = now + kRetryAllEvery;
 }
 
-void Reconciler::ExpirePreviousPod(Entry& entry, Time now) const {
-  if (entry.previous_pod && !entry.previous_pod_until) entry.previous_pod_until = now + hold_for_;
-  if (entry.previous_pod && now < *entry.previous_pod_until) return;
-  entry.previous_pod = nullptr;
-  entry.previous_pod_until.reset();
+void Reconciler::ExpirePlacedAs(Entry& entry, Time now) const {
+  if (entry.placed_as && !entry.placed_as_until) entry.placed_as_until = now + hold_for_;
+  if (entry.placed_as && now < *entry.placed_as_until) return;
+  entry.placed_as = nullptr;
+  entry.placed_as_until.reset();
 }
 
 void Reconciler::WakeStuck(Time now) {
@@ -227,12 +234,13 @@ void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
     if (const std::optional<Time> next = holds_.Follow(*request, named, now)) not_before(*next);
   }
 
-  ExpirePreviousPod(entry, now);
+  ExpirePlacedAs(entry, now);
   if (!named || !state.schedulable) {
     waiting_.erase(entry.rank);
     entry.again = true;
     return;
   }
+  if (entry.rolls_from != nullptr && request != nullptr) CheckRollout(entry);
   if (not_before(entry.retry_at)) return;
   if (!error.empty()) {
     entry.failure = Failed("SchedulerError", error);
@@ -258,7 +266,7 @@ bool Reconciler::NeedsDecision(const Entry& entry) const {
     return fleet_changes_.IsGoing(each.name);
   };
   return AsksForDecision(*entry.seen.state, request) || FollowsClusters(request) ||
-         entry.previous_pod != nullptr || std::ranges::any_of(request.previous, is_going) ||
+         entry.placed_as != nullptr || std::ranges::any_of(request.previous, is_going) ||
          holds_.IsDisplaced(request.workload) ||
          stuck_.AnyOf(request, scheduler_.cache().GetSnapshot());
 }
@@ -285,14 +293,62 @@ void Reconciler::ExamineStatus(Entry& entry, Time now) {
   Start(entry, std::move(write));
 }
 
+// Karmada sends a new template to the members whatever a scheduler says, so this can only warn.
+void Reconciler::CheckRollout(Entry& entry) {
+  Request request = *entry.seen.request;
+  request.placed_as = std::exchange(entry.rolls_from, nullptr);
+  const Decision decision =
+      scheduler_.engine().Decide(scheduler_.cache().GetSnapshot(), request, decide_);
+  if (!decision.failure || decision.failure->reason != FailureReason::kRolloutBlocked) return;
+  started_.push_back({.id = ++last_id_,
+                      .binding = entry.seen.state,
+                      .condition = Failed("RolloutBlocked", decision.failure->message),
+                      .only_tells = true});
+}
+
+// A gang is decided together, so one member's turn is that of all who need a place.
+void Reconciler::AddWaitingMembers(std::vector<Entry*>& burst) {
+  std::set<GangKey> gangs;
+  for (const Entry* entry : burst) {
+    if (const auto gang = GangWaitedIn(*entry->seen.request)) gangs.insert(*gang);
+  }
+  if (gangs.empty()) return;
+  std::set<const Entry*> taken(burst.begin(), burst.end());
+  for (std::set<Rank>* ranks : {&queue_, &waiting_}) {
+    std::erase_if(*ranks, [&](const Rank& rank) {
+      Entry& entry = entries_.at(std::get<2>(rank));
+      const auto gang = entry.seen.request ? GangWaitedIn(*entry.seen.request) : std::nullopt;
+      const bool is_idle =
+          entry.write == 0 && !entry.permit_for &&
+          entry.seen.state->version >= entry.awaited_version &&
+          holds_.Claim(entry.seen.state->workload, std::get<2>(rank)) == std::get<2>(rank);
+      if (!gang || !gangs.contains(*gang) || !is_idle) return false;
+      if (taken.insert(&entry).second) burst.push_back(&entry);
+      return true;
+    });
+  }
+}
+
 void Reconciler::DecideBurst() {
   std::vector<Entry*> burst;
   for (; !queue_.empty() && burst.size() < kBurst; queue_.erase(queue_.begin()))
     burst.push_back(&entries_.at(std::get<2>(*queue_.begin())));
+  AddWaitingMembers(burst);
   std::vector<Request> requests;
   requests.reserve(burst.size());
-  for (const Entry* entry : burst)
-    requests.emplace_back(*entry->seen.request).previous_pod = entry->previous_pod;
+  for (const Entry* entry : burst) {
+    Request& request = requests.emplace_back(*entry->seen.request);
+    request.placed_as = entry->placed_as;
+    request.rolling_update.reset();
+  }
+  if (std::ranges::any_of(requests,
+                          [](const Request& each) { return each.pod_group.has_value(); })) {
+    std::vector<const Request*> all;
+    for (const auto& [key, entry] : entries_) {
+      if (entry.seen.request) all.push_back(entry.seen.request.get());
+    }
+    DiscountPlacedMembers(all, requests);
+  }
   const std::vector<Ticket> tickets = scheduler_.ScheduleAll(requests, decide_);
   if (decide_.deadline.passed()) return;  // The controller is stopping, which is no verdict.
   for (std::size_t i = 0; i < burst.size(); ++i) {
@@ -326,11 +382,12 @@ void Reconciler::Conclude(Entry& entry, const ObservedBinding& decided, const Ti
               .group = decision.affinity_name};
   if (write.group.empty() && (!condition.holds || request.finished)) write.group = state.group;
   holds_.Reserved(request.workload, write.clusters);
-  if (entry.previous_pod || AddsToNodes(decision)) holds_.Renew(request.workload);
-  write.changes_clusters = !SameTotals(write.clusters, request.previous);
+  if (entry.placed_as || AddsToNodes(decision)) holds_.Renew(request.workload);
+  write.changes_clusters = !SameTotals(write.clusters, request.previous) ||
+                           (condition.holds && state.has_stale_components);
   if (!condition.holds && !write.changes_clusters) return;
   write.patches_spec = write.changes_clusters || !state.annotations_current || state.partial;
-  if (!write.patches_spec) entry.previous_pod = nullptr;
+  if (!write.patches_spec) entry.placed_as = nullptr;
   if (write.patches_spec || request.fresh || !state.succeeded() ||
       write.group != state.observed_group)
     Start(entry, std::move(write));

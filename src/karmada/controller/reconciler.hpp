@@ -62,8 +62,10 @@ class Reconciler {
 
     // The template that its replicas have room for, if that has changed since. By the given time
     // the fleet shows the new pods, and to go on asking for their room would count it twice.
-    std::shared_ptr<const PodTemplate> previous_pod;
-    std::optional<Time> previous_pod_until;
+    std::shared_ptr<const Request> placed_as;
+    std::optional<Time> placed_as_until;
+    std::shared_ptr<const Request>
+        rolls_from;  // The version before a rollout that is yet to be checked.
 
     std::optional<ObservedBinding> permit_for;  // What was decided on, while permit plugins wait.
     std::uint64_t write = 0;                    // The one under way.
@@ -76,13 +78,15 @@ class Reconciler {
 
   void Forget(const std::string& key);
   void HearOfFleet(Time now);
-  void ExpirePreviousPod(Entry& entry, Time now) const;
+  void ExpirePlacedAs(Entry& entry, Time now) const;
   void WakeStuck(Time now);
   void WakeAbove(std::int64_t priority);
   void ExamineDirty(Time now);
   void Examine(const std::string& key, Entry& entry, Time now);
   [[nodiscard]] bool NeedsDecision(const Entry& entry) const;
   void ExamineStatus(Entry& entry, Time now);
+  void CheckRollout(Entry& entry);
+  void AddWaitingMembers(std::vector<Entry*>& burst);
   void DecideBurst();
   void Conclude(Entry& entry, const ObservedBinding& decided, const Ticket& ticket);
   void Start(Entry& entry, Write write);

@@ -74,7 +74,7 @@ void Shadow::Observe(ObservedBinding observed, Time now) {
     // Totals that do not add up are no answer, but the work of a descheduler or an eviction.
     if (is_old || (ReplicasDiffer(*request) && !request->previous.empty())) entry.open = standing;
     entry.open.fresh = entry.open.fresh || request->fresh;
-    entry.open.previous_pod = PreviousPod(entry.open.previous_pod, was, request);
+    entry.open.placed_as = PlacedAs(entry.open.placed_as, was, request);
   }
   const bool answered = state.succeeded()
                             ? state.observed_generation == state.generation && !standing.fresh &&
@@ -133,10 +133,12 @@ std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
   request.applied_on = answer.question.applied_on;
   request.observed_affinity = answer.question.group;
   request.fresh = answer.question.fresh;
-  request.previous_pod = answer.question.previous_pod;
+  request.placed_as = answer.question.placed_as;
 
   // To ask again for replicas that have begun to arrive would count them twice.
   if (ShowsAnswer(engine_, fork, request, theirs)) request = theirs;
+  request.rolling_update.reset();  // No scheduler can keep a template from spreading.
+  request.pod_group.reset();       // Each binding is compared by itself.
   std::ignore = engine_.HoldMissing(fork, request);
 
   const Snapshot fleet = fork.GetSnapshot();

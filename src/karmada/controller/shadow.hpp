@@ -36,7 +36,7 @@ class Shadow {
     std::vector<std::string> applied_on;
     std::string group;
     bool fresh = false;
-    std::shared_ptr<const PodTemplate> previous_pod;
+    std::shared_ptr<const Request> placed_as;
   };
   struct Entry {
     ObservedBinding seen;

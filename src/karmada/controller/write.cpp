@@ -25,7 +25,7 @@ std::string WithWarnings(std::string message, const std::vector<std::string>& wa
 
 // Empty unless some of its replicas have a place and others have none.
 std::string Shortfall(const Request& request, const Totals& totals) {
-  if (!request.components.empty() || totals.empty()) return "";
+  if ((!request.components.empty() && !request.groups) || totals.empty()) return "";
   if (!FollowsClusters(request)) {
     const std::int64_t placed = SumOf(totals);
     if (placed >= request.replicas) return "";
@@ -83,6 +83,10 @@ kube::Call SpecPatch(const Write& write) {
       out.Objects("clusters", write.clusters, [&](const ClusterReplicas& each) {
         out.Key("name").Write(each.name);
         out.Optional("replicas", each.replicas);
+        out.Objects("components", binding.components, [&](const ClusterReplicas& component) {
+          out.Key("name").Write(component.name);
+          out.Key("replicas").Write(component.replicas);
+        });
       });
     });
   });
@@ -254,6 +258,7 @@ Condition ConditionOf(const Decision& decision, const Request& request) {
 }
 
 Written Perform(const Write& write, const Send& send, std::int64_t now) {
+  if (write.only_tells) return {.told = write.condition};
   BindingState binding = *write.binding;
   if (write.patches_spec) {
     Reply reply(send, SpecPatch(write), binding.ref);
@@ -288,7 +293,9 @@ std::vector<kube::Call> EventsOf(const Write& write, const Condition& told, std:
         out.Optional("uid", uid);
       });
       out.Optional("type", told.holds ? "Normal" : "Warning");
-      out.Optional("reason", told.holds ? "ScheduleBindingSucceed" : "ScheduleBindingFailed");
+      out.Optional("reason", write.only_tells ? std::string_view(told.reason)
+                             : told.holds     ? "ScheduleBindingSucceed"
+                                              : "ScheduleBindingFailed");
       out.Optional("message", CutTo(message, 1024));
       out.Key("source").Object([&] { out.Optional("component", "placement"); });
       out.Time("firstTimestamp", now);

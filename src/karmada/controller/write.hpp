@@ -27,6 +27,8 @@ struct Write {
   std::string group;
   bool changes_clusters = false;
   bool patches_spec = false;
+  bool only_tells =
+      false;  // `condition` becomes an event with its own reason, and nothing is patched.
 
   [[nodiscard]] bool succeeds() const { return condition && condition->holds; }
   [[nodiscard]] bool places() const { return succeeds() || patches_spec; }

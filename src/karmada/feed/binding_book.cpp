@@ -5,11 +5,26 @@
 #include "placement/document.hpp"
 #include "src/formats/kinds/fleet.hpp"
 #include "src/formats/kinds/placement.hpp"
+#include "src/formats/kinds/pod_groups.hpp"
 #include "src/formats/kinds/trim.hpp"
 
 namespace placement::kube {
 
-BindingBook::BindingBook(FeedContext& context) : context_(context) { fetcher_.StartLoop(); }
+namespace {
+
+Deletion DeletionOfWorkload(const ObjectRef& workload) {
+  const io::StoredWorkload key = io::StoredWorkload::Of(workload);
+  return {io::StoredWorkload::kKind, "", key.namespace_name, key.name};
+}
+
+}  // namespace
+
+BindingBook::BindingBook(FeedContext& context, const Snapshot& start)
+    : context_(context),
+      interpreter_(start, {}),
+      kinds_(context, fetcher_, std::bind_front(&BindingBook::HearOfKind, this)) {
+  fetcher_.StartLoop();
+}
 
 Source::Handlers BindingBook::Handle() {
   const auto decode = [this](const Item& item, const ObjectKey& key) {
@@ -47,12 +62,11 @@ BindingBook::Binding BindingBook::DecodeEntry(const Item& item) {
   return binding;
 }
 
-BindingBook::SharedTemplate BindingBook::DecodeTemplate(const io::Object& object) const {
-  io::Tree tree;
+BindingBook::SharedTemplate BindingBook::DecodeTemplate(const io::Object& object) {
+  io::Workload workload = io::Workload::Of(object);
+  const std::size_t hash = io::HashOf(io::Value(*workload.manifest));
   return std::make_shared<const Template>(
-      Template{io::DecodeWorkload(Detach(object, tree)),
-               io::Trim(object, {{std::string(io::kFormatAnnotation), "2"}}, context_.kinds),
-               VersionIn(object.metadata())});
+      Template{std::move(workload), hash, VersionIn(object.metadata())});
 }
 
 BindingBook::SharedTemplate BindingBook::Unread(std::string problem) {
@@ -61,7 +75,7 @@ BindingBook::SharedTemplate BindingBook::Unread(std::string problem) {
 
 BindingBook::WorkloadKey BindingBook::WorkloadOf(const Binding& binding) {
   const ObjectRef& ref = binding.draft.request.workload;
-  return {io::FindWorkloadKind(ref.api_version, ref.kind), {ref.namespace_name, ref.name}};
+  return {binding.kind, {ref.namespace_name, ref.name}};
 }
 
 std::string BindingBook::Trimmed(const Binding& binding, const Labels& added) {
@@ -111,6 +125,7 @@ void BindingBook::HearOfPolicies() {
 
 void BindingBook::Put(const ObjectKey& key, Binding binding) {
   FollowPolicy(binding);
+  binding.kind = &kinds_.Of(binding.draft.request.workload);
   Binding& kept = bindings_[key];
   if (kept.draft.request.workload != binding.draft.request.workload) {
     Unlink(key, kept);
@@ -140,12 +155,53 @@ void BindingBook::Unlink(const ObjectKey& key, Binding& binding) {
   waiting_.erase(key);
   if (!binding.cached) return;
   context_.changes.emplace_back(BindingDeletion{*binding.cached});
+  context_.changes.emplace_back(DeletionOfWorkload(*binding.cached));
   binding.cached.reset();
   // The cache has one binding for each workload, which may have been another's.
   for (auto it = named_by_.lower_bound({workload, {}});
        it != named_by_.end() && it->first == workload; ++it) {
     bindings_.at(it->second).is_news = true;
     unsettled_.insert(it->second);
+  }
+}
+
+void BindingBook::SetKnown(const LoadedFleet& known) {
+  const PriorityClasses& was = known_.priority_classes;
+  const PriorityClasses& is = known.priority_classes;
+  if (was.values != is.values || was.global_default != is.global_default ||
+      was.never_preempting != is.never_preempting) {
+    interpreter_.SetPriorityClasses(is);
+    JoinAllAgain();
+  }
+  const auto outline = [](const auto& each) {
+    return std::tie(each.first, each.second.min_member, each.second.timeout_seconds);
+  };
+  if (!std::ranges::equal(known_.pod_groups, known.pod_groups, {}, outline, outline)) {
+    for (auto& [key, binding] : bindings_) {
+      if (!binding.names_pod_group) continue;
+      binding.is_news = true;
+      unsettled_.insert(key);
+    }
+  }
+  known_ = known;
+}
+
+void BindingBook::HearOfRule(const Change& change) {
+  interpreter_.Apply(change);
+  rules_changed_ = true;
+}
+
+void BindingBook::SetDoubtOfRules(const std::string& problem) {
+  if (std::exchange(doubt_of_rules_, problem) != problem) JoinAllAgain();
+}
+
+void BindingBook::HearOfKind(const WorkloadKind& kind) {
+  for (const auto& [workload, key] : named_by_) {
+    if (workload.first != &kind) continue;
+    // The watch now has the better word on why a workload cannot be had.
+    SharedTemplate& answer = bindings_.at(key).answer;
+    if (answer && answer->workload.manifest == nullptr) answer = nullptr;
+    unsettled_.insert(key);
   }
 }
 
@@ -156,7 +212,7 @@ void BindingBook::JoinAllAgain() {
   }
 }
 
-const Source& BindingBook::SourceOf(const io::WorkloadKind& kind) {
+const Source& BindingBook::SourceOf(const WorkloadKind& kind) {
   if (const auto found = sources_.find(&kind); found != sources_.end()) return found->second;
   const auto decode = [this, &kind](const Item& item, const ObjectKey& key) {
     return Task([this, &kind, key, workload = DecodeTemplate(item.object)] {
@@ -164,15 +220,7 @@ const Source& BindingBook::SourceOf(const io::WorkloadKind& kind) {
     });
   };
   const auto remove = [this, &kind](const ObjectKey& key) { SetWorkload({&kind, key}, nullptr); };
-  const auto health_changed = [this, &kind] {
-    for (const auto& [workload, key] : named_by_) {
-      if (workload.first != &kind) continue;
-      // The watch now has the better word on why a workload cannot be had.
-      SharedTemplate& answer = bindings_.at(key).answer;
-      if (answer && answer->json.empty()) answer = nullptr;
-      unsettled_.insert(key);
-    }
-  };
+  const auto health_changed = [this, &kind] { HearOfKind(kind); };
   return sources_
       .try_emplace(&kind, context_, context_.options.control_plane, "the control plane",
                    Collection{.path = CollectionPath(kind.api_version, kind.resource)},
@@ -201,7 +249,15 @@ void BindingBook::SetWorkload(const WorkloadKey& key, const SharedTemplate& work
 
 BindingBook::SharedTemplate BindingBook::Look(const ObjectKey& key, Binding& binding) {
   const WorkloadKey workload = WorkloadOf(binding);
-  if (workload.first == nullptr) return Unread("");
+  WorkloadKind& kind = *binding.kind;
+  // Other kinds are never read, so the feed needs no right to Secrets and the like.
+  if (!binding.error.ok() || !interpreter_.Counts(kind.api_version, kind.kind)) return Unread("");
+  kinds_.Discover(kind);
+  if (!kind.problem.empty()) return Unread(kind.problem);
+  if (kind.resource.empty()) {
+    waiting_[key];
+    return nullptr;
+  }
   const Source& source = SourceOf(*workload.first);
   const auto found = workloads_.find(workload);
   SharedTemplate watched = found != workloads_.end() ? found->second : nullptr;
@@ -214,7 +270,7 @@ BindingBook::SharedTemplate BindingBook::Look(const ObjectKey& key, Binding& bin
   }
   if (!source.failed() && !std::exchange(binding.asked, true)) Ask(key, workload);
   if (const auto it = waiting_.find(key); it != waiting_.end() && it->second) return nullptr;
-  if (binding.answer && !binding.answer->json.empty()) return binding.answer;
+  if (binding.answer && binding.answer->workload.manifest != nullptr) return binding.answer;
   if (watched) return watched;
   if (source.failed()) return Unread(source.problem());
   return binding.answer ? binding.answer : Unread(io::Workload::Missing().problem);
@@ -252,16 +308,51 @@ BindingBook::SharedTemplate BindingBook::Fetch(const WorkloadKey& workload) cons
   }
 }
 
-void BindingBook::Settle(const PriorityClasses& classes) {
+Request BindingBook::Joined(const Binding& binding, const io::Workload& workload) const {
+  io::DraftRequest draft = binding.draft;
+  interpreter_.Join(workload, draft);
+  Request& request = draft.request;
+  if (!binding.policy_warning.empty()) request.warnings.push_back(binding.policy_warning);
+  if (!doubt_of_rules_.empty() && request.IsWorkload())
+    request.missing_facts.push_back(
+        {.what = "overrides", .message = "the control plane: " + doubt_of_rules_});
+  return std::move(request);
+}
+
+void BindingBook::Store(Binding& binding, Request request) {
+  const io::Workload& workload = binding.joined->workload;
+  if (workload.manifest != nullptr) {
+    context_.changes.emplace_back(io::StoredWorkload::Of(request.workload, workload));
+  } else if (binding.cached && !workload.problem.empty()) {
+    context_.changes.emplace_back(DeletionOfWorkload(request.workload));
+  }
+  binding.cached = request.workload;
+  binding.labels = request.labels;
+  binding.rules_revision = interpreter_.RevisionFor(request.workload, request.labels);
+  binding.names_pod_group = request.pod && request.pod->labels.contains(PodGroup::kLabel);
+  io::WarnOfPodGroup(request);
+  context_.changes.emplace_back(std::move(request));
+}
+
+void BindingBook::Settle() {
   if (policies_.loading()) return;
   HearOfPolicies();
+  if (std::exchange(rules_changed_, false)) {
+    for (auto& [key, binding] : bindings_) {
+      if (interpreter_.RevisionFor(binding.draft.request.workload, binding.labels) ==
+          binding.rules_revision)
+        continue;
+      binding.is_news = true;
+      unsettled_.insert(key);
+    }
+  }
   for (const ObjectKey& key : std::exchange(unsettled_, {})) {
     Binding& binding = bindings_.at(key);
     SharedTemplate found = Look(key, binding);
     if (found == nullptr) continue;
     waiting_.erase(key);
     const SharedTemplate before = std::exchange(binding.joined, found);
-    if (!std::exchange(binding.is_news, false) && before->json == found->json &&
+    if (!std::exchange(binding.is_news, false) && before->hash == found->hash &&
         before->workload.problem == found->workload.problem) {
       continue;
     }
@@ -271,13 +362,12 @@ void BindingBook::Settle(const PriorityClasses& classes) {
       if (!binding.warned) context_.Warn("the control plane: passed over " + why.ToString());
       continue;
     }
-    io::DraftRequest draft = binding.draft;
-    io::JoinWorkload(found->workload, draft);
-    io::ResolvePriority(classes, draft);
-    if (!binding.policy_warning.empty()) draft.request.warnings.push_back(binding.policy_warning);
-    binding.cached = draft.request.workload;
-    if (context_.options.on_binding) news.request = draft.request;
-    context_.changes.emplace_back(std::move(draft.request));
+    Request request = Joined(binding, found->workload);
+    if (context_.options.on_binding) {
+      Request& told = news.request.emplace(request);
+      if (!io::JoinPodGroup(known_.pod_groups, told).ok()) io::WarnOfPodGroup(told);
+    }
+    Store(binding, std::move(request));
   }
 }
 
@@ -292,31 +382,6 @@ void BindingBook::Announce() {
       update.policy_rules = binding.policy_rules;
     }
     context_.options.on_binding(update);
-  }
-}
-
-void BindingBook::Save(const SaveLine& save) const {
-  std::set<std::string> saved;  // A fleet has one binding for each workload.
-  for (const auto& [key, binding] : bindings_) {
-    if (!binding.error.ok() || !saved.insert(io::Describe(binding.draft.request.workload)).second)
-      continue;
-    const SharedTemplate joined = binding.joined ? binding.joined : Unread("it was being read");
-    // The reasons for these warnings are not in the files.
-    io::DraftRequest draft = binding.draft;
-    std::vector<std::string>& warnings = draft.request.warnings;
-    warnings.clear();
-    if (!joined->json.empty()) {
-      save("", "workloads", joined->json);
-    } else {
-      io::JoinWorkload(joined->workload, draft);
-    }
-    if (!binding.policy_warning.empty()) warnings.push_back(binding.policy_warning);
-    Labels annotations;
-    if (!warnings.empty())
-      annotations.emplace(io::kWarningAnnotation, fmt::format("{}", fmt::join(warnings, "; ")));
-    if (!binding.policy_rules.empty())
-      annotations.emplace(io::kRulesAnnotation, binding.policy_rules);
-    save("", "bindings", Trimmed(binding, annotations));
   }
 }
 

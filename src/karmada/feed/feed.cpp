@@ -48,7 +48,9 @@ Feed::Feed(Cache& cache, LiveFleetOptions options, bool saves)
   Watch(wanted_, "scheduling.x-k8s.io/v1alpha1", "podgroups",
         KeepIn(pod_groups_, io::DecodePodGroup));
   for (const KindDefinition& each : context_.kinds.all()) {
-    if (each.kind.in_control_plane) Watch(wanted_, each.api_version, each.resource, Store(each));
+    if (!each.kind.in_control_plane) continue;
+    Watch(wanted_, each.api_version, each.resource, Store(each));
+    if (io::Interpreter::IsRule(each.kind)) rules_.push_back(&wanted_.back());
   }
   group_sources_.emplace(context_, groups_, context_.options.control_plane, "",
                          [this] { Review(); });
@@ -116,12 +118,15 @@ Source::Handlers Feed::KeepIn(std::map<ObjectKey, T>& objects, T (*decode)(const
 }
 
 Source::Handlers Feed::Store(const KindDefinition& kind) {
-  const auto put = [this, &kind](const Item& item, const ObjectKey& /*key*/) {
-    return Task(
-        [this, change = DecodeAs(kind, item.object, "")] { context_.changes.push_back(change); });
+  const auto take = [this, &kind](const Change& change) {
+    if (io::Interpreter::IsRule(kind.kind)) bindings_.HearOfRule(change);
+    context_.changes.push_back(change);
   };
-  const auto remove = [this, &kind](const ObjectKey& key) {
-    context_.changes.emplace_back(Deletion{kind.kind, "", key.first, key.second});
+  const auto put = [take, &kind](const Item& item, const ObjectKey& /*key*/) {
+    return Task([take, change = DecodeAs(kind, item.object, "")] { take(change); });
+  };
+  const auto remove = [take, &kind](const ObjectKey& key) {
+    take(Deletion{kind.kind, "", key.first, key.second});
   };
   return {put, remove};
 }
@@ -154,9 +159,9 @@ void Feed::RemoveCluster(const std::string& name) {
 
 void Feed::EndRound() {
   UpdateKnown();
-  // A binding's priority may come from a class.
-  if (wanted_.front().health() != Source::Health::kLoading)
-    bindings_.Settle(known_.priority_classes);
+  // A binding's priority, gang and pods depend on these.
+  if (std::ranges::count(wanted_, Source::Health::kLoading, &Source::health) == 0)
+    bindings_.Settle();
   Commit();
   bindings_.Announce();
   // Until then, a Cluster or a node that gives a member's other name may yet come.
@@ -171,12 +176,7 @@ void Feed::UpdateKnown() {
   LoadedFleet next;
   io::Override(ValuesOf(priority_classes_), next.priority_classes);
   io::Override(ValuesOf(pod_groups_), next.pod_groups);
-  const PriorityClasses& was = known_.priority_classes;
-  const PriorityClasses& is = next.priority_classes;
-  if (was.values != is.values || was.global_default != is.global_default ||
-      was.never_preempting != is.never_preempting) {
-    bindings_.JoinAllAgain();
-  }
+  bindings_.SetKnown(next);
   if (context_.options.on_known) context_.options.on_known(next);
   const std::scoped_lock lock(mutex_);
   known_ = std::move(next);
@@ -208,6 +208,8 @@ void Feed::Review() {
       context_.Warn("the control plane: " + source.problem());
   };
   for (const Source& source : needed_) tell(source, source.failed());
+  const auto lost = std::ranges::find(rules_, Source::Health::kLost, &Source::health);
+  bindings_.SetDoubtOfRules(lost != rules_.end() ? (*lost)->problem() : "");
   if (needed_.front().health() != Source::Health::kWhole) return;
   for (const Source& source : wanted_) tell(source, source.health() == Source::Health::kLost);
   if (group_sources_) group_sources_->WarnOfProblems();

@@ -10,6 +10,7 @@
 #include <stop_token>
 #include <string>
 
+#include <vector>
 #include "src/formats/kinds/fleet.hpp"
 #include "src/formats/kinds/pod_groups.hpp"
 #include "src/karmada/feed/binding_book.hpp"
@@ -66,7 +67,7 @@ class Feed {
   Cache& cache_;
   FeedContext context_;
   GroupBook groups_{context_};
-  BindingBook bindings_{context_};
+  BindingBook bindings_{context_, cache_.GetSnapshot()};
   std::map<std::string, Member> members_;
   std::map<ObjectKey, PriorityClass> priority_classes_;
   std::map<ObjectKey, io::NamespacedPodGroup> pod_groups_;
@@ -79,8 +80,9 @@ class Feed {
   Standing standing_;
   LoadedFleet known_;
 
-  std::deque<Source> needed_;  // Clusters, then bindings.
-  std::deque<Source> wanted_;  // PriorityClasses, PodGroups, then the defined kinds.
+  std::deque<Source> needed_;         // Clusters, then bindings.
+  std::deque<Source> wanted_;         // PriorityClasses, PodGroups, then the defined kinds.
+  std::vector<const Source*> rules_;  // Those of them that say which pods a workload makes.
   std::optional<GroupSources> group_sources_;
 };
 

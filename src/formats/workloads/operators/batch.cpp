@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include <utility>
 #include "src/formats/kinds/pod.hpp"
 #include "src/formats/kinds/values.hpp"
+#include "src/formats/text/object.hpp"
 #include "src/formats/workloads/operators/operators.hpp"
 
 namespace placement::io {
@@ -22,15 +24,31 @@ Container ContainerWithLimits(std::int64_t millicores, std::int64_t mebibytes) {
 void AddReplicatedJobs(Value jobset, Expansion& out) {
   for (const Value each : jobset["spec"]["replicatedJobs"].Items()) {
     const Value job = each["template"].Required();
-    PodTemplate pod = out.Template(job["spec"]["template"]);
-    for (const Value key : {jobset["metadata"]["annotations"][kExclusiveJobs],
-                            job["metadata"]["annotations"][kExclusiveJobs]}) {
-      if (!key.empty())
-        pod.spec.unchecked.push_back(fmt::format("a value of {} for each Job alone", key.Text()));
-    }
     out.Add(each["name"].Required().String(),
             std::int64_t{DecodeCount(each["replicas"], 1)} * PodsOfJob(job["spec"]),
-            std::move(pod));
+            out.Template(job["spec"]["template"]));
+  }
+}
+
+// Splits the pod sets that AddReplicatedJobs has added, where each Job needs a domain to itself.
+void KeepJobsApart(Value jobset, std::string_view name, Expansion& out) {
+  std::vector<Component> given = std::exchange(out.pod_sets, {});
+  auto set = given.begin();
+  for (const Value each : jobset["spec"]["replicatedJobs"].Items()) {
+    Component& own = *set++;
+    Value key = each["template"]["metadata"]["annotations"][kExclusiveJobs];
+    if (key.empty()) key = jobset["metadata"]["annotations"][kExclusiveJobs];
+    const std::int32_t jobs = DecodeCount(each["replicas"], 1);
+    if (key.empty() || jobs == 0) {
+      out.pod_sets.push_back(std::move(own));
+      continue;
+    }
+    own.replicas /= jobs;
+    for (Component& job : CopiesApart({&own, 1}, jobs, {key.String(), "jobset.sigs.k8s.io/job-key"},
+                                      fmt::format("{}/{}", name, own.name))) {
+      job.pod.spec.pod_anti_affinity.required.back().namespace_selector.emplace();
+      out.pod_sets.push_back(std::move(job));
+    }
   }
 }
 
@@ -72,7 +90,10 @@ void ExpandVolcanoJob(const Object& object, Expansion& out) {
   }
 }
 
-void ExpandJobSet(const Object& object, Expansion& out) { AddReplicatedJobs(object.root(), out); }
+void ExpandJobSet(const Object& object, Expansion& out) {
+  AddReplicatedJobs(object.root(), out);
+  KeepJobsApart(object.root(), Describe(object), out);
+}
 
 void ExpandTrainJob(const Object& object, const Object& runtime, Expansion& out) {
   const Value trainer = object.spec()["trainer"];
@@ -99,6 +120,7 @@ void ExpandTrainJob(const Object& object, const Object& runtime, Expansion& out)
     if (!object.spec()["runtimePatches"].empty())
       own.pod.spec.unchecked.emplace_back("its runtimePatches");
   }
+  KeepJobsApart(jobset, Describe(object), out);
 }
 
 void ExpandRay(const Object& object, Expansion& out) {

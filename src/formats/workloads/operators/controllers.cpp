@@ -80,11 +80,11 @@ void ExpandLeaderWorkerSet(const Object& object, Expansion& out) {
     each.pod.labels.emplace("leaderworkerset.sigs.k8s.io/name", object.metadata()["name"].Text());
     NoteClaimTemplates(group["volumeClaimTemplates"], each.pod.spec);
   }
-  if (const Value key =
-          object.metadata()["annotations"]["leaderworkerset.sigs.k8s.io/exclusive-topology"];
-      !key.empty())
-    out.pod_sets.front().pod.spec.unchecked.push_back(
-        fmt::format("a value of {} for each group alone", key.Text()));
+  const Value key =
+      object.metadata()["annotations"]["leaderworkerset.sigs.k8s.io/exclusive-topology"];
+  if (key.empty()) return;
+  out.exclusive = {key.String(), "leaderworkerset.sigs.k8s.io/group-key"};
+  for (Component& each : out.pod_sets) each.pod.labels[out.exclusive->pod_label] = "next";
 }
 
 }  // namespace placement::io

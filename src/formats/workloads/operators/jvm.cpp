@@ -76,6 +76,38 @@ PodTemplate FlinkPod(Value common, Value role, const Expansion& out) {
   return pod;
 }
 
+// Spark starts from a role's template, and lays its own container over the template's first or over
+// the one of Spark's name. `pod` is what the role's other fields give, with that container first.
+void AddSparkTemplate(PodTemplate base, PodTemplate& pod) {
+  std::size_t main = 0;
+  PodSpec& spec = base.spec;
+  for (std::size_t i = 0; i < spec.containers.size(); ++i) {
+    if (spec.containers[i].name.starts_with("spark-kubernetes-")) main = i;
+  }
+  if (main < spec.containers.size()) {
+    pod.spec.containers.front().requests.merge(spec.containers[main].requests);
+    pod.spec.containers.front().limits.merge(spec.containers[main].limits);
+    spec.containers.erase(spec.containers.begin() + static_cast<std::ptrdiff_t>(main));
+  }
+  const auto prepend = [](auto& to, const auto& from) {
+    to.insert(to.begin(), from.begin(), from.end());
+  };
+  prepend(spec.containers, pod.spec.containers);
+  prepend(spec.init_containers, pod.spec.init_containers);
+  prepend(spec.tolerations, pod.spec.tolerations);
+  prepend(spec.pod_affinity.required, pod.spec.pod_affinity.required);
+  prepend(spec.pod_anti_affinity.required, pod.spec.pod_anti_affinity.required);
+  if (pod.spec.required_node_affinity)
+    spec.required_node_affinity = pod.spec.required_node_affinity;
+  if (!pod.spec.priority_class_name.empty())
+    spec.priority_class_name = pod.spec.priority_class_name;
+  for (const auto& [key, value] : pod.spec.node_selector) spec.node_selector[key] = value;
+  spec.host_network = spec.host_network || pod.spec.host_network;
+  spec.security = pod.spec.security;
+  pod.labels.merge(base.labels);
+  pod.spec = std::move(spec);
+}
+
 PodTemplate SparkPod(Value spec, Value role, const Expansion& out) {
   PodTemplate pod = out.TemplateFrom(role, {"affinity", "nodeSelector", "tolerations",
                                             "initContainers", "priorityClassName", "hostNetwork"});
@@ -105,8 +137,7 @@ PodTemplate SparkPod(Value spec, Value role, const Expansion& out) {
     SetAmount(main, gpu["name"].Required().Text(), DecodeQuantity(gpu["quantity"].Required()));
   for (const Value sidecar : role["sidecars"].Items())
     pod.spec.containers.push_back(ContainerOf(sidecar["resources"]));
-  if (role["template"].present())
-    pod.spec.unchecked.emplace_back("the template of a driver or an executor");
+  if (role["template"].present()) AddSparkTemplate(out.Template(role["template"]), pod);
   return pod;
 }
 

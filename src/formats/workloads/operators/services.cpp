@@ -50,7 +50,10 @@ void ExpandInferenceService(const Object& object, Expansion& out) {
     if (const std::optional<Value> model = ModelOf(part)) {
       pod.spec.containers.insert(pod.spec.containers.begin(), ContainerOf((*model)["resources"]));
       if ((*model)["resources"].empty())
-        pod.spec.unchecked.emplace_back("what the ServingRuntime requests");
+        pod.spec.missing_facts.push_back(
+            {.what = "ServingRuntime",
+             .message = "the model states no resources, so its ServingRuntime's may apply; state "
+                        "them in the model"});
     }
     if (pod.spec.containers.empty()) part.Fail("needs a model or containers");
     Container& main = pod.spec.containers.front();
@@ -119,6 +122,7 @@ void ExpandPostgresCluster(const Object& object, Expansion& out) {
   NodeAffinity nodes = DecodeNodeAffinity(affinity["nodeAffinity"]);
   pod.spec.required_node_affinity = std::move(nodes.required);
   pod.spec.preferred_node_affinity = std::move(nodes.preferred);
+  pod.spec.pod_anti_affinity = DecodePodAffinity(affinity["additionalPodAntiAffinity"]);
   if (affinity["enablePodAntiAffinity"].Bool(true)) {
     const bool required = affinity["podAntiAffinityType"].Text() == "required";
     (required ? pod.spec.pod_anti_affinity.required : pod.spec.pod_anti_affinity.preferred)
@@ -128,9 +132,7 @@ void ExpandPostgresCluster(const Object& object, Expansion& out) {
                     .selector = LabelSelector{pod.labels},
                     .weight = required ? 0 : 100});
   }
-  if (affinity["additionalPodAffinity"].present() ||
-      affinity["additionalPodAntiAffinity"].present())
-    pod.spec.unchecked.emplace_back("its additional pod affinities");
+  pod.spec.pod_affinity = DecodePodAffinity(affinity["additionalPodAffinity"]);
   pod.spec.unchecked.emplace_back("the volume of its storage");
   out.Add("instance", DecodeCount(spec["instances"], 1), std::move(pod));
 }

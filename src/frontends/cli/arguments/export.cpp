@@ -22,13 +22,13 @@ Example:
 void AddExportCommand(CLI::App& app, Program& program) {
   CLI::App& command = *app.add_subcommand("export", "Save a live fleet as a folder for --fleet");
   ExportOptions& options = RunWith(command, Export, program);
-  options.cache = {.kinds = program.registry.kinds,
-                   .exported_annotations = program.registry.exported_annotations};
   command.footer(kExportFooter);
   command.add_option("-o,--output", options.folder, "A new or empty folder")
       ->type_name("DIR")
       ->required();
-  AddLiveOptions(command, options.live);
+  AddLiveOptions(command, options.source.live);
+  command.add_option("--config", options.source.config, "Settings, for their workloadKinds")
+      ->type_name("PATH");
 }
 
 void AddRbacCommand(CLI::App& app, Program& program) {

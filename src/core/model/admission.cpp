@@ -1,11 +1,11 @@
-#include "admission/limit_ranges.hpp"
+#include "placement/plugin/admission.hpp"
 
 #include <fmt/format.h>
 #include <optional>
 #include <ranges>
 #include <string>
 
-namespace placement::admission {
+namespace placement {
 
 namespace {
 
@@ -136,4 +136,21 @@ Limit ApplyLimitRanges(std::span<const LimitRange* const> ranges, PodSpec& pod) 
   return {};
 }
 
-}  // namespace placement::admission
+Limit ApplyRuntimeClass(const RuntimeClass* found, PodSpec& pod) {
+  if (pod.runtime_class_name.empty())
+    return {"RuntimeClass", "the pod states an overhead, which only a RuntimeClass may give"};
+  const std::string cause = "RuntimeClass " + pod.runtime_class_name;
+  if (found == nullptr) return {cause, "the cluster has no such class"};
+  if (!pod.overhead.empty() && pod.overhead != found->overhead)
+    return {cause, "the pod states another overhead"};
+  pod.overhead = found->overhead;
+  for (const auto& [key, value] : found->node_selector) {
+    if (pod.node_selector.emplace(key, value).first->second != value)
+      return {cause, fmt::format("it needs {}={}, against the pod's nodeSelector", key, value)};
+  }
+  pod.tolerations.insert(pod.tolerations.end(), found->tolerations.begin(),
+                         found->tolerations.end());
+  return {};
+}
+
+}  // namespace placement
