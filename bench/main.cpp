@@ -24,6 +24,7 @@ int main(int argc, char** argv) {
   AddCacheCases(suite);
   AddClusterCases(suite);
   AddGrowthCases(suite);
+  AddManifestCases(suite);
   AddNodeCases(suite);
   AddSchedulerCases(suite);
   AddWhatIfCases(suite);

@@ -78,6 +78,7 @@ class Suite {
 void AddCacheCases(Suite& suite);
 void AddClusterCases(Suite& suite);
 void AddGrowthCases(Suite& suite);
+void AddManifestCases(Suite& suite);
 void AddNodeCases(Suite& suite);
 void AddSchedulerCases(Suite& suite);
 void AddWhatIfCases(Suite& suite);

@@ -51,11 +51,12 @@ file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM test_sources ${thread_sources})
 list(REMOVE_ITEM test_sources ${generator_sources})
 list(FILTER test_sources EXCLUDE REGEX "/tests/(frontends/c|karmada/controller|fuzz|install|remote/kube|live)/[^/]*$")
+find_package(LibLua REQUIRED)
 add_test_binary(placement_tests ${test_sources})
 target_include_directories(placement_tests PRIVATE ${PROJECT_SOURCE_DIR}/plugins)
 target_link_libraries(placement_tests PRIVATE
   placement::io placement::http placement::cli
-  Boost::headers fmt::fmt nlohmann_json::nlohmann_json PkgConfig::httplib)
+  Boost::headers fmt::fmt LibLua::LibLua nlohmann_json::nlohmann_json PkgConfig::httplib)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # This halves the time that a short test takes to compile. ccache must be told to accept it.
@@ -80,6 +81,7 @@ add_subdirectory(frontends/c)
 add_subdirectory(fuzz)
 add_subdirectory(formats/report/html)
 add_subdirectory(formats)
+add_subdirectory(differential)
 add_subdirectory(live)
 add_subdirectory(schemas)
 if(PLACEMENT_BUILD_SERVICE)

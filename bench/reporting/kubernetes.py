@@ -88,9 +88,9 @@ class Client:
             connection.request("GET", "/readyz", headers=self.headers)
             return connection.getresponse().status == 200
 
-    def call(self, method: str, path: str) -> str:
+    def call(self, method: str, path: str, body: Json | None = None) -> str:
         with self.connect() as connection:
-            return self._exchange(connection, method, path, None)
+            return self._exchange(connection, method, path, json.dumps(body) if body else None)
 
     def create(self, path: str, objects: Sequence[Json]) -> None:
         def create_share(writer: int) -> None:
@@ -103,7 +103,8 @@ class Client:
 
     def _exchange(self, connection: http.client.HTTPSConnection, method: str, path: str,
                   body: str | None) -> str:
-        connection.request(method, path, body, self.headers)
+        merges = {"Content-Type": "application/merge-patch+json"} if method == "PATCH" else {}
+        connection.request(method, path, body, self.headers | merges)
         response = connection.getresponse()
         text = response.read().decode()
         if response.status >= 300:

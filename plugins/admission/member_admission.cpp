@@ -44,6 +44,20 @@ const PriorityClass* DefaultClassOf(const Objects& objects) {
   return lowest;
 }
 
+bool NeedsDefaultStorage(const PodSpec* pod) {
+  return std::ranges::any_of(pod->claim_templates,
+                             [](const auto& each) { return !each.storage_class; });
+}
+
+// The newest of the default classes, or nothing.
+std::string_view DefaultStorageOf(const Objects& objects) {
+  const StorageClass* newest = nullptr;
+  for (const StorageClass* each : objects.List<StorageClass>()) {
+    if (each->is_default && (newest == nullptr || each->created > newest->created)) newest = each;
+  }
+  return newest != nullptr ? std::string_view(newest->name) : "";
+}
+
 // All that one cluster's admission would use on one request's pods. Clusters with equal rules
 // treat those pods alike.
 struct MemberRules {
@@ -69,6 +83,8 @@ struct MemberRules {
       }
     }
     if (request.overrides != nullptr) ListEveryClass(objects);
+    if (request.overrides != nullptr || std::ranges::any_of(pods, NeedsDefaultStorage))
+      default_storage = DefaultStorageOf(objects);
     for (std::size_t i = 0; i < pods.size(); ++i) {
       const PodSpec& pod = *pods[i];
       Classes& own = classes[i];
@@ -110,13 +126,15 @@ struct MemberRules {
                return std::tie(it.name, it.value, it.may_preempt);
              });
     };
-    return standard == other.standard && std::ranges::equal(ranges, other.ranges, same_range) &&
+    return standard == other.standard && default_storage == other.default_storage &&
+           std::ranges::equal(ranges, other.ranges, same_range) &&
            std::ranges::equal(classes, other.classes, same_classes) &&
            std::ranges::equal(nameable, other.nameable, same_classes);
   }
 
   std::vector<const LimitRange*> ranges;
   Standard standard = Standard::kNone;
+  std::string_view default_storage;
   std::vector<Classes> classes;   // For each of the request's pods.
   std::vector<Classes> nameable;  // All of the cluster's, if an override could name any of them.
 };
@@ -131,7 +149,7 @@ std::string KeyOfRules(const Request& request) {
     add(pod->runtime_class_name);
     add(pod->priority_class_name);
     for (const bool flag : {pod->overhead.empty(), pod->class_is_default, pod->states_priority,
-                            pod->states_preemption_policy})
+                            pod->states_preemption_policy, NeedsDefaultStorage(pod)})
       key += flag ? '1' : '0';
   }
   return key;
@@ -208,8 +226,8 @@ Limit Enforce(Standard standard, const PodSpec& pod, std::vector<Unchecked>& unc
              : Limit();
 }
 
-// What a member's API server does to a new pod: LimitRanges, its PriorityClass, its RuntimeClass
-// and Pod Security. Quotas see the result, in the room estimator.
+// What a member's API server does to a new pod: LimitRanges, its PriorityClass, its RuntimeClass,
+// the default StorageClass and Pod Security. Quotas see the result, in the room estimator.
 class MemberAdmission final : public PodRewriter {
  public:
   [[nodiscard]] std::vector<std::uint32_t> Classify(const Request& request, const FleetView& fleet,
@@ -246,6 +264,10 @@ class MemberAdmission final : public PodRewriter {
 
   static Limit Admit(const MemberRules& rules, const MemberRules::Classes& classes, PodSpec& pod,
                      std::vector<Unchecked>& unchecked) {
+    for (ClaimTemplate& claim : pod.claim_templates) {
+      if (!claim.storage_class && !rules.default_storage.empty())
+        claim.storage_class = rules.default_storage;
+    }
     if (!pod.is_summary) {
       if (Limit refusal = ApplyLimitRanges(rules.ranges, pod); !refusal.cause.empty())
         return refusal;

@@ -12,6 +12,7 @@ rules:
   - {apiGroups: [""], resources: [limitranges], verbs: [list, watch]}
   - {apiGroups: ["node.k8s.io"], resources: [runtimeclasses], verbs: [list, watch]}
   - {apiGroups: ["scheduling.k8s.io"], resources: [priorityclasses], verbs: [list, watch]}
+  - {apiGroups: ["storage.k8s.io"], resources: [storageclasses], verbs: [list, watch]}
   - {apiGroups: ["node.katalyst.kubewharf.io"], resources: [customnoderesources], verbs: [list, watch]}
   # Node groups, and the pods that a new node starts with.
   - {apiGroups: ["cluster.x-k8s.io"], resources: [machinedeployments, machinepools], verbs: [list, watch]}

@@ -1,3 +1,4 @@
+#include "placement/fleet_updater.hpp"
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
 #include "tests/formats/manifests.hpp"
@@ -136,6 +137,83 @@ TEST_CASE("An export of version 1 does not say how its workloads stand with Pod 
   const Decision old = place("workloads.jsonl");
   CHECK(Shares(old) == "a:1");
   CHECK(old.unchecked.at(0).what == "Pod Security");
+}
+
+TEST_CASE("Quotas and LimitRanges count the claims that are made for each pod", "[admission]") {
+  const std::string fast =
+      "---\n{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast, "
+      "annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}}\n";
+  const auto place = [&](const std::string& rule, std::string_view storage_class = "") {
+    return Shares(
+        PlaceManifests(
+            {MemberText("a", NodeWithCpus("n", 8) + fast + rule)},
+            YamlOf(
+                "apps/v1 StatefulSet", "db",
+                fmt::format(
+                    "spec: {{replicas: 3, template: {}, volumeClaimTemplates: [{{metadata: {{name: "
+                    "data}}, spec: {{resources: {{requests: {{storage: 10Gi}}}}, {}}}}}]}}",
+                    PodOf(), storage_class)))
+            .at(0));
+  };
+  const auto quota = [](const std::string& hard) {
+    return YamlOf("v1 ResourceQuota", "q", "spec: {hard: {" + hard + "}}");
+  };
+  CHECK(place(quota("requests.storage: 30Gi")) == "a:3");
+  CHECK(place(quota("requests.storage: 29Gi")) == "Unschedulable");
+  CHECK(place(quota("fast.storageclass.storage.k8s.io/persistentvolumeclaims: 2")) ==
+        "Unschedulable");
+  CHECK(place(quota("fast.storageclass.storage.k8s.io/persistentvolumeclaims: 2"),
+              "storageClassName: slow") == "a:3");
+  CHECK(place(YamlOf("v1 LimitRange", "r",
+                     "spec: {limits: [{type: PersistentVolumeClaim, max: {storage: 9Gi}}]}")) ==
+        "Unschedulable");
+}
+
+TEST_CASE("Admission follows the objects that come and go, for a new node's pods too",
+          "[admission]") {
+  Fixture fixture(DefaultProfile());
+  FleetUpdater updater(fixture.cache());
+  const std::string group = YamlOf(
+      "placement/v1 NodeGroup", "g",
+      "spec: {maxSize: 1, template: {status: {allocatable: {cpu: 8, memory: 8Gi, pods: 99}}}}");
+  REQUIRE(updater
+              .Apply(MemberText("a", group + YamlOf("apps/v1 DaemonSet", "agent",
+                                                    "spec: {template: " + PodOf("") + "}")))
+              .ok());
+  const auto fits = [&](int replicas, std::string_view resources) {
+    return fixture.engine()
+        .Decide(fixture.GetSnapshot(),
+                ReadRequests(Text(DeploymentOf(replicas, PodOf(resources))))->requests.at(0))
+        .scheduled();
+  };
+  const auto range = [](int cpus) {
+    return MemberText(
+        "a",
+        YamlOf("v1 LimitRange", "r",
+               fmt::format("spec: {{limits: [{{type: Container, defaultRequest: {{cpu: {}}}}}]}}",
+                           cpus)));
+  };
+  CHECK((fits(8, "requests: {cpu: 1}") && fits(50, "")));
+  REQUIRE(updater.Apply(range(2)).ok());
+  CHECK((fits(6, "requests: {cpu: 1}") && !fits(7, "requests: {cpu: 1}") && fits(3, "") &&
+         !fits(4, "")));
+  REQUIRE(updater.Delete(range(2)).ok());
+  CHECK((fits(8, "requests: {cpu: 1}") && fits(50, "")));
+}
+
+TEST_CASE("What is known of a fleet's admission is never reused for another fleet", "[admission]") {
+  Fixture fixture(DefaultProfile());
+  FleetUpdater updater(fixture.cache());
+  const std::string limit =
+      YamlOf("v1 LimitRange", "r", "spec: {limits: [{type: Container, max: {cpu: 500m}}]}");
+  const Request request = ReadRequests(Text(DeploymentOf(1)))->requests.at(0);
+  REQUIRE(updater.Apply(MemberText("a", NodeWithCpus("n", 8) + limit)).ok());
+  REQUIRE(updater.Apply(MemberText("b", NodeWithCpus("n", 8))).ok());
+  const Snapshot before = fixture.GetSnapshot();
+  CHECK(Shares(fixture.engine().Decide(before, request)) == "b:1");
+  REQUIRE(updater.Apply(MemberText("b", limit)).ok());
+  CHECK(Shares(fixture.engine().Decide(fixture.GetSnapshot(), request)) == "Unschedulable");
+  CHECK(Shares(fixture.engine().Decide(before, request)) == "b:1");
 }
 
 }  // namespace

@@ -52,6 +52,40 @@ inline std::vector<Decision> PlaceManifests(const std::vector<Input>& fleet,
   return fixture.engine().Run(fixture.GetSnapshot(), read.requests, {.decide = options}).decisions;
 }
 
+// The Cluster a, and whatever else the control plane has. `status` is the cluster's.
+inline Input ControlPlaneText(const std::string& objects, std::string_view status = "{}") {
+  return Text(
+             YamlOf("cluster.karmada.io/v1alpha1 Cluster", "a", fmt::format("status: {}", status)) +
+                 objects,
+             "karmada.yaml")
+      .front();
+}
+
+inline std::string SummaryOf(int cpus) {
+  return fmt::format("{{resourceSummary: {{allocatable: {{cpu: {}, memory: 999Gi, pods: 999}}}}}}",
+                     cpus);
+}
+
+// The binding of `type`, such as "apps/v1 Deployment", named web. `rest` has more of its spec.
+inline std::string BindingOf(std::string_view type, std::string_view rest) {
+  const std::size_t space = type.find(' ');
+  return YamlOf("work.karmada.io/v1alpha2 ResourceBinding", "web",
+                fmt::format("spec: {{resource: {{apiVersion: {}, kind: {}, name: web}}, placement: "
+                            "{{replicaScheduling: {{replicaSchedulingType: Divided, "
+                            "replicaDivisionPreference: Aggregated}}}}, {}}}",
+                            type.substr(0, space), type.substr(space + 1), rest));
+}
+
+// A pod that runs on `node`, as PodOf makes it. `template_text` is the result of PodOf.
+inline std::string RunningPod(std::string_view name, std::string_view node,
+                              std::string template_text) {
+  template_text.replace(template_text.find("metadata: {"), 11,
+                        fmt::format("apiVersion: v1, kind: Pod, metadata: {{name: {}, ", name));
+  template_text.replace(template_text.find("spec: {"), 7,
+                        fmt::format("spec: {{nodeName: {}, ", node));
+  return "---\n" + template_text + "\n";
+}
+
 // The text of one member cluster.
 inline Input MemberText(const std::string& cluster, std::string text) {
   return {.path = cluster + ".yaml", .cluster = cluster, .text = std::move(text)};

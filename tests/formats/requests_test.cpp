@@ -260,14 +260,16 @@ TEST_CASE("A rule that cannot be checked is never dropped in silence", "[io]") {
                 "template: {}, volumeClaimTemplates: [{metadata: {name: a}}]"),
        {"volume \"a\" (volumeClaimTemplates)"}},
       {PodWith("resourceClaims: [{name: a}]"), {"resource claim \"a\""}},
-      {PodWith("schedulingGates: [{name: a}]"), {"scheduling gate \"a\""}},
+      {PodWith("schedulingGates: [{name: a}]"), {"lacks scheduling gate"}},
 
-      {PodWith("schedulerName: volcano"), {"schedulerName \"volcano\""}},
+      {PodWith("schedulerName: volcano"), {"lacks schedulerName"}},
       {PodWith("schedulerName: configured"), {}},
       {PodWith("tolerations: [{key: sla, operator: Gt}]"), {"toleration \"sla\" (operator Gt)"}},
   }));
   CAPTURE(row.text);
-  CHECK(Only(row.text, {.scheduler_name = "configured"}).pod->spec.unchecked == row.unchecked);
+  PodSpec pod = Only(row.text, {.scheduler_name = "configured"}).pod.value().spec;
+  for (const Unchecked& each : pod.missing_facts) pod.unchecked.push_back("lacks " + each.what);
+  CHECK(pod.unchecked == row.unchecked);
 }
 
 TEST_CASE("A pod's scheduling rules are decoded", "[io]") {

@@ -1,3 +1,5 @@
+#include <map>
+#include "placement/scheduler.hpp"
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
 #include "tests/formats/manifests.hpp"
@@ -132,7 +134,9 @@ TEST_CASE("A kind that holds containers is counted as described, or not placed",
              "example.com/v2, kind: Widget, " +
              fields + "}]}"));
   };
-  const Cache cache({.workload_kinds = describe("podSets: [{each: spec.roles, replicas: copies, template: pod}]")->registry.workload_kinds});
+  const Cache cache(
+      {.workload_kinds = describe("podSets: [{each: spec.roles, replicas: copies, template: pod}]")
+                             ->registry.workload_kinds});
   const RequestOptions options{.fleet = cache.GetSnapshot()};
   CHECK(PodsOf(widget, options) == "a 2x1000m/0Mi, b 1x1000m/0Mi");
   CHECK_THAT(
@@ -229,7 +233,12 @@ TEST_CASE("Pods have the labels that their controller adds", "[workloads]") {
   };
   CHECK(Shares(PlaceManifests(with_old_pod("mirror.example/app:1"), DeploymentOf(3, by_revision))
                    .at(0)) == "Unschedulable");
-  CHECK(Shares(PlaceManifests(with_old_pod("app:0"), DeploymentOf(3, by_revision)).at(0)) == "a:3");
+  // The new revision's pods may share a node with the old one, but not with each other.
+  const auto after_old_revision = [&](int replicas) {
+    return PlaceManifests(with_old_pod("app:0"), DeploymentOf(replicas, by_revision)).at(0);
+  };
+  CHECK(Shares(after_old_revision(2)) == "a:2");
+  CHECK_THAT(after_old_revision(3).failure.value().message, ContainsSubstring("2 of 3 new pods"));
 }
 
 TEST_CASE("A Deployment's pods spread as kube-scheduler spreads them by itself", "[workloads]") {
@@ -239,6 +248,104 @@ TEST_CASE("A Deployment's pods spread as kube-scheduler spreads them by itself",
   CHECK(NodeShares(PlaceManifests(fleet, YamlOf("placement/v1 PlacementRequest", "web",
                                                 "spec: {replicas: 2, template: " + PodOf() + "}"))
                        .at(0)) == "big:2");
+}
+
+TEST_CASE("Each group with an exclusive topology gets a domain to itself", "[workloads]") {
+  // The racks hold 8, 8 and 2 pods.
+  const std::string racks = NodeWithCpus("n1", 4, "rack: x") + NodeWithCpus("n2", 4, "rack: x") +
+                            NodeWithCpus("n3", 8, "rack: y") + NodeWithCpus("n4", 2, "rack: z") +
+                            NodeWithCpus("n5", 99);
+  const auto annotated = [](std::string manifest, std::string_view key) {
+    return manifest.insert(manifest.find("name: web"),
+                           fmt::format("annotations: {{{}/exclusive-topology: rack}}, ", key));
+  };
+  const auto groups = [&](int replicas, int size, std::string_view leader = "") {
+    return annotated(YamlOf("leaderworkerset.x-k8s.io/v1 LeaderWorkerSet", "web",
+                            fmt::format("spec: {{replicas: {}, leaderWorkerTemplate: {{size: {}, "
+                                        "workerTemplate: {}, {}}}}}",
+                                        replicas, size, PodOf(), leader)),
+                     "leaderworkerset.sigs.k8s.io");
+  };
+  const auto jobs = [&](int replicas, int size) {
+    return annotated(
+        YamlOf("jobset.x-k8s.io/v1alpha2 JobSet", "web",
+               fmt::format("spec: {{replicatedJobs: [{{name: j, replicas: {}, template: {{spec: "
+                           "{{parallelism: {}, template: {}}}}}}}]}}",
+                           replicas, size, PodOf())),
+        "alpha.jobset.sigs.k8s.io");
+  };
+  const auto place = [&](const std::string& manifest, const std::string& more = "") {
+    return PlaceManifests({MemberText("a", racks + more)}, manifest).at(0);
+  };
+
+  const Decision two = place(groups(2, 3, "leaderTemplate: " + PodOf("requests: {cpu: 500m}")));
+  REQUIRE(Shares(two) == "a:2");
+  std::map<bool, int> in_y;
+  for (const NodeDecision& node : two.clusters[0].nodes) in_y[node.name == "n3"] += node.replicas;
+  CHECK(in_y == std::map<bool, int>{{false, 3}, {true, 3}});
+  CHECK(Shares(place(groups(3, 2))) == "a:3");
+  CHECK(Shares(PlaceManifests(
+                   {MemberText("a", racks)},
+                   YamlOf("leaderworkerset.x-k8s.io/v1 LeaderWorkerSet", "web",
+                          "spec: {replicas: 9, leaderWorkerTemplate: {size: 3, workerTemplate: " +
+                              PodOf() + "}}"))
+                   .at(0)) == "a:9");
+  CHECK(place(groups(3, 3)).failure.value().limited_by == "exclusive topology");
+  std::string member = PodOf();
+  member.insert(member.find("app: web"), "leaderworkerset.sigs.k8s.io/group-key: k, ");
+  CHECK(Shares(place(groups(3, 2), RunningPod("other-0", "n1", member))) == "Unschedulable");
+
+  CHECK(Shares(place(jobs(3, 2))) == "a:0");
+  CHECK(Shares(place(jobs(3, 3))) == "Unschedulable");
+}
+
+TEST_CASE("A binding is decided on the pods of its workload, whatever the kind", "[workloads]") {
+  const std::string ray = fmt::format(
+      "{{headGroupSpec: {{template: {}}}, workerGroupSpecs: [{{groupName: w, replicas: 2, "
+      "template: {}}}]}}",
+      PodOf(), PodOf("requests: {cpu: 4}"));
+  const auto decide = [&](const Profile& profile, std::string_view type, const std::string& spec,
+                          std::string_view figures, int cpus) {
+    const auto scheduler = *Scheduler::Create({.engine = {.profile = profile}});
+    const auto status = [](int room) {
+      return SummaryOf(room).insert(
+          1,
+          "apiEnablements: [{groupVersion: ray.io/v1, resources: [{kind: RayService}, {kind: "
+          "RayCluster}]}, "
+          "{groupVersion: argoproj.io/v1alpha1, resources: [{kind: Rollout}]}], ");
+    };
+    const std::string other =
+        YamlOf("cluster.karmada.io/v1alpha1 Cluster", "b", "status: " + status(cpus - 1));
+    REQUIRE(LoadFleet({ControlPlaneText(
+                          other + YamlOf(type, "web", "spec: " + spec) + BindingOf(type, figures),
+                          status(cpus))},
+                      scheduler->cache())
+                .ok());
+    const Snapshot fleet = scheduler->cache().GetSnapshot();
+    return Shares(scheduler->Schedule(*fleet.Bindings().at(0)).decision);
+  };
+  // Karmada counts this as 3 replicas, and needs that count back. They only work together.
+  const std::string service = "{rayClusterConfig: " + ray + "}";
+  const std::string_view three = "replicas: 3, replicaRequirements: {resourceRequest: {cpu: 4}}";
+  CHECK(decide(DefaultProfile(), "ray.io/v1 RayService", service, three, 9) == "a:3");
+  CHECK(decide(DefaultProfile(), "ray.io/v1 RayService", service, three, 8) == "Unschedulable");
+  CHECK(decide(KarmadaProfile(), "ray.io/v1 RayService", service, three, 8) == "a:2 b:1");
+  // Karmada counts nothing of these.
+  CHECK(decide(DefaultProfile(), "ray.io/v1 RayCluster", ray, "", 9) == "a:0");
+  CHECK(decide(KarmadaProfile(), "ray.io/v1 RayCluster", ray, "", 2) == "a:0 b:0");
+  const std::string rollout = "{replicas: 5, template: " + PodOf() + "}";
+  CHECK(decide(DefaultProfile(), "argoproj.io/v1alpha1 Rollout", rollout, "", 5) == "a:0");
+  CHECK(decide(DefaultProfile(), "argoproj.io/v1alpha1 Rollout", rollout, "replicas: 5", 3) ==
+        "a:3 b:2");
+}
+
+TEST_CASE("A Spark role's template is laid under what Spark asks for", "[workloads]") {
+  const std::string sidecar =
+      "{spec: {containers: [{name: log, resources: {requests: {cpu: 250m}}}, {name: "
+      "spark-kubernetes-driver, resources: {requests: {cpu: 9}}}]}}";
+  CHECK(PodsOf(YamlOf("sparkoperator.k8s.io/v1beta2 SparkApplication", "w",
+                      "spec: {type: Java, driver: {template: " + sidecar + "}, executor: {}}")) ==
+        "driver 1x1250m/1408Mi, executor 1x1000m/1408Mi");
 }
 
 }  // namespace

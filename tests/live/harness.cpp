@@ -248,6 +248,11 @@ void ApiServer::DefineKinds() {
       {"policy.karmada.io", "v1alpha1", "PropagationPolicy", "propagationpolicies", "Namespaced"},
       {"policy.karmada.io", "v1alpha1", "ClusterPropagationPolicy", "clusterpropagationpolicies",
        "Cluster"},
+      {"policy.karmada.io", "v1alpha1", "OverridePolicy", "overridepolicies", "Namespaced"},
+      {"policy.karmada.io", "v1alpha1", "FederatedResourceQuota", "federatedresourcequotas",
+       "Namespaced"},
+      {"config.karmada.io", "v1alpha1", "ResourceInterpreterCustomization",
+       "resourceinterpretercustomizations", "Cluster"},
       {"cluster.x-k8s.io", "v1beta1", "MachineDeployment", "machinedeployments", "Namespaced"},
       {"cluster.x-k8s.io", "v1beta1", "MachinePool", "machinepools", "Namespaced"}};
   for (const auto& [group, version, kind, plural, scope] : kinds) {

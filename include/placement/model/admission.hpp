@@ -14,7 +14,9 @@ struct LimitRange {
   static constexpr ObjectKind kKind{"LimitRange", /*namespaced=*/true};
 
   struct Item {
-    bool of_pod = false;  // It bounds the pod's totals, and not each container.
+    enum class Of : std::uint8_t { kContainer, kPod, kClaim };
+
+    Of of = Of::kContainer;
     ResourceList min, max, max_ratio;
     ResourceList default_limits, default_requests;
     bool operator==(const Item&) const = default;
@@ -45,6 +47,15 @@ struct PriorityClass {
   std::int32_t value = 0;
   bool global_default = false;
   bool may_preempt = true;
+};
+
+struct StorageClass {
+  static constexpr ObjectKind kKind{"StorageClass"};
+
+  std::string cluster;
+  std::string name;
+  bool is_default = false;
+  std::int64_t created = 0;  // In seconds. Of several defaults, the newest counts.
 };
 
 // Karmada's quota of one namespace over all clusters.

@@ -81,6 +81,13 @@ struct PodSecurity {
   bool known = true;       // False if the input left the pod's security settings out.
 };
 
+// A PersistentVolumeClaim that is made for each pod: by a StatefulSet, or as an ephemeral volume.
+struct ClaimTemplate {
+  std::optional<std::string>
+      storage_class;  // Absent for the cluster's default, and empty for none.
+  Quantity size;
+};
+
 struct PodSpec {
   std::vector<Container> containers;
   std::vector<Container> init_containers;
@@ -121,6 +128,7 @@ struct PodSpec {
   bool is_summary = false;
   // What the input does not say about the pod, such as the rules of the scheduler that it names.
   std::vector<Unchecked> missing_facts;
+  std::vector<ClaimTemplate> claim_templates;
 };
 
 struct PodTemplate {

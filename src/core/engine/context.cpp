@@ -68,8 +68,8 @@ Cycle::NodeRoom Context::RoomOnNodes(Slot cluster, std::size_t replica,
   if (2 * candidates > eval.data.clusters.slot_count())
     detail::ReadAheadOfCluster(eval.data.clusters, cluster, eval.fleet.interner());
   const NodeFilters filters(eval.plan(cluster, replica), eval.fleet.cluster(cluster));
-  const bool weighed =
-      candidates > 1 || eval.is_set || eval.explains || attempt_.FixedCountIn(cluster) != nullptr;
+  const bool weighed = candidates > 1 || eval.is_set || eval.request.groups || eval.explains ||
+                       attempt_.FixedCountIn(cluster) != nullptr;
   return weighed ? filters.Room(among, eval.splitter)
                  : filters.RoomUpTo(among, std::max(eval.request.replicas, 1));
 }

@@ -46,15 +46,14 @@ class Rollout {
     const std::int64_t surge = Resolve(update.max_surge, replicas, true);
     const std::int64_t unavailable = std::max<std::int64_t>(
         Resolve(update.max_unavailable, replicas, false), surge == 0 ? 1 : 0);
-    while (old_count_ > 0) {
+    while (true) {
       StartUpTo(std::min(replicas, replicas + surge - old_count_));
-      if (started_ >= replicas) break;
+      if (started_ >= replicas) return std::nullopt;
       const std::int64_t stoppable =
           std::min(old_count_, old_count_ + started_ - (replicas - unavailable));
       if (stoppable <= 0) return Blocked(update, replicas, unavailable);
       Stop(stoppable, update.by_ordinal);
     }
-    return std::nullopt;
   }
 
  private:
@@ -135,7 +134,8 @@ class Rollout {
                 "its rolling update would stick in {} with {} of {} new pods running, because the "
                 "next has no room ({}) and {}",
                 eval_.fleet.cluster(cluster_).name(), started_, replicas, limit_.cause,
-                update.by_ordinal
+                old_count_ == 0 ? "no old pod is left; add room"
+                : update.by_ordinal
                     ? "a StatefulSet stops only one pod at a time; add room"
                     : fmt::format("maxUnavailable is {}; raise that, or add room", unavailable)),
             limit_.cause};
@@ -193,6 +193,7 @@ std::optional<Failure> FindBlockedRollout(const Evaluation& eval, const Snapshot
     const std::int64_t old_count = cluster.node_count() > 0
                                        ? std::ssize(on_nodes)
                                        : total->replicas - ReplicasOn(reserved, chosen.name);
+    if (old_count <= 0) continue;
     if (auto failure =
             Rollout(eval, fleet, *slot, replaced ? old : next, old_count, std::move(on_nodes))
                 .Play(*request.rolling_update, fixed ? fixed->replicas : chosen.replicas))

@@ -298,6 +298,9 @@ Request AsPlaced(const Request& earlier, const Request& request) {
   before.placed_as = nullptr;
   before.replicas = earlier.replicas;
   before.pod = earlier.pod;
+  // A binding's figures leave the claims out, and those of running replicas exist already.
+  if (before.pod && before.pod->spec.is_summary && request.pod)
+    before.pod->spec.claim_templates = request.pod->spec.claim_templates;
   before.components = earlier.components;
   before.groups = earlier.groups;
   before.overrides = earlier.overrides;

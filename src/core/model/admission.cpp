@@ -100,7 +100,12 @@ std::string BrokenRange(const LimitRange& range, PodSpec& pod) {
       const std::string bound = BrokenBound(item, requests, limits);
       if (fault.empty() && !bound.empty()) fault = fmt::format("{} {}", what, bound);
     };
-    if (item.of_pod) {
+    if (item.of == LimitRange::Item::Of::kClaim) {
+      for (const ClaimTemplate& claim : pod.claim_templates) {
+        const ResourceList size = {{"storage", claim.size}};
+        check("a claim", size, size);
+      }
+    } else if (item.of == LimitRange::Item::Of::kPod) {
       PodSpec bare = pod;
       bare.overhead.clear();
       check("a pod", EffectiveRequests(bare), EffectiveLimits(bare));
@@ -120,7 +125,7 @@ Limit ApplyLimitRanges(std::span<const LimitRange* const> ranges, PodSpec& pod) 
   for (const LimitRange* range : ranges) {
     // Within one range the last item wins, and among ranges the first.
     for (const auto& item : std::views::reverse(range->items)) {
-      if (item.of_pod) continue;
+      if (item.of != LimitRange::Item::Of::kContainer) continue;
       ForEachContainer(pod, [&](Container& each) {
         each.limits.insert(item.default_limits.begin(), item.default_limits.end());
         each.requests.insert(item.default_requests.begin(), item.default_requests.end());

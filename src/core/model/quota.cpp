@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <optional>
 #include "src/core/model/pod_resources.hpp"
 #include "src/core/model/selector.hpp"
 
@@ -30,6 +31,23 @@ bool InScope(const Requirement& scope, const PodSpec& spec) {
   return scope.key == "CrossNamespacePodAffinity" && CrossesNamespaces(spec);
 }
 
+// Nothing unless the key is about claims, as "fast.storageclass.storage.k8s.io/requests.storage"
+// is.
+std::optional<Quantity> ChargeOfClaims(std::string_view key, const PodSpec& spec) {
+  constexpr std::string_view kOfClass = ".storageclass.storage.k8s.io/";
+  const std::size_t mark = key.find(kOfClass);
+  const std::string_view what = mark == key.npos ? key : key.substr(mark + kOfClass.size());
+  if (what != "requests.storage" && what != "persistentvolumeclaims" &&
+      key != "count/persistentvolumeclaims")
+    return std::nullopt;
+  Quantity charge;
+  for (const ClaimTemplate& claim : spec.claim_templates) {
+    if (mark == key.npos || claim.storage_class == key.substr(0, mark))
+      charge += what == "requests.storage" ? claim.size : Quantity::FromUnits(1);
+  }
+  return charge;
+}
+
 }  // namespace
 
 bool QuotaCovers(const ResourceQuota& quota, const PodSpec& spec) {
@@ -41,6 +59,8 @@ Quantity QuotaCharge(std::string_view key, const PodSpec& spec) {
   constexpr std::string_view kRequests = "requests.";
   constexpr std::string_view kLimits = "limits.";
   if (key == kPods || key == "count/pods") return Quantity::FromUnits(1);
+  if (const auto charge = spec.claim_templates.empty() ? std::nullopt : ChargeOfClaims(key, spec))
+    return *charge;
   if (key.starts_with(kRequests)) return EffectiveRequest(spec, key.substr(kRequests.size()));
   if (key.starts_with(kLimits)) {
     const ResourceList limits = EffectiveLimits(spec);

@@ -36,6 +36,7 @@ constexpr auto kKeptText = std::to_array<std::string_view>({"apiVersion",
                                                             "runtimeClassName",
                                                             "schedulerName",
                                                             "status",
+                                                            "storageClassName",
                                                             "submissionMode",
                                                             "taskmanager.numberOfTaskSlots",
                                                             "type"});

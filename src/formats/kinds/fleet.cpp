@@ -103,9 +103,13 @@ LimitRange DecodeLimitRange(const Object& object) {
   LimitRange range;
   for (const Value item : object.spec()["limits"].Items()) {
     const std::string_view type = item["type"].Required().Text();
-    if (type != "Container" && type != "Pod") continue;
+    using enum LimitRange::Item::Of;
+    if (type != "Container" && type != "Pod" && type != "PersistentVolumeClaim") continue;
     LimitRange::Item& added = range.items.emplace_back(LimitRange::Item{
-        type == "Pod", DecodeResources(item["min"]), DecodeResources(item["max"]),
+        type == "Container" ? kContainer
+        : type == "Pod"     ? kPod
+                            : kClaim,
+        DecodeResources(item["min"]), DecodeResources(item["max"]),
         DecodeResources(item["maxLimitRequestRatio"]), DecodeResources(item["default"]),
         DecodeResources(item["defaultRequest"])});
     // The API server's defaults, which a manifest that it has not seen yet lacks.
@@ -121,6 +125,15 @@ RuntimeClass DecodeRuntimeClass(const Object& object) {
   return {.overhead = DecodeResources(object.root()["overhead"]["podFixed"]),
           .node_selector = DecodeLabels(scheduling["nodeSelector"]),
           .tolerations = scheduling["tolerations"].List(DecodeToleration)};
+}
+
+StorageClass DecodeStorageClass(const Object& object) {
+  const Value annotations = object.metadata()["annotations"];
+  const Value created = object.metadata()["creationTimestamp"];
+  return {.is_default =
+              annotations["storageclass.kubernetes.io/is-default-class"].Text() == "true" ||
+              annotations["storageclass.beta.kubernetes.io/is-default-class"].Text() == "true",
+          .created = created.present() ? DecodeTime(created) : 0};
 }
 
 FederatedResourceQuota DecodeFederatedQuota(const Object& object) {
@@ -234,6 +247,11 @@ std::vector<KindDefinition> BuiltInKinds() {
                                DecodeRuntimeClass),
       DefineKind<PriorityClass>("scheduling.k8s.io/v1", "priorityclasses",
                                 "{value, globalDefault, preemptionPolicy}", DecodePriorityClass),
+      DefineKind<StorageClass>("storage.k8s.io/v1", "storageclasses",
+                               "{metadata: {creationTimestamp}, annotations: "
+                               "{storageclass.kubernetes.io/is-default-class, "
+                               "storageclass.beta.kubernetes.io/is-default-class}}",
+                               DecodeStorageClass),
       {ObjectKind::kCustomNodeResource, "node.katalyst.kubewharf.io/v1alpha1",
        "customnoderesources", "{annotations: {'katalyst.kubewharf.io/*'}}",
        DecodeMember<DecodeCustomNodeResource>},

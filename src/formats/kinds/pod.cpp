@@ -164,6 +164,13 @@ TopologySpreadConstraint DecodeTopologySpread(Value constraint) {
           .honor_node_taints = honored("nodeTaintsPolicy", false)};
 }
 
+ClaimTemplate DecodeClaimTemplate(Value claim) {
+  const Value name = claim["spec"]["storageClassName"];
+  const Value size = claim["spec"]["resources"]["requests"]["storage"];
+  return {name.present() ? std::optional(name.String()) : std::nullopt,
+          size.present() ? DecodeQuantity(size) : Quantity()};
+}
+
 PodSpec DecodeResidentSpec(Value spec) {
   const Value resources = spec["resources"];
   resources.CheckFields({"requests", "limits"});
@@ -203,6 +210,10 @@ PodTemplate DecodePodTemplate(Value pod, std::string_view scheduler_name) {
   spec.security = std::make_shared<const PodSecurity>(JudgeSecurity(pod));
   AddTolerations(value["tolerations"], spec);
   NoteUnchecked(value, scheduler_name, spec);
+  for (const Value volume : value["volumes"].Items()) {
+    if (const Value claim = volume["ephemeral"]["volumeClaimTemplate"]; claim.present())
+      spec.claim_templates.push_back(DecodeClaimTemplate(claim));
+  }
   value.Check(Validate(spec));
   return {.labels = DecodeLabels(pod["metadata"]["labels"]), .spec = std::move(spec)};
 }

@@ -27,6 +27,7 @@ struct NodeAffinity {
 };
 [[nodiscard]] NodeAffinity DecodeNodeAffinity(Value affinity);
 [[nodiscard]] PodAffinity DecodePodAffinity(Value affinity);
+[[nodiscard]] ClaimTemplate DecodeClaimTemplate(Value claim);
 
 [[nodiscard]] TopologySpreadConstraint DecodeTopologySpread(Value constraint);
 

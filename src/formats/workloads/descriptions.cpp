@@ -146,7 +146,7 @@ void ExpandAsDescribed(const WorkloadDescription& description, const Object& obj
   out.form = Expansion::Form::kDivisible;
   if (!description.selector.empty())
     out.selector = DecodeWorkloadSelector(At(object.root(), description.selector));
-  NoteClaimTemplates(object.spec()["volumeClaimTemplates"], out.pod_sets.front().pod.spec);
+  AddClaimTemplates(object.spec()["volumeClaimTemplates"], out.pod_sets.front().pod.spec);
 }
 
 }  // namespace placement::io

@@ -195,7 +195,7 @@ DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_nam
     request.replicas = DecodeCount(spec["replicas"], 1);
     request.selector = DecodeWorkloadSelector(spec["selector"]);
     SetPod(spec["template"].Required(), scheduler_name, draft);
-    NoteClaimTemplates(spec["volumeClaimTemplates"], request.pod->spec);
+    AddClaimTemplates(spec["volumeClaimTemplates"], request.pod->spec);
     request.rolling_update = DecodeRollingUpdate(object);
   }
   if (object.metadata()["annotations"][kRulesAnnotation].present()) {

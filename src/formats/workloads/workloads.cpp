@@ -133,9 +133,11 @@ void DropControlPlaneTraits(const Object& object, bool is_abridged, Request& req
   if (!request.pod) return;
   // Each member's API server makes these anew from the uid of its own copy.
   if (object.Is("batch", "Job") && !object.spec()["manualSelector"].Bool()) {
-    request.selector.reset();
-    request.pod->labels.erase("controller-uid");
-    request.pod->labels.erase("batch.kubernetes.io/controller-uid");
+    for (const char* key : {"controller-uid", "batch.kubernetes.io/controller-uid"}) {
+      if (request.selector && request.selector->match_labels.contains(key))
+        request.selector.reset();
+      request.pod->labels.erase(key);
+    }
   }
   // Version 1 of the export folder kept no security settings, so their absence proves nothing.
   if (is_abridged && !object.metadata()["annotations"][kFormatAnnotation].present())

@@ -8,6 +8,7 @@
 #include "placement/testing/builders.hpp"
 #include "src/core/model/policy.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/random.hpp"
 
 namespace placement::testing {
 namespace {
@@ -120,6 +121,37 @@ TEST_CASE("A policy gives a request its placement and groups", "[model]") {
   CHECK(request.affinity_group == "app=shop");
   CHECK(request.anti_affinity_group == "");
   CHECK(request.warnings == std::vector<std::string>{"from the workload", "from the policy"});
+}
+
+TEST_CASE("The index of policies chooses as a look at every policy does", "[model]") {
+  testing::ForEachSeed(300, [](testing::Random& random) {
+    const auto one_of = [&](std::initializer_list<const char*> words) {
+      return std::string(random.OneOf(words));
+    };
+    const auto labels = [&] {
+      Labels some;
+      for (auto left = random.Between(0, 2); left > 0; --left)
+        some[one_of({"a", "b"})] = one_of({"x", "y"});
+      return some;
+    };
+    std::vector<PropagationPolicy> policies(12);
+    for (std::size_t i = 0; i < policies.size(); ++i) {
+      policies[i] = {one_of({"", "n", "m"}), one_of({"p", "q"}) + std::to_string(i),
+                     static_cast<std::int32_t>(random.Between(0, 1))};
+      for (auto left = random.Between(1, 2); left > 0; --left) {
+        ResourceSelector& added = policies[i].resource_selectors.emplace_back(ResourceSelector{
+            "v1", one_of({"A", "B"}), one_of({"", "n", "m"}), one_of({"", "", "w", "v"})});
+        if (random.Between(0, 2) > 0) added.label_selector = {labels()};
+      }
+    }
+    const PolicyIndex index(policies);
+    for (int i = 0; i < 10; ++i) {
+      const Request request{
+          .workload = {"v1", one_of({"A", "B"}), one_of({"", "n", "m"}), one_of({"w", "v"})},
+          .labels = labels()};
+      REQUIRE(index.Match(request) == MatchPolicy(policies, request));
+    }
+  });
 }
 
 }  // namespace

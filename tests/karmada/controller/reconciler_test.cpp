@@ -327,5 +327,33 @@ TEST_CASE("A binding that waits on a permit is written once it is allowed", "[co
   CHECK(rig.Settle() == (allowed ? "web a:1" : "web Unschedulable"));
 }
 
+TEST_CASE("The controller places the bindings of a PodGroup together or not at all",
+          "[controller]") {
+  Rig rig({TestCluster("a").Room(4)});
+  const auto member = [](int replicas) {
+    Request request = TestRequest(replicas);
+    request.pod_group = PodGroup{"train", 5};
+    return request;
+  };
+  rig.Create("head", member(1));
+  CHECK(rig.Settle() == "head Unschedulable");
+  rig.Create("workers", member(4));
+  CHECK(rig.Settle().find("a:") == std::string::npos);
+  rig.Change({TestCluster("a").Room(5)});
+  CHECK(rig.Settle() == "head a:1; workers a:4");
+
+  SECTION("a member that has a place scales by itself") {
+    rig.stored["workers"].request.replicas = 2;
+    ++rig.stored["workers"].state.generation;
+    rig.Show("workers");
+    CHECK(rig.Settle() == "workers a:2");
+  }
+  SECTION("a late member counts those that have a place") {
+    rig.Change({TestCluster("a").Room(9)});
+    rig.Create("spare", member(1));
+    CHECK(rig.Settle() == "spare a:1");
+  }
+}
+
 }  // namespace
 }  // namespace placement::controller

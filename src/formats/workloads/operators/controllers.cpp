@@ -56,7 +56,7 @@ void ExpandUnitedDeployment(const Object& object, Expansion& out) {
     if (!templates[name].present()) continue;
     const Value inner = templates[name]["spec"];
     PodTemplate pod = out.Template(inner["template"]);
-    NoteClaimTemplates(inner["volumeClaimTemplates"], pod.spec);
+    AddClaimTemplates(inner["volumeClaimTemplates"], pod.spec);
     pod.spec.unchecked.emplace_back("the subsets of its topology");
     out.form = Expansion::Form::kDivisible;
     out.selector = DecodeWorkloadSelector(object.spec()["selector"]);
@@ -78,7 +78,7 @@ void ExpandLeaderWorkerSet(const Object& object, Expansion& out) {
     out.Add("worker", has_leader ? size - 1 : size, out.Template(group["workerTemplate"]));
   for (Component& each : out.pod_sets) {
     each.pod.labels.emplace("leaderworkerset.sigs.k8s.io/name", object.metadata()["name"].Text());
-    NoteClaimTemplates(group["volumeClaimTemplates"], each.pod.spec);
+    AddClaimTemplates(group["volumeClaimTemplates"], each.pod.spec);
   }
   const Value key =
       object.metadata()["annotations"]["leaderworkerset.sigs.k8s.io/exclusive-topology"];
