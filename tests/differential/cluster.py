@@ -68,6 +68,14 @@ class Cluster:
             if "status 404" not in str(error):
                 raise
 
+    def wake_controllers(self, namespaces: set[str]) -> None:
+        """One whose pod a quota has refused waits ever longer, unless its object changes."""
+        for kind in ("ReplicaSet", "StatefulSet"):
+            for item in self.items("apps/v1", kind):
+                if (item["metadata"]["namespace"] in namespaces
+                        and item["status"]["replicas"] < item["spec"]["replicas"]):
+                    self.patch(item, {"metadata": {"annotations": {"woken": str(time.time())}}})
+
     def settle(self, quiet: float, done: Callable[[dict[str, list[Json]]], bool],
                starts_in: set[str]) -> dict[str, list[Json]]:
         """By namespace, the workloads' pods once they are `done`, or have not changed for `quiet`
@@ -88,6 +96,7 @@ class Cluster:
             if not starting and (done(by_namespace) or time.monotonic() - since > quiet):
                 return by_namespace
             time.sleep(0.3)
+            self.wake_controllers(starts_in)
 
 
 @contextmanager

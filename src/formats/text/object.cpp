@@ -6,7 +6,7 @@
 #include <array>
 #include <vector>
 
-#include "cache/columns/cow_map.hpp"
+#include <boost/container_hash/hash.hpp>
 #include "placement/document.hpp"
 #include "src/core/model/text.hpp"
 #include "src/formats/text/limits.hpp"
@@ -180,9 +180,11 @@ std::string KindCounts::ToString() const {
 std::size_t HashOf(Value value) {
   const std::hash<std::string_view> hash_text;
   auto hash = static_cast<std::size_t>(value.type());
-  if (value.type() < Type::kArray) return detail::HashCombine(hash, hash_text(value.Text()));
-  for (const Value child : value.type() == Type::kArray ? value.Items() : value.Members())
-    hash = detail::HashCombine(detail::HashCombine(hash, hash_text(child.key())), HashOf(child));
+  if (value.type() < Type::kArray) return hash ^ hash_text(value.Text());
+  for (const Value child : value.type() == Type::kArray ? value.Items() : value.Members()) {
+    boost::hash_combine(hash, hash_text(child.key()));
+    boost::hash_combine(hash, HashOf(child));
+  }
   return hash;
 }
 
