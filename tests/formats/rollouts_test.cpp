@@ -102,8 +102,10 @@ TEST_CASE("Containers that were injected into a workload's pods count for its ne
   meshed.insert(meshed.find("{name: main"),
                 "{name: proxy, image: 'app:1', resources: {requests: {cpu: 1}}}, ");
   const auto decide = [&](int replicas, const std::string& known = "") {
-    const std::string binding =
-        BindingOf("apps/v1 Deployment", "replicas: 1, clusters: [{name: a, replicas: 1}]");
+    const std::string binding = BindingOf(
+        "apps/v1 Deployment", fmt::format("replicas: 1, clusters: [{{name: a, replicas: 1}}], "
+                                          "replicaRequirements: {{resourceRequest: {{cpu: {}}}}}",
+                                          known.empty() ? 1 : 2));
     return Shares(
         PlaceManifests({ControlPlaneText(binding + known),
                         MemberText("a", NodeWithCpus("n", 6) + RunningPod("web-0", "n", meshed))},

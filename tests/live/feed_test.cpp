@@ -243,9 +243,11 @@ TEST_CASE("What may not be read is said, and counts once it may", "[feed]") {
                                    "missed: cannot read clusterpropagationpolicies"));
 
   world.member.Patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/feed-nodes",
-                     R"({"rules": [{"apiGroups": ["*"], "verbs": ["list", "watch"],
-          "resources": ["nodes", "pods", "namespaces", "poddisruptionbudgets", "limitranges",
-                        "runtimeclasses", "priorityclasses"]}]})");
+                     R"({"rules": [
+          {"apiGroups": [""], "verbs": ["list", "watch"], "resources": ["nodes", "pods", "namespaces",
+           "limitranges", "persistentvolumes", "persistentvolumeclaims"]},
+          {"apiGroups": ["policy", "node.k8s.io", "scheduling.k8s.io", "storage.k8s.io", "resource.k8s.io"],
+           "verbs": ["list", "watch"], "resources": ["*"]}]})");
   CHECK(Await([&] { return live.Room() == 7; }));
   CHECK(Await([&] { return live.Doubt().starts_with("its resourcequotas cannot be read"); }));
 

@@ -89,14 +89,14 @@ TEST_CASE("A changed override wakes the bindings that it touches", "[controller]
 
 TEST_CASE("The controller tells of a rollout that would stick, and changes nothing",
           "[controller]") {
-  ControllerStage stage(Shared(), "stuck");
+  ControllerStage stage(Shared(), "blocked");
   stage.AddCluster("a", 0);
-  AddWebDeployment(stage, "stuck");
+  AddWebDeployment(stage, "blocked");
   stage.AddPlaced("web", 2, ControllerStage::kDivided, "a:2");
   RunningController controller(Shared(), {"--summaries-only"});
   CHECK_STANDING("web", "Success a:2");
   Shared().Patch(
-      "/apis/apps/v1/namespaces/stuck/deployments/web",
+      "/apis/apps/v1/namespaces/blocked/deployments/web",
       R"({"spec":{"template":{"spec":{"containers":[{"name":"main","image":"app:2","resources":{"requests":{"cpu":"1"}}}]}}}})");
   CHECK(Await([&] { return Mentions(stage.Events(), "RolloutBlocked"); }));
   CHECK(stage.Standing("web") == "Success a:2");
