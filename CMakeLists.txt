@@ -28,6 +28,7 @@ include(cmake/Libraries.cmake)
 
 find_package(Boost 1.74 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(LibRE2 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -47,7 +48,7 @@ target_compile_features(placement_core PUBLIC cxx_std_20)
 target_include_directories(placement_core
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
 target_link_libraries(placement_core
-  PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt TBB::tbb Threads::Threads)
+  PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt LibRE2::LibRE2 TBB::tbb Threads::Threads)
 
 add_subdirectory(src/testing)
 add_subdirectory(src/formats)

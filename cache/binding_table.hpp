@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cache/columns/cow_map.hpp"
+#include "placement/plugin/cow_map.hpp"
 #include "placement/plugin/fleet_view.hpp"
 
 namespace placement::detail {

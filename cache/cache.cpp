@@ -35,7 +35,7 @@ Status ValidateChanges(std::span<const Change> changes) {
 
 Cache::Impl::Impl(CacheOptions options)
     : latest_(Access::SnapshotOf(std::make_shared<const detail::FleetData>(
-          detail::FleetData{.options = detail::Cow(std::move(options))}))) {}
+          detail::FleetData{.options = Cow(std::move(options))}))) {}
 
 Snapshot Cache::Impl::Latest() const {
   const std::scoped_lock lock(latest_mutex_);

@@ -1,4 +1,5 @@
 #include "cache/cluster_data.hpp"
+#include "cache/fleet_data.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -74,10 +75,12 @@ void ClusterData::SetNode(Slot slot, NodeRecord node, bool present) {
   const std::size_t blocks_before = block_count();
   NodeBlockData& own = WriteBlock(slot);
   Count(own, RowOf(slot), -1);
-  if (own.SetNode(RowOf(slot), std::move(node), present) || block_count() != blocks_before) {
-    topologies_ = std::make_shared<Topologies>();
-  }
+  const bool resized = !ledgers.empty() && present && own.present.Test(RowOf(slot)) &&
+                       own.row(RowOf(slot)).node->allocatable != node.allocatable;
+  const bool relabelled = own.SetNode(RowOf(slot), std::move(node), present);
+  if (relabelled || block_count() != blocks_before) topologies_ = std::make_shared<Topologies>();
   Count(own, RowOf(slot), 1);
+  if (relabelled || resized) ledgers.NodeChanged(Access::View(*this), slot);
 }
 
 void ClusterData::SetCompanion(Slot slot, Cow<std::vector<std::int64_t>> values) {
@@ -89,12 +92,16 @@ void ClusterData::Occupy(Slot slot, const Resident& resident, const Interner& in
   NoteDerived(resident.pod_class->derived);
   pods_.Add(resident.pod_class, slot);
   WriteBlock(slot).Occupy(RowOf(slot), resident, interner);
+  if (!resident.pod_class->claims.empty())
+    ledgers.AddPod(Access::View(*this), slot, resident, interner);
 }
 
-void ClusterData::RemoveResident(Slot slot, const Cow<Resident>& resident,
-                                 const Interner& interner) {
+void ClusterData::RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner,
+                                 Ledger::Departure departure) {
   pods_.Remove(*resident->pod_class, slot);
   WriteBlock(slot).RemoveResident(RowOf(slot), resident, interner);
+  if (!resident->pod_class->claims.empty())
+    ledgers.RemovePod(Access::View(*this), slot, *resident, departure, interner);
 }
 
 std::optional<Slot> ClusterData::FindNode(std::string_view node_name) const {

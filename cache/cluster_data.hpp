@@ -9,10 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "cache/columns/cow_map.hpp"
 #include "cache/columns/node_block.hpp"
 #include "cache/columns/pod_index.hpp"
+#include "cache/ledgers.hpp"
 #include "cache/object_store.hpp"
+#include "placement/plugin/cow_map.hpp"
 
 namespace placement::detail {
 
@@ -93,6 +94,7 @@ struct ClusterData {
   CowMap<SymbolId, Cow<NamespaceRecord>> namespaces;
   ByNamespace<QuotaRecord> quotas;
   ObjectStore objects;
+  Ledgers ledgers;                     // The methods below tell them of nodes and residents.
   Cow<std::vector<Nominee>> nominees;  // In the order that they came.
   Cow<ModelUse> model_use;
   Cow<std::vector<Cow<GroupState>>> groups;  // In name order.
@@ -136,7 +138,8 @@ struct ClusterData {
   void List(Slot slot, Cow<Resident> resident) {
     WriteBlock(slot).List(RowOf(slot), std::move(resident));
   }
-  void RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner);
+  void RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner,
+                      Ledger::Departure departure = Ledger::Departure::kForeseen);
   [[nodiscard]] std::optional<Slot> FindNode(std::string_view node_name) const;
   // REQUIRES: the row is not present and holds nothing.
   void FreeSlot(Slot slot);

@@ -2,6 +2,7 @@
 
 #include "cache/fleet_data.hpp"
 #include "cache/room/node_groups.hpp"
+#include "cache/room/pending_pods.hpp"
 
 namespace placement {
 
@@ -33,16 +34,29 @@ RowMask NodeBlock::Named(std::string_view name) const {
 const std::string& NodeBlock::name(std::size_t row) const { return data_->name(row); }
 const LabelSet& NodeBlock::labels_of(std::size_t row) const { return data_->row(row).node->labels; }
 
-std::span<const Attachment> NodeBlock::attachments_of(std::size_t row) const {
-  return data_->row(row).attachments.OrDefault();
-}
-
 std::span<const LabelSet::Label> ClusterView::labels() const { return data_->record->labels.all(); }
 std::span<const LabelSet::Label> ClusterView::fields() const { return data_->record->fields; }
 std::size_t ClusterView::block_count() const { return data_->block_count(); }
 
 NodeBlock ClusterView::block(std::size_t index) const {
   return detail::Access::View(data_->block(index), index);
+}
+
+std::optional<Slot> ClusterView::FindNode(std::string_view name) const {
+  return data_->FindNode(name);
+}
+
+std::optional<Slot> ClusterView::FindLike(
+    Slot upcoming, const std::function<bool(const std::string& name)>& test) const {
+  return detail::FindLike(*data_, upcoming, test);
+}
+
+bool ClusterView::HasPendingPod(std::string_view namespace_name, std::string_view name) const {
+  return data_->pending.Find(detail::PendingKey(namespace_name, name)) != nullptr;
+}
+
+const Ledger* ClusterView::FindLedger(const std::type_info& type) const {
+  return data_->ledgers.Find(type);
 }
 
 bool ClusterView::has_unschedulable() const { return data_->counts().unschedulable > 0; }

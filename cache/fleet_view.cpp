@@ -72,6 +72,10 @@ void FleetView::ForEachInGroup(const Request& request, Group group,
   });
 }
 
+const Request* FleetView::FindBinding(const ObjectRef& object) const {
+  return data_->bindings.Find(object).get();
+}
+
 const Request* FleetView::PlacedAs(const Request& request) const {
   if (request.previous.empty()) return nullptr;
   if (request.placed_as != nullptr) return request.placed_as.get();
@@ -102,7 +106,7 @@ std::int64_t FleetView::CountGroupMembers(const Request& request) const {
       if (pod.namespace_name == space && labelled.Matches(pod.labels)) --count;
     }
   }
-  data_->holds.ForEach([&](const std::string& /*key*/, const detail::Cow<detail::Hold>& hold) {
+  data_->holds.ForEach([&](const std::string& /*key*/, const Cow<detail::Hold>& hold) {
     if (hold->pod_group != group) return;
     for (const detail::Hold::Share& share : hold->shares) {
       const PodClass& pods = *share.resident->pod_class;

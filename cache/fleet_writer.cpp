@@ -110,8 +110,7 @@ class FleetWriter::Edit {
   }
 
   void Put(const StoredObject& object) {
-    cluster_.objects.Put(object);
-    ObjectsChanged();
+    ObjectChanged(cluster_.objects.Put(object).get(), &object);
   }
 
   void Put(const NodeGroupInfo& group) { PutGroup(fleet_, members_.slot, group); }
@@ -131,8 +130,8 @@ class FleetWriter::Edit {
     } else if (deletion.kind == Kind::kNodeGroup) {
       DeleteGroup(fleet_, members_.slot, name);
     } else if (deletion.kind != Kind::kNode && deletion.kind != Kind::kCustomNodeResource) {
-      cluster_.objects.Erase(deletion.kind, deletion.namespace_name, name);
-      ObjectsChanged();
+      if (const auto gone = cluster_.objects.Erase(deletion.kind, deletion.namespace_name, name))
+        ObjectChanged(gone.get(), nullptr);
     } else if (const auto found = members_.nodes.find(name); found != members_.nodes.end()) {
       const Slot slot = found->second;
       if (deletion.kind == Kind::kNode) {
@@ -157,9 +156,15 @@ class FleetWriter::Edit {
   }
 
  private:
-  void ObjectsChanged() {
+  void ObjectChanged(const StoredObject* before, const StoredObject* after) {
     fleet_.clusters.ResetMemo();
-    if (cluster_.has_groups()) AdmitDaemonsAgain(fleet_, members_.slot);
+    for (const Slot node :
+         cluster_.ledgers.ObjectChanged(Access::View(cluster_), before, after, interner_, options_))
+      keeper_.Recheck(fleet_, members_.slot, node);
+    const ObjectKind& kind = (after != nullptr ? after : before)->kind();
+    if (cluster_.has_groups() &&
+        (kind == LimitRange::kKind || kind == RuntimeClass::kKind || kind == ListedKind::kKind))
+      AdmitDaemonsAgain(fleet_, members_.slot);
   }
 
   void Store(const Node& node) {
@@ -208,7 +213,7 @@ class FleetWriter::Edit {
       });
       if (found == residents.end()) continue;
       PodOnNode removed{slot, *found};
-      cluster_.RemoveResident(slot, removed.pod, interner_);
+      cluster_.RemoveResident(slot, removed.pod, interner_, Ledger::Departure::kReported);
       members_.pods.erase(entry);
       FreeIfUnused(slot);
       return removed;
@@ -299,14 +304,17 @@ void FleetWriter::Apply(const Change& change, FleetData& fleet) {
     } else if constexpr (std::is_same_v<Object, StoredObject>) {
       if (const auto* quota = object.template As<FederatedResourceQuota>())
         Reassign(quota->namespace_name, quota->name, quota, fleet);
-      if (object.kind().in_control_plane) return fleet.objects.Put(object);
-      ApplyToMember(std::string(object.cluster()), object, fleet);
+      if (!object.kind().in_control_plane)
+        return ApplyToMember(std::string(object.cluster()), object, fleet);
+      fleet.objects.Put(object);
     } else {
       if constexpr (std::is_same_v<Object, Deletion>) {
         if (object.kind == FederatedResourceQuota::kKind)
           Reassign(object.namespace_name, object.name, nullptr, fleet);
-        if (object.kind.in_control_plane)
-          return fleet.objects.Erase(object.kind, object.namespace_name, object.name);
+        if (object.kind.in_control_plane) {
+          fleet.objects.Erase(object.kind, object.namespace_name, object.name);
+          return;
+        }
       }
       ApplyToMember(object.cluster, object, fleet);
     }

@@ -28,20 +28,22 @@ void ObjectStore::ForEach(const ObjectKind& kind,
   });
 }
 
-void ObjectStore::Put(const StoredObject& object) {
+Cow<StoredObject> ObjectStore::Put(const StoredObject& object) {
   const std::string_view kind =
       object.kind() == ListedKind::kKind ? object.name() : object.kind().name;
   if (!Knows(kind)) known_.Write().emplace(kind);
   ByName& group = groups_.Write(GroupKey(object.kind(), object.namespace_name()));
-  group.Write(std::string(object.name())) = Cow(object);
+  return std::exchange(group.Write(std::string(object.name())), Cow(object));
 }
 
-void ObjectStore::Erase(const ObjectKind& kind, std::string_view namespace_name,
-                        const std::string& name) {
+Cow<StoredObject> ObjectStore::Erase(const ObjectKind& kind, std::string_view namespace_name,
+                                     const std::string& name) {
   const std::string key = GroupKey(kind, namespace_name);
   ByName& group = groups_.Write(key);
+  Cow<StoredObject> before = std::move(group.Write(name));
   group.Erase(name);
   if (group.empty()) groups_.Erase(key);
+  return before;
 }
 
 }  // namespace detail
@@ -59,7 +61,7 @@ std::vector<const StoredObject*> Objects::List(const ObjectKind& kind,
                                                std::string_view namespace_name) const {
   std::vector<const StoredObject*> all;
   if (const detail::ObjectStore::ByName* group = store_->Find(kind, namespace_name)) {
-    group->ForEach([&](const std::string& /*name*/, const detail::Cow<StoredObject>& each) {
+    group->ForEach([&](const std::string& /*name*/, const Cow<StoredObject>& each) {
       all.push_back(each.get());
     });
   }

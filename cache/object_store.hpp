@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include <set>
-#include "cache/columns/cow.hpp"
-#include "cache/columns/cow_map.hpp"
 #include "placement/model/object.hpp"
+#include "placement/plugin/cow.hpp"
+#include "placement/plugin/cow_map.hpp"
 
 namespace placement::detail {
 
@@ -27,8 +27,10 @@ class ObjectStore {
     return known_.OrDefault().contains(kind);
   }
 
-  void Put(const StoredObject& object);
-  void Erase(const ObjectKind& kind, std::string_view namespace_name, const std::string& name);
+  // Each returns the object that had the name before, if there was one.
+  Cow<StoredObject> Put(const StoredObject& object);
+  Cow<StoredObject> Erase(const ObjectKind& kind, std::string_view namespace_name,
+                          const std::string& name);
 
  private:
   CowMap<std::string, ByName, std::hash<std::string>> groups_;  // By "kind/namespace".

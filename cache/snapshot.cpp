@@ -50,7 +50,7 @@ const Request* Snapshot::FindBinding(const ObjectRef& workload) const {
 
 std::vector<const Request*> Snapshot::Bindings() const {
   std::vector<const Request*> all;
-  for (const detail::Cow<Request>& binding : data_->bindings.All()) all.push_back(binding.get());
+  for (const Cow<Request>& binding : data_->bindings.All()) all.push_back(binding.get());
   return all;
 }
 

@@ -61,7 +61,7 @@ set(debian_packages "")
 set(link_flags "")
 
 placement_install_library(placement_core "${PROJECT_DESCRIPTION}"
-  PACKAGES fmt TBB Threads PKG_CONFIG fmt tbb DEBIAN libfmt-dev libtbb-dev)
+  PACKAGES fmt LibRE2 TBB Threads PKG_CONFIG fmt re2 tbb DEBIAN libfmt-dev libre2-dev libtbb-dev)
 placement_install_library(placement_io "JSON and YAML for the placement engine"
   USES placement
   PACKAGES simdjson LibYAML LibLua PKG_CONFIG simdjson yaml-0.1 lua5.1
@@ -88,7 +88,7 @@ configure_file(cmake/placement-config.cmake.in ${generated}/placement-config.cma
 write_basic_package_version_file(${generated}/placement-config-version.cmake
   COMPATIBILITY SameMinorVersion)
 install(FILES ${generated}/placement-config.cmake ${generated}/placement-config-version.cmake
-              cmake/FindLibLua.cmake cmake/FindLibYAML.cmake
+              cmake/FindLibLua.cmake cmake/FindLibRE2.cmake cmake/FindLibYAML.cmake
         DESTINATION ${package_dir})
 
 # The script comes from the binary itself, and is installed as `path` within the data folder.

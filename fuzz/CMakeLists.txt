@@ -1,7 +1,7 @@
 # The targets are plain functions. The tests replay their seeds with any compiler; with
 # PLACEMENT_BUILD_FUZZERS, which needs Clang, each also becomes a libFuzzer program.
 add_library(placement_fuzz_targets STATIC
-  decoders.cpp quantity.cpp selector.cpp trees.cpp watch.cpp yaml.cpp)
+  cel.cpp decoders.cpp quantity.cpp selector.cpp trees.cpp watch.cpp yaml.cpp)
 target_include_directories(placement_fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_fuzz_targets PUBLIC placement::io PRIVATE placement::kube fmt::fmt)
 
@@ -18,7 +18,7 @@ endif()
 
 # File by file, a program links only what its target needs.
 set_target_properties(placement_fuzz_targets PROPERTIES UNITY_BUILD OFF)
-foreach(target IN ITEMS Decoders Quantity Selector Watch Yaml)
+foreach(target IN ITEMS Cel Decoders Quantity Selector Watch Yaml)
   string(TOLOWER fuzz_${target} program)
   add_executable(${program} main.cpp)
   target_compile_definitions(${program} PRIVATE PLACEMENT_FUZZ_TARGET=Fuzz${target})

@@ -9,6 +9,7 @@ namespace placement::fuzz {
 
 void FuzzQuantity(std::string_view input);
 void FuzzSelector(std::string_view input);
+void FuzzCel(std::string_view input);
 void FuzzYaml(std::string_view input);
 void FuzzDecoders(std::string_view input);
 void FuzzWatch(std::string_view input);

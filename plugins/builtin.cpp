@@ -6,6 +6,7 @@ Registry BuiltInPlugins() {
   Registry registry;
   RegisterApiEnablement(registry);
   RegisterBalancedAllocation(registry);
+  RegisterClaimAdmission(registry);
   RegisterClusterAffinity(registry);
   RegisterClusterAllocation(registry);
   RegisterClusterDeletion(registry);
@@ -16,6 +17,7 @@ Registry BuiltInPlugins() {
   RegisterClusterReady(registry);
   RegisterClusterTaintToleration(registry);
   RegisterCoscheduling(registry);
+  RegisterDynamicResources(registry);
   RegisterGpuPacking(registry);
   RegisterImageLocality(registry);
   RegisterInterPodAffinity(registry);
@@ -29,6 +31,7 @@ Registry BuiltInPlugins() {
   RegisterNodeResourcesFit(registry);
   RegisterNodeTaintToleration(registry);
   RegisterNodeUnschedulable(registry);
+  RegisterNodeVolumeLimits(registry);
   RegisterPodTopologySpread(registry);
   RegisterOverrides(registry);
   RegisterRevisionLabels(registry);
@@ -40,6 +43,9 @@ Registry BuiltInPlugins() {
   RegisterSoundPlacement(registry);
   RegisterSpreadConstraint(registry);
   RegisterSpreadSelection(registry);
+  RegisterVolumeBinding(registry);
+  RegisterVolumeRestrictions(registry);
+  RegisterVolumeZone(registry);
   RegisterWorkloadAffinity(registry);
   return registry;
 }

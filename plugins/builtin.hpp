@@ -7,6 +7,7 @@ namespace placement {
 
 void RegisterApiEnablement(Registry& registry);
 void RegisterBalancedAllocation(Registry& registry);
+void RegisterClaimAdmission(Registry& registry);
 void RegisterClusterAffinity(Registry& registry);
 void RegisterClusterAllocation(Registry& registry);
 void RegisterClusterDeletion(Registry& registry);
@@ -17,6 +18,7 @@ void RegisterClusterPrice(Registry& registry);
 void RegisterClusterReady(Registry& registry);
 void RegisterClusterTaintToleration(Registry& registry);
 void RegisterCoscheduling(Registry& registry);
+void RegisterDynamicResources(Registry& registry);
 void RegisterGpuPacking(Registry& registry);
 void RegisterImageLocality(Registry& registry);
 void RegisterInterPodAffinity(Registry& registry);
@@ -30,6 +32,7 @@ void RegisterNodePorts(Registry& registry);
 void RegisterNodeResourcesFit(Registry& registry);
 void RegisterNodeTaintToleration(Registry& registry);
 void RegisterNodeUnschedulable(Registry& registry);
+void RegisterNodeVolumeLimits(Registry& registry);
 void RegisterPodTopologySpread(Registry& registry);
 void RegisterOverrides(Registry& registry);
 void RegisterRevisionLabels(Registry& registry);
@@ -41,6 +44,9 @@ void RegisterRoom(Registry& registry);
 void RegisterSoundPlacement(Registry& registry);
 void RegisterSpreadConstraint(Registry& registry);
 void RegisterSpreadSelection(Registry& registry);
+void RegisterVolumeBinding(Registry& registry);
+void RegisterVolumeRestrictions(Registry& registry);
+void RegisterVolumeZone(Registry& registry);
 void RegisterWorkloadAffinity(Registry& registry);
 
 }  // namespace placement

@@ -122,7 +122,7 @@ class ControlPlane:
         return sum(server.cpu_seconds() for server in self.servers)
 
     @contextmanager
-    def scheduler(self, settings: Json) -> Iterator[tuple[Server, Client]]:
+    def scheduler(self, settings: Json, *flags: str) -> Iterator[tuple[Server, Client]]:
         """Runs kube-scheduler with these members of a KubeSchedulerConfiguration."""
         (self.folder / "scheduler.json").write_text(json.dumps({
             "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
@@ -130,7 +130,7 @@ class ControlPlane:
             "clientConnection": {"kubeconfig": "kubeconfig.json", **settings["clientConnection"]}}))
         port, = unused_ports(1)
         with serve(self.folder, "kube-scheduler", "--config=scheduler.json", *serving_flags(port),
-                   "--authorization-always-allow-paths=/metrics") as server:
+                   "--authorization-always-allow-paths=/metrics", *flags) as server:
             yield server, Client(port, self.api.tls, {})
 
 
@@ -156,8 +156,9 @@ def write_credentials(folder: Path, port: int) -> Client:
 
 
 @contextmanager
-def control_plane(folder: Path) -> Iterator[ControlPlane]:
-    """No controller and no kubelet runs, so objects stay as they were created."""
+def control_plane(folder: Path, *flags: str) -> Iterator[ControlPlane]:
+    """No controller and no kubelet runs, so objects stay as they were created. The `flags` are for
+    the API server."""
     port, *etcd_ports = unused_ports(3)
     clients, peers = (f"http://{HOST}:{each}" for each in etcd_ports)
     api = write_credentials(folder, port)
@@ -172,6 +173,7 @@ def control_plane(folder: Path) -> Iterator[ControlPlane]:
                "--service-account-signing-key-file=server.key",
                "--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none",
                "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
-               "--enable-priority-and-fairness=false", "--delete-collection-workers=16") as server:
+               "--enable-priority-and-fairness=false", "--delete-collection-workers=16",
+               *flags) as server:
         server.wait_until(api.is_ready)
         yield ControlPlane(folder, [etcd, server], api)

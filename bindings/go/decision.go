@@ -104,6 +104,8 @@ type NodeDecision struct {
 	Replicas  int32  `json:"replicas"`
 	Component string `json:"component,omitempty"`
 	Upcoming  bool   `json:"upcoming,omitempty"` // The node is on order, and Name is a stand-in.
+	// Devices has DRIVER/POOL/NAME of each device that the replicas take, whole or in part.
+	Devices []string `json:"devices,omitempty"`
 }
 
 // A ScaleUp is the nodes that a group must add.

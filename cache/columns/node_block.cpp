@@ -110,11 +110,6 @@ bool NodeBlockData::SetNode(std::size_t row, NodeRecord next, bool is_present) {
     AddDerived(row, next.derived, 1);
   }
   own.node = Cow(std::move(next));
-  // Pods may come before their node, and then nothing was known to allocate from.
-  if (comes_or_goes && own.attachments) {
-    own.attachments = {};
-    for (const Cow<Resident>& resident : own.residents) Attach(row, *resident);
-  }
   return comes_or_goes || relabelled;
 }
 
@@ -129,15 +124,6 @@ void NodeBlockData::Occupy(std::size_t row, const Resident& resident, const Inte
   Charge(row, resident, 1, interner);
   for (const HostPort& port : resident.pod_class->ports)
     ports.Write().Set(EntryOf(port), row, true);
-  Attach(row, resident);
-}
-
-void NodeBlockData::Attach(std::size_t row, const Resident& resident) {
-  for (const auto& [allocator, claim] : resident.pod_class->claims) {
-    NodeRow& own = WriteRow(row);
-    std::any value = allocator->Allocate(claim, own.node->labels, own.attachments.OrDefault());
-    own.attachments.Write().push_back({allocator.get(), std::move(value), &resident});
-  }
 }
 
 void NodeBlockData::List(std::size_t row, Cow<Resident> resident) {
@@ -152,13 +138,6 @@ void NodeBlockData::RemoveResident(std::size_t row, const Cow<Resident>& residen
             residents.back());
   residents.pop_back();
   Charge(row, *resident, -1, interner);
-  // The replicas of one share are one Resident, and the last to come is the first to go.
-  for (std::size_t i = 0; i < resident->pod_class->claims.size(); ++i) {
-    std::vector<Attachment>& all = WriteRow(row).attachments.Write();
-    all.erase(
-        std::ranges::find(all.rbegin(), all.rend(), resident.get(), &Attachment::holder).base() -
-        1);
-  }
   for (const HostPort& port : resident->pod_class->ports) {
     const bool still_claimed = std::ranges::any_of(residents, [&](const Cow<Resident>& other) {
       return std::ranges::count(other->pod_class->ports, port) > 0;

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
-#include "cache/columns/cow.hpp"
 #include "cache/columns/resident.hpp"
 #include "cache/columns/resource_table.hpp"
+#include "placement/plugin/cow.hpp"
 #include "placement/plugin/mask_index.hpp"
 
 namespace placement::detail {
@@ -52,7 +52,6 @@ struct NodeRow {
   Cow<NodeRecord> node;  // Only the name counts unless the row is present.
   std::vector<Cow<Resident>> residents;
   Cow<std::vector<std::int64_t>> companion;  // The derived values of its CustomNodeResource.
-  Cow<std::vector<Attachment>> attachments;
 };
 
 // The present rows in the order of their names.
@@ -99,7 +98,6 @@ struct NodeBlockData {
 
  private:
   NodeRow& WriteRow(std::size_t row) { return rows.Write().Write(row).Write(); }
-  void Attach(std::size_t row, const Resident& resident);
   void SetPresent(std::size_t row, SymbolId node_name, bool is_present);
   void Charge(std::size_t row, const Resident& resident, int sign, const Interner& interner);
   void AddDerived(std::size_t row, const std::vector<std::int64_t>& values, int sign);

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "cache/columns/cow_map.hpp"
 #include "placement/plugin/cluster_view.hpp"
+#include "placement/plugin/cow_map.hpp"
 
 namespace placement::detail {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "cache/columns/cow.hpp"
+#include "placement/plugin/cow.hpp"
 #include "placement/plugin/mask_index.hpp"
 
 namespace placement::detail {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cache/columns/cow_map.hpp"
+#include "placement/plugin/cow_map.hpp"
 #include "placement/plugin/derived_column.hpp"
 #include "src/core/model/pod_resources.hpp"
 
@@ -133,6 +133,8 @@ std::size_t HashOf(const PodClass& pod_class) {
       for (const Symbol& value : clause.values) mix(value.hash());
     }
   }
+  for (const PodClass::Claimed& each : pod_class.claims)
+    mix(std::hash<std::string>()(each.claim->key));
   mix(pod_class.priority);
   mix(pod_class.cpu_padding);
   mix(pod_class.memory_padding);
@@ -152,9 +154,9 @@ PodDigest DigestSpec(std::string_view namespace_name, const Labels& labels, cons
   DigestTerms(labels, spec, interner, pod_class);
   pod_class.derived = DerivedValues(
       options, [&](const DerivedColumn& column) { return column.OfPod(labels, spec); });
-  for (const std::shared_ptr<const NodeAllocator>& allocator : options.allocators) {
-    std::string claim = InPlugin([&] { return allocator->ClaimOf(labels, spec); });
-    if (!claim.empty()) pod_class.claims.push_back({allocator, std::move(claim)});
+  for (const std::shared_ptr<const Allocator>& allocator : options.allocators) {
+    auto claim = InPlugin([&] { return allocator->ClaimOf(labels, spec); });
+    if (claim != nullptr) pod_class.claims.push_back({allocator, std::move(claim)});
   }
   pod_class.hash = HashOf(pod_class);
   return digest;

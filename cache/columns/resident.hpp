@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include <stdexcept>
-#include "cache/columns/cow.hpp"
 #include "placement/cache.hpp"
+#include "placement/plugin/cow.hpp"
 #include "placement/plugin/replica.hpp"
 
 namespace placement::detail {

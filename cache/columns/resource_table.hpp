@@ -8,10 +8,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "cache/columns/cow.hpp"
 #include "placement/detail/vectorize.hpp"
 #include "placement/model/quantity.hpp"
 #include "placement/plugin/columns.hpp"
+#include "placement/plugin/cow.hpp"
 #include "placement/plugin/replica.hpp"
 
 namespace placement::detail {

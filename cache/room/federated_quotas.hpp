@@ -7,11 +7,11 @@
 #include <string>
 #include <string_view>
 #include <vector>
-#include "cache/columns/cow.hpp"
-#include "cache/columns/cow_map.hpp"
 #include "placement/model/admission.hpp"
 #include "placement/model/fleet.hpp"
 #include "placement/model/request.hpp"
+#include "placement/plugin/cow.hpp"
+#include "placement/plugin/cow_map.hpp"
 
 namespace placement::detail {
 

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "cache/columns/cow.hpp"
 #include "cache/columns/resident.hpp"
 #include "placement/decision.hpp"
+#include "placement/plugin/cow.hpp"
 #include "placement/plugin/row_mask.hpp"
 
 namespace placement::detail {

@@ -201,6 +201,28 @@ Slot AddUpcoming(ClusterData& cluster, std::size_t group, const Interner& intern
   return slot;
 }
 
+std::optional<Slot> FindLike(const ClusterData& cluster, Slot upcoming,
+                             const std::function<bool(const std::string&)>& test) {
+  const Groups& groups = cluster.groups.OrDefault();
+  const auto group = std::ranges::find_if(groups, [&](const Cow<GroupState>& each) {
+    return std::ranges::find(each->upcoming, upcoming, &GroupState::Row::slot) !=
+           each->upcoming.end();
+  });
+  if (group == groups.end() || (*group)->registered == 0) return std::nullopt;
+  std::optional<Slot> first;
+  for (std::size_t index = 0; index < cluster.block_count(); ++index) {
+    const NodeBlockData& block = cluster.block(index);
+    for (std::size_t rank = 0, count = block.present.count(); rank < count; ++rank) {
+      const std::size_t row = block.order->row_at[rank];
+      if (first && cluster.row(*first).node->name.text() < block.name(row)) break;
+      if (!block.upcoming.Test(row) && IsMember(*(*group)->spec, *block.row(row).node) &&
+          test(block.name(row)))
+        first = SlotAt(index, row);
+    }
+  }
+  return first;
+}
+
 void SyncUpcoming(ClusterData& cluster, const Interner& interner) {
   const bool sees_all = SeesAllNodes(cluster);
   for (std::size_t index = 0; index < cluster.groups.OrDefault().size(); ++index) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,10 @@ namespace placement::detail {
 
 // The same calls on equal clusters give the same slots.
 Slot AddUpcoming(ClusterData& cluster, std::size_t group, const Interner& interner);
+
+// See ClusterView::FindLike.
+[[nodiscard]] std::optional<Slot> FindLike(const ClusterData& cluster, Slot upcoming,
+                                           const std::function<bool(const std::string&)>& test);
 
 // Adds the rows that targets call for, and drops those that neither a target nor a reservation
 // does.

@@ -7,13 +7,10 @@
 #include "cache/room/node_groups.hpp"
 
 namespace placement::detail {
-namespace {
 
 std::string PendingKey(std::string_view namespace_name, std::string_view name) {
   return std::string(namespace_name).append(1, '/').append(name);
 }
-
-}  // namespace
 
 void PutPending(FleetData& fleet, Slot cluster, const Pod& pod) {
   PodDigest digest = Digest(pod, *fleet.symbols, fleet.options.OrDefault());

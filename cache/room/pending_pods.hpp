@@ -9,6 +9,9 @@
 // nodes of a fork (src/core/engine/pending.hpp), and it unseats them before a fork is published.
 namespace placement::detail {
 
+// The key of ClusterData::pending.
+[[nodiscard]] std::string PendingKey(std::string_view namespace_name, std::string_view name);
+
 // Adds the pod to the cluster's pending pods, in place of any of its name.
 void PutPending(FleetData& fleet, Slot cluster, const Pod& pod);
 

@@ -19,7 +19,7 @@
 namespace placement {
 
 class DerivedColumn;
-class NodeAllocator;
+class Allocator;
 
 // Names an object to delete. Deleting a cluster deletes everything in it. Deleting a node keeps its
 // pods, which count again if the node returns. A deletion whose fields do not suit its kind is
@@ -71,8 +71,8 @@ struct CacheOptions {
   std::vector<std::shared_ptr<const DerivedColumn>> columns;
   // Each may change a node before it is stored, as an admission webhook would.
   std::vector<std::function<void(Node&)>> node_rewriters;
-  // They attach to each pod what it takes on its node, such as a certain device.
-  std::vector<std::shared_ptr<const NodeAllocator>> allocators;
+  // Their ledgers keep what each pod takes, such as a certain device.
+  std::vector<std::shared_ptr<const Allocator>> allocators;
   // See the same fields of Registry.
   std::vector<KindDefinition> kinds;
   std::vector<std::string> exported_annotations;

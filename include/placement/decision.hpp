@@ -57,6 +57,8 @@ struct NodeDecision {
   std::int32_t replicas = 0;  // Added by this decision.
   std::string component;      // In a set of components, the one that these replicas are of.
   bool upcoming = false;      // It has been ordered or reserved, and `name` is a stand-in.
+  // DRIVER/POOL/NAME of each device that these replicas take, whole or in part.
+  std::vector<std::string> devices;
 };
 
 // Nodes that a group must add for this decision.

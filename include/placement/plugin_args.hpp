@@ -87,6 +87,7 @@ struct CoschedulingArgs {
 struct GpuPackingArgs {
   std::string resource = "nvidia.com/gpu";
   std::string model_label = "nvidia.com/gpu.product";  // Tells one model of GPU from another.
+  std::string driver_prefix = "gpu.";  // The devices of drivers whose names start so are GPUs.
 };
 
 // For "NodeAffinityScoring": the multiarch operator's (Cluster)PodPlacementConfig.

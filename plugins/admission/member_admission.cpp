@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <tuple>
 #include <vector>
+#include "admission/pods_of.hpp"
 #include "builtin.hpp"
+#include "common/catalog.hpp"
 #include "placement/model/admission.hpp"
 #include "placement/plugin/admission.hpp"
 #include "placement/plugin/cluster_plugin.hpp"
@@ -12,14 +14,6 @@ namespace placement {
 namespace {
 
 enum class Standard : std::uint8_t { kNone, kBaseline, kRestricted };
-
-template <typename T>
-auto PodsOf(T& request) {
-  std::vector<decltype(&request.pod->spec)> pods;
-  if (request.pod) pods.push_back(&request.pod->spec);
-  for (auto& component : request.components) pods.push_back(&component.pod.spec);
-  return pods;
-}
 
 std::string_view StatedClassOf(const PodSpec& pod) {
   return pod.class_is_default ? std::string_view() : pod.priority_class_name;
@@ -44,18 +38,18 @@ const PriorityClass* DefaultClassOf(const Objects& objects) {
   return lowest;
 }
 
-bool NeedsDefaultStorage(const PodSpec* pod) {
-  return std::ranges::any_of(pod->claim_templates,
-                             [](const auto& each) { return !each.storage_class; });
+bool LacksStorageClass(const PodVolume& volume) {
+  return volume.claim_template && !volume.claim_template->storage_class;
 }
 
-// The newest of the default classes, or nothing.
+bool NeedsDefaultStorage(const PodSpec* pod) {
+  return std::ranges::any_of(pod->claims.volumes, LacksStorageClass);
+}
+
 std::string_view DefaultStorageOf(const Objects& objects) {
-  const StorageClass* newest = nullptr;
-  for (const StorageClass* each : objects.List<StorageClass>()) {
-    if (each->is_default && (newest == nullptr || each->created > newest->created)) newest = each;
-  }
-  return newest != nullptr ? std::string_view(newest->name) : "";
+  const PodClaims none;
+  const StorageClass* found = Catalog(objects, none).DefaultStorageClass();
+  return found != nullptr ? std::string_view(found->name) : "";
 }
 
 // All that one cluster's admission would use on one request's pods. Clusters with equal rules
@@ -178,17 +172,6 @@ std::vector<std::uint32_t> NumberByRules(const Request& request, const FleetView
   return numbers;
 }
 
-void NoteUnknownKind(std::string_view kind, std::string_view resource, std::string_view name,
-                     std::vector<Unchecked>& unchecked) {
-  Unchecked check{
-      .what = std::string(kind),
-      .message = fmt::format(
-          R"(the pod needs the {} {:?}; add the output of "kubectl get {} -o json" from this cluster to the fleet)",
-          kind, name, resource)};
-  if (std::ranges::count(unchecked, check.message, &Unchecked::message) == 0)
-    unchecked.push_back(std::move(check));
-}
-
 Limit ApplyPriorityClass(const PriorityClass* found, PodSpec& pod) {
   const std::string name(found != nullptr ? std::string_view(found->name) : StatedClassOf(pod));
   if (found == nullptr && !name.empty())
@@ -264,9 +247,9 @@ class MemberAdmission final : public PodRewriter {
 
   static Limit Admit(const MemberRules& rules, const MemberRules::Classes& classes, PodSpec& pod,
                      std::vector<Unchecked>& unchecked) {
-    for (ClaimTemplate& claim : pod.claim_templates) {
-      if (!claim.storage_class && !rules.default_storage.empty())
-        claim.storage_class = rules.default_storage;
+    for (PodVolume& volume : pod.claims.volumes) {
+      if (volume.claim_template && LacksStorageClass(volume) && !rules.default_storage.empty())
+        volume.claim_template->storage_class = rules.default_storage;
     }
     if (!pod.is_summary) {
       if (Limit refusal = ApplyLimitRanges(rules.ranges, pod); !refusal.cause.empty())
@@ -280,13 +263,13 @@ class MemberAdmission final : public PodRewriter {
       if (Limit refusal = ApplyPriorityClass(classes.priority, pod); !refusal.cause.empty())
         return refusal;
     } else if (!StatedClassOf(pod).empty() && !IsSystemClass(StatedClassOf(pod))) {
-      NoteUnknownKind("PriorityClass", "priorityclasses", pod.priority_class_name, unchecked);
+      NoteUnknownKind("PriorityClass", pod.priority_class_name, unchecked);
     }
     if (classes.checks_runtime) {
       if (Limit refusal = ApplyRuntimeClass(classes.runtime, pod); !refusal.cause.empty())
         return refusal;
     } else if (!pod.runtime_class_name.empty()) {
-      NoteUnknownKind("RuntimeClass", "runtimeclasses", pod.runtime_class_name, unchecked);
+      NoteUnknownKind("RuntimeClass", pod.runtime_class_name, unchecked);
     }
     return Enforce(rules.standard, pod, unchecked);
   }

@@ -37,6 +37,7 @@ QuotaRoom RoomUnderQuotas(const Cycle& cycle, Slot cluster) {
   for (const auto& [quota, used] : cycle.fleet().cluster(cluster).quotas(space)) {
     for (const auto& [key, hard] : quota->hard) {
       Quantity charge;
+      Quantity shared;
       for (const Replica& replica : cycle.replicas()) {
         const PodSpec& spec = replica.pod->spec;
         if (!QuotaCovers(*quota, spec)) continue;
@@ -48,11 +49,15 @@ QuotaRoom RoomUnderQuotas(const Cycle& cycle, Slot cluster) {
           out.unstated = key;
         }
         charge += each * replica.count;
+        shared += SharedQuotaCharge(key, spec);
       }
-      if (charge == Quantity()) continue;
+      if (charge == Quantity() && shared == Quantity()) continue;
       const auto spent = used->find(key);
-      const std::int32_t room =
-          (spent == used->end() ? hard : hard - spent->second).FloorDivide(charge);
+      const Quantity left =
+          std::max(spent == used->end() ? hard : hard - spent->second, Quantity()) - shared;
+      const std::int32_t room = left < Quantity()      ? 0
+                                : charge == Quantity() ? kUnlimited
+                                                       : left.FloorDivide(charge);
       if (room < out.room) out = {room, key, nullptr, out.unstated};
     }
   }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "builtin.hpp"
+#include "devices/gpu_device_scores.hpp"
 #include "placement/plugin/node_plugin.hpp"
 #include "placement/plugin_args.hpp"
 
@@ -39,7 +40,8 @@ double Stranded(const Part& gpu, const Part& cpu, const Part& memory, bool after
 
 // Keeps GPUs usable, from the state of the cluster alone. A node costs more if the pod would strand
 // its GPUs for want of cpu or memory, if it is whole and the pod would break it up, and if its
-// model of GPU is scarce, since pods that insist on that model have nowhere else to go.
+// model of GPU is scarce, since pods that insist on that model have nowhere else to go. Where GPUs
+// are devices and not an extended resource, GpuDeviceScores weighs the same by the tasks that run.
 class GpuPacking final : public NodeScorer {
  public:
   explicit GpuPacking(GpuPackingArgs args) : args_(std::move(args)) {}
@@ -50,7 +52,17 @@ class GpuPacking final : public NodeScorer {
                : Status();
   }
 
+  void ExtendCache(CacheOptions& options) const override { AddDeviceLedger(options, args_); }
+
+  bool PreScore(PodCycle& cycle) const override {
+    cycle.state.Put(cycle.deadline);
+    return true;
+  }
+
   Plan PreScoreCluster(NodeCycle& cycle) const override {
+    if (cycle.replica.pod->spec.claims.has_devices() || !HasResource(cycle)) {
+      if (ScoreDevices(cycle)) return {.normalize = true, .coupled = true};
+    }
     Pools pools{.gpu = cycle.interner.Intern(args_.resource),
                 .models = cycle.cluster.topology(cycle.interner.Intern(args_.model_label))};
     pools.wanted = cycle.replica.AmountOf(pools.gpu);
@@ -72,6 +84,8 @@ class GpuPacking final : public NodeScorer {
 
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
              RowValues& scores) const override {
+    if (const auto* devices = cycle.state.Find<OfDevices>(); devices != nullptr && *devices)
+      return (*devices)->Score(cycle, nodes, rows, scores);
     const auto& pools = cycle.state.Get<Pools>();
     const ResourceColumns& gpus = nodes.resource(pools.gpu);
     const ResourceColumns& cpus = nodes.resource(cycle.interner.cpu());
@@ -103,7 +117,13 @@ class GpuPacking final : public NodeScorer {
     });
   }
 
+  void NormalizeScore(const ScoreRange& range, const RowMask& rows,
+                      RowValues& scores) const override {
+    GpuDeviceScores::Normalize(range, rows, scores);
+  }
+
   Reach UpdateScores(NodeCycle& cycle, Slot node) const override {
+    if (cycle.state.Find<Pools>() == nullptr && ScoreDevices(cycle)) return Reach::kCluster;
     auto& pools = cycle.state.Change<Pools>();
     pools.free[pools.models->domain_of[node]] -= static_cast<double>(pools.wanted);
     pools.FindMostFree();
@@ -111,6 +131,24 @@ class GpuPacking final : public NodeScorer {
   }
 
  private:
+  using OfDevices = std::optional<GpuDeviceScores>;
+
+  [[nodiscard]] bool HasResource(const NodeCycle& cycle) const {
+    const Symbol gpu = cycle.interner.Intern(args_.resource);
+    for (std::size_t index = 0; index < cycle.cluster.block_count(); ++index) {
+      if (!cycle.cluster.block(index).resource(gpu).provided.empty()) return true;
+    }
+    return false;
+  }
+
+  // Returns whether the cluster has GPUs that are devices.
+  static bool ScoreDevices(NodeCycle& cycle) {
+    // This lets go of the last tables, so that they can be brought up to date in place.
+    OfDevices& scores = cycle.state.Put(OfDevices());
+    scores = GpuDeviceScores::For(cycle, cycle.state.Get<Deadline>());
+    return scores.has_value();
+  }
+
   GpuPackingArgs args_;
 };
 

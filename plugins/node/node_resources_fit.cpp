@@ -44,21 +44,36 @@ class NodeResourcesFit final : public NodeFilter, public NodeScorer {
     for (const Demand& demand : cycle.replica.demands) {
       const std::string& name = demand.resource.text();
       if (Ignores(name)) continue;
-      checks.all.push_back({demand, {name == kPods ? "Too many " : "Insufficient ", name}});
+      const auto& extended = cycle.replica.pod->spec.claims.extended;
+      const bool has_class = std::ranges::count(extended, name, &ExtendedClaim::resource) > 0;
+      (has_class ? checks.where_provided : checks.all)
+          .push_back({demand, {name == kPods ? "Too many " : "Insufficient ", name}});
     }
     return Verdict::kRun;
   }
 
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
-    for (const auto& [demand, reason] : cycle.state.Get<Checks>().all) {
+    const auto& checks = cycle.state.Get<Checks>();
+    for (const auto& [demand, reason] : checks.all) {
       const RowMask rows = selection.explaining() ? selection.offered() : selection.live();
       selection.Keep(HavingFree(nodes.resource(demand.resource), demand.amount, rows), reason);
+    }
+    for (const auto& [demand, reason] : checks.where_provided) {
+      const ResourceColumns& own = nodes.resource(demand.resource);
+      selection.Drop(own.provided & ~HavingFree(own, demand.amount, own.provided), reason);
     }
   }
 
   bool CountCopies(const NodeCycle& cycle, const NodeBlock& nodes, Copies& copies) const override {
-    for (const auto& [demand, reason] : cycle.state.Get<Checks>().all) {
+    const auto& checks = cycle.state.Get<Checks>();
+    for (const auto& [demand, reason] : checks.all) {
       copies.Fit(nodes.resource(demand.resource), demand.amount, reason);
+    }
+    for (const auto& [demand, reason] : checks.where_provided) {
+      const ResourceColumns& own = nodes.resource(demand.resource);
+      Copies alone(own.provided);
+      alone.Fit(own, demand.amount, reason);
+      copies.Lower(own.provided, alone.counts(), reason);
     }
     return true;
   }
@@ -101,6 +116,8 @@ class NodeResourcesFit final : public NodeFilter, public NodeScorer {
  private:
   struct Checks {
     std::vector<std::pair<Demand, Reason>> all;
+    // The extended resources that devices stand in for on the nodes that lack them.
+    std::vector<std::pair<Demand, Reason>> where_provided;
   };
   struct Scored {
     boost::container::small_vector<AllocationScore::Resource, 4> all;

@@ -42,7 +42,9 @@ class Case:
     objects: list[Json]  # In the order in which to create them.
     workload: Json
     # If it is set, the case is about a rolling update to this template, and not about a count.
-    next_template: Json | None
+    next_template: Json | None = None
+    # The rule by which the engine may refuse what kube-scheduler binds and cannot run.
+    stricter: str = ""
 
     def sized(self, replicas: int, template: Json | None = None) -> Json:
         workload = copy.deepcopy(self.workload)

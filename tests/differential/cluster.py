@@ -1,24 +1,31 @@
 """A real cluster without kubelets: etcd, the API server, its controllers and the scheduler."""
 
 import json
+import re
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-from cases import Json
+from cases import ZONE, Json, typed
+from claim_cases import among
 from reporting.kubernetes import Client, control_plane, serve
 from reporting.programs import MeasurementError
 
-CONTROLLERS = ("deployment", "replicaset", "statefulset", "job", "resourcequota")
-FACTS = (("v1", "Namespace"), ("v1", "Node"), ("v1", "Pod"), ("v1", "LimitRange"),
-         ("v1", "ResourceQuota"), ("node.k8s.io/v1", "RuntimeClass"),
-         ("scheduling.k8s.io/v1", "PriorityClass"))
+CONTROLLERS = ("deployment", "replicaset", "statefulset", "job", "resourcequota",
+               "persistentvolume-binder", "ephemeral-volume", "resourceclaim")
+# These are off by default in Kubernetes 1.34.
+GATES = "--feature-gates=" + ",".join(f"DRA{name}=true" for name in (
+    "ConsumableCapacity", "DeviceTaints", "ExtendedResource", "PartitionableDevices"))
+FACTS = {"v1": "Namespace Node Pod LimitRange ResourceQuota PersistentVolume PersistentVolumeClaim",
+         "node.k8s.io/v1": "RuntimeClass", "scheduling.k8s.io/v1": "PriorityClass",
+         "storage.k8s.io/v1": "StorageClass CSIDriver CSINode CSIStorageCapacity VolumeAttachment",
+         "resource.k8s.io/v1": "DeviceClass ResourceSlice ResourceClaim ResourceClaimTemplate"}
 
 
 def path_of(api_version: str, kind: str, namespace: str = "") -> str:
-    plural = kind.lower() + ("es" if kind.endswith("s") else "s")
+    plural = re.sub("y$", "ie", re.sub("s$", "se", kind.lower())) + "s"
     return (f"/{'api' if api_version == 'v1' else 'apis'}/{api_version}"
             f"{'/namespaces/' + namespace if namespace else ''}/{plural}")
 
@@ -30,12 +37,15 @@ def collection_of(item: Json) -> str:
 class Cluster:
     def __init__(self, api: Client) -> None:
         self.api = api
+        self.provisioned: set[str] = set()
 
     def create(self, *sequences: list[Json]) -> None:
         """Each list is created in order, beside the others."""
         def create_all(items: list[Json]) -> None:
             for item in items:
                 self.api.call("POST", collection_of(item), item)
+                if item["kind"] == "ResourceClaim" and "status" in item:
+                    self.patch(item, {"status": item["status"]}, "/status")
 
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(create_all, sequences))
@@ -53,11 +63,38 @@ class Cluster:
         return [{"apiVersion": api_version, "kind": kind, **item} for item in listed]
 
     def facts(self) -> list[Json]:
-        """The cluster as kubectl would save it, once its quotas have been counted."""
-        while any(quota["status"].get("used", {}).keys() != quota["spec"]["hard"].keys()
-                  for quota in self.items("v1", "ResourceQuota")):
+        """The cluster as kubectl would save it, once its controllers have done their part."""
+        while (any(quota["status"].get("used", {}).keys() != quota["spec"]["hard"].keys()
+                   for quota in self.items("v1", "ResourceQuota"))
+               or any(claim["status"]["phase"] != "Bound" and "volumeName" in claim["spec"]
+                      for claim in self.items("v1", "PersistentVolumeClaim"))
+               or any(volume["status"]["phase"] == "Pending"
+                      for volume in self.items("v1", "PersistentVolume"))):
             time.sleep(0.2)
-        return [item for each in FACTS for item in self.items(*each)]
+        return [item for api_version, kinds in FACTS.items() for kind in kinds.split()
+                for item in self.items(api_version, kind)
+                or [{"apiVersion": api_version, "kind": f"{kind}List", "items": []}]]
+
+    def provision(self) -> bool:
+        """Plays the CSI drivers, whose volumes reach the zone of their first node. Returns whether
+        any claim needed one."""
+        volumes = []
+        for claim in self.items("v1", "PersistentVolumeClaim"):
+            notes, uid = claim["metadata"].get("annotations", {}), claim["metadata"]["uid"]
+            driver = notes.get("volume.kubernetes.io/storage-provisioner")
+            node = notes.get("volume.kubernetes.io/selected-node")
+            if not driver or not node or uid in self.provisioned:
+                continue
+            self.provisioned.add(uid)
+            labels = json.loads(self.api.call("GET", f"/api/v1/nodes/{node}"))["metadata"]["labels"]
+            volumes.append([typed("v1", "PersistentVolume", uid, spec={
+                **{key: claim["spec"][key] for key in ("accessModes", "storageClassName")},
+                "capacity": claim["spec"]["resources"]["requests"],
+                "csi": {"driver": driver, "volumeHandle": uid},
+                "claimRef": {key: claim["metadata"][key] for key in ("namespace", "name", "uid")},
+                "nodeAffinity": {"required": among(ZONE, [labels[ZONE]])}})])
+        self.create(*volumes)
+        return bool(volumes)
 
     def start(self, pod: Json) -> None:
         """Plays the kubelet. The pod may have been deleted since it was listed."""
@@ -88,7 +125,7 @@ class Cluster:
             for pod in starting:
                 self.start(pod)
             state = {(pod["metadata"]["uid"], pod["spec"].get("nodeName")) for pod in pods}
-            if starting or state != last:
+            if self.provision() or starting or state != last:
                 last, since = state, time.monotonic()
             by_namespace: dict[str, list[Json]] = {}
             for pod in pods:
@@ -102,8 +139,9 @@ class Cluster:
 @contextmanager
 def real_cluster(folder: Path) -> Iterator[Cluster]:
     settings = {"clientConnection": {"qps": 1000, "burst": 1000}, "podMaxBackoffSeconds": 1}
-    with control_plane(folder) as plane, plane.scheduler(settings), serve(
+    with control_plane(folder, GATES) as plane, plane.scheduler(settings, GATES), serve(
             folder, "kube-controller-manager", "--kubeconfig=kubeconfig.json", "--secure-port=0",
-            "--leader-elect=false", "--kube-api-qps=1000", "--kube-api-burst=1000",
+            "--leader-elect=false", "--kube-api-qps=1000", "--kube-api-burst=1000", GATES,
+            "--pvclaimbinder-sync-period=2s", "--flex-volume-plugin-dir=flex",
             "--controllers=" + ",".join(f"{name}-controller" for name in CONTROLLERS)):
         yield Cluster(plane.api)

@@ -4,6 +4,7 @@
 For a count, it asks for the most replicas that fit. The real cluster must bind them all, and must
 not bind one more. For a rolling update, it runs that many replicas, changes their template, and
 compares whether the update completes. It fails on any false "fits", or if 1% are false refusals.
+Cases in which the engine means to be stricter than kube-scheduler are counted apart.
 """
 
 import argparse
@@ -18,9 +19,12 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "bench"))
 
 from cases import Case, Generator, Json, shared_objects, typed  # noqa: E402
 from cluster import Cluster, real_cluster  # noqa: E402
+from device_cases import DeviceGenerator  # noqa: E402
 from reporting.kubernetes import find_program  # noqa: E402
 from reporting.programs import MeasurementError, positive, run  # noqa: E402
+from volume_cases import VolumeGenerator  # noqa: E402
 
+TOPICS = {"admission": Generator, "volumes": VolumeGenerator, "devices": DeviceGenerator}
 MOST_REPLICAS = 16
 CASES_PER_CLUSTER = 100
 # How long nothing must happen before a pod counts as one that will not run.
@@ -101,7 +105,8 @@ def compare(binary: Path, folder: Path, cluster: Cluster, cases: list[Case]) -> 
                 judge(case, "rollout", "false refusal" if rolled == count else "false fit",
                       f"{rolled} of {count} were replaced; {said}")
         elif count < MOST_REPLICAS and bound(second, case) > count:
-            judge(case, "count", "false refusal", f"more than {count} were bound")
+            judge(case, "count", f"stricter about {case.stricter}" if case.stricter
+                  else "false refusal", f"more than {count} were bound")
         else:
             judge(case, "count", "none fit" if count == 0 else
                   "exact" if count < MOST_REPLICAS else f"{MOST_REPLICAS} fit", "")
@@ -113,6 +118,8 @@ def main() -> int:
     parser.add_argument("--binary", type=Path, required=True)
     parser.add_argument("--cases", type=positive, default=1000)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--topics", nargs="+", choices=TOPICS, default=list(TOPICS),
+                        help="the cases take turns among these")
     options = parser.parse_args()
     try:
         for program in ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"):
@@ -127,8 +134,9 @@ def main() -> int:
         batch = seeds[start:start + CASES_PER_CLUSTER]
         with tempfile.TemporaryDirectory() as folder, real_cluster(Path(folder)) as cluster:
             cluster.create(shared_objects(batch[0] // CASES_PER_CLUSTER % 2 == 0))
-            verdicts += compare(options.binary, Path(folder), cluster,
-                                [Generator(seed).case() for seed in batch])
+            cases = [TOPICS[options.topics[seed % len(options.topics)]](seed).case()
+                     for seed in batch]
+            verdicts += compare(options.binary, Path(folder), cluster, cases)
     for verdict, count in sorted(verdicts.items()):
         print(f"{count:5} {verdict}")
     fits, refusals = (sum(count for verdict, count in verdicts.items() if verdict.endswith(ending))

@@ -74,6 +74,7 @@ bool HasFreeKey(const Tree& tree, Tree::Index entry) {
 
 TEST_CASE("Every seed and finding of the fuzzers passes", "[fuzz]") {
   const std::map<std::string, void (*)(std::string_view)> targets = {
+      {"cel", fuzz::FuzzCel},
       {"decoders", fuzz::FuzzDecoders},
       {"quantity", fuzz::FuzzQuantity},
       {"selector", fuzz::FuzzSelector},

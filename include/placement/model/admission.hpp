@@ -49,15 +49,6 @@ struct PriorityClass {
   bool may_preempt = true;
 };
 
-struct StorageClass {
-  static constexpr ObjectKind kKind{"StorageClass"};
-
-  std::string cluster;
-  std::string name;
-  bool is_default = false;
-  std::int64_t created = 0;  // In seconds. Of several defaults, the newest counts.
-};
-
 // Karmada's quota of one namespace over all clusters.
 struct FederatedResourceQuota {
   static constexpr ObjectKind kKind{"FederatedResourceQuota", /*namespaced=*/true,

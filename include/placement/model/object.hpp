@@ -3,6 +3,7 @@
 #include <concepts>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <typeinfo>
@@ -134,6 +135,36 @@ class Objects {
                                                       std::string_view namespace_name) const;
 
   const detail::ObjectStore* store_;
+};
+
+// Some objects that belong to no cluster yet, such as those of a chart. It never changes.
+class ObjectSet {
+ public:
+  explicit ObjectSet(std::vector<StoredObject> objects);
+
+  // These are as in Objects.
+  template <Storable T>
+  [[nodiscard]] const T* Find(std::string_view namespace_name, std::string_view name) const {
+    const std::span<const StoredObject> found = From(T::kKind, namespace_name, name);
+    return !found.empty() && found.front().name() == name ? found.front().template As<T>()
+                                                          : nullptr;
+  }
+  template <Storable T>
+  [[nodiscard]] std::vector<const T*> List(std::string_view namespace_name = {}) const {
+    std::vector<const T*> typed;
+    for (const StoredObject& each : From(T::kKind, namespace_name, "")) {
+      if (const T* object = each.template As<T>()) typed.push_back(object);
+    }
+    return typed;
+  }
+
+ private:
+  // The objects of that kind and namespace, from that name on.
+  [[nodiscard]] std::span<const StoredObject> From(const ObjectKind& kind,
+                                                   std::string_view namespace_name,
+                                                   std::string_view name) const;
+
+  std::vector<StoredObject> objects_;
 };
 
 }  // namespace placement

@@ -30,6 +30,8 @@ class Overrides {
 
   // It differs whenever the rules do. Only compare it within one process.
   [[nodiscard]] virtual std::size_t revision() const = 0;
+  // False if no rule can change the volumes or the devices that the pods ask for.
+  [[nodiscard]] virtual bool may_change_claims() const { return true; }
   // For each rule, the clusters that it is meant for.
   [[nodiscard]] virtual std::span<const ClusterAffinity> targets() const = 0;
   // The workload in a cluster that these of the targets match. The positions are ascending.

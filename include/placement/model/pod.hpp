@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <memory>
+#include "placement/model/claims.hpp"
 #include "placement/model/quantity.hpp"
 #include "placement/model/selector.hpp"
 #include "placement/model/unchecked.hpp"
@@ -81,13 +82,6 @@ struct PodSecurity {
   bool known = true;       // False if the input left the pod's security settings out.
 };
 
-// A PersistentVolumeClaim that is made for each pod: by a StatefulSet, or as an ephemeral volume.
-struct ClaimTemplate {
-  std::optional<std::string>
-      storage_class;  // Absent for the cluster's default, and empty for none.
-  Quantity size;
-};
-
 struct PodSpec {
   std::vector<Container> containers;
   std::vector<Container> init_containers;
@@ -112,7 +106,7 @@ struct PodSpec {
   bool has_deadline = false;  // activeDeadlineSeconds is set, which quota scopes look at.
 
   // Parts of the spec that bear on scheduling but that the engine cannot check, such as
-  // `volume "data" (persistentVolumeClaim)`. Each becomes a warning of the decision.
+  // `toleration "age" (operator Gt)`. Each becomes a warning of the decision.
   std::vector<std::string> unchecked;
 
   // The rest is for a member's admission.
@@ -128,7 +122,8 @@ struct PodSpec {
   bool is_summary = false;
   // What the input does not say about the pod, such as the rules of the scheduler that it names.
   std::vector<Unchecked> missing_facts;
-  std::vector<ClaimTemplate> claim_templates;
+
+  PodClaims claims;
 };
 
 struct PodTemplate {

@@ -145,6 +145,12 @@ struct Request {
   // gains some of it.
   std::vector<Unchecked> missing_facts;
 
+  // The claims, templates, classes and volumes that are propagated too. Its pods may use those that
+  // a cluster lacks.
+  std::shared_ptr<const ObjectSet> propagated;
+  // Its policy has propagateDeps, so the PersistentVolumeClaims that its pods name follow it.
+  bool propagates_dependencies = false;
+
   // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {
     return replicas > 0 || pod.has_value() || !components.empty();

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ struct NodeSelectorTerm {
 
   bool operator==(const NodeSelectorTerm&) const = default;
 };
+
+// The nodes that match one of the terms. Absent stands for every node.
+using NodeTerms = std::optional<std::vector<NodeSelectorTerm>>;
 
 // kAny is for tolerations only.
 enum class TaintEffect : std::uint8_t { kAny, kNoSchedule, kPreferNoSchedule, kNoExecute };

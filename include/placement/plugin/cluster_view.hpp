@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <typeinfo>
 #include <vector>
 
 #include "placement/model/fleet.hpp"
@@ -51,7 +52,6 @@ class NodeBlock {
   // One row at a time, which is slower. REQUIRES: present().Test(row).
   [[nodiscard]] const std::string& name(std::size_t row) const;
   [[nodiscard]] const LabelSet& labels_of(std::size_t row) const;
-  [[nodiscard]] std::span<const Attachment> attachments_of(std::size_t row) const;
 
  private:
   friend struct detail::Access;
@@ -100,6 +100,11 @@ class ClusterView : public ClusterInfo {
   [[nodiscard]] std::size_t block_count() const;
   [[nodiscard]] NodeBlock block(std::size_t index) const;
 
+  [[nodiscard]] std::optional<Slot> FindNode(std::string_view name) const;
+  // Of the real nodes in the group of an upcoming one, the first by name that passes `test`.
+  [[nodiscard]] std::optional<Slot> FindLike(
+      Slot upcoming, const std::function<bool(const std::string& name)>& test) const;
+
   // Whether any block has such a node.
   [[nodiscard]] bool has_unschedulable() const;
   [[nodiscard]] bool has_hard_tainted() const;
@@ -121,6 +126,14 @@ class ClusterView : public ClusterInfo {
   void ForEachTermMatching(const LabelSet& labels, const TermVisitor& visit) const;
   [[nodiscard]] bool has_pod_terms() const;
 
+  [[nodiscard]] bool HasPendingPod(std::string_view namespace_name, std::string_view name) const;
+
+  // Null until the cluster has had a pod or an object that a ledger of this type is about.
+  template <typename T>
+  [[nodiscard]] const T* ledger() const {
+    return static_cast<const T*>(FindLedger(typeid(T)));
+  }
+
   // Null if the cluster has no such Namespace object.
   [[nodiscard]] const LabelSet* namespace_labels(SymbolId name) const;
   // In name order.
@@ -133,6 +146,8 @@ class ClusterView : public ClusterInfo {
  private:
   friend struct detail::Access;
   explicit ClusterView(const detail::ClusterData& data) : ClusterInfo(data) {}
+
+  [[nodiscard]] const Ledger* FindLedger(const std::type_info& type) const;
 };
 
 }  // namespace placement

@@ -77,6 +77,8 @@ class FleetView {
   void ForEachInGroup(const Request& request, Group group,
                       const std::function<void(const Request&)>& visit) const;
 
+  // The binding of the object with this kind, namespace and name, or null.
+  [[nodiscard]] const Request* FindBinding(const ObjectRef& object) const;
   // The request as it was when its running replicas were placed: Request::placed_as, or else the
   // workload's binding. Null if neither is known, or if nothing has been placed.
   [[nodiscard]] const Request* PlacedAs(const Request& request) const;

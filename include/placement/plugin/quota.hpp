@@ -12,4 +12,8 @@ namespace placement {
 // What one such pod counts for under a key of spec.hard, such as "limits.cpu" or "pods".
 [[nodiscard]] Quantity QuotaCharge(std::string_view key, const PodSpec& spec);
 
+// What to add once to the charges of all replicas. It counts the new claims that they share, and
+// takes off the claims that a StatefulSet's next replicas have from before.
+[[nodiscard]] Quantity SharedQuotaCharge(std::string_view key, const PodSpec& spec);
+
 }  // namespace placement

@@ -5,10 +5,11 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <typeinfo>
 #include <vector>
 
 #include "placement/model/pod.hpp"
-#include "placement/plugin/allocator.hpp"
+#include "placement/plugin/ledger.hpp"
 #include "placement/plugin/matching.hpp"
 #include "placement/plugin/symbol.hpp"
 
@@ -74,12 +75,24 @@ struct PodClass {
   };
   std::vector<Member> containers;  // Empty for a replica, and for a pod that has only one.
 
-  struct Claim {
-    std::shared_ptr<const NodeAllocator> allocator;
-    std::string text;
-    bool operator==(const Claim&) const = default;
+  struct Claimed {
+    std::shared_ptr<const Allocator> allocator;
+    std::shared_ptr<const Claim> claim;
+    bool operator==(const Claimed& other) const {
+      return allocator == other.allocator && claim->key == other.claim->key;
+    }
   };
-  std::vector<Claim> claims;
+  std::vector<Claimed> claims;
+
+  // Null unless one of the claims is a T.
+  template <typename T>
+  [[nodiscard]] const Claimed* FindClaim() const {
+    for (const Claimed& each : claims) {
+      const Claim& claim = *each.claim;
+      if (typeid(claim) == typeid(T)) return &each;
+    }
+    return nullptr;
+  }
 
   bool operator==(const PodClass&) const = default;
 };

@@ -68,10 +68,13 @@ class Copies {
  public:
   // With `log`, a row ends up in the Rejection of each resource that gives it its final count.
   // NOLINTNEXTLINE(*-member-init): counts_ is filled on first use.
-  explicit Copies(const RowMask& rows, std::vector<Rejection>* log = nullptr)
-      : rows_(rows), log_(log) {}
+  explicit Copies(const RowMask& rows, std::vector<Rejection>* log = nullptr,
+                  std::int64_t enough = INT64_MAX)
+      : rows_(rows), log_(log), enough_(enough) {}
 
   [[nodiscard]] const RowMask& rows() const { return rows_; }
+  // The caller stops counting here, so a row that takes this many need not be lowered.
+  [[nodiscard]] std::int64_t enough() const { return enough_; }
   // What it holds for other rows is unspecified.
   [[nodiscard]] const RowValues& counts();
   // The sum of the counts of those of rows() that are `among`.
@@ -88,6 +91,7 @@ class Copies {
 
   RowMask rows_;
   std::vector<Rejection>* log_;
+  std::int64_t enough_;
   std::array<detail::Quotient, 4> waiting_;  // Fits that Total can do in one pass.
   std::size_t waiting_count_ = 0;
   float most_ = std::numeric_limits<float>::max();  // No count is higher.

@@ -19,7 +19,6 @@ namespace placement::whatif {
 namespace {
 
 using detail::Access;
-using detail::Cow;
 using detail::FleetData;
 
 void Store(FleetData& fleet, Request binding) {

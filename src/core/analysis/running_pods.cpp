@@ -6,7 +6,6 @@
 namespace placement::whatif {
 
 using detail::Access;
-using detail::Cow;
 using detail::Resident;
 
 RunningPods::RunningPods(Snapshot base, std::span<const Request* const> bindings)

@@ -15,6 +15,7 @@
 #include <string>
 #include <utility>
 #include "src/core/engine/attempt.hpp"
+#include "src/core/engine/devices.hpp"
 #include "src/core/engine/explain.hpp"
 #include "src/core/engine/partial.hpp"
 #include "src/core/engine/recheck.hpp"
@@ -196,6 +197,9 @@ bool CycleRun::KeepEarlier(Evaluation& eval, const Request& request) {
   if (earlier->request == decision_.request && !FindExceededQuota(eval, request, *earlier) &&
       (options_.only_checks ? StillFits : IsStillRight)(eval, *earlier, outcome_.additions)) {
     decision_ = *earlier;
+    // Others may have taken its devices since, and left it their like.
+    for (ClusterDecision& each : decision_.partial ? *decision_.partial : decision_.clusters)
+      ListDevices(eval.data, outcome_.additions, each);
     return true;
   }
   outcome_.additions.clear();

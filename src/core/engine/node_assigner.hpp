@@ -73,7 +73,7 @@ class NodeAssigner {
 
   const detail::ClusterData* cluster_;
   std::optional<detail::ClusterData> fork_;  // Made when a replica must see an earlier one.
-  detail::Cow<detail::Resident> resident_;
+  Cow<detail::Resident> resident_;
   WorkSplitter splitter_;
   NodeFilters filters_;
   std::vector<Block> blocks_;

@@ -13,7 +13,7 @@
 namespace placement {
 namespace {
 
-using Pending = detail::Cow<detail::PendingPod>;
+using Pending = Cow<detail::PendingPod>;
 
 // Replicas that a reservation holds on a cluster's nodes. Their pods need no seat as well.
 struct ReservedSeats {
@@ -33,7 +33,7 @@ struct ReservedSeats {
 std::map<Slot, std::vector<ReservedSeats>> ReservedIn(const detail::FleetData& fleet,
                                                       const std::set<Slot>& clusters) {
   std::map<Slot, std::vector<ReservedSeats>> reserved;
-  fleet.holds.ForEach([&](const std::string& key, const detail::Cow<detail::Hold>& hold) {
+  fleet.holds.ForEach([&](const std::string& key, const Cow<detail::Hold>& hold) {
     for (const detail::Hold::Share& share : hold->shares) {
       if (share.origin == nullptr || share.nodes.empty() || !clusters.contains(share.cluster))
         continue;

@@ -29,6 +29,6 @@ void Reseat(const Pipeline& pipeline, Fork& fork, Slot cluster,
 
 // Seats `pods` too, in order, and returns how many of them found a node.
 std::size_t SeatInOrder(const Pipeline& pipeline, Fork& fork, Slot cluster,
-                        std::span<const detail::Cow<detail::PendingPod>> pods);
+                        std::span<const Cow<detail::PendingPod>> pods);
 
 }  // namespace placement

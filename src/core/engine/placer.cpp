@@ -29,7 +29,7 @@ void AdoptReview(const Placer& placer, const Running& running, const Request& re
   Request binding = request;
   binding.previous = running.as_they_are;
   binding.placed_as = nullptr;
-  fleet.bindings.Set(request.workload, detail::Cow(std::move(binding)));
+  fleet.bindings.Set(request.workload, Cow(std::move(binding)));
 }
 
 Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
@@ -45,7 +45,7 @@ Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
 
   const bool counts =
       !given.transient && detail::HasFederatedQuota(Access::Data(fork), given.workload);
-  detail::Cow<detail::FederatedLedger::Entry> federated;
+  Cow<detail::FederatedLedger::Entry> federated;
   if (counts)
     federated = detail::FederatedEntryFor(Access::Data(fork), outcome.prepared.RequestFor(given),
                                           TotalsOf(decision));

@@ -8,6 +8,7 @@
 
 #include "placement/detail/tally.hpp"
 #include "src/core/engine/cycle.hpp"
+#include "src/core/engine/devices.hpp"
 #include "src/core/engine/every_node.hpp"
 #include "src/core/engine/remedies/scale_ups.hpp"
 
@@ -101,6 +102,19 @@ void ReportAdded(const Attempt& attempt, const Candidate& candidate, ClusterDeci
   for (const std::string& warning : trial->Warnings()) AddWarning(decision, warning);
 }
 
+// The same with the devices, which follow from the additions even if the caller wants none.
+void ReportAddedWithDevices(const Attempt& attempt, const Candidate& candidate,
+                            ClusterDecision& cluster, Decision& decision,
+                            std::vector<detail::Addition>* additions) {
+  if (std::ranges::none_of(attempt.eval.pods.In(candidate.slot), TakesDevices))
+    return ReportAdded(attempt, candidate, cluster, decision, additions);
+  std::vector<detail::Addition> own;
+  std::vector<detail::Addition>& all = additions != nullptr ? *additions : own;
+  const std::size_t earlier = all.size();
+  ReportAdded(attempt, candidate, cluster, decision, &all);
+  ListDevices(attempt.eval.data, std::span(all).subspan(earlier), cluster);
+}
+
 // The first of the pod's rules that only real nodes can be checked against, if it has one.
 std::string_view RuleAboutNodes(const Replica& replica) {
   const PodSpec& spec = replica.pod->spec;
@@ -111,6 +125,8 @@ std::string_view RuleAboutNodes(const Replica& replica) {
   if (!spec.pod_anti_affinity.required.empty()) return "pod anti-affinity";
   if (std::ranges::any_of(spec.topology_spread, &TopologySpreadConstraint::hard))
     return "topology spread";
+  if (spec.claims.has_volumes()) return "volume";
+  if (spec.claims.has_devices()) return "device claim";
   return replica.pod_class->ports.empty() ? "" : "host port";
 }
 
@@ -140,6 +156,10 @@ void WarnOfBlindSpots(const Attempt& attempt, Decision& decision) {
   // A profile that guards what runs lists these under Decision::unchecked instead.
   if (attempt.eval.pipeline.guards_running) return;
   for (const Replica& replica : attempt.eval.pods.as_written()) {
+    if (!replica.pod->spec.claims.empty() && !attempt.eval.pipeline.repairs())
+      AddWarning(
+          decision,
+          "this profile divides the replicas without regard to their volumes and device claims");
     const std::string_view rule = RuleAboutNodes(replica);
     if (rule.empty()) continue;
     const std::string blind = NameSome(attempt, decision, [&](const Candidate& candidate) {
@@ -260,7 +280,7 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
     cluster.replicas = candidate->replicas;
     cluster.basis = candidate->basis;
     if (additions != nullptr || attempt.HasNodes(candidate->slot)) {
-      ReportAdded(attempt, *candidate, cluster, decision, additions);
+      ReportAddedWithDevices(attempt, *candidate, cluster, decision, additions);
     }
     const bool gains = attempt.AddedTo(*candidate) > 0;
     if (gains || !candidate->current()) {

@@ -117,7 +117,7 @@ class Reviewer {
 
   // Seats the cluster without this workload's pending pods, and returns those. Pods of a lower
   // priority wait behind them in the member's queue, so they take no room from the workload.
-  std::vector<detail::Cow<detail::PendingPod>> SetAsideOwnPending(Slot slot) {
+  std::vector<Cow<detail::PendingPod>> SetAsideOwnPending(Slot slot) {
     if (!fleet().clusters.is_open(slot) || fleet().clusters[slot].pending.empty()) return {};
     auto own = Owner().PendingPods(fleet().clusters[slot]);
     if (own.empty()) return own;
@@ -140,7 +140,7 @@ class Reviewer {
 
   void ReviewPending() {
     if (!fleet().seated) return;
-    const detail::Cow<std::set<Slot>> clusters = fleet().seated;
+    const Cow<std::set<Slot>> clusters = fleet().seated;
     for (const Slot slot : *clusters) {
       const auto own = SetAsideOwnPending(slot);
       if (own.empty()) continue;
@@ -300,7 +300,7 @@ Request AsPlaced(const Request& earlier, const Request& request) {
   before.pod = earlier.pod;
   // A binding's figures leave the claims out, and those of running replicas exist already.
   if (before.pod && before.pod->spec.is_summary && request.pod)
-    before.pod->spec.claim_templates = request.pod->spec.claim_templates;
+    before.pod->spec.claims = request.pod->spec.claims;
   before.components = earlier.components;
   before.groups = earlier.groups;
   before.overrides = earlier.overrides;

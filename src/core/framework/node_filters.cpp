@@ -103,14 +103,17 @@ Cycle::NodeRoom NodeFilters::RoomIn(std::size_t block, const RowMask& rows) cons
   return RoomIn(cycle_.cluster.block(block), rows);
 }
 
-Cycle::NodeRoom NodeFilters::RoomAmong(const Selector& among, std::size_t block) const {
+Cycle::NodeRoom NodeFilters::RoomAmong(const Selector& among, std::size_t block,
+                                       std::int64_t enough) const {
   const NodeBlock nodes = cycle_.cluster.block(block);
   return RoomIn(nodes,
-                among.empty() ? nodes.present() : among.Select(nodes.labels(), nodes.present()));
+                among.empty() ? nodes.present() : among.Select(nodes.labels(), nodes.present()),
+                enough);
 }
 
-Cycle::NodeRoom NodeFilters::RoomIn(const NodeBlock& nodes, const RowMask& rows) const {
-  Copies copies(rows);
+Cycle::NodeRoom NodeFilters::RoomIn(const NodeBlock& nodes, const RowMask& rows,
+                                    std::int64_t enough) const {
+  Copies copies(rows, nullptr, enough);
   for (const Active& filter : active_) {
     if (copies.rows().empty()) return {};
     if (filter.verdict == Verdict::kRunOpening) continue;
@@ -147,7 +150,7 @@ Cycle::NodeRoom NodeFilters::RoomUpTo(const Selector& among, std::int64_t enough
   Cycle::NodeRoom total;
   for (std::size_t index = 0; index < cycle_.cluster.block_count() && total.room < enough;
        ++index) {
-    const Cycle::NodeRoom block = RoomAmong(among, index);
+    const Cycle::NodeRoom block = RoomAmong(among, index, enough);
     total = {std::min(total.room + block.room, enough), std::min(total.cap + block.cap, enough)};
   }
   return total.room > 0 ? total : Cycle::NodeRoom();

@@ -52,8 +52,10 @@ class NodeFilters {
 
   [[nodiscard]] RowMask Apply(const Active& filter, const NodeBlock& nodes, const RowMask& rows,
                               std::vector<Rejection>* log = nullptr) const;
-  [[nodiscard]] Cycle::NodeRoom RoomIn(const NodeBlock& nodes, const RowMask& rows) const;
-  [[nodiscard]] Cycle::NodeRoom RoomAmong(const Selector& among, std::size_t block) const;
+  [[nodiscard]] Cycle::NodeRoom RoomIn(const NodeBlock& nodes, const RowMask& rows,
+                                       std::int64_t enough = INT64_MAX) const;
+  [[nodiscard]] Cycle::NodeRoom RoomAmong(const Selector& among, std::size_t block,
+                                          std::int64_t enough = INT64_MAX) const;
   [[nodiscard]] std::vector<RowMask> Survivors() const;
   void ChangePod(decltype(&NodeFilter::AddPod) method, const PodClass& pod, Slot node);
 

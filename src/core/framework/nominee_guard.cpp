@@ -9,7 +9,7 @@ namespace placement {
 namespace {
 
 struct Ahead {
-  std::multimap<Slot, detail::Cow<detail::Resident>> nominees;
+  std::multimap<Slot, Cow<detail::Resident>> nominees;
 };
 
 // Calls visit(row, filters) for each of `rows` that has nominees, with the plugins prepared on a

@@ -101,8 +101,9 @@ std::string BrokenRange(const LimitRange& range, PodSpec& pod) {
       if (fault.empty() && !bound.empty()) fault = fmt::format("{} {}", what, bound);
     };
     if (item.of == LimitRange::Item::Of::kClaim) {
-      for (const ClaimTemplate& claim : pod.claim_templates) {
-        const ResourceList size = {{"storage", claim.size}};
+      for (const PodVolume& volume : pod.claims.volumes) {
+        if (!volume.claim_template) continue;
+        const ResourceList size = {{"storage", volume.claim_template->size}};
         check("a claim", size, size);
       }
     } else if (item.of == LimitRange::Item::Of::kPod) {

@@ -16,5 +16,6 @@ inline constexpr std::size_t kMaxRules = 1'000;
 inline constexpr std::size_t kMaxEntries = 10'000;  // Labels, images, and a rule for each cluster.
 inline constexpr std::size_t kMaxNames = 100'000;   // Texts that are only looked up.
 inline constexpr std::size_t kMaxSpreadConstraints = 16;
+inline constexpr std::size_t kMaxDeviceClaims = 64;  // Of one pod. The search recurses for each.
 
 }  // namespace placement::checks

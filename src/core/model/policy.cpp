@@ -132,6 +132,7 @@ void ApplyPolicy(const PropagationPolicy& policy, Request& request) {
   request.lacks_policy = false;
   request.follows = false;
   request.placement = policy.placement;
+  request.propagates_dependencies = policy.propagates_dependencies;
   request.affinity_group = GroupOf(policy.affinity_label_key, request.labels);
   request.anti_affinity_group = GroupOf(policy.anti_affinity_label_key, request.labels);
   request.warnings.insert(request.warnings.end(), policy.warnings.begin(), policy.warnings.end());

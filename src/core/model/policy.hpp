@@ -31,6 +31,7 @@ struct PropagationPolicy {
   std::string affinity_label_key;       // workloadAffinity.affinity.groupByLabelKey
   std::string anti_affinity_label_key;  // workloadAffinity.antiAffinity.groupByLabelKey
   std::vector<std::string> warnings;    // Passed on to the requests that it selects.
+  bool propagates_dependencies = false;
 };
 
 // How closely `selector` picks the workload: by name 3, by labels 2, by kind alone 1, not at all 0.

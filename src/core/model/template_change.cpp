@@ -1,6 +1,7 @@
 #include "src/core/model/template_change.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <vector>
 
@@ -23,6 +24,21 @@ std::vector<ContainerPort> HostPortsOf(const PodSpec& spec) {
                          [&](const auto& port) { return port.host_port > 0 || spec.host_network; });
   }
   return ports;
+}
+
+// A StatefulSet's own templates cannot change. An export of version 1 does not tell the claims.
+bool ClaimsChanged(const PodSpec& was, const PodSpec& is) {
+  const auto is_untold = [](const PodSpec& spec) {
+    return std::ranges::count(spec.missing_facts, "claims", &Unchecked::what) > 0;
+  };
+  const auto own_volumes = [](const PodSpec& spec) {
+    std::vector<PodVolume> volumes = spec.claims.volumes;
+    std::erase_if(volumes, std::mem_fn(&PodVolume::by_ordinal));
+    return volumes;
+  };
+  return !is_untold(was) && !is_untold(is) &&
+         (was.claims.devices != is.claims.devices || was.claims.disks != is.claims.disks ||
+          own_volumes(was) != own_volumes(is));
 }
 
 // A lone component beside a replica count only says what one replica looks like.
@@ -48,7 +64,8 @@ bool TemplateChanged(const PodTemplate& before, const PodTemplate& after) {
   if (before.labels.empty() || after.labels.empty()) return false;
   return was.node_name != is.node_name || was.pod_affinity.required != is.pod_affinity.required ||
          was.pod_anti_affinity.required != is.pod_anti_affinity.required ||
-         was.topology_spread != is.topology_spread || HostPortsOf(was) != HostPortsOf(is);
+         was.topology_spread != is.topology_spread || HostPortsOf(was) != HostPortsOf(is) ||
+         ClaimsChanged(was, is);
 }
 
 bool TemplateChanged(const Request& before, const Request& after) {

@@ -132,7 +132,11 @@ Status Validate(const PodSpec& spec) {
   if (!IsModest(spec)) PLACEMENT_RETURN_IF_ERROR(CheckAmounts(spec));
   PLACEMENT_RETURN_IF_ERROR(AtMost("nodeSelector", spec.node_selector, kMaxRules));
   PLACEMENT_RETURN_IF_ERROR(AtMost("tolerations", spec.tolerations, kMaxRules));
-  PLACEMENT_RETURN_IF_ERROR(AtMost("volumes", spec.unchecked, kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("tolerations", spec.unchecked, kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("volumes", spec.claims.volumes, kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(AtMost("volumes", spec.claims.disks, kMaxRules));
+  PLACEMENT_RETURN_IF_ERROR(
+      AtMost("resourceClaims", spec.claims.devices, checks::kMaxDeviceClaims));
   PLACEMENT_RETURN_IF_ERROR(CheckNodeAffinity(spec).Under("affinity.nodeAffinity"));
   PLACEMENT_RETURN_IF_ERROR(CheckPodAffinity(spec.pod_affinity).Under("affinity.podAffinity"));
   PLACEMENT_RETURN_IF_ERROR(

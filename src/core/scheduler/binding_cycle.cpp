@@ -32,8 +32,9 @@ std::vector<ClusterReplicas> PlacedTotals(const Decision& decision) {
 }
 
 // Whether nothing is left to confirm. A cluster that has joined again since holds nothing either.
-bool ClustersAreGone(const Snapshot& snapshot, const std::string& key, const Ledger::Line& line) {
-  const detail::Cow<detail::Hold>* hold = detail::Access::Data(snapshot).holds.Find(key);
+bool ClustersAreGone(const Snapshot& snapshot, const std::string& key,
+                     const ReservationLedger::Line& line) {
+  const Cow<detail::Hold>* hold = detail::Access::Data(snapshot).holds.Find(key);
   std::span<const ClusterReplicas> lost;
   if (hold != nullptr) lost = (*hold)->lost;
   if (line.entry == nullptr) return !lost.empty() && (*hold)->shares.empty();
@@ -67,18 +68,18 @@ void BindingCycle::Notify(const Stage<Point>& stage, Method method, const Reques
 }
 
 bool BindingCycle::IsCurrent(const Entry& entry) const {
-  const std::optional<Ledger::Line> line = ledger_.Find(entry.key);
+  const std::optional<ReservationLedger::Line> line = ledger_.Find(entry.key);
   return line && line->entry.get() == &entry;
 }
 
 Ticket BindingCycle::TicketFor(const Entry& entry) const {
   if (!entry.decision.takes_room()) return {Phase::kFailed, entry.decision, entry.id};
-  const std::optional<Ledger::Line> line = ledger_.Find(entry.key);
+  const std::optional<ReservationLedger::Line> line = ledger_.Find(entry.key);
   return {line ? line->phase : Phase::kFailed, entry.decision, entry.id};
 }
 
 void BindingCycle::Open(const std::shared_ptr<Entry>& entry) {
-  if (const std::optional<Ledger::Line> old = ledger_.Find(entry->key)) {
+  if (const std::optional<ReservationLedger::Line> old = ledger_.Find(entry->key)) {
     entry->earlier_expiry =
         old->phase == Phase::kBound ? old->expires : services_.In(services_.options.confirmed_for);
     if (old->entry != nullptr) {
@@ -223,7 +224,7 @@ void BindingCycle::Bind(const Party& party) {
   }
 }
 
-Status BindingCycle::Confirm(const std::string& key, const Ledger::Line& line) {
+Status BindingCycle::Confirm(const std::string& key, const ReservationLedger::Line& line) {
   if (line.phase == Phase::kWaiting)
     return Status::Of(Status::Code::kConflict, "it still waits on a permit");
   if (ClustersAreGone(services_.GetSnapshot(), key, line)) {
@@ -287,14 +288,14 @@ void BindingCycle::RollBack(Entry& entry, const Failure& failure) {
   RecordFailure(entry.decision);
 }
 
-void BindingCycle::Release(const std::string& key, const Ledger::Line& line) {
+void BindingCycle::Release(const std::string& key, const ReservationLedger::Line& line) {
   if (line.entry == nullptr) return End(key, line, {});
   services_.waiting->Dismiss(key, "removed");
   GiveBack(*line.entry);
 }
 
 void BindingCycle::ReleaseAll(const std::string& key) {
-  const std::optional<Ledger::Line> line = ledger_.Find(key);
+  const std::optional<ReservationLedger::Line> line = ledger_.Find(key);
   if (!line &&
       detail::Access::Data(services_.GetSnapshot()).nominated_clusters.Find(key) == nullptr)
     return;
@@ -308,7 +309,8 @@ void BindingCycle::ReleaseAll(const std::string& key) {
   ledger_.Erase(key);
 }
 
-void BindingCycle::End(const std::string& key, const Ledger::Line& line, std::string_view why) {
+void BindingCycle::End(const std::string& key, const ReservationLedger::Line& line,
+                       std::string_view why) {
   if (line.entry != nullptr) return RollBack(*line.entry, {.message = std::string(why)});
   services_.Edit({&key, 1},
                  [&](FleetData& fleet) { detail::ReleaseRoom(fleet, detail::WorkloadOf(key)); });
@@ -316,7 +318,7 @@ void BindingCycle::End(const std::string& key, const Ledger::Line& line, std::st
 }
 
 void BindingCycle::Expire(const std::string& key) {
-  if (const std::optional<Ledger::Line> line = ledger_.Find(key))
+  if (const std::optional<ReservationLedger::Line> line = ledger_.Find(key))
     End(key, *line, "its reservation expired before it was confirmed");
 }
 

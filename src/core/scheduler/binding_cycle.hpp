@@ -17,8 +17,8 @@ class BindingCycle {
  public:
   explicit BindingCycle(Services& services) : services_(services), ledger_(services.options.wake) {}
 
-  [[nodiscard]] Ledger& ledger() { return ledger_; }
-  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] ReservationLedger& ledger() { return ledger_; }
+  [[nodiscard]] const ReservationLedger& ledger() const { return ledger_; }
 
   // Records a new reservation, ending the one that it replaces.
   void Open(const std::shared_ptr<Entry>& entry);
@@ -30,8 +30,8 @@ class BindingCycle {
   void Resume(const WaitingRoom::Verdict& verdict);
 
   // In these two, `line` is the workload's line of the ledger.
-  Status Confirm(const std::string& key, const Ledger::Line& line);
-  void Release(const std::string& key, const Ledger::Line& line);
+  Status Confirm(const std::string& key, const ReservationLedger::Line& line);
+  void Release(const std::string& key, const ReservationLedger::Line& line);
   // Also drops what earlier reservations left, and the workload's nomination.
   void ReleaseAll(const std::string& key);
   void Expire(const std::string& key);
@@ -61,14 +61,14 @@ class BindingCycle {
   // Ends a current reservation. What it took over from an earlier one stays, under a new id.
   void GiveBack(Entry& entry);
   // Ends the reservation. If it was not confirmed, its decision fails with `why`.
-  void End(const std::string& key, const Ledger::Line& line, std::string_view why);
+  void End(const std::string& key, const ReservationLedger::Line& line, std::string_view why);
   void RollBack(Entry& entry, const Failure& failure);
   void MarkWaiting(const Party& party, bool waiting);
   void RecordFailure(const Decision& decision) const;
   [[nodiscard]] bool IsCurrent(const Entry& entry) const;
 
   Services& services_;
-  Ledger ledger_;
+  ReservationLedger ledger_;
   std::mutex permit_mutex_;
 };
 

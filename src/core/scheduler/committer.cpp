@@ -60,7 +60,7 @@ void LeaveOthersUnseated(const Committer::Call& call, std::span<const Unit> unit
       for (const ClusterDecision& each : *call.decisions[i].placement()) add(each.name);
     }
   }
-  fleet.unseated = detail::Cow(std::move(used));
+  fleet.unseated = Cow(std::move(used));
 }
 
 void Fail(const Committer::Call& call, std::span<const Unit> units, const Failure& failure) {

@@ -6,31 +6,31 @@
 
 namespace placement {
 
-std::optional<Ledger::Line> Ledger::Find(const std::string& key) const {
+std::optional<ReservationLedger::Line> ReservationLedger::Find(const std::string& key) const {
   const std::scoped_lock lock(mutex_);
   const auto found = lines_.find(key);
   return found != lines_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-std::vector<std::pair<std::string, Ledger::Line>> Ledger::List() const {
+std::vector<std::pair<std::string, ReservationLedger::Line>> ReservationLedger::List() const {
   const std::scoped_lock lock(mutex_);
   return {lines_.begin(), lines_.end()};
 }
 
-std::optional<std::string> Ledger::KeyOf(ReservationId id) const {
+std::optional<std::string> ReservationLedger::KeyOf(ReservationId id) const {
   const std::scoped_lock lock(mutex_);
   const auto found = by_id_.find(id);
   return found != by_id_.end() ? std::optional(*found->second) : std::nullopt;
 }
 
-std::string Ledger::KeyOf(const ObjectRef& name) const {
+std::string ReservationLedger::KeyOf(const ObjectRef& name) const {
   const std::string key = detail::WorkloadKey(name);
   const std::scoped_lock lock(mutex_);
   const auto found = by_binding_.find(key);
   return found != by_binding_.end() ? *found->second : key;
 }
 
-ReservationId Ledger::Open(const std::string& key, Line line) {
+ReservationId ReservationLedger::Open(const std::string& key, Line line) {
   std::unique_lock lock(mutex_);
   EraseLocked(key);
   const ReservationId id = line.id = ReservationId{++last_id_};
@@ -41,7 +41,7 @@ ReservationId Ledger::Open(const std::string& key, Line line) {
   return id;
 }
 
-void Ledger::Advance(const std::string& key, Ticket::Phase phase, Clock::Time expires) {
+void ReservationLedger::Advance(const std::string& key, Ticket::Phase phase, Clock::Time expires) {
   std::unique_lock lock(mutex_);
   Line& line = lines_.at(key);
   expiries_.erase({line.expires, key});
@@ -51,12 +51,12 @@ void Ledger::Advance(const std::string& key, Ticket::Phase phase, Clock::Time ex
   SetTimer(key, line, std::move(lock));
 }
 
-void Ledger::Erase(const std::string& key) {
+void ReservationLedger::Erase(const std::string& key) {
   const std::scoped_lock lock(mutex_);
   EraseLocked(key);
 }
 
-void Ledger::EraseLocked(const std::string& key) {
+void ReservationLedger::EraseLocked(const std::string& key) {
   const auto found = lines_.find(key);
   if (found == lines_.end()) return;
   const Line& line = found->second;
@@ -70,7 +70,8 @@ void Ledger::EraseLocked(const std::string& key) {
   lines_.erase(found);
 }
 
-void Ledger::SetTimer(const std::string& key, const Line& line, std::unique_lock<std::mutex> lock) {
+void ReservationLedger::SetTimer(const std::string& key, const Line& line,
+                                 std::unique_lock<std::mutex> lock) {
   // The end of a wait is the waiting room's to tell.
   if (line.phase != Ticket::Phase::kWaiting) expiries_.emplace(line.expires, key);
   if (line.expires >= promised_tick_) return;
@@ -79,7 +80,7 @@ void Ledger::SetTimer(const std::string& key, const Line& line, std::unique_lock
   if (wake_) wake_();
 }
 
-std::optional<std::string> Ledger::FindExpired(
+std::optional<std::string> ReservationLedger::FindExpired(
     Clock::Time now, const std::function<bool(const std::string&)>& claim) const {
   const std::scoped_lock lock(mutex_);
   for (const auto& [expires, key] : expiries_) {
@@ -89,7 +90,7 @@ std::optional<std::string> Ledger::FindExpired(
   return std::nullopt;
 }
 
-std::optional<Clock::Time> Ledger::PlanTick(
+std::optional<Clock::Time> ReservationLedger::PlanTick(
     const std::function<std::optional<Clock::Time>()>& other) {
   const std::scoped_lock lock(mutex_);
   promised_tick_ = other().value_or(Clock::Time::max());

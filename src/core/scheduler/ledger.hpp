@@ -18,7 +18,7 @@ namespace placement {
 
 // Each workload's reservation: its id, its phase, and when it ends. The room itself is in the
 // cache. A `key` is a WorkloadKey. Safe from any thread.
-class Ledger {
+class ReservationLedger {
  public:
   struct Line {
     Ticket::Phase phase = Ticket::Phase::kReserved;
@@ -28,7 +28,7 @@ class Ledger {
     std::optional<ObjectRef> binding;
   };
 
-  explicit Ledger(std::function<void()> wake) : wake_(std::move(wake)) {}
+  explicit ReservationLedger(std::function<void()> wake) : wake_(std::move(wake)) {}
 
   [[nodiscard]] std::optional<Line> Find(const std::string& key) const;
   [[nodiscard]] std::vector<std::pair<std::string, Line>> List() const;  // In the order of keys.

@@ -23,11 +23,9 @@ std::vector<ClusterReplicas> ListPositive(const CountsByCluster& counts) {
 std::int32_t CountUnschedulable(const detail::ClusterData& cluster,
                                 const detail::Hold::Share& share) {
   std::int32_t count = 0;
-  cluster.pending.ForEach(
-      [&](const std::string& /*key*/, const detail::Cow<detail::PendingPod>& pod) {
-        if (pod->unschedulable && MatchPod(share, *pod->resident) != detail::PodMatch::kNone)
-          ++count;
-      });
+  cluster.pending.ForEach([&](const std::string& /*key*/, const Cow<detail::PendingPod>& pod) {
+    if (pod->unschedulable && MatchPod(share, *pod->resident) != detail::PodMatch::kNone) ++count;
+  });
   return count;
 }
 
@@ -54,7 +52,7 @@ std::int32_t CountDisplaced(const detail::FleetData& fleet, const detail::Hold& 
 }  // namespace
 
 std::optional<Reservation> ReservationOf(const detail::FleetData& fleet, const std::string& key,
-                                         const Ledger::Line& line) {
+                                         const ReservationLedger::Line& line) {
   ObjectRef workload = detail::WorkloadOf(key);
   CountsByCluster held;
   CountsByCluster displaced;

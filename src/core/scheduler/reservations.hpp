@@ -13,7 +13,7 @@ namespace placement {
 // have taken all of a confirmed reservation.
 [[nodiscard]] std::optional<Reservation> ReservationOf(const detail::FleetData& fleet,
                                                        const std::string& key,
-                                                       const Ledger::Line& line);
+                                                       const ReservationLedger::Line& line);
 
 // The request with its displaced replicas taken out of `previous`, so that they need room as new
 // ones do. Absent if it has none.

@@ -89,7 +89,7 @@ class Scheduler::Impl {
     Status status = NoReservation();
     {
       const WorkloadLocks::Guard guard = locks.Lock({key});
-      const std::optional<Ledger::Line> line = cycle.ledger().Find(key);
+      const std::optional<ReservationLedger::Line> line = cycle.ledger().Find(key);
       if (line && line->id == id.value_or(line->id)) status = cycle.Confirm(key, *line);
     }
     ActOnWhatIsDue();
@@ -101,7 +101,7 @@ class Scheduler::Impl {
     bool freed = false;
     {
       const WorkloadLocks::Guard guard = locks.Lock({key});
-      const std::optional<Ledger::Line> line = cycle.ledger().Find(key);
+      const std::optional<ReservationLedger::Line> line = cycle.ledger().Find(key);
       freed = Find(key, id).has_value();
       if (!id) {
         freed =
@@ -117,7 +117,7 @@ class Scheduler::Impl {
 
   [[nodiscard]] std::optional<Reservation> Find(const std::string& key,
                                                 std::optional<ReservationId> id) const {
-    const std::optional<Ledger::Line> line = cycle.ledger().Find(key);
+    const std::optional<ReservationLedger::Line> line = cycle.ledger().Find(key);
     if (!line || line->id != id.value_or(line->id)) return std::nullopt;
     return ReservationOf(Access::Data(services.GetSnapshot()), key, *line);
   }
@@ -339,7 +339,8 @@ std::optional<Reservation> Scheduler::FindReservation(const ObjectRef& name) con
 }
 
 std::vector<Reservation> Scheduler::ListReservations() const {
-  const std::vector<std::pair<std::string, Ledger::Line>> lines = impl_->cycle.ledger().List();
+  const std::vector<std::pair<std::string, ReservationLedger::Line>> lines =
+      impl_->cycle.ledger().List();
   const Snapshot snapshot = impl_->services.GetSnapshot();
   std::vector<Reservation> all;
   for (const auto& [key, line] : lines) {

@@ -64,7 +64,7 @@ class Seater {
   // The shares that have a replica on the node: the lowest priority first, and then by name.
   std::vector<HeldShare*> SharesOn(Slot cluster, Slot node) {
     std::set<std::pair<std::int32_t, std::string>> holders;
-    for (const detail::Cow<detail::Resident>& each : fleet_.clusters[cluster].row(node).residents) {
+    for (const Cow<detail::Resident>& each : fleet_.clusters[cluster].row(node).residents) {
       if (!each->is_pod && !each->name.empty())
         holders.emplace(each->pod_class->priority, each->name);
     }

@@ -32,7 +32,7 @@ Status NominateFirst(Services& services, const Request& request,
       const PodSets pods(request, Access::View(fleet), services.pipeline);
       std::vector<Spot> spots = find_spots(fleet);
       for (Spot& spot : spots) spot.replica = &pods.In(spot.cluster).front();
-      detail::Nominate(fleet, request.workload, detail::Cow(request), spots);
+      detail::Nominate(fleet, request.workload, Cow(request), spots);
       ++fleet.version;
     });
   } catch (const std::exception& error) {
@@ -185,7 +185,7 @@ void NominateDecision(const Pipeline& pipeline, FleetData& fleet, const Request&
     }
   }
   for (const ObjectRef& workload : outranked) detail::Nominate(fleet, workload, {}, {});
-  detail::Nominate(fleet, request.workload, detail::Cow(request), spots);
+  detail::Nominate(fleet, request.workload, Cow(request), spots);
   ++fleet.version;
 }
 

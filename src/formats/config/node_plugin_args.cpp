@@ -78,10 +78,11 @@ NodeOvercommitmentArgs DecodeOvercommitment(Value args) {
 }
 
 GpuPackingArgs DecodeGpuPacking(Value args) {
-  args.CheckFields({"apiVersion", "kind", "resource", "modelLabel"});
+  args.CheckFields({"apiVersion", "kind", "resource", "modelLabel", "driverPrefix"});
   GpuPackingArgs decoded;
   if (args["resource"].present()) decoded.resource = args["resource"].Text();
   if (args["modelLabel"].present()) decoded.model_label = args["modelLabel"].Text();
+  if (args["driverPrefix"].present()) decoded.driver_prefix = args["driverPrefix"].Text();
   return decoded;
 }
 
@@ -114,6 +115,8 @@ std::any DecodeArgs(std::string_view plugin, Value args, std::vector<std::string
 void ApplyNodePluginArgs(std::string_view plugin, Value args, Settings& settings) {
   if (args.empty()) return;
   settings.Claim(fmt::format("arguments of {}", plugin), args);
+  // Theirs are timeouts, and the shape of a score that Kubernetes has switched off.
+  if (plugin == "VolumeBinding" || plugin == "DynamicResources") return;
   const auto own = settings.registry.arguments.find(plugin);
   settings.result.profile.args[std::string(plugin)] =
       own != settings.registry.arguments.end() ? own->second(args)

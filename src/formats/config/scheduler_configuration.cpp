@@ -19,13 +19,12 @@ using PluginList = std::vector<WeightedPlugin>;
 constexpr std::array<std::string_view, 3> kImplied = {"PrioritySort", "DefaultBinder",
                                                       "DefaultPreemption"};
 // Stock plugins, past and present, that the engine lacks.
-constexpr std::array<std::string_view, 13> kLacking = {
-    "AzureDiskLimits", "CinderLimits",   "DynamicResources",     "EBSLimits",
-    "GCEPDLimits",     "GangScheduling", "NodeDeclaredFeatures", "NodeVolumeLimits",
-    "SchedulingGates", "SelectorSpread", "VolumeBinding",        "VolumeRestrictions",
-    "VolumeZone"};
-// Its users list it at many points. Here the engine does the work of all but reserve and permit.
-constexpr std::string_view kCoscheduling = "Coscheduling";
+constexpr std::array<std::string_view, 8> kLacking = {
+    "AzureDiskLimits", "CinderLimits",         "EBSLimits",       "GCEPDLimits",
+    "GangScheduling",  "NodeDeclaredFeatures", "SchedulingGates", "SelectorSpread"};
+// Their users list them at many points. Here the engine does the work of those that they lack.
+constexpr std::array<std::string_view, 3> kAtManyPoints = {"Coscheduling", "DynamicResources",
+                                                           "VolumeBinding"};
 
 bool Has(Names names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
@@ -73,7 +72,7 @@ class ProfileReader {
     CheckPreparation("preScore", "score", profile.node_scorers);
     for (const std::string_view point : {"preEnqueue", "queueSort", "postFilter"}) {
       for (const WeightedPlugin& plugin : ReadSet(plugins[point]).enabled) {
-        if (plugin.name == kCoscheduling) continue;
+        if (Has(kAtManyPoints, plugin.name)) continue;
         plugins[point].Fail(fmt::format("{} is not a {} plugin", plugin.name, point));
       }
     }
@@ -168,7 +167,7 @@ class ProfileReader {
     for (const WeightedPlugin& plugin : own.enabled) {
       if (!Implements<Point>(plugin.name)) {
         // The engine itself reserves whatever a plugin counts on nodes.
-        if (point == "reserve" || plugin.name == kCoscheduling) continue;
+        if (point == "reserve" || Has(kAtManyPoints, plugin.name)) continue;
         value.Fail(fmt::format("{} is not a {} plugin", plugin.name, point));
       }
       (Has(common, plugin.name) ? merged : added).push_back(plugin);

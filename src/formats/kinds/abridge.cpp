@@ -16,13 +16,17 @@ constexpr auto kKeptWhole = std::to_array<std::string_view>(
      "securityContext", "selector", "strategy", "targetCluster", "tolerations",
      "topologySpreadConstraints"});
 // The text of these keys is kept.
-constexpr auto kKeptText = std::to_array<std::string_view>({"apiVersion",
+constexpr auto kKeptText = std::to_array<std::string_view>({"accessModes",
+                                                            "apiVersion",
+                                                            "claimName",
                                                             "concurrencyPolicy",
                                                             "coreLimit",
                                                             "coreRequest",
+                                                            "diskName",
                                                             "groupName",
                                                             "host",
                                                             "image",
+                                                            "iqn",
                                                             "kind",
                                                             "memory",
                                                             "memoryOverhead",
@@ -30,16 +34,27 @@ constexpr auto kKeptText = std::to_array<std::string_view>({"apiVersion",
                                                             "name",
                                                             "namespace",
                                                             "nodeName",
+                                                            "pdName",
+                                                            "pool",
                                                             "preemptionPolicy",
                                                             "priorityClassName",
+                                                            "resourceClaimName",
+                                                            "resourceClaimTemplateName",
                                                             "restartPolicy",
                                                             "runtimeClassName",
                                                             "schedulerName",
+                                                            "size",
                                                             "status",
+                                                            "storageClass",
                                                             "storageClassName",
                                                             "submissionMode",
                                                             "taskmanager.numberOfTaskSlots",
-                                                            "type"});
+                                                            "type",
+                                                            "volumeAttributesClassName",
+                                                            "volumeID",
+                                                            "volumeMode",
+                                                            "volumeName",
+                                                            "volumePath"});
 // Nothing below these keys is kept.
 constexpr auto kLeftOut = std::to_array<std::string_view>(
     {"annotationsOverrider", "args", "argsOverrider", "command", "commandOverrider", "env",
@@ -56,6 +71,7 @@ enum class Kept : std::uint8_t { kNothing, kStructure, kAnnotations, kText, kAll
 Kept KeptBelow(Kept above, std::string_view key, const KindTable& kinds) {
   if (above == Kept::kAnnotations) {
     const bool matters = kinds.Exports(key) || key.ends_with("/exclusive-topology") ||
+                         key == "volume.beta.kubernetes.io/storage-class" ||
                          key.starts_with("container.apparmor.security.beta.kubernetes.io/");
     return matters ? Kept::kText : Kept::kNothing;
   }

@@ -8,9 +8,11 @@
 #include "placement/document.hpp"
 #include "placement/kinds.hpp"
 #include "src/formats/kinds/customization.hpp"
+#include "src/formats/kinds/devices.hpp"
 #include "src/formats/kinds/member_pod.hpp"
 #include "src/formats/kinds/override_policy.hpp"
 #include "src/formats/kinds/pod.hpp"
+#include "src/formats/kinds/storage.hpp"
 #include "src/formats/kinds/values.hpp"
 
 namespace placement::io {
@@ -127,15 +129,6 @@ RuntimeClass DecodeRuntimeClass(const Object& object) {
           .tolerations = scheduling["tolerations"].List(DecodeToleration)};
 }
 
-StorageClass DecodeStorageClass(const Object& object) {
-  const Value annotations = object.metadata()["annotations"];
-  const Value created = object.metadata()["creationTimestamp"];
-  return {.is_default =
-              annotations["storageclass.kubernetes.io/is-default-class"].Text() == "true" ||
-              annotations["storageclass.beta.kubernetes.io/is-default-class"].Text() == "true",
-          .created = created.present() ? DecodeTime(created) : 0};
-}
-
 FederatedResourceQuota DecodeFederatedQuota(const Object& object) {
   FederatedResourceQuota quota{.overall = DecodeResources(object.spec()["overall"]),
                                .overall_used = DecodeResources(object.status()["overallUsed"])};
@@ -231,7 +224,7 @@ Cluster DecodeCluster(const Object& object) {
 }
 
 std::vector<KindDefinition> BuiltInKinds() {
-  return {
+  std::vector<KindDefinition> kinds = {
       // What an export keeps of pods and nodes is in trim.cpp, beside the workloads that share it.
       {ObjectKind::kPod, "v1", "pods", "", DecodeMember<DecodeMemberPod>},
       {ObjectKind::kNode, "v1", "nodes", "", DecodeMember<DecodeNode>},
@@ -247,11 +240,6 @@ std::vector<KindDefinition> BuiltInKinds() {
                                DecodeRuntimeClass),
       DefineKind<PriorityClass>("scheduling.k8s.io/v1", "priorityclasses",
                                 "{value, globalDefault, preemptionPolicy}", DecodePriorityClass),
-      DefineKind<StorageClass>("storage.k8s.io/v1", "storageclasses",
-                               "{metadata: {creationTimestamp}, annotations: "
-                               "{storageclass.kubernetes.io/is-default-class, "
-                               "storageclass.beta.kubernetes.io/is-default-class}}",
-                               DecodeStorageClass),
       {ObjectKind::kCustomNodeResource, "node.katalyst.kubewharf.io/v1alpha1",
        "customnoderesources", "{annotations: {'katalyst.kubewharf.io/*'}}",
        DecodeMember<DecodeCustomNodeResource>},
@@ -270,6 +258,9 @@ std::vector<KindDefinition> BuiltInKinds() {
           "{spec: {target, customizations: {replicaResource, componentResource, replicaRevision}}}",
           DecodeCustomization),
   };
+  for (const std::vector<KindDefinition>& more : {StorageKinds(), DeviceKinds()})
+    kinds.insert(kinds.end(), more.begin(), more.end());
+  return kinds;
 }
 
 PriorityClass DecodePriorityClass(const Object& object) {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "src/formats/kinds/claims.hpp"
 #include "src/formats/kinds/pod.hpp"
 #include "src/formats/kinds/values.hpp"
 
@@ -79,6 +80,13 @@ Pod DecodeMemberPod(const Object& object) {
   } else if (!status["containerStatuses"].empty()) {
     pod.allocated = SumOfStatuses(object, pod, AllocatedOf);
     pod.actual = SumOfStatuses(object, pod, ActualOf);
+  }
+  if (!pod.spec.claims.empty() || status["extendedResourceClaimStatus"].present())
+    NameOwnClaims(object, pod.spec.claims);
+  // GpuPacking learns from the running pods which models of GPU are insisted on.
+  if (pod.spec.claims.has_devices()) {
+    pod.spec.node_selector = DecodeLabels(spec["nodeSelector"]);
+    pod.spec.required_node_affinity = DecodeNodeAffinity(spec["affinity"]["nodeAffinity"]).required;
   }
   return pod;
 }

@@ -235,6 +235,7 @@ PropagationPolicy DecodePolicy(const Object& object) {
   if (object.kind() == "PropagationPolicy") policy.namespace_name = object.Namespace();
   policy.name = object.Name();
   policy.priority = spec["priority"].Int32();
+  policy.propagates_dependencies = spec["propagateDeps"].Bool();
   policy.resource_selectors = spec["resourceSelectors"].List(DecodeResourceSelector);
   spec.Check(checks::AtMost("resourceSelectors", policy.resource_selectors, checks::kMaxEntries));
   if (policy.resource_selectors.empty()) {

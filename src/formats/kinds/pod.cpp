@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "placement/model/request.hpp"
+#include "src/formats/kinds/claims.hpp"
 #include "src/formats/kinds/pod_security.hpp"
 #include "src/formats/kinds/values.hpp"
 #include "src/formats/text/wording.hpp"
@@ -62,18 +61,6 @@ PodAffinityTerm DecodeWeightedPodTerm(Value weighted) {
   return term;
 }
 
-NodeSelectorTerm DecodeNodeTerm(Value term) {
-  term.CheckFields({"matchExpressions", "matchFields"});
-  return {.match_expressions = term["matchExpressions"].List(DecodeRequirement),
-          .match_fields = term["matchFields"].List(DecodeRequirement)};
-}
-
-std::optional<std::vector<NodeSelectorTerm>> DecodeNodeSelector(Value selector) {
-  if (!selector.present()) return std::nullopt;
-  selector.CheckFields({"nodeSelectorTerms"});
-  return selector["nodeSelectorTerms"].List(DecodeNodeTerm);
-}
-
 PreferredNodeTerm DecodePreferredNodeTerm(Value term) {
   term.CheckFields({"weight", "preference"});
   return {.weight = term["weight"].Required().Int32(),
@@ -93,26 +80,7 @@ void AddTolerations(Value tolerations, PodSpec& spec) {
   }
 }
 
-void NoteVolumes(Value volumes, std::vector<std::string>& unchecked) {
-  // What kube-scheduler's volume plugins look at. Other sources put no condition on the node.
-  constexpr std::array<std::string_view, 12> kSources = {
-      "persistentVolumeClaim", "ephemeral",     "csi",    "awsElasticBlockStore",
-      "gcePersistentDisk",     "azureDisk",     "cinder", "azureFile",
-      "portworxVolume",        "vsphereVolume", "iscsi",  "rbd"};
-  for (const Value volume : volumes.Items()) {
-    for (const Value source : volume.Members()) {
-      if (!source.present() || std::ranges::find(kSources, source.key()) == kSources.end())
-        continue;
-      unchecked.push_back(
-          fmt::format("volume {} ({})", Quote(volume["name"].Text()), source.key()));
-    }
-  }
-}
-
 void NoteUnchecked(Value value, std::string_view scheduler_name, PodSpec& spec) {
-  NoteVolumes(value["volumes"], spec.unchecked);
-  for (const Value claim : value["resourceClaims"].Items())
-    spec.unchecked.push_back("resource claim " + Quote(claim["name"].Required().Text()));
   const auto lacks = [&](std::string what, std::string message) {
     spec.missing_facts.push_back({.what = std::move(what), .message = std::move(message)});
   };
@@ -142,7 +110,7 @@ PodAffinity DecodePodAffinity(Value affinity) {
 
 NodeAffinity DecodeNodeAffinity(Value affinity) {
   affinity.CheckFields({kRequired, kPreferred});
-  return {.required = DecodeNodeSelector(affinity[kRequired]),
+  return {.required = DecodeNodeTerms(affinity[kRequired]),
           .preferred = affinity[kPreferred].List(DecodePreferredNodeTerm)};
 }
 
@@ -164,30 +132,25 @@ TopologySpreadConstraint DecodeTopologySpread(Value constraint) {
           .honor_node_taints = honored("nodeTaintsPolicy", false)};
 }
 
-ClaimTemplate DecodeClaimTemplate(Value claim) {
-  const Value name = claim["spec"]["storageClassName"];
-  const Value size = claim["spec"]["resources"]["requests"]["storage"];
-  return {name.present() ? std::optional(name.String()) : std::nullopt,
-          size.present() ? DecodeQuantity(size) : Quantity()};
-}
-
 PodSpec DecodeResidentSpec(Value spec) {
   const Value resources = spec["resources"];
   resources.CheckFields({"requests", "limits"});
   const Value affinity = spec["affinity"];
   affinity.CheckFields({"nodeAffinity", "podAffinity", "podAntiAffinity"});
-  return {.containers = spec["containers"].List(DecodeContainer),
-          .init_containers = spec["initContainers"].List(DecodeInitContainer),
-          .overhead = DecodeResources(spec["overhead"]),
-          .requests = DecodeResources(resources["requests"]),
-          .limits = DecodeResources(resources["limits"]),
-          .host_network = spec["hostNetwork"].Bool(),
-          .node_name = spec["nodeName"].String(),
-          .pod_affinity = DecodePodAffinity(affinity["podAffinity"]),
-          .pod_anti_affinity = DecodePodAffinity(affinity["podAntiAffinity"]),
-          .priority = spec["priority"].Int32(),
-          .priority_class_name = spec["priorityClassName"].String(),
-          .has_deadline = spec["activeDeadlineSeconds"].present()};
+  PodSpec pod{.containers = spec["containers"].List(DecodeContainer),
+              .init_containers = spec["initContainers"].List(DecodeInitContainer),
+              .overhead = DecodeResources(spec["overhead"]),
+              .requests = DecodeResources(resources["requests"]),
+              .limits = DecodeResources(resources["limits"]),
+              .host_network = spec["hostNetwork"].Bool(),
+              .node_name = spec["nodeName"].String(),
+              .pod_affinity = DecodePodAffinity(affinity["podAffinity"]),
+              .pod_anti_affinity = DecodePodAffinity(affinity["podAntiAffinity"]),
+              .priority = spec["priority"].Int32(),
+              .priority_class_name = spec["priorityClassName"].String(),
+              .has_deadline = spec["activeDeadlineSeconds"].present()};
+  DecodeClaims(spec, pod);
+  return pod;
 }
 
 PodTemplate DecodePodTemplate(Value pod, std::string_view scheduler_name) {
@@ -210,10 +173,6 @@ PodTemplate DecodePodTemplate(Value pod, std::string_view scheduler_name) {
   spec.security = std::make_shared<const PodSecurity>(JudgeSecurity(pod));
   AddTolerations(value["tolerations"], spec);
   NoteUnchecked(value, scheduler_name, spec);
-  for (const Value volume : value["volumes"].Items()) {
-    if (const Value claim = volume["ephemeral"]["volumeClaimTemplate"]; claim.present())
-      spec.claim_templates.push_back(DecodeClaimTemplate(claim));
-  }
   value.Check(Validate(spec));
   return {.labels = DecodeLabels(pod["metadata"]["labels"]), .spec = std::move(spec)};
 }
@@ -222,7 +181,7 @@ PodTemplate DecodeReplicaRequirements(Value requirements) {
   const Value claim = requirements["nodeClaim"];
   PodSpec spec{.containers = {{.requests = DecodeResources(requirements["resourceRequest"])}},
                .node_selector = DecodeLabels(claim["nodeSelector"]),
-               .required_node_affinity = DecodeNodeSelector(claim["hardNodeAffinity"]),
+               .required_node_affinity = DecodeNodeTerms(claim["hardNodeAffinity"]),
                .priority_class_name = requirements["priorityClassName"].String()};
   spec.is_summary = true;
   AddTolerations(claim["tolerations"], spec);

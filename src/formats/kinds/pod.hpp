@@ -27,8 +27,6 @@ struct NodeAffinity {
 };
 [[nodiscard]] NodeAffinity DecodeNodeAffinity(Value affinity);
 [[nodiscard]] PodAffinity DecodePodAffinity(Value affinity);
-[[nodiscard]] ClaimTemplate DecodeClaimTemplate(Value claim);
-
 [[nodiscard]] TopologySpreadConstraint DecodeTopologySpread(Value constraint);
 
 }  // namespace placement::io

@@ -22,10 +22,19 @@ _container: &container {name, image, restartPolicy, resources: {requests, limits
                         ports: {containerPort, hostPort, protocol, hostIP}, securityContext: *security,
                         livenessProbe: *probe, readinessProbe: *probe, startupProbe: *probe,
                         lifecycle: {postStart: *probe, preStop: *probe}}
+_volume: &volume {name, persistentVolumeClaim: {claimName},
+                  ephemeral: {volumeClaimTemplate: {
+                    metadata: {annotations: {volume.beta.kubernetes.io/storage-class}},
+                    spec: {storageClassName, accessModes, resources, volumeMode, volumeName,
+                           volumeAttributesClassName, selector}}},
+                  awsElasticBlockStore: {volumeID}, gcePersistentDisk: {pdName, readOnly},
+                  azureDisk: {diskName}, cinder: {volumeID}, portworxVolume: {volumeID},
+                  vsphereVolume: {volumePath}, iscsi: {iqn, readOnly}, rbd: {pool, image, readOnly},
+                  "*": {}}
 _pod: &pod {containers: *container, initContainers: *container, overhead, resources: {requests, limits},
             hostNetwork, hostPID, hostIPC, os, securityContext: *security, nodeName, nodeSelector, affinity,
             tolerations, topologySpreadConstraints, priority, priorityClassName, preemptionPolicy,
-            activeDeadlineSeconds, volumes: {name, "*": {}}, resourceClaims: {name}, schedulingGates,
+            activeDeadlineSeconds, volumes: *volume, resourceClaims, schedulingGates,
             runtimeClassName, workloadRef: {name}, schedulerName}
 _template: &template
   metadata: {labels, annotations: {"container.apparmor.security.beta.kubernetes.io/*"}}
@@ -42,7 +51,8 @@ Pod:
   spec: *pod
   status:
     {phase, startTime, nominatedNodeName, resize, conditions: *conditions,
-     containerStatuses: *resized, initContainerStatuses: *resized}
+     containerStatuses: *resized, initContainerStatuses: *resized, resourceClaimStatuses,
+     extendedResourceClaimStatus: {resourceClaimName}}
 PodGroup: {spec: {minMember, scheduleTimeoutSeconds}}
 
 ResourceBinding: &binding
@@ -52,7 +62,7 @@ ResourceBinding: &binding
     {resource: {apiVersion, kind, namespace, name, uid}, replicas, replicaRequirements, components,
      placement, schedulerName, schedulePriority, clusters, rescheduleTriggeredAt,
      gracefulEvictionTasks: {fromCluster}, workloadAffinityGroups, suspension: {scheduling},
-     requiredBy: {namespace, name}}
+     requiredBy: {namespace, name}, propagateDeps}
   status:
     {lastScheduledTime, schedulerObservingAffinityName,
      aggregatedStatus:

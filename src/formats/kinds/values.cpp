@@ -34,6 +34,10 @@ Quantity DecodeQuantity(Value value) {
   return *quantity;
 }
 
+std::optional<Quantity> DecodeOptionalQuantity(Value value) {
+  return value.present() ? std::optional(DecodeQuantity(value)) : std::nullopt;
+}
+
 ResourceList DecodeResources(Value value) {
   ResourceList list;
   for (const Value member : value.Members()) {
@@ -57,6 +61,11 @@ std::int64_t DecodeTime(Value value) {
   }
   const auto offset = parts.tm_gmtoff;
   return timegm(&parts) - offset;
+}
+
+std::int64_t DecodeCreationTime(const Object& object) {
+  const Value created = object.metadata()["creationTimestamp"];
+  return created.present() ? DecodeTime(created) : 0;
 }
 
 bool DecodeMayPreempt(Value policy) {
@@ -88,6 +97,18 @@ LabelSelector DecodeSelector(Value value) {
 std::optional<LabelSelector> DecodeOptionalSelector(Value value) {
   if (!value.present()) return std::nullopt;
   return DecodeSelector(value);
+}
+
+NodeSelectorTerm DecodeNodeTerm(Value term) {
+  term.CheckFields({"matchExpressions", "matchFields"});
+  return {.match_expressions = term["matchExpressions"].List(DecodeRequirement),
+          .match_fields = term["matchFields"].List(DecodeRequirement)};
+}
+
+NodeTerms DecodeNodeTerms(Value selector) {
+  if (!selector.present()) return std::nullopt;
+  selector.CheckFields({"nodeSelectorTerms"});
+  return selector["nodeSelectorTerms"].List(DecodeNodeTerm);
 }
 
 Taint DecodeTaint(Value value) {

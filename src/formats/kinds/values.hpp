@@ -14,15 +14,20 @@ namespace placement::io {
 
 [[nodiscard]] Labels DecodeLabels(Value value);
 [[nodiscard]] Quantity DecodeQuantity(Value value);
+[[nodiscard]] std::optional<Quantity> DecodeOptionalQuantity(Value value);
 [[nodiscard]] ResourceList DecodeResources(Value value);
 // Whole seconds since 1970, which is all that Kubernetes stores.
 [[nodiscard]] std::int64_t DecodeTime(Value value);
+// The same of metadata.creationTimestamp, or 0.
+[[nodiscard]] std::int64_t DecodeCreationTime(const Object& object);
 [[nodiscard]] bool DecodeMayPreempt(Value policy);
 
 [[nodiscard]] Operator DecodeOperator(Value value);
 [[nodiscard]] Requirement DecodeRequirement(Value value);
 [[nodiscard]] LabelSelector DecodeSelector(Value value);
 [[nodiscard]] std::optional<LabelSelector> DecodeOptionalSelector(Value value);
+[[nodiscard]] NodeSelectorTerm DecodeNodeTerm(Value term);
+[[nodiscard]] NodeTerms DecodeNodeTerms(Value selector);
 
 [[nodiscard]] Taint DecodeTaint(Value value);
 [[nodiscard]] Toleration DecodeToleration(Value value);

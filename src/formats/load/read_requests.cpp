@@ -7,6 +7,8 @@
 
 #include "placement/document.hpp"
 #include "placement/io.hpp"
+#include "placement/model/device_claim.hpp"
+#include "placement/model/storage.hpp"
 #include "src/core/model/policy.hpp"
 #include "src/formats/kinds/fleet.hpp"
 #include "src/formats/kinds/kind_table.hpp"
@@ -29,6 +31,7 @@ struct Entry {
   std::variant<DraftRequest, PropagationPolicy, ChangeBatch> content;  // The last has a rule.
   std::optional<PriorityClass> priority_class;                         // If the manifest is one.
   std::optional<NamespacedPodGroup> pod_group;                         // Likewise.
+  ChangeBatch claimable;  // The manifest as a stored object, if pods can use one of its kind.
   std::string name;
   std::optional<Identity> identity;  // None if the name is generated.
   Position position;
@@ -44,7 +47,14 @@ struct Contents {
   ChangeBatch rules;  // Override policies and interpreter scripts.
   std::vector<PriorityClass> priority_classes;
   std::vector<NamespacedPodGroup> pod_groups;
+  std::vector<std::pair<std::size_t, StoredObject>> claimable;  // With its position in `drafts`.
 };
+
+bool IsClaimable(const ObjectKind& kind) {
+  return kind == PersistentVolumeClaim::kKind || kind == PersistentVolume::kKind ||
+         kind == StorageClass::kKind || kind == ResourceClaim::kKind ||
+         kind == ResourceClaimTemplate::kKind || kind == DeviceClass::kKind;
+}
 
 // A rule may follow the manifests that it bears on, so their text is kept until the end.
 DraftRequest DecodeWithText(const Object& object, std::string_view scheduler_name) {
@@ -66,14 +76,16 @@ class RequestSink final : public Sink {
 
   void Decode(const Object& object, Position position) override {
     Entry entry{.name = Describe(object), .position = position};
+    const KindDefinition* kind = KindTable::BuiltIn().Find(object);
     if (IsPolicy(object)) {
       entry.content = DecodePolicy(object);
-    } else if (const KindDefinition* kind = KindTable::BuiltIn().Find(object);
-               kind != nullptr && Interpreter::IsRule(kind->kind)) {
+    } else if (kind != nullptr && Interpreter::IsRule(kind->kind)) {
       kind->decode(object, "", entry.content.emplace<ChangeBatch>());
     } else {
       entry.content = DecodeWithText(object, scheduler_name_);
     }
+    if (kind != nullptr && IsClaimable(kind->kind) && !object.metadata()["name"].empty())
+      kind->decode(object, "", entry.claimable);
     if (IsPriorityClass(object)) entry.priority_class = DecodePriorityClass(object);
     if (IsPodGroup(object)) entry.pod_group = DecodePodGroup(object);
     if (const Value name = object.metadata()["name"]; !name.empty()) {
@@ -98,6 +110,9 @@ class RequestSink final : public Sink {
         contents_.rules.push_back(std::move(rule->front()));
         continue;
       }
+      for (Change& each : entry.claimable)
+        contents_.claimable.emplace_back(contents_.drafts.size(),
+                                         std::get<StoredObject>(std::move(each)));
       contents_.drafts.push_back(std::get<DraftRequest>(std::move(entry.content)));
       contents_.origins.push_back(fmt::format(
           "{}: {}", contents_.files[entry.position.file].Place(entry.position.line), entry.name));
@@ -195,6 +210,19 @@ void ExpandManifests(Interpreter& interpreter, Contents& contents) {
   }
 }
 
+// Of the claims, classes and the like among the manifests, those that go to the members too. Null
+// if there are none. `with_dependencies` is for a workload whose volume claims follow it.
+std::shared_ptr<const ObjectSet> PropagatedOf(const Contents& contents, const PolicyIndex& policies,
+                                              bool with_dependencies) {
+  std::vector<StoredObject> objects;
+  for (const auto& [position, object] : contents.claimable) {
+    if (contents.policies.empty() || policies.Match(contents.drafts[position].request) != nullptr ||
+        (with_dependencies && object.kind() == PersistentVolumeClaim::kKind))
+      objects.push_back(object);
+  }
+  return objects.empty() ? nullptr : std::make_shared<const ObjectSet>(std::move(objects));
+}
+
 LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& options) {
   Listing listing = ListFiles(inputs);
   const std::vector<File>& files = listing.files;
@@ -209,6 +237,9 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
   Interpreter interpreter(options.fleet, classes, options.scheduler_name);
   ExpandManifests(interpreter, contents);
   const PolicyIndex policies(contents.policies);
+
+  const auto propagated = PropagatedOf(contents, policies, false);
+  const auto with_dependencies = PropagatedOf(contents, policies, true);
 
   LoadedRequests loaded{.notes = std::move(listing.notes)};
   loaded.requests.reserve(contents.drafts.size());
@@ -236,6 +267,7 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
       }
       if (binding != nullptr) ContinueFromBinding(*binding, draft);
     }
+    request.propagated = request.propagates_dependencies ? with_dependencies : propagated;
     ResolvePriority(classes, draft);
     if (amends && request.priority == 0) request.priority = binding->priority;
     ThrowIfError(JoinPodGroup(groups, request).In(contents.origins[i]));

@@ -33,6 +33,7 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
       Key("replicas").Write(node.replicas);
       Optional("component", node.component);
       Flag("upcoming", node.upcoming);
+      Optional("devices", node.devices);
     });
   }
 

@@ -74,6 +74,7 @@ void KeepPlacement(const Request& binding, Request& request) {
   request.placement = binding.placement;
   request.policy = binding.policy;
   request.follows = binding.follows;
+  request.propagates_dependencies = binding.propagates_dependencies;
   request.affinity_group = binding.affinity_group;
   request.anti_affinity_group = binding.anti_affinity_group;
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include "src/formats/kinds/claims.hpp"
 #include "src/formats/text/object.hpp"
 #include "src/formats/text/yaml_parser.hpp"
 
@@ -146,7 +147,9 @@ void ExpandAsDescribed(const WorkloadDescription& description, const Object& obj
   out.form = Expansion::Form::kDivisible;
   if (!description.selector.empty())
     out.selector = DecodeWorkloadSelector(At(object.root(), description.selector));
-  AddClaimTemplates(object.spec()["volumeClaimTemplates"], out.pod_sets.front().pod.spec);
+  AddClaimTemplates(object.spec(),
+                    object.kind() == "StatefulSet" ? object.metadata()["name"].Text() : "",
+                    out.pod_sets.front().pod.spec);
 }
 
 }  // namespace placement::io

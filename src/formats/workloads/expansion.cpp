@@ -31,14 +31,6 @@ std::int32_t PodsOfJob(Value spec) {
       std::min<std::int64_t>(parallelism, completions.IntBetween(0, INT32_MAX)));
 }
 
-void AddClaimTemplates(Value templates, PodSpec& pod) {
-  for (const Value claim : templates.Items()) {
-    pod.claim_templates.push_back(DecodeClaimTemplate(claim));
-    pod.unchecked.push_back(
-        fmt::format("volume {} (volumeClaimTemplates)", Quote(claim["metadata"]["name"].Text())));
-  }
-}
-
 std::vector<Component> CopiesApart(std::span<const Component> pod_sets, std::int32_t copies,
                                    const ExclusiveTopology& exclusive, std::string_view owner) {
   ThrowIfError(checks::InRange("the pod sets that need a domain to themselves",

@@ -47,8 +47,6 @@ struct Expansion {
 [[nodiscard]] std::int32_t PodsOfJob(Value spec);
 // Absent for an empty one, which would claim every pod of the namespace.
 [[nodiscard]] std::optional<LabelSelector> DecodeWorkloadSelector(Value value);
-// Quotas count them. Each also gets a note, since where its volume can be is not checked.
-void AddClaimTemplates(Value templates, PodSpec& pod);
 // `copies` of the pod sets, each copy with pod affinities that give it a domain to itself. `owner`
 // tells these copies from those of other workloads.
 [[nodiscard]] std::vector<Component> CopiesApart(std::span<const Component> pod_sets,

@@ -66,7 +66,7 @@ class Interpreter {
   [[nodiscard]] PodCounter CounterFor(const Object& object) const;
 
   detail::ObjectStore objects_;
-  detail::Cow<CacheOptions> options_;
+  Cow<CacheOptions> options_;
   std::shared_ptr<const PriorityClasses> classes_;
   std::string scheduler_name_;
   std::map<std::tuple<std::string, std::string, std::string>, std::int32_t>

@@ -8,7 +8,7 @@
 
 #include <map>
 #include <mutex>
-#include "cache/columns/cow_map.hpp"
+#include "placement/plugin/cow_map.hpp"
 #include "src/formats/kinds/abridge.hpp"
 #include "src/formats/kinds/values.hpp"
 #include "src/formats/workloads/patched_manifest.hpp"
@@ -19,6 +19,33 @@ namespace {
 
 bool SetsCount(const OverridePolicy::Patch& patch) {
   return patch.path == "/spec/replicas" || patch.path == "/spec/parallelism";
+}
+
+bool IsAboutClaims(std::string_view key) {
+  return key == "volumes" || key == "volumeClaimTemplates" || key == "resourceClaims" ||
+         key == "storage";
+}
+
+// An extended resource has a slash in its name, and may stand for devices.
+bool MentionsClaims(std::string_view parent, std::string_view key) {
+  return IsAboutClaims(key) ||
+         ((parent == "requests" || parent == "limits") && key.find('/') != std::string_view::npos);
+}
+
+bool HasClaims(std::string_view parent, Value value) {
+  if (value.type() < Type::kArray) return false;
+  for (const Value child : value.type() == Type::kArray ? value.Items() : value.Members()) {
+    if (MentionsClaims(parent, child.key()) || HasClaims(child.key(), child)) return true;
+  }
+  return false;
+}
+
+bool MayChangeClaims(const OverridePolicy::Patch& patch) {
+  std::string_view parent;
+  for (const std::string& step : patch.steps) {
+    if (MentionsClaims(std::exchange(parent, step), step)) return true;
+  }
+  return patch.value != nullptr && HasClaims(parent, Value(*patch.value));
 }
 
 class ManifestOverrides final : public Overrides {
@@ -36,12 +63,14 @@ class ManifestOverrides final : public Overrides {
     for (const StoredObject& each : policies_) {
       for (const OverridePolicy::Rule& rule : PolicyIn(each).rules) {
         targets_.push_back(rule.target);
+        if (std::ranges::any_of(rule.patches, MayChangeClaims)) may_change_claims_ = true;
         rules_.push_back({&PolicyIn(each), &rule});
       }
     }
   }
 
   [[nodiscard]] std::size_t revision() const override { return revision_; }
+  [[nodiscard]] bool may_change_claims() const override { return may_change_claims_; }
   [[nodiscard]] std::span<const ClusterAffinity> targets() const override { return targets_; }
 
   // A binding is decided many times, and its check under the cache's lock must run no script.
@@ -123,6 +152,7 @@ class ManifestOverrides final : public Overrides {
   bool is_abridged_;
   ObjectRef workload_;
   std::int32_t replicas_;
+  bool may_change_claims_ = false;
   std::vector<ClusterAffinity> targets_;
   std::vector<Step> rules_;  // One for each target.
   mutable std::mutex mutex_;
@@ -147,8 +177,7 @@ int RankOf(const OverridePolicy& policy, const ObjectRef& workload, const Labels
 std::size_t RevisionOf(std::span<const StoredObject> policies) {
   std::size_t hash = 0;
   for (const StoredObject& each : policies)
-    hash = detail::HashCombine(hash ^ std::hash<std::string_view>()(each.name()),
-                               PolicyIn(each).revision);
+    hash = HashCombine(hash ^ std::hash<std::string_view>()(each.name()), PolicyIn(each).revision);
   return hash;
 }
 

@@ -12,6 +12,7 @@
 #include "placement/document.hpp"
 #include "src/core/model/limits.hpp"
 #include "src/core/model/policy.hpp"
+#include "src/formats/kinds/claims.hpp"
 #include "src/formats/kinds/fleet.hpp"
 #include "src/formats/kinds/mistyped.hpp"
 #include "src/formats/kinds/placement.hpp"
@@ -90,9 +91,10 @@ Component DecodeComponent(Value value) {
 
 // Without the API server's discovery: the built-in kinds, and the custom of naming the others.
 bool IsClusterScoped(const Object& object) {
-  constexpr std::array<std::string_view, 15> kKinds = {"APIService",
+  constexpr std::array<std::string_view, 16> kKinds = {"APIService",
                                                        "CSIDriver",
                                                        "CustomResourceDefinition",
+                                                       "DeviceClass",
                                                        "GatewayClass",
                                                        "IngressClass",
                                                        "MutatingWebhookConfiguration",
@@ -195,7 +197,7 @@ DraftRequest DecodeManifest(const Object& object, std::string_view scheduler_nam
     request.replicas = DecodeCount(spec["replicas"], 1);
     request.selector = DecodeWorkloadSelector(spec["selector"]);
     SetPod(spec["template"].Required(), scheduler_name, draft);
-    AddClaimTemplates(spec["volumeClaimTemplates"], request.pod->spec);
+    AddClaimTemplates(spec, request.workload.name, request.pod->spec);
     request.rolling_update = DecodeRollingUpdate(object);
   }
   if (object.metadata()["annotations"][kRulesAnnotation].present()) {
@@ -273,6 +275,7 @@ DraftRequest DecodeBinding(const Object& object) {
   request.statuses = DecodeMemberStatuses(status["aggregatedStatus"], request.workload);
   request.suspended = spec["suspension"]["scheduling"].Bool();
   request.finished = FinishedEverywhere(request);
+  request.propagates_dependencies = spec["propagateDeps"].Bool();
   request.follows = !spec["requiredBy"].empty() && !spec["placement"].present();
   ThrowIfError(Validate(request));
   return {.request = std::move(request), .has_priority = priority.present()};

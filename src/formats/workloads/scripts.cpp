@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 #include <utility>
-#include "cache/columns/cow_map.hpp"
+#include "placement/plugin/cow_map.hpp"
 #include "src/core/model/limits.hpp"
 #include "src/formats/kinds/pod.hpp"
 #include "src/formats/text/wording.hpp"
@@ -79,7 +79,7 @@ void Scripts::Add(const Customization& customization) {
   const auto take = [&](std::optional<Script>& own, const std::string& source) {
     if (own || source.empty()) return;
     own = {customization.name, source};
-    revision = detail::HashCombine(revision, std::hash<std::string>()(source));
+    revision = HashCombine(revision, std::hash<std::string>()(source));
   };
   take(get_replicas, customization.get_replicas);
   take(get_components, customization.get_components);

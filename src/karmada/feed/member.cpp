@@ -215,7 +215,7 @@ std::string Member::Doubt() const {
     if (source.health() == Source::Health::kLost) unread.push_back(source.resource());
   }
   if (unread.empty()) return "";
-  return fmt::format("its {} cannot be read, and may not be honoured", fmt::join(unread, " and "));
+  return fmt::format("its {} cannot be read, and may not be honoured", fmt::join(unread, ", "));
 }
 
 Cluster Member::WithDoubt() const {

@@ -19,7 +19,7 @@ namespace placement {
 namespace {
 
 using detail::ClusterData;
-using Pod = detail::Cow<detail::Resident>;
+using Pod = Cow<detail::Resident>;
 
 bool MoreImportant(const Pod& a, const Pod& b) {
   const PodClass& left = *a->pod_class;

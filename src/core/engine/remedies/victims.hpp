@@ -26,7 +26,7 @@ struct Harm {
 
 struct Eviction {
   Slot node = 0;
-  std::vector<detail::Cow<detail::Resident>> victims;
+  std::vector<Cow<detail::Resident>> victims;
   Harm harm;
   // kube-scheduler lowers a spread count for a victim that it never counted, such as a terminating
   // one. Its choice is kept, although the pod does not fit once the victims are gone.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <algorithm>
+#include "src/formats/kinds/claims.hpp"
 #include "src/formats/kinds/pod.hpp"
 #include "src/formats/kinds/values.hpp"
 #include "src/formats/workloads/operators/operators.hpp"
@@ -56,7 +57,7 @@ void ExpandUnitedDeployment(const Object& object, Expansion& out) {
     if (!templates[name].present()) continue;
     const Value inner = templates[name]["spec"];
     PodTemplate pod = out.Template(inner["template"]);
-    AddClaimTemplates(inner["volumeClaimTemplates"], pod.spec);
+    AddClaimTemplates(inner, "", pod.spec);
     pod.spec.unchecked.emplace_back("the subsets of its topology");
     out.form = Expansion::Form::kDivisible;
     out.selector = DecodeWorkloadSelector(object.spec()["selector"]);
@@ -78,7 +79,7 @@ void ExpandLeaderWorkerSet(const Object& object, Expansion& out) {
     out.Add("worker", has_leader ? size - 1 : size, out.Template(group["workerTemplate"]));
   for (Component& each : out.pod_sets) {
     each.pod.labels.emplace("leaderworkerset.sigs.k8s.io/name", object.metadata()["name"].Text());
-    AddClaimTemplates(group["volumeClaimTemplates"], each.pod.spec);
+    AddClaimTemplates(group, "", each.pod.spec);
   }
   const Value key =
       object.metadata()["annotations"]["leaderworkerset.sigs.k8s.io/exclusive-topology"];

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <algorithm>
 #include "src/formats/kinds/pod.hpp"
+#include "src/formats/kinds/storage.hpp"
 #include "src/formats/kinds/values.hpp"
 #include "src/formats/workloads/operators/operators.hpp"
 
@@ -16,6 +17,28 @@ PodTemplate InlinePod(Value spec, const Expansion& out) {
       spec, {"containers", "initContainers", "affinity", "nodeSelector", "tolerations",
              "topologySpreadConstraints", "priorityClassName", "runtimeClassName", "schedulerName",
              "hostNetwork", "volumes", "resourceClaims"});
+}
+
+// `set_name` is that of the StatefulSet which the Prometheus operator makes. Of the three forms of
+// `storage`, the operator takes the first that is there.
+void AddMonitoringStorage(Value storage, const std::string& set_name, PodClaims& claims) {
+  if (storage["emptyDir"].present()) return;
+  if (const Value claim = storage["ephemeral"]["volumeClaimTemplate"]; claim.present())
+    return claims.volumes.push_back({.claim_template = DecodeVolumeClaimSpec(claim)});
+  const Value claim = storage["volumeClaimTemplate"];
+  if (!claim.present()) return;
+  const Value name = claim["metadata"]["name"];
+  claims.set_name = set_name;
+  claims.volumes.push_back({(name.empty() ? set_name + "-db" : name.String()) + '-' + set_name,
+                            DecodeVolumeClaimSpec(claim), /*by_ordinal=*/true});
+}
+
+VolumeClaimSpec PostgresClaimOf(Value storage) {
+  VolumeClaimSpec claim = DecodeBareClaimSpec(storage["pvcTemplate"]);
+  if (storage["storageClass"].present()) claim.storage_class = storage["storageClass"].Text();
+  if (!storage["size"].empty()) claim.size = DecodeQuantity(storage["size"]);
+  if (claim.access_modes == AccessModes()) claim.access_modes.read_write_once = true;
+  return claim;
 }
 
 // The member of a KServe predictor or explainer that stands for its model server, if it has one.
@@ -103,8 +126,9 @@ void ExpandPrometheus(const Object& object, Expansion& out) {
     container.requests.insert(own.requests.begin(), own.requests.end());
     container.limits.insert(own.limits.begin(), own.limits.end());
   }
-  if (spec["storage"]["volumeClaimTemplate"].present())
-    pod.spec.unchecked.emplace_back("the volume of its storage");
+  AddMonitoringStorage(spec["storage"],
+                       fmt::format("{}-{}", name, object.metadata()["name"].Text()),
+                       pod.spec.claims);
   out.Add(name, std::int64_t{DecodeCount(spec["replicas"], 1)} * DecodeCount(spec["shards"], 1),
           std::move(pod));
 }
@@ -133,7 +157,15 @@ void ExpandPostgresCluster(const Object& object, Expansion& out) {
                     .weight = required ? 0 : 100});
   }
   pod.spec.pod_affinity = DecodePodAffinity(affinity["additionalPodAffinity"]);
-  pod.spec.unchecked.emplace_back("the volume of its storage");
+  // The instances are numbered from 1, and each one's claim has its name.
+  PodClaims& claims = pod.spec.claims;
+  claims.set_name = object.metadata()["name"].Text();
+  claims.first_ordinal = 1;
+  if (spec["storage"].present())
+    claims.volumes.push_back(
+        {claims.set_name, PostgresClaimOf(spec["storage"]), /*by_ordinal=*/true});
+  if (spec["walStorage"].present())
+    claims.volumes.push_back({.claim_template = PostgresClaimOf(spec["walStorage"])});
   out.Add("instance", DecodeCount(spec["instances"], 1), std::move(pod));
 }
 

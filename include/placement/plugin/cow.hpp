@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-namespace placement::detail {
+namespace placement {
 
 // A value that copies share until one of them writes. It starts empty. Everything that a snapshot
 // holds hangs from these, so that a change copies only the path to what it touches.
@@ -86,4 +86,4 @@ class CowVector {
   std::size_t size_ = 0;
 };
 
-}  // namespace placement::detail
+}  // namespace placement

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "cache/columns/cow.hpp"
+#include "placement/plugin/cow.hpp"
 
-namespace placement::detail {
+namespace placement {
 
 constexpr std::size_t HashCombine(std::size_t seed, std::size_t value) {
   const std::size_t mixed = (seed ^ value) * 0x9E3779B97F4A7C15U;
@@ -127,4 +127,4 @@ class CowMap {
   std::size_t size_ = 0;
 };
 
-}  // namespace placement::detail
+}  // namespace placement
