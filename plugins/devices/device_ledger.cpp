@@ -225,11 +225,22 @@ void DeviceLedger::Choose(const ClusterView& cluster, Slot node, Holding& holdin
     state.plan = std::make_shared<const DeviceAllocation>(std::move(plan));
     Charge(cluster, state.plan->entries, 1);
   }
-  Charge(cluster, holding.own, 1);
+  ChargeOwn(holding, 1);
+}
+
+// Its caller touches the holding's node, which spares looking a pool's node up by name.
+void DeviceLedger::ChargeOwn(const Holding& holding, int sign) {
+  for (const DeviceAllocation::Entry& entry : holding.own) {
+    inventory_.Charge(entry, sign);
+    const DevicePool* pool =
+        inventory_.has_shared_pools() ? inventory_.Find(entry.driver, entry.pool) : nullptr;
+    if (pool != nullptr && pool->node().empty()) stamps_.TouchShared();
+  }
 }
 
 void DeviceLedger::Release(const ClusterView& cluster, Slot node, Holding& holding) {
-  Charge(cluster, std::exchange(holding.own, {}), -1);
+  ChargeOwn(holding, -1);
+  holding.own.clear();
   for (const bool is_planned : {false, true}) {
     for (const std::string& key :
          std::exchange(is_planned ? holding.planned : holding.pinned, {})) {

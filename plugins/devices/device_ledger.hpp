@@ -117,6 +117,7 @@ class DeviceLedger final : public Ledger {
               int sign, Nodes* touched = nullptr);
   void Settle(const ClusterView& cluster, const std::string& key, Nodes* touched = nullptr);
 
+  void ChargeOwn(const Holding& holding, int sign);
   void Choose(const ClusterView& cluster, Slot node, Holding& holding);
   void Release(const ClusterView& cluster, Slot node, Holding& holding);
   // Returns whether every replica on the node has its devices.

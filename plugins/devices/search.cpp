@@ -39,10 +39,11 @@ DeviceSearch::DeviceSearch(const DeviceDemand& demand, NodeDevices& devices, con
       order_(count_) {
   std::iota(order_.begin(), order_.end(), 0);
   for (const DeviceConstraint* constraint : demand.constraints) {
+    const QualifiedName stated = QualifiedName::Of(constraint->attribute, "");
     for (const NodeDevices::Offer& offer : devices.offers()) {
-      const std::string& driver = devices.driver_of(offer);
-      attributes_.push_back(
-          QualifiedName::Of(constraint->attribute, driver).In(offer.device().attributes, driver));
+      const std::string_view driver = devices.driver_of(offer);
+      const QualifiedName name{stated.domain.empty() ? driver : stated.domain, stated.name};
+      attributes_.push_back(name.In(offer.device().attributes, driver));
     }
   }
   for (std::size_t alternative = 0; alternative < demand.alternatives.size(); ++alternative)

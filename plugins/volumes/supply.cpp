@@ -194,6 +194,8 @@ StorageSupply::Want StorageSupply::Prepare(const VolumeClaim& claim, const Catal
     const auto* pools = pools_.Find(own.name);
     want.pools = &(pools != nullptr ? *pools : kNoPools).OrDefault();
   }
+  want.is_met_anywhere = want.provisions && !own.allowed_topologies && claim.object == nullptr &&
+                         want.volumes == nullptr && want.others.empty() && want.pools == nullptr;
   return want;
 }
 

@@ -33,6 +33,8 @@ class StorageSupply {
     std::vector<std::pair<const PersistentVolume*, NodeMatcher>>
         others;  // Volumes not in the index.
     bool provisions = false;
+    bool is_met_anywhere =
+        false;  // It is provisioned on any node, and takes nothing of this supply.
   };
 
   // What a claim was given on the last row that was served.

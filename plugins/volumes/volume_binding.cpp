@@ -55,6 +55,10 @@ class VolumeBinding final : public VolumeFilter {
         state.settled.emplace_back(plan->topology, std::nullopt, cycle.interner);
       } else {
         const auto& want = state.wants.emplace_back(state.supply->Prepare(claim, next.catalog));
+        if (want.is_met_anywhere) {
+          state.wants.pop_back();
+          continue;
+        }
         for (const TopologyIndex* index : {want.volumes, want.pools})
           is_local = is_local && (index == nullptr || index->IsNodeLocal(cycle.cluster));
         state.has_pools = state.has_pools || want.pools != nullptr;

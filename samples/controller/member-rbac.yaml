@@ -12,8 +12,18 @@ rules:
   - {apiGroups: [""], resources: [limitranges], verbs: [list, watch]}
   - {apiGroups: ["node.k8s.io"], resources: [runtimeclasses], verbs: [list, watch]}
   - {apiGroups: ["scheduling.k8s.io"], resources: [priorityclasses], verbs: [list, watch]}
-  - {apiGroups: ["storage.k8s.io"], resources: [storageclasses], verbs: [list, watch]}
   - {apiGroups: ["node.katalyst.kubewharf.io"], resources: [customnoderesources], verbs: [list, watch]}
+  - {apiGroups: ["storage.k8s.io"], resources: [storageclasses], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list, watch]}
+  - {apiGroups: ["storage.k8s.io"], resources: [csidrivers], verbs: [list, watch]}
+  - {apiGroups: ["storage.k8s.io"], resources: [csinodes], verbs: [list, watch]}
+  - {apiGroups: ["storage.k8s.io"], resources: [csistoragecapacities], verbs: [list, watch]}
+  - {apiGroups: ["storage.k8s.io"], resources: [volumeattachments], verbs: [list, watch]}
+  - {apiGroups: ["resource.k8s.io"], resources: [deviceclasses], verbs: [list, watch]}
+  - {apiGroups: ["resource.k8s.io"], resources: [resourceslices], verbs: [list, watch]}
+  - {apiGroups: ["resource.k8s.io"], resources: [resourceclaims], verbs: [list, watch]}
+  - {apiGroups: ["resource.k8s.io"], resources: [resourceclaimtemplates], verbs: [list, watch]}
   # Node groups, and the pods that a new node starts with.
   - {apiGroups: ["cluster.x-k8s.io"], resources: [machinedeployments, machinepools], verbs: [list, watch]}
   - {apiGroups: ["apps"], resources: [daemonsets], verbs: [list, watch]}

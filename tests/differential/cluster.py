@@ -139,7 +139,9 @@ class Cluster:
 @contextmanager
 def real_cluster(folder: Path) -> Iterator[Cluster]:
     settings = {"clientConnection": {"qps": 1000, "burst": 1000}, "podMaxBackoffSeconds": 1}
-    with control_plane(folder, GATES) as plane, plane.scheduler(settings, GATES), serve(
+    # With device taints on, the scheduler waits for the API of their rules.
+    alpha = "--runtime-config=resource.k8s.io/v1alpha3=true"
+    with control_plane(folder, GATES, alpha) as plane, plane.scheduler(settings, GATES), serve(
             folder, "kube-controller-manager", "--kubeconfig=kubeconfig.json", "--secure-port=0",
             "--leader-elect=false", "--kube-api-qps=1000", "--kube-api-burst=1000", GATES,
             "--pvclaimbinder-sync-period=2s", "--flex-volume-plugin-dir=flex",

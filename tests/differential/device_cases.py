@@ -78,9 +78,10 @@ class DeviceGenerator(ClaimGenerator):
 
     def constraints(self) -> None:
         self.add_gpus()
-        # Kubernetes 1.34 compares distinctAttribute only between requests.
-        rule = self.one_of("matchAttribute", "matchAttribute", "distinctAttribute")
-        self.use(self.exactly("first", count=self.one_of(1, 2) if rule[0] == "m" else 1),
+        rule = self.one_of(*["matchAttribute"] * 4, "distinctAttribute")
+        # kube-scheduler 1.34.3 gives a claim devices that break this rule.
+        self.stricter = rule if rule == "distinctAttribute" else ""
+        self.use(self.exactly("first", count=self.one_of(1, 2)),
                  self.exactly("second", selectors=[self.selector()] * self.chance(40)),
                  constraints=[{rule: f"{self.driver}/{self.one_of('root', 'product', 'nvlink')}"}])
 
@@ -137,16 +138,16 @@ class DeviceGenerator(ClaimGenerator):
         self.use(self.exactly("mig", count=self.one_of(1, 2), selectors=[cel(test)]))
 
     def shares(self) -> None:
+        """Each node has one GPU, because kube-scheduler 1.34.3 gives no share of a second once the
+        first is full (kubernetes/kubernetes#133705)."""
         policy = self.one_of(
             None, {"default": "10Gi", "validValues": ["10Gi", "20Gi"]},
             {"default": "8Gi", "validRange": {"min": "8Gi", "step": "4Gi", "max": "24Gi"}})
         self.add_nodes()
         for node in self.node_names():
-            gpus = [self.gpu(number) for number in range(self.one_of(1, 1, 2))]
-            for gpu in gpus:
-                gpu["allowMultipleAllocations"] = True
-                gpu["capacity"]["memory"] |= {"requestPolicy": policy} if policy else {}
-            self.add_slice(node, gpus, nodeName=node)
+            gpu = self.gpu(0) | {"allowMultipleAllocations": True}
+            gpu["capacity"]["memory"] |= {"requestPolicy": policy} if policy else {}
+            self.add_slice(node, [gpu], nodeName=node)
         amount = {"requests": {"memory": self.one_of("5Gi", "13Gi", "19Gi", "30Gi")}}
         self.use(self.exactly("gpu", **({"capacity": amount} if self.chance(80) else {})))
 

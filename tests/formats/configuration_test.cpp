@@ -114,8 +114,10 @@ TEST_CASE("A scheduler setting that is not honoured gives one warning", "[io]") 
        "in.yaml:2: extenders are not called"},
       {Scheduler("percentageOfNodesToScore: 50"), "every node is scored"},
       {Scheduler("profiles: [{schedulerName: other}, {}]"), "only default-scheduler is used"},
-      {Plugins("filter: {enabled: [{name: VolumeZone}], disabled: [{name: VolumeBinding}]}"),
-       "not checked: VolumeZone"},
+      {Plugins("filter: {enabled: [{name: EBSLimits}], disabled: [{name: GCEPDLimits}]}, "
+               "score: {enabled: [{name: VolumeBinding}]}, postFilter: {enabled: [{name: "
+               "DynamicResources}]}"),
+       "not checked: EBSLimits"},
       {Plugins("preScore: {disabled: [{name: NodeAffinity}]}"), "still in use: NodeAffinity"},
 
   }));

@@ -255,11 +255,11 @@ TEST_CASE("A rule that cannot be checked is never dropped in silence", "[io]") {
   const auto row = GENERATE(values<Row>({
       {PodWith("volumes: [{name: a, configMap: {}}, {name: b, emptyDir: {}}], novelty: 1"), {}},
       {PodWith("volumes: [{name: a, persistentVolumeClaim: {}}, {name: b, ephemeral: {}}]"),
-       {"volume \"a\" (persistentVolumeClaim)", "volume \"b\" (ephemeral)"}},
+       {"lacks claims", "lacks claims"}},
       {Manifest("apps/v1", "StatefulSet",
                 "template: {}, volumeClaimTemplates: [{metadata: {name: a}}]"),
-       {"volume \"a\" (volumeClaimTemplates)"}},
-      {PodWith("resourceClaims: [{name: a}]"), {"resource claim \"a\""}},
+       {"lacks claims"}},
+      {PodWith("resourceClaims: [{name: a}]"), {"lacks claims"}},
       {PodWith("schedulingGates: [{name: a}]"), {"lacks scheduling gate"}},
 
       {PodWith("schedulerName: volcano"), {"lacks schedulerName"}},

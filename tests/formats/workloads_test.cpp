@@ -4,7 +4,9 @@
 
 #include <string>
 
+#include "common/catalog.hpp"
 #include "placement/fleet_updater.hpp"
+#include "src/formats/kinds/abridge.hpp"
 #include "src/formats/kinds/encode/objects.hpp"
 #include "src/formats/kinds/fleet.hpp"
 #include "src/formats/kinds/trim.hpp"
@@ -12,7 +14,6 @@
 #include "src/formats/workloads/request.hpp"
 #include "tests/formats/helpers.hpp"
 #include "tests/support/catch.hpp"
-#include "src/formats/kinds/abridge.hpp"
 
 namespace placement::testing {
 namespace {
@@ -138,11 +139,14 @@ TEST_CASE("A trimmed object decodes as the whole one does", "[io]") {
     affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution:
                                  [{topologyKey: z, labelSelector: {}}]}},
     topologySpreadConstraints: [{topologyKey: z, maxSkew: 2}], runtimeClassName: r,
-    volumes: [{name: v, persistentVolumeClaim: {claimName: canary}}], schedulerName: s,
-    resourceClaims: [{name: g}], schedulingGates: [{name: h}], workloadRef: {name: w}})";
+    volumes: [{name: v, persistentVolumeClaim: {claimName: c}}, {name: s, secret: {secretName: canary}},
+              {name: r, rbd: {pool: p, image: i, readOnly: true, keyring: canary}},
+              {name: e, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce],
+                volumeMode: Block, resources: {requests: {storage: 1Gi}}}}}}], schedulerName: s,
+    resourceClaims: [{name: g, resourceClaimTemplateName: t}], schedulingGates: [{name: h}], workloadRef: {name: w}})";
   const std::string text = GENERATE_COPY(
       R"({apiVersion: apps/v1, kind: StatefulSet, metadata: {name: s, labels: {a: b}},
-          spec: {volumeClaimTemplates: [{metadata: {name: d}, spec: {volumeName: canary}}],
+          spec: {volumeClaimTemplates: [{metadata: {name: d}, spec: {storageClassName: fast}}],
                  template: {metadata: {labels: {c: d}}, spec: )" +
           spec + "}}}",
       R"({apiVersion: v1, kind: Pod, status: {phase: Failed, startTime: "2026-01-01T00:00:00Z"},
@@ -169,18 +173,20 @@ TEST_CASE("A trimmed object decodes as the whole one does", "[io]") {
     if (const KindDefinition* kind = io::KindTable::BuiltIn().Find(object)) {
       ChangeBatch one;
       kind->decode(object, "a", one);
-      return object.kind() == "Pod" ? io::Encode(std::get<Pod>(one[0]))
-                                    : io::Encode(std::get<Node>(one[0]));
+      return object.kind() == "Pod"
+                 ? io::Encode(std::get<Pod>(one[0])) + KeyOf(std::get<Pod>(one[0]).spec.claims)
+                 : io::Encode(std::get<Node>(one[0]));
     }
     const Request request = io::DecodeRequest(object, "").request;
     return fmt::format("{} {} {} {}", io::EncodeBinding(request),
                        io::EncodePlacementRequest(request), fmt::join(request.warnings, ","),
-                       fmt::join(request.pod.value().spec.unchecked, ","));
+                       KeyOf(request.pod.value().spec.claims));
   };
   io::Tree whole;
   io::ParseYaml(text, whole);
   const io::Object object{io::Value(whole)};
- const std::string line = object.spec()["template"].present() ? io::Abridge(object, {}) : io::Trim(object);
+  const std::string line =
+      object.spec()["template"].present() ? io::Abridge(object, {}) : io::Trim(object);
   io::Tree trimmed;
   io::ParseYaml(line, trimmed);
   CHECK(read(io::Object(io::Value(trimmed))) == read(io::Object(io::Value(whole))));

@@ -376,6 +376,48 @@ spec:
   CHECK_THAT(place(live), ContainsSubstring("in another country"));
 }
 
+TEST_CASE("Volumes and devices are read live, and survive an export", "[feed]") {
+  FeedWorld world;
+  const std::string devices = "/apis/resource.k8s.io/v1";
+  const std::string storage = "/apis/storage.k8s.io/v1";
+  world.Add(world.member, devices + "/deviceclasses", R"({metadata: {name: gpu},
+      spec: {selectors: [{cel: {expression: "device.attributes['gpu.example'].fast"}}],
+             config: [{opaque: {driver: gpu.example, parameters: {key: canary}}}]}})");
+  world.Add(world.member, devices + "/namespaces/default/resourceclaimtemplates",
+            R"({metadata: {name: one},
+      spec: {spec: {devices: {requests: [{name: gpu, exactly: {deviceClassName: gpu}}]}}}})");
+  for (const std::string node : {"n1", "n2"}) {
+    world.Add(world.member, devices + "/resourceslices",
+              fmt::format(R"({{metadata: {{name: {0}}},
+        spec: {{driver: gpu.example, nodeName: {0}, pool: {{name: {0}, resourceSliceCount: 1}},
+                devices: [{{name: a, attributes: {{fast: {{bool: true}}}}}}, {{name: b, attributes: {{fast: {{bool: false}}}}}},
+                          {{name: c, attributes: {{fast: {{bool: true}}}}}}]}}}})",
+                          node));
+  }
+  world.Add(world.member, storage + "/storageclasses",
+            R"({provisioner: disk.example, parameters: {key: canary},
+      metadata: {name: disk, annotations: {storageclass.kubernetes.io/is-default-class: "true"}},
+      volumeBindingMode: WaitForFirstConsumer})");
+  world.Add(world.member, storage + "/csinodes",
+            "{metadata: {name: n1}, spec: {drivers: [{name: disk.example, nodeID: canary, "
+            "allocatable: {count: 1}}]}}");
+
+  const TempFolder folder;
+  const std::string saved = folder.path() + "/saved";
+  const std::vector<std::string> live = {"--kubeconfig", world.control.kubeconfig(), "--member",
+                                         "m1=" + world.member.kubeconfig()};
+  REQUIRE(RunCommand({"export", "-o", saved}, live).status == 0);
+  const std::string request = folder.Write("db.yaml", R"(
+{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 4,
+ template: {spec: {resourceClaims: [{name: gpu, resourceClaimTemplateName: one}]}},
+ volumeClaimTemplates: [{metadata: {name: data}, spec: {resources: {requests: {storage: 1Gi}}}}]}})");
+  for (const std::vector<std::string>& source : {live, {"--fleet", saved}})
+    CHECK_THAT(RunCommand({"place", "-f", request}, source).output, ContainsSubstring("3 fit"));
+  for (const std::string kind : {"deviceclasses", "storageclasses", "csinodes"})
+    CHECK_THAT(folder.Read("saved/m1/" + kind + ".jsonl"),
+               ContainsSubstring(".example") && !ContainsSubstring("canary"));
+}
+
 TEST_CASE("An export holds no secrets, and gives the live fleet's decisions", "[feed]") {
   FeedWorld world;
   world.AddCluster("clusters.jsonl");  // No folder can have this name.

@@ -105,7 +105,7 @@ profiles:
                nodeAffinityPolicy: Honor, nodeTaintsPolicy: Honor}
       - {name: InterPodAffinity, args: {hardPodAffinityWeight: 1}}
       - {name: NodeOvercommitment, args: {applyToUnscaledNodes: true}}
-      - {name: GpuPacking, args: {resource: example.com/gpu}}
+      - {name: GpuPacking, args: {resource: example.com/gpu, driverPrefix: example.}}
       - {name: Coscheduling, args: {permitWaitingTimeSeconds: 5, podGroupRejectPercentage: 10}}
 ---
 - apiVersion: multiarch.openshift.io/v1beta1

@@ -83,7 +83,10 @@ struct QualifiedName {
   template <typename Map>
   [[nodiscard]] const typename Map::mapped_type* In(const Map& map, std::string_view driver) const {
     for (const auto& [key, value] : map) {
-      if (key.ends_with(name) && Of(key, driver) == *this) return &value;
+      if (key.size() == name.size()
+              ? key == name && domain == driver
+              : key.size() == domain.size() + 1 + name.size() && Of(key, driver) == *this)
+        return &value;
     }
     return nullptr;
   }

@@ -13,6 +13,7 @@
 #include "src/core/engine/evaluation.hpp"
 #include "src/core/engine/judge.hpp"
 #include "src/core/engine/partial.hpp"
+#include "src/core/engine/report.hpp"
 #include "src/core/model/template_change.hpp"
 
 namespace placement::whatif {
@@ -53,6 +54,26 @@ std::int64_t ShortfallOf(const Request& request, const BindingOutcome& outcome) 
   const bool counts_all = IsDivided(request) || outcome.before.empty();
   return std::max<std::int64_t>((counts_all ? request.replicas : SumOf(outcome.before)) - surviving,
                                 0);
+}
+
+// A volume lies in its zone, and no replica takes it along to another cluster.
+void WarnOfDataLeft(const Request& request, std::span<const std::string> lost,
+                    BindingOutcome& outcome) {
+  const auto keeps_data = [](const PodTemplate& pod) {
+    return std::ranges::any_of(pod.spec.claims.volumes,
+                               [](const PodVolume& each) { return !each.claim_name.empty(); });
+  };
+  if (!(request.pod && keeps_data(*request.pod)) &&
+      std::ranges::none_of(request.components, keeps_data, &Component::pod))
+    return;
+  for (const Move& move : outcome.moves) {
+    if (move.from.empty() || move.to.empty()) continue;
+    AddWarning(
+        outcome.decision,
+        fmt::format("its volumes {} {}, so its replicas in {} start without that data",
+                    std::ranges::binary_search(lost, move.from) ? "are lost with" : "stay in",
+                    move.from, move.to));
+  }
 }
 
 DecideOptions WithPartial(DecideOptions options) {
@@ -258,6 +279,7 @@ BindingOutcome Replay::OutcomeOf(const Request& request, Decision decision) cons
     outcome.decision.partial = InPlace(FleetView(fleet), request.previous);
   }
   outcome.moves = MovesOf(outcome.before, outcome.decision);
+  WarnOfDataLeft(request, lost_, outcome);
   if (!failure) return outcome;
   if (failure->shortfall == 0) failure->shortfall = ShortfallOf(request, outcome);
   const AffinityGroup* in_force = GroupNamed(request, request.observed_affinity);

@@ -21,7 +21,8 @@ math(EXPR version_number
 target_compile_definitions(placement_c PRIVATE
   PLACEMENT_PROJECT_VERSION="${PROJECT_VERSION}" PLACEMENT_PROJECT_VERSION_NUMBER=${version_number})
 target_link_libraries(placement_c PRIVATE
-  fmt::fmt TBB::tbb Threads::Threads simdjson::simdjson LibYAML::LibYAML LibLua::LibLua)
+  fmt::fmt LibRE2::LibRE2 TBB::tbb Threads::Threads simdjson::simdjson LibYAML::LibYAML
+  LibLua::LibLua)
 target_link_options(placement_c PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
 
 # For programs that use the build tree: PKG_CONFIG_PATH=build/pkgconfig.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <unordered_map>
@@ -28,9 +29,10 @@ void DescribeDevice(std::string_view driver, const Device& device, const cel::Re
                     std::string& key) {
   key.assign(1, device.shareable ? 's' : 'e');
   AppendToKey(driver, key);
+  if (reads.names.empty() && !reads.everything) return;
   const auto add_name = [&](const std::string& name, std::size_t type) {
-    if (!reads.everything && !reads.names.contains(QualifiedName::Of(name, driver).name))
-      return false;
+    const auto may_be = [&](const std::string& read) { return name.ends_with(read); };
+    if (!reads.everything && std::ranges::none_of(reads.names, may_be)) return false;
     key += static_cast<char>(type);
     AppendToKey(name, key);
     return true;

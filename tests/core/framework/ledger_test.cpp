@@ -8,45 +8,56 @@ namespace placement::testing {
 
 namespace {
 
-// A node's label "ports" names its serial ports, one letter each. A pod with the label "serial"
-// takes the first one that is free.
-struct SerialPorts final : NodeAllocator {
-  std::string ClaimOf(const Labels& labels, const PodSpec& /*spec*/) const override {
-    return labels.contains("serial") ? "one" : "";
+// The cluster has the serial ports x, y and z. A pod with the label "serial" takes the first one
+// that is free.
+struct SerialPorts final : Ledger {
+  std::unique_ptr<Ledger> Clone() const override { return std::make_unique<SerialPorts>(*this); }
+  void AddPod(const ClusterView& /*cluster*/, const Tenant& pod) override {
+    taken.emplace(pod.id, Free().c_str()[0]);
+  }
+  void RemovePod(const ClusterView& /*cluster*/, const Tenant& pod,
+                 Departure /*departure*/) override {
+    taken.erase(std::prev(taken.upper_bound(pod.id)));
+  }
+  void ListDevices(const ClusterView& /*cluster*/, const Tenant& /*replica*/,
+                   std::vector<std::string>& names) const override {
+    names.push_back(Free().substr(0, 1));
   }
 
-  std::any Allocate(std::string_view /*claim*/, const LabelSet& node_labels,
-                    std::span<const Attachment> taken) const override {
-    return FreePorts(node_labels, taken).substr(0, 1);
-  }
-
-  static std::string FreePorts(const LabelSet& node_labels, std::span<const Attachment> taken) {
-    std::string ports;
-    for (const auto& [key, value] : node_labels.all())
-      ports += key.text() == "ports" ? value.text() : "";
-    for (const Attachment& each : taken)
-      std::erase(ports, std::any_cast<std::string>(each.value).c_str()[0]);
+  std::string Free() const {
+    std::string ports = "xyz";
+    for (const auto& each : taken) std::erase(ports, each.second);
     return ports;
+  }
+
+  std::multimap<const void*, char> taken;
+};
+
+struct SerialAllocator final : Allocator {
+  std::shared_ptr<const Claim> ClaimOf(const Labels& labels,
+                                       const PodSpec& /*spec*/) const override {
+    if (!labels.contains("serial")) return nullptr;
+    auto claim = std::make_shared<Claim>();
+    claim->takes_devices = true;
+    return claim;
+  }
+  std::unique_ptr<Ledger> Open(const Interner& /*interner*/) const override {
+    return std::make_unique<SerialPorts>();
   }
 };
 
 struct SerialFilter final : NodeFilter {
   void ExtendCache(CacheOptions& options) const override {
-    options.allocators.push_back(std::make_shared<SerialPorts>());
+    options.allocators.push_back(std::make_shared<SerialAllocator>());
   }
 
   Verdict PreFilter(PodCycle& cycle) const override {
     return cycle.replica.pod_class->claims.empty() ? Verdict::kSkip : Verdict::kRun;
   }
 
-  void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes,
+  void Filter(const NodeCycle& cycle, const NodeBlock& /*nodes*/,
               Selection& selection) const override {
-    RowMask full;
-    selection.live().ForEach([&](std::size_t row) {
-      full.Set(row,
-               SerialPorts::FreePorts(nodes.labels_of(row), nodes.attachments_of(row)).empty());
-    });
-    selection.Drop(full, {"no serial port"});
+    if (cycle.cluster.ledger<SerialPorts>()->Free().empty()) selection.Keep({}, {"no serial port"});
   }
 };
 
@@ -57,16 +68,17 @@ TEST_CASE("What a replica takes follows trials, reservations, releases and victi
   options.engine.profile.node_filters.emplace_back("Serial");
   SchedulerFixture fleet({TestCluster("a"), TestPod("a", "early").On("n").Label("serial", "")},
                          options);
-  fleet.Apply({TestNode("a", "n").Label("ports", "xyz")});
+  fleet.Apply({TestNode("a", "n")});
   const auto free_ports = [&] {
     const Snapshot snapshot = fleet->cache().GetSnapshot();
-    const NodeBlock nodes = FleetView(snapshot).cluster(0).block(0);
-    return SerialPorts::FreePorts(nodes.labels_of(0), nodes.attachments_of(0));
+    return FleetView(snapshot).cluster(0).ledger<SerialPorts>()->Free();
   };
   const auto wanting = [](int ports, const char* name) {
     return TestRequest(ports).Named(name).PodLabel("serial", "").Priority(1).Build();
   };
   CHECK(free_ports() == "yz");
+  CHECK(fleet->Decide(wanting(2, "both")).clusters.at(0).nodes.at(0).devices ==
+        std::vector<std::string>{"y", "z"});
   CHECK(Shares(fleet->Decide(wanting(3, "many"))) == "Unschedulable");
   CHECK(fleet->Decide(wanting(3, "many"), {.preempt = true})
             .clusters.at(0)
