@@ -142,7 +142,8 @@ TEST_CASE("An export of version 1 does not say how its workloads stand with Pod 
 TEST_CASE("Quotas and LimitRanges count the claims that are made for each pod", "[admission]") {
   const std::string fast =
       "---\n{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: fast, "
-      "annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}}\n";
+      "annotations: {storageclass.kubernetes.io/is-default-class: 'true'}}, provisioner: disk}\n" +
+      YamlOf("storage.k8s.io/v1 StorageClass", "slow", "provisioner: disk");
   const auto place = [&](const std::string& rule, std::string_view storage_class = "") {
     return Shares(
         PlaceManifests(

@@ -178,6 +178,14 @@ TEST_CASE("Policies decide what becomes of each manifest", "[io]") {
   CHECK(loaded->notes == Strings{"skipped 1 object that no policy selects: 1 Service"});
 }
 
+TEST_CASE("A claim that goes with its workloads is not called skipped", "[io]") {
+  const std::string claim =
+      Manifest("v1", "PersistentVolumeClaim", "resources: {requests: {storage: 1Gi}}");
+  CHECK(ReadRequests(Text(claim))->notes.empty());
+  CHECK(ReadRequests(Text(claim + PolicyFor("ConfigMap")))->notes ==
+        Strings{"skipped 1 object that no policy selects: 1 PersistentVolumeClaim"});
+}
+
 TEST_CASE("The annotation adds limits and shares to a policy", "[io]") {
   const Placement placement =
       Only(PodWith("") +

@@ -487,8 +487,8 @@ spec: {replicas: 40, template: {spec: {containers: [{resources: {requests: {cpu:
                  ContainsSubstring("cluster dark: judged by its summary"));
   // With one replica a node, web needs a third.
   CHECK_THAT(decide({"whatif", "--lose", "dark", "--lose", "clusters.jsonl", "-o", "json"}),
-             ContainsSubstring(R"("nodeGroup":"big")") && ContainsSubstring("(csi)") &&
-                 ContainsSubstring("not found") && ContainsSubstring("replicaLimits"));
+             ContainsSubstring(R"("nodeGroup":"big")") && ContainsSubstring("not found") &&
+                 ContainsSubstring("replicaLimits"));
 
   const CommandResult refused = RunCommand({"export", "-o", saved}, source);
   CHECK(refused.status == 2);

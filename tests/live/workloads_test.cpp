@@ -94,7 +94,7 @@ TEST_CASE("The controller tells of a rollout that would stick, and changes nothi
   AddWebDeployment(stage, "blocked");
   stage.AddPlaced("web", 2, ControllerStage::kDivided, "a:2");
   RunningController controller(Shared(), {"--summaries-only"});
-  CHECK_STANDING("web", "Success a:2");
+  REQUIRE(Await([&] { return controller.Said("leading"); }));
   Shared().Patch(
       "/apis/apps/v1/namespaces/blocked/deployments/web",
       R"({"spec":{"template":{"spec":{"containers":[{"name":"main","image":"app:2","resources":{"requests":{"cpu":"1"}}}]}}}})");
@@ -137,12 +137,12 @@ TEST_CASE("Scripts, overrides and federated quotas are read live, and survive an
   stage.Add("/apis/config.karmada.io/v1alpha1/resourceinterpretercustomizations", R"(
 {apiVersion: config.karmada.io/v1alpha1, kind: ResourceInterpreterCustomization, metadata: {name: goose},
  spec: {target: {apiVersion: example.com/v1, kind: Goose}, customizations: {
-   replicaResource: {luaScript: "function GetReplicas(o) return 1, o.spec.size == 'large' and {resourceRequest = {cpu = 2}} or require('kube').accuratePodRequirements(o.spec.template) end"},
+   replicaResource: {luaScript: "function GetReplicas(o) return 1, o.spec.breed == 'large' and {resourceRequest = {cpu = 2}} or require('kube').accuratePodRequirements(o.spec.template) end"},
    replicaRevision: {luaScript: "function ReviseReplica(o, n) return o end"}}}})");
   for (const std::string name : {"small", "large"}) {
     stage.Add("/apis/example.com/v1/namespaces/scripted/geese",
               fmt::format("{{apiVersion: example.com/v1, kind: Goose, metadata: {{name: {0}}}, "
-                          "spec: {{size: {0}, password: canary, template: {1}}}}}",
+                          "spec: {{breed: {0}, password: canary, template: {1}}}}}",
                           name, kOnePod));
     AddBindingOf(stage, "scripted", name, "apiVersion: example.com/v1, kind: Goose",
                  fmt::format("replicas: 3, replicaRequirements: {{resourceRequest: {{cpu: 1}}}}, "

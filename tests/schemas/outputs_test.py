@@ -85,6 +85,7 @@ RUNS = (
     ("place --fleet fleet -f - --profile karmada", TOO_LARGE),
     ("place --fleet burst/fleet -f burst/requests.yaml --explain", None),
     ("place --fleet - -f burst/requests.yaml --config ../tests/schemas/create-groups.yaml", CLOUD),
+    ("place --fleet claims/fleet.yaml -f claims/inference.yaml", None),
     ("whatif --fleet outage/fleet --each region", None),
     ("whatif --fleet outage/fleet --lose region=us --compare-profile karmada", None),
     ("whatif --fleet outage/fleet --lose region=us -f outage/checkout.yaml", None),

@@ -38,6 +38,9 @@ struct Entry {
 };
 
 // All that has been committed, in input order.
+// An object that pods can claim, with its position among the drafts.
+using Claimable = std::pair<std::size_t, StoredObject>;
+
 struct Contents {
   std::span<const File> files;
   Definitions definitions{files};
@@ -47,7 +50,7 @@ struct Contents {
   ChangeBatch rules;  // Override policies and interpreter scripts.
   std::vector<PriorityClass> priority_classes;
   std::vector<NamespacedPodGroup> pod_groups;
-  std::vector<std::pair<std::size_t, StoredObject>> claimable;  // With its position in `drafts`.
+  std::vector<Claimable> claimable;
 };
 
 bool IsClaimable(const ObjectKind& kind) {
@@ -240,6 +243,8 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
 
   const auto propagated = PropagatedOf(contents, policies, false);
   const auto with_dependencies = PropagatedOf(contents, policies, true);
+  const bool any_with_dependencies =
+      std::ranges::any_of(contents.policies, &PropagationPolicy::propagates_dependencies);
 
   LoadedRequests loaded{.notes = std::move(listing.notes)};
   loaded.requests.reserve(contents.drafts.size());
@@ -260,9 +265,14 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
       } else if (request.IsWorkload() || !request.uncounted.empty()) {
         request.lacks_policy = !contents.policies.empty();
       } else {
-        // A PodGroup has had its effect, even if it goes nowhere itself.
+        // A PodGroup has had its effect, even if it goes nowhere itself. So has a claim that goes
+        // wherever its workloads do.
         const ObjectRef& ref = request.workload;
-        if (!IsPodGroup(ref)) skipped.Add(ref.api_version, ref.kind);
+        const bool follows =
+            (contents.policies.empty() ||
+             (any_with_dependencies && ref.kind == PersistentVolumeClaim::kKind.name)) &&
+            std::ranges::binary_search(contents.claimable, i, {}, &Claimable::first);
+        if (!IsPodGroup(ref) && !follows) skipped.Add(ref.api_version, ref.kind);
         continue;
       }
       if (binding != nullptr) ContinueFromBinding(*binding, draft);

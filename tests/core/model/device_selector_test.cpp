@@ -85,6 +85,7 @@ TEST_CASE("What a device selector has beyond the subset is named, and is never f
   CHECK(DeviceSelector::Compile("device.driver.split('.')[0] == 'x'")->unsupported() ==
         "the function split");
   CHECK(DeviceSelector::Compile("{'a': 1}.a == 1")->unsupported() == "a map");
+  CHECK(VerdictOn("[7, 8][dyn(1.0)] == 8 && ![7, 8][?dyn(0.5)].hasValue()") == "true");
   CHECK(VerdictOn("[1].filter(x, x > 5).size() > 0") == "true");
   CHECK(VerdictOn("g.missing == 1 && 1u == 2u") == "true");
   CHECK(VerdictOn("1u == 1u && g.index == 3") == "false");

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 namespace placement::cel {
@@ -130,11 +131,15 @@ class Evaluator {
     if (whole.As<Scope>() != nullptr && key.As<std::string>() != nullptr) {
       found = Find(*whole.As<Scope>(), *key.As<std::string>());
       if (!found) missing = "no such key: " + *key.As<std::string>();
-    } else if (whole.As<List>() != nullptr && key.As<std::int64_t>() != nullptr) {
+    } else if (whole.As<List>() != nullptr &&
+               (key.As<std::int64_t>() != nullptr || key.As<double>() != nullptr)) {
+      // A double is an index if it is a whole number.
       const std::vector<Value>& items = **whole.As<List>();
-      if (const auto index = static_cast<std::size_t>(*key.As<std::int64_t>());
-          index < items.size())
-        found = items[index];
+      const double index = key.As<double>() != nullptr
+                               ? *key.As<double>()
+                               : static_cast<double>(*key.As<std::int64_t>());
+      if (index >= 0 && index < static_cast<double>(items.size()) && index == std::floor(index))
+        found = items[static_cast<std::size_t>(index)];
     } else {
       return Mismatch(std::array{whole, key});
     }
