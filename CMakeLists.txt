@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(placement VERSION 0.1.0 DESCRIPTION "A multi-cluster placement engine" LANGUAGES CXX)
 
 option(PLACEMENT_BUILD_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
-option(PLACEMENT_BUILD_SERVICE "Give the command line its serve and controller commands"
+option(PLACEMENT_BUILD_SERVICE "Give the command line its serve, controller and estimator commands"
        ${PLACEMENT_BUILD_CLI})
 option(PLACEMENT_BUILD_TESTS "Build the tests and samples" ${PROJECT_IS_TOP_LEVEL})
 option(PLACEMENT_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})

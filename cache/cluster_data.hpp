@@ -50,6 +50,7 @@ struct PendingPod {
   Cow<Resident> resident;
   std::string nominated_node;
   bool unschedulable = false;
+  std::int64_t unschedulable_since = 0;
 };
 
 // The node that a pending pod is expected to get. Only forks have these.

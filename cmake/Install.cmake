@@ -73,8 +73,8 @@ placement_install_library(placement_kube "A Kubernetes client that feeds the pla
   USES placement io
   PACKAGES CURL PKG_CONFIG libcurl DEBIAN "libcurl4-openssl-dev | libcurl-dev")
 if(PLACEMENT_BUILD_SERVICE)
-  set(for_service PACKAGES OpenSSL spdlog PKG_CONFIG openssl spdlog prometheus-cpp-core
-                  DEBIAN libssl-dev libspdlog-dev prometheus-cpp-dev)
+  set(for_service PACKAGES OpenSSL spdlog PKG_CONFIG openssl spdlog prometheus-cpp-core grpc++
+                  DEBIAN libssl-dev libspdlog-dev prometheus-cpp-dev libgrpc++-dev)
 endif()
 placement_install_library(placement_main "The command line, for a program with its own plugins"
   USES placement io http kube ${for_service})

@@ -1,5 +1,6 @@
 """etcd, kube-apiserver and kube-scheduler on 127.0.0.1, for as long as a `with` lasts."""
 
+import base64
 import http.client
 import json
 import os
@@ -62,13 +63,14 @@ class Server:
 
 
 @contextmanager
-def serve(folder: Path, name: str, *flags: str) -> Iterator[Server]:
-    log = folder / f"{name}.log"
-    with log.open("wb") as output, subprocess.Popen(
+def serve(folder: Path, name: str, *flags: str, log: str = "") -> Iterator[Server]:
+    """Its output goes to LOG.log, or else to NAME.log."""
+    path = folder / f"{log or name}.log"
+    with path.open("wb") as output, subprocess.Popen(
             [find_program(name), *flags], cwd=folder, stdin=subprocess.DEVNULL, stdout=output,
             stderr=output) as process:
         try:
-            yield Server(process, log)
+            yield Server(process, path)
         finally:
             process.kill()
 
@@ -91,6 +93,10 @@ class Client:
     def call(self, method: str, path: str, body: Json | None = None) -> str:
         with self.connect() as connection:
             return self._exchange(connection, method, path, json.dumps(body) if body else None)
+
+    def get(self, path: str) -> Json:
+        reply: Json = json.loads(self.call("GET", path))
+        return reply
 
     def create(self, path: str, objects: Sequence[Json]) -> None:
         def create_share(writer: int) -> None:
@@ -139,41 +145,64 @@ def serving_flags(port: int) -> list[str]:
             "--tls-private-key-file=server.key"]
 
 
-def write_credentials(folder: Path, port: int) -> Client:
+def self_sign(stem: Path, name: str, *hosts: str) -> None:
+    """Writes STEM.crt and STEM.key. The certificate is its own authority."""
+    names = ",".join([f"IP:{HOST}", *(f"DNS:{host}" for host in hosts)])
     run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-        "-subj", "/CN=server", "-addext", f"subjectAltName=IP:{HOST}", "-days", "2",
-        "-out", folder / "server.crt", "-keyout", folder / "server.key")
-    token = secrets.token_hex()
-    (folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
-    (folder / "kubeconfig.json").write_text(json.dumps({
+        "-subj", f"/CN={name}", "-addext", f"subjectAltName={names}", "-days", "2",
+        "-out", f"{stem}.crt", "-keyout", f"{stem}.key")
+
+
+def write_kubeconfig(path: Path, port: int, authority: Path, token: str) -> Path:
+    path.write_text(json.dumps({
         "apiVersion": "v1", "kind": "Config", "current-context": "bench",
         "contexts": [{"name": "bench", "context": {"cluster": "bench", "user": "bench"}}],
-        "clusters": [{"name": "bench", "cluster": {"server": f"https://{HOST}:{port}",
-                                                   "certificate-authority": "server.crt"}}],
+        "clusters": [{"name": "bench", "cluster": {
+            "server": f"https://{HOST}:{port}",
+            "certificate-authority-data": base64.b64encode(authority.read_bytes()).decode()}}],
         "users": [{"name": "bench", "user": {"token": token}}]}))
+    return path
+
+
+def write_credentials(folder: Path, port: int, *hosts: str) -> Client:
+    self_sign(folder / "server", "server", *hosts)
+    token = secrets.token_hex()
+    (folder / "tokens.csv").write_text(f"{token},admin,admin,system:masters\n")
+    write_kubeconfig(folder / "kubeconfig.json", port, folder / "server.crt", token)
     return Client(port, ssl.create_default_context(cafile=folder / "server.crt"),
                   {"Authorization": f"Bearer {token}", "Content-Type": "application/json"})
+
+
+@contextmanager
+def etcd(folder: Path) -> Iterator[tuple[Server, str]]:
+    """Gives its URL too."""
+    clients, peers = (f"http://{HOST}:{each}" for each in unused_ports(2))
+    with serve(folder, "etcd", "--data-dir=etcd", f"--listen-client-urls={clients}",
+               f"--advertise-client-urls={clients}", f"--listen-peer-urls={peers}",
+               f"--initial-advertise-peer-urls={peers}", f"--initial-cluster=default={peers}"
+               ) as server:
+        yield server, clients
+
+
+def api_server_flags(etcd_url: str, port: int) -> list[str]:
+    """For a folder that `write_credentials` has filled."""
+    return [f"--etcd-servers={etcd_url}", *serving_flags(port), f"--advertise-address={HOST}",
+            "--cert-dir=.", "--token-auth-file=tokens.csv", "--authorization-mode=RBAC",
+            "--service-account-issuer=https://apiserver.test",
+            "--service-account-key-file=server.crt",
+            "--service-account-signing-key-file=server.key",
+            "--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none",
+            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            "--enable-priority-and-fairness=false", "--delete-collection-workers=16"]
 
 
 @contextmanager
 def control_plane(folder: Path, *flags: str) -> Iterator[ControlPlane]:
     """No controller and no kubelet runs, so objects stay as they were created. The `flags` are for
     the API server."""
-    port, *etcd_ports = unused_ports(3)
-    clients, peers = (f"http://{HOST}:{each}" for each in etcd_ports)
-    api = write_credentials(folder, port)
-    with serve(folder, "etcd", "--data-dir=etcd", f"--listen-client-urls={clients}",
-               f"--advertise-client-urls={clients}", f"--listen-peer-urls={peers}",
-               f"--initial-advertise-peer-urls={peers}", f"--initial-cluster=default={peers}"
-               ) as etcd, \
-         serve(folder, "kube-apiserver", f"--etcd-servers={clients}", *serving_flags(port),
-               f"--advertise-address={HOST}", "--cert-dir=.", "--token-auth-file=tokens.csv",
-               "--authorization-mode=RBAC", "--service-account-issuer=https://apiserver.test",
-               "--service-account-key-file=server.crt",
-               "--service-account-signing-key-file=server.key",
-               "--service-cluster-ip-range=10.0.0.0/24", "--endpoint-reconciler-type=none",
-               "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
-               "--enable-priority-and-fairness=false", "--delete-collection-workers=16",
-               *flags) as server:
-        server.wait_until(api.is_ready)
-        yield ControlPlane(folder, [etcd, server], api)
+    with etcd(folder) as (store, url):
+        port, = unused_ports(1)
+        api = write_credentials(folder, port)
+        with serve(folder, "kube-apiserver", *api_server_flags(url, port), *flags) as server:
+            server.wait_until(api.is_ready)
+            yield ControlPlane(folder, [store, server], api)

@@ -24,7 +24,8 @@ void PutPending(FleetData& fleet, Slot cluster, const Pod& pod) {
       Cow(PendingPod{.pod = {pod.labels, pod.spec},
                      .resident = Cow(std::move(resident)),
                      .nominated_node = pod.nominated_node,
-                     .unschedulable = pod.unschedulable});
+                     .unschedulable = pod.unschedulable,
+                     .unschedulable_since = pod.unschedulable_since});
   if (!fleet.unseated.OrDefault().contains(cluster)) fleet.unseated.Write().insert(cluster);
 }
 

@@ -41,6 +41,15 @@ struct ControllerOptions {
   std::chrono::milliseconds timeout = std::chrono::seconds(10);
   LeaseOptions lease;
   std::string listen;  // For probes and metrics. Empty for none.
+
+  // As default-scheduler, nothing is written while this Lease, in the same namespace, is renewed.
+  std::string karmada_lease = "karmada-scheduler";
+
+  // The most replicas that are moved back toward their policies in any one period. 0 for none.
+  int rebalance_moves = 0;
+  // It is also how long a cluster must have been steady to gain or lose any, and how long the new
+  // replicas have to become ready.
+  std::chrono::seconds rebalance_period{600};
 };
 
 struct Surroundings {

@@ -175,10 +175,12 @@ class Value {
   [[nodiscard]] Value Strict() const { return With(Checking::kStrict); }
   // Likewise, for one of Kubernetes' types within ours, which has more fields than are read.
   [[nodiscard]] Value Lenient() const { return With(Checking::kLenient); }
+  // Like Strict, but an unknown member that is empty passes.
+  [[nodiscard]] Value StrictIfSet() const { return With(Checking::kStrictIfSet); }
   // If strict, refuses members that are not among `known` or that are repeated. If lenient, it is
   // CheckSpelling.
   void CheckFields(std::initializer_list<std::string_view> known) const {
-    if (checking_ == Checking::kStrict) CheckKnown(known);
+    if (checking_ == Checking::kStrict || checking_ == Checking::kStrictIfSet) CheckKnown(known);
     if (checking_ == Checking::kLenient) CheckSpelling(known);
   }
   // Refuses only those unknown members that look like a slip for one of `known`.
@@ -194,7 +196,7 @@ class Value {
   Tree::Index CopyTo(Tree& tree) const { return tree.AddCopy(*tree_, index_); }
 
  private:
-  enum class Checking : std::uint8_t { kNone, kLenient, kStrict };
+  enum class Checking : std::uint8_t { kNone, kLenient, kStrict, kStrictIfSet };
 
   [[nodiscard]] bool absent() const { return !missing_.empty(); }
   [[nodiscard]] const Tree::Entry& entry() const { return (*tree_)[index_]; }

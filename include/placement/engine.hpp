@@ -56,6 +56,15 @@ struct UnschedulablePod {
   std::string namespace_name;
   std::string name;
   bool may_get_node = false;  // Its cluster has nodes on order, or its nodes are not known.
+  std::int64_t since = 0;     // In seconds since 1970, or 0 if the pod does not say.
+  // Only UnschedulablePodsOf sets this. The pod is of a ReplicaSet that a newer one is replacing.
+  bool is_outdated = false;
+};
+
+// How much more of one workload a cluster takes.
+struct ClusterRoom {
+  std::int32_t count = 0;  // Replicas, groups, or whole sets of components.
+  Basis basis = Basis::kUnknown;
 };
 
 [[nodiscard]] std::vector<UnschedulablePod> ListUnschedulablePods(const Snapshot& snapshot);
@@ -91,8 +100,16 @@ class Engine {
                                                std::span<const ClusterReplicas> placement,
                                                std::string_view affinity_name = {}) const;
 
-  // The names of the workload's pods that the cluster's scheduler has called unschedulable.
-  [[nodiscard]] Result<std::vector<std::string>> UnschedulablePodsOf(
+  // How many more replicas of the request the cluster takes, beside all that it has. Overrides, the
+  // member's admission, quotas and the node filters count, but the request's placement does not.
+  // Up to request.replicas are tried on the nodes, or up to 100 sets of components. If all of those
+  // fit, a higher count is an estimate.
+  [[nodiscard]] Result<ClusterRoom> CountRoom(const Snapshot& snapshot, Request request,
+                                              std::string_view cluster,
+                                              const Deadline& deadline = {}) const;
+
+  // The workload's pods that the cluster's scheduler has called unschedulable.
+  [[nodiscard]] Result<std::vector<UnschedulablePod>> UnschedulablePodsOf(
       const Snapshot& snapshot, const Request& request, std::string_view cluster) const;
 
   // Decides on `fork` and, on success, takes the room in it, so that later requests see less.

@@ -33,6 +33,7 @@ struct WhatIfOptions {
   // Then bring placements back toward their policies, moving at most `max_moves` replicas.
   bool rebalance = false;
   std::optional<std::int64_t> max_moves;
+  std::function<bool(const Request& binding)> may_move;  // If it is set, the others stay.
 
   // Then, on what all that leaves, lose each value of this field by itself.
   std::optional<Loss::Field> each;

@@ -1,5 +1,5 @@
 # Apply this to the cluster that hosts Karmada. The Secret placement-kubeconfig must hold, under the
-# key `config`, a kubeconfig for Karmada's API server as the service account of rbac.yaml.
+# key `config`, a kubeconfig for Karmada's API server as the service account placement.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {namespace: karmada-system, name: placement}
@@ -46,3 +46,11 @@ spec:
       volumes:
         - name: kubeconfig
           secret: {secretName: placement-kubeconfig}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {namespace: karmada-system, name: placement}
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: placement}

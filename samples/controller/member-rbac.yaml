@@ -34,3 +34,4 @@ metadata: {name: placement-member}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: placement-member}
 subjects:
   - {kind: ServiceAccount, namespace: karmada-system, name: placement}
+  - {kind: ServiceAccount, namespace: karmada-system, name: placement-reader}

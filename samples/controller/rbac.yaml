@@ -1,7 +1,12 @@
-# Apply this to Karmada's API server. For --shadow, bind placement-reader alone.
+# Apply this to Karmada's API server. The controller runs as placement. The estimator and a shadow
+# only read, and run as placement-reader.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {namespace: karmada-system, name: placement}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {namespace: karmada-system, name: placement-reader}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -113,8 +118,33 @@ rules:
   # "placement-" and the scheduler's name.
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    resourceNames: [placement-placement]
+    resourceNames: [placement-placement, placement-default-scheduler]
     verbs: [get, patch]
+  # As default-scheduler, it writes nothing while Karmada's own scheduler renews this one.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [karmada-scheduler]
+    verbs: [get]
+---
+# Karmada's proxy calls a member as the caller and all of the caller's groups, and may impersonate
+# only subjects that are bound to clusters/proxy. A service account's token has these two groups.
+# That gives other accounts nothing, since the proxy may not impersonate their own names. Never add
+# a rule here. If you sign in with a certificate that has no groups, leave this role out.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: placement-proxy}
+rules:
+  - apiGroups: [cluster.karmada.io]
+    resources: [clusters/proxy]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: placement-proxy}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: placement-proxy}
+subjects:
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:serviceaccounts"}
+  - {apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:serviceaccounts:karmada-system"}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -122,6 +152,7 @@ metadata: {name: placement-reader}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: placement-reader}
 subjects:
   - {kind: ServiceAccount, namespace: karmada-system, name: placement}
+  - {kind: ServiceAccount, namespace: karmada-system, name: placement-reader}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -39,6 +40,11 @@ struct Config {
   std::string token;
   std::string token_file;          // Read again as it changes.
   std::optional<ExecPlugin> exec;  // Used only if there is no other credential.
+
+  // Is called once a second at most, and after a 401, to renew `ca`, `client_certificate`,
+  // `client_key` and `token`. If it fails, the last ones serve. LoadConfig sets it to read the same
+  // files again.
+  std::function<Result<Config>()> reload;
 };
 
 struct ConfigSource {

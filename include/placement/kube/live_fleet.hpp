@@ -29,6 +29,14 @@ struct BindingUpdate {
   std::string_view policy_rules;
 };
 
+// News of whether a member can be read.
+struct MemberReport {
+  std::string cluster;
+  std::string uid;  // Of its Cluster.
+  std::string
+      problem;  // With its remedy, if that is known. Empty once it is read whole, or has gone.
+};
+
 struct LiveFleetOptions {
   std::shared_ptr<const Client> control_plane;
   // By cluster. Those without an entry are read through the control plane's proxy.
@@ -45,6 +53,7 @@ struct LiveFleetOptions {
   std::function<void(const BindingUpdate&)> on_binding;
   std::function<void(std::string_view message)> on_warning;
   std::function<void(const LoadedFleet&)> on_known;  // Hears each new value of LiveFleet::known.
+  std::function<void(const MemberReport&)> on_member;
 };
 
 // Keeps a cache current from a Karmada control plane and its members, for as long as it lives.

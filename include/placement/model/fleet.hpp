@@ -86,10 +86,11 @@ struct Pod {
   std::optional<std::int64_t> started;  // status.startTime, in seconds; absent for the latest.
   bool ready = true;                    // Scaling down drops the replicas that are not ready first.
 
-  // These three describe a pending pod.
-  bool unschedulable = false;  // The member's scheduler has tried it, and found no node.
-  bool gated = false;          // It has scheduling gates, so it takes no room yet.
-  std::string nominated_node;  // status.nominatedNodeName.
+  // These four describe a pending pod.
+  bool unschedulable = false;            // The member's scheduler has tried it, and found no node.
+  std::int64_t unschedulable_since = 0;  // In seconds, if that is known.
+  bool gated = false;                    // It has scheduling gates, so it takes no room yet.
+  std::string nominated_node;            // status.nominatedNodeName.
 
   // A pod that is being resized holds the greatest of three sums of cpu and memory: that of its
   // spec, unless the resize is infeasible; what the kubelet has allocated; and what the containers

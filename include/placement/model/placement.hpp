@@ -66,6 +66,8 @@ struct Placement {
   bool by_score = false;
   std::vector<StaticWeight> static_weights;
   std::vector<ReplicaLimit> replica_limits;
+  // Names a rule that was set and is not known here. If there is one, deciding fails.
+  std::string unknown_rule;
 };
 
 // Errors name the field as Karmada spells it, relative to `placement`.

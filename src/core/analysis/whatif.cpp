@@ -132,7 +132,10 @@ void RunMain(Shared& shared, const Snapshot& snapshot, const std::vector<std::st
   replay.DecideAll(std::move(requests));
   if (options.rebalance) {
     if (altered) all = replay.now().Bindings();
-    for (std::string& note : Rebalance(replay, all, options.max_moves))
+    Bindings movable = all;
+    if (options.may_move)
+      std::erase_if(movable, [&](const Request* each) { return !options.may_move(*each); });
+    for (std::string& note : Rebalance(replay, movable, options.max_moves))
       result.notes.push_back(std::move(note));
   }
   result.after = replay.Freeze();

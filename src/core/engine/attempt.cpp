@@ -73,6 +73,12 @@ bool Attempt::Filter() {
   return !candidates.empty();
 }
 
+Candidate& Attempt::CountOnly(Slot cluster) {
+  counts_in_full_ = true;
+  if (HasRealNodes(cluster)) eval.PlanPods(cluster);
+  return candidates.emplace_back(Candidate{.slot = cluster});
+}
+
 void Attempt::EstimateRoom() {
   if (eval.pods.variant_count() > 1) {
     EstimateByVariant();

@@ -42,6 +42,8 @@ class Attempt {
 
   // Finds the candidates, and returns whether there are any.
   bool Filter();
+  // In place of Filter: makes this the one candidate, whose room is counted in full.
+  Candidate& CountOnly(Slot cluster);
   void EstimateRoom();
   void Score();
   // Has the selector and the divider fill `chosen`.
@@ -85,6 +87,7 @@ class Attempt {
   // A trial that is not kept, for asking what the cluster could take.
   [[nodiscard]] Trial NewTrial(Slot cluster) const;
 
+  [[nodiscard]] bool counts_in_full() const { return counts_in_full_; }
   [[nodiscard]] bool may_grow() const { return may_grow_; }
   [[nodiscard]] bool HasRealNodes(Slot cluster) const;
   [[nodiscard]] bool HasGroups(Slot cluster) const;  // Node groups that this profile draws on.
@@ -114,8 +117,9 @@ class Attempt {
   std::map<Slot, Limit> closed_;  // With the reason why each takes no more.
   std::map<Slot, Trial> trials_;
   bool may_grow_ = false;
-  std::map<Slot, std::int32_t>
-      unseen_;              // Of clusters with groups, the room that only a summary shows.
+  bool counts_in_full_ = false;
+  // Of clusters with groups, the room that only a summary shows.
+  std::map<Slot, std::int32_t> unseen_;
   ClusterFilters filters_;  // Last, because its PreFilters see all the rest.
 };
 

@@ -69,7 +69,7 @@ Cycle::NodeRoom Context::RoomOnNodes(Slot cluster, std::size_t replica,
     detail::ReadAheadOfCluster(eval.data.clusters, cluster, eval.fleet.interner());
   const NodeFilters filters(eval.plan(cluster, replica), eval.fleet.cluster(cluster));
   const bool weighed = candidates > 1 || eval.is_set || eval.request.groups || eval.explains ||
-                       attempt_.FixedCountIn(cluster) != nullptr;
+                       attempt_.counts_in_full() || attempt_.FixedCountIn(cluster) != nullptr;
   return weighed ? filters.Room(among, eval.splitter)
                  : filters.RoomUpTo(among, std::max(eval.request.replicas, 1));
 }

@@ -42,6 +42,12 @@ std::optional<Failure> Prepare(const Pipeline& pipeline, const Snapshot& snapsho
     return Failure{FailureReason::kUnknownWorkload, given.uncounted};
   if (given.lacks_policy)
     return Failure{FailureReason::kNoPolicy, "no propagation policy selects it"};
+  if (const std::string& rule = given.placement.unknown_rule; !rule.empty()) {
+    return Failure{FailureReason::kInvalidRequest,
+                   rule +
+                       " is set, and this version does not know that field; remove it from the "
+                       "policy, or leave this workload to Karmada's scheduler"};
+  }
   if (const Status status = ValidateFor(pipeline, given); !status.ok()) {
     return Failure{FailureReason::kInvalidRequest, status.ToString()};
   }

@@ -18,6 +18,8 @@ void ReadPodConditions(Value status, Pod& pod) {
       pod.ready = IsTrue(condition);
     } else if (type == "PodScheduled") {
       pod.unschedulable = !IsTrue(condition) && condition["reason"].Text() == "Unschedulable";
+      if (const Value since = condition["lastTransitionTime"]; pod.unschedulable && !since.empty())
+        pod.unschedulable_since = DecodeTime(since);
     } else if (type == "PodResizePending") {
       pod.resize_infeasible = condition["reason"].Text() == "Infeasible";
     }

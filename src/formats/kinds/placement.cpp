@@ -187,13 +187,9 @@ ClusterAffinity DecodeClusterAffinity(Value value) {
   return DecodeAffinityParts(value);
 }
 
-PropagationPolicy DecodePlacementOf(const Object& object, Division if_absent) {
-  const Value spec = object.spec();
-  spec.CheckSpelling({"placement"});
-  for (const std::string_view field : kPlacementFields) {
-    if (spec[field].present()) spec[field].Fail("belongs under spec.placement");
-  }
-  const Value value = spec["placement"].Strict();
+namespace {
+
+PropagationPolicy DecodeRules(Value value, const Object& object, Division if_absent) {
   value.CheckFields(kPlacementFields);
 
   PropagationPolicy policy;
@@ -214,9 +210,36 @@ PropagationPolicy DecodePlacementOf(const Object& object, Division if_absent) {
   groups.CheckFields({"affinity", "antiAffinity"});
   policy.affinity_label_key = DecodeGroupKey(groups["affinity"]);
   policy.anti_affinity_label_key = DecodeGroupKey(groups["antiAffinity"]);
+  return policy;
+}
 
+// An API server has checked the fields of what it stores, so there an unknown one is no typing slip
+// but a rule of a newer Karmada. It must fail the workloads that it applies to, and no others.
+PropagationPolicy DecodeStoredOrTyped(const Object& object, Division if_absent) {
+  const Value placement = object.spec()["placement"];
+  if (object.metadata()["resourceVersion"].empty())
+    return DecodeRules(placement.Strict(), object, if_absent);
+  try {
+    return DecodeRules(placement.StrictIfSet(), object, if_absent);
+  } catch (const InputError& error) {
+    PropagationPolicy policy = DecodeRules(placement, object, if_absent);
+    const std::string fault = error.status().ToString();
+    policy.placement.unknown_rule = fault.substr(0, fault.find(": unknown field"));
+    return policy;
+  }
+}
+
+}  // namespace
+
+PropagationPolicy DecodePlacementOf(const Object& object, Division if_absent) {
+  const Value spec = object.spec();
+  spec.CheckSpelling({"placement"});
+  for (const std::string_view field : kPlacementFields) {
+    if (spec[field].present()) spec[field].Fail("belongs under spec.placement");
+  }
+  PropagationPolicy policy = DecodeStoredOrTyped(object, if_absent);
   if (const Value name = spec["schedulerName"];
-      !name.empty() && name.Text() != "default-scheduler") {
+      !name.empty() && name.Text() != "default-scheduler" && name.Text() != "placement") {
     policy.warnings.push_back(
         fmt::format("meant for the scheduler {}, whose rules are not known", Quote(name.Text())));
   }

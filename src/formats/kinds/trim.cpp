@@ -50,12 +50,14 @@ Pod:
   metadata: {labels, deletionTimestamp}
   spec: *pod
   status:
-    {phase, startTime, nominatedNodeName, resize, conditions: *conditions,
+    {phase, startTime, nominatedNodeName, resize,
+     conditions: {type, status, reason, lastTransitionTime},
      containerStatuses: *resized, initContainerStatuses: *resized, resourceClaimStatuses,
      extendedResourceClaimStatus: {resourceClaimName}}
 PodGroup: {spec: {minMember, scheduleTimeoutSeconds}}
 
 ResourceBinding: &binding
+  metadata: {resourceVersion}
   annotations:
     {propagationpolicy.karmada.io/name, clusterpropagationpolicy.karmada.io/name, "placement/*"}
   spec:

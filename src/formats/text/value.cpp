@@ -90,6 +90,7 @@ Value Value::Required() const {
 
 void Value::CheckKnown(std::initializer_list<std::string_view> known) const {
   for (const Value member : Members()) {
+    if (checking_ == Checking::kStrictIfSet && member.empty()) continue;
     if (std::ranges::find(known, member.key()) == known.end()) {
       member.Fail(fmt::format("unknown field; {}", Advise(member.key(), known)));
     }

@@ -36,7 +36,7 @@ Status AddMemberClient(const std::string& argument, const LiveSource& source,
 }  // namespace
 
 Result<kube::LiveFleetOptions> ToFleetOptions(const LiveSource& source) {
-  // Each watch has a connection, and the usual soft limit would do for only about 100 members.
+  // Without HTTP/2 each watch has a connection, and the usual soft limit would do for 40 members.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);

@@ -52,10 +52,7 @@ Result<net::Address> CheckOptions(const ServiceOptions& options) {
                     options.listen));
   }
   const net::TlsFiles& tls = options.tls;
-  if (tls.certificate.empty() != tls.key.empty())
-    return Status::Invalid("", "--tls-cert and --tls-key go together");
-  if (tls.certificate.empty() && !tls.client_ca.empty())
-    return Status::Invalid("--client-ca", "it needs --tls-cert and --tls-key");
+  if (const Status status = net::CheckTlsFiles(tls); !status.ok()) return status;
   if (!address->loopback() &&
       (tls.certificate.empty() || (options.token_file.empty() && tls.client_ca.empty()))) {
     return Status::Invalid("--listen",

@@ -186,6 +186,8 @@ Result<BindingState> ReadBinding(const ObjectRef& ref, std::string_view json,
         .rules = annotations[io::kRulesAnnotation].String(),
         .partial = annotations[kPartial].present()};
     if (state.rules.empty()) state.rules = policy_rules;
+    if (const Value migration = annotations[kMigration]; migration.present())
+      state.migration = DecodeMigration(migration.Text());
     ReadSubject(spec, state);
     ReadStatus(root["status"], annotations[kAppliedGroup].Text(), state);
     CompareWithApplied(spec["placement"], annotations, state);
@@ -263,8 +265,8 @@ bool IsAppliedEverywhere(const Request& request) {
 }
 
 bool AsksForDecision(const BindingState& state, const Request& request) {
-  return state.placement_changed || state.partial || state.has_stale_components ||
-         ReplicasDiffer(request) || request.fresh ||
+  return state.placement_changed || state.partial || state.migration ||
+         state.has_stale_components || ReplicasDiffer(request) || request.fresh ||
          (request.previous.empty() && !state.succeeded());
 }
 

@@ -10,6 +10,7 @@
 #include "placement/decision.hpp"
 #include "placement/kube/live_fleet.hpp"
 #include "src/core/model/totals.hpp"
+#include "src/karmada/controller/migration.hpp"
 
 // What a scheduler reads of a binding, besides the request that it holds.
 namespace placement::controller {
@@ -58,6 +59,7 @@ struct BindingState {
   std::optional<Condition> scheduled;
   std::string scheduled_since;
   std::vector<std::string> other_conditions;  // JSON.
+  std::optional<Migration> migration;
 
   [[nodiscard]] bool succeeded() const { return scheduled && scheduled->holds; }
 };

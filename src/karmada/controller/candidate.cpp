@@ -44,6 +44,12 @@ class Contender {
                                 .on_lost_event = std::bind_front(&Contender::OnLostEvent, this)}) {
     host.on_verdict = [this](const Ticket& ticket) { reconciler_.Verdict(ticket); };
     host.on_displaced = [this](const Reservation& each) { reconciler_.Displaced(each); };
+    if (host.options.scheduler_name != "default-scheduler") return;
+    LeaseOptions theirs = host.options.lease;
+    theirs.name = host.options.karmada_lease;
+    karmada_lease_.emplace(theirs, identity_,
+                           [this](const kube::Call& call) { return client_.Send(call); });
+    host.vitals.yielding = true;
   }
 
   Result<Ending> Run() {
@@ -85,12 +91,40 @@ class Contender {
     kube::TaskQueue pause;
     std::string last_error;
     while (!stop.stop_requested()) {
+      if (karmada_lease_) LookAtKarmadaLease(*karmada_lease_);
       const bool held = lease_.held();
       const Status status = lease_.Attempt();
       if (std::exchange(last_error, status.ToString()) != status.ToString() && !status.ok())
         Complain("cannot reach the lease", status);
       if (held != lease_.held()) host_.mailbox.Wake();
       pause.Serve(Time::clock::now() + lease_.period(), stop);
+    }
+  }
+
+  // Two schedulers of one name would each undo the other's answers.
+  void LookAtKarmadaLease(Lease& lease) {
+    const Result<bool> held = lease.IsHeldByAnother();
+    const std::string why =
+        !held.ok() ? "cannot read the Lease of Karmada's scheduler: " + held.status().ToString()
+        : *held    ? "the Lease of Karmada's scheduler is in use; stop that scheduler"
+                   : "";
+    host_.vitals.yielding = !why.empty();
+    if (std::exchange(why_yielding_, why) == why) return;
+    log_.Write(why.empty() ? Level::kInfo : Level::kError,
+               why.empty() ? "Karmada's scheduler has stopped" : "writing nothing",
+               {{"lease", host_.options.karmada_lease}, {"error", why}});
+    host_.mailbox.Wake();
+  }
+
+  void TellOfUnreadMembers() {
+    for (const std::string& name : std::exchange(host_.untold_members, {})) {
+      const kube::MemberReport& report = host_.unread_members.at(name);
+      writers_.AddEvent({.name = name,
+                         .object = {"cluster.karmada.io/v1alpha1", "Cluster", "", name},
+                         .uid = report.uid,
+                         .is_warning = true,
+                         .reason = "MemberUnreadable",
+                         .message = report.problem});
     }
   }
 
@@ -149,7 +183,8 @@ class Contender {
     log_.Write(Level::kInfo, "leading", {{"scheduler", host_.options.scheduler_name}});
     for (Time next = Time::clock::now(); Serve(next);) {
       next = host_.scheduler->Tick().value_or(Time::max());
-      if (!fleet_->current()) continue;
+      if (!fleet_->current() || vitals.yielding) continue;
+      TellOfUnreadMembers();
       Reconciler::Plan plan = reconciler_.Step(Time::clock::now());
       if (!plan.status.ok()) Complain("cannot rebuild the reservations", plan.status);
       writers_.Add(std::move(plan.writes));
@@ -160,6 +195,7 @@ class Contender {
       vitals.writing = counts.writing;
       vitals.scheduled = counts.scheduled;
       vitals.failed = counts.failed;
+      vitals.moved = counts.moved;
     }
     vitals.leading = false;
   }
@@ -191,7 +227,10 @@ class Contender {
       log_.Write(Level::kWarning, "cannot write", {{"binding", key}, {"error", written.problem}});
     }
     if (const std::optional<Condition>& told = written.told) {
-      log_.Write(Level::kInfo, told->holds ? "scheduled" : "not scheduled",
+      log_.Write(Level::kInfo,
+                 write.migration ? "moving"
+                 : told->holds   ? "scheduled"
+                                 : "not scheduled",
                  {{"binding", key},
                   {"clusters", written.placed ? Spell(write.clusters) : ""},
                   {"reason", told->reason},
@@ -212,6 +251,8 @@ class Contender {
   const std::string identity_ = NewIdentity();
   Reconciler reconciler_;
   Lease lease_;
+  std::optional<Lease> karmada_lease_;  // These two are the campaign's own.
+  std::string why_yielding_;
   std::stop_source cancel_;
   std::atomic<Time> doubt_until_ = Time::min();
   Writers writers_;

@@ -55,6 +55,18 @@ Result<std::unique_ptr<kube::LiveFleet>> Host::Watch(std::function<void(Observed
   kube::LiveFleetOptions live = around.fleet;
   live.member_grace = options.member_grace;
   live.on_warning = [this](std::string_view message) { log.Write(Level::kWarning, message); };
+  live.on_member = [this](const kube::MemberReport& report) {
+    mailbox.Post([this, report] {
+      if (report.problem.empty()) {
+        unread_members.erase(report.cluster);
+        untold_members.erase(report.cluster);
+      } else {
+        unread_members.insert_or_assign(report.cluster, report);
+        untold_members.insert(report.cluster);
+      }
+      vitals.unread_members = unread_members.size();
+    });
+  };
   live.on_binding = [this, observe = std::move(observe)](const kube::BindingUpdate& update) {
     Result<ObservedBinding> observed = ReadObserved(update);
     if (!observed.ok()) {
@@ -93,8 +105,13 @@ Result<Ending> Run(ControllerOptions options, const Surroundings& around) {
            }}));
   if (!scheduler.ok()) return scheduler.status();
   host.scheduler = *std::move(scheduler);
-  const Result<std::shared_ptr<void>> probes = ServeProbes(options.listen, host.vitals, host.log);
-  if (!probes.ok()) return probes.status();
+  const Result<std::shared_ptr<void>> probes =
+      net::ServeProbes(options.listen,
+                       {.prefix = "placement_controller_",
+                        .ready = [&] { return host.vitals.ready.load(); },
+                        .metrics = [&] { return host.vitals.Metrics(); }},
+                       host.log);
+  if (!probes.ok()) return probes.status().In("--listen");
 
   Result<Ending> ending = options.shadow ? RunShadow(host) : RunCandidate(host);
   if (ending.status().code() == Status::Code::kCancelled) return Ending::kStopped;

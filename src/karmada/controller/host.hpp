@@ -1,12 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
+#include <set>
+#include <string>
 
 #include "placement/controller.hpp"
 #include "placement/scheduler.hpp"
 #include "src/karmada/controller/binding.hpp"
-#include "src/karmada/controller/probes.hpp"
+#include "src/karmada/controller/vitals.hpp"
 #include "src/remote/kube/task_queue.hpp"
 #include "src/remote/net/server/log.hpp"
 
@@ -27,6 +30,8 @@ struct Host {
   std::function<void(const Ticket&)> on_verdict;
   std::function<void(const Reservation&)> on_displaced;
   std::unique_ptr<Scheduler> scheduler;
+  std::map<std::string, kube::MemberReport> unread_members;  // By cluster.
+  std::set<std::string> untold_members;  // Those of them that have had no event yet.
 };
 
 }  // namespace placement::controller

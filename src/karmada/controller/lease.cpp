@@ -37,13 +37,7 @@ Status Lease::Attempt() {
   if (lost()) return {};
   const Result<Record> record = Read();
   if (!record.ok()) return record.status();
-  // Deleting a Lease does not stop its holder, so the last record that was seen still counts.
-  if (!record->version.empty() &&
-      std::exchange(seen_version_, record->version) != record->version) {
-    const bool open = record->holder.empty() || record->holder == identity_;
-    free_at_ = open ? Time::min() : now_() + std::chrono::seconds(record->seconds);
-    if (ever_held_ && record->holder != identity_) held_until_ = Time::min();
-  }
+  Note(*record);
   const Time start = now_();
   if (start < free_at_ || lost()) return {};
   const Result<kube::Response> reply = Store(*record, identity_);
@@ -52,6 +46,22 @@ Status Lease::Attempt() {
   held_until_ = start + Duration(options_.duration) * 2 / 3;
   ever_held_ = true;
   return {};
+}
+
+Result<bool> Lease::IsHeldByAnother() {
+  const Result<Record> record = Read();
+  if (!record.ok()) return record.status();
+  Note(*record);
+  return now_() < free_at_;
+}
+
+// Deleting a Lease does not stop its holder, so the last record that was seen still counts.
+void Lease::Note(const Record& record) {
+  if (record.version.empty() || std::exchange(seen_version_, record.version) == record.version)
+    return;
+  const bool open = record.holder.empty() || record.holder == identity_;
+  free_at_ = open ? Time::min() : now_() + std::chrono::seconds(record.seconds);
+  if (ever_held_ && record.holder != identity_) held_until_ = Time::min();
 }
 
 Status Lease::Release() {

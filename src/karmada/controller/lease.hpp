@@ -21,6 +21,8 @@ class Lease {
   // Takes or renews the lease if it may. Another's holding it is no error. Call it every period(),
   // and Release, from one thread at a time.
   Status Attempt();
+  // Only looks. Call it in place of Attempt, for a Lease that is never to be taken.
+  Result<bool> IsHeldByAnother();
   // Lets the next candidate in at once. REQUIRES: no write can still arrive.
   Status Release();
 
@@ -42,6 +44,7 @@ class Lease {
 
   Result<kube::Response> Call(kube::Call call) const;
   Result<Record> Read() const;
+  void Note(const Record& record);
   Result<kube::Response> Store(const Record& record, const std::string& holder) const;
 
   const LeaseOptions options_;

@@ -8,14 +8,12 @@
 
 #include "src/core/model/template_change.hpp"
 #include "src/core/model/text.hpp"
-#include "src/karmada/controller/gangs.hpp"
 
 namespace placement::controller {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kBurst = 128;
 // Deciding far ahead of the writers would give away room that a later, higher priority should get.
 constexpr std::size_t kMostWriting = 256;
 constexpr Duration kWakeEvery = 250ms;
@@ -24,13 +22,6 @@ constexpr Duration kRewordEvery = 1min;
 constexpr Duration kLongestAwait = 1min;  // Versions go back when etcd is restored.
 
 Duration Backoff(int setbacks) { return 500ms * (1 << std::min(setbacks, 8)); }
-
-// REQUIRES: decision.takes_room().
-bool AddsToNodes(const Decision& decision) {
-  return std::ranges::any_of(*decision.placement(), [](const ClusterDecision& each) {
-    return !each.nodes.empty() || !each.scale_up.empty();
-  });
-}
 
 }  // namespace
 
@@ -44,7 +35,8 @@ Reconciler::Reconciler(Scheduler& scheduler, const ControllerOptions& options,
       hold_for_(options.hold_for),
       holds_(scheduler, options.hold_for),
       fleet_changes_(scheduler.cache(), std::move(wake)),
-      stuck_(scheduler.engine(), options.unschedulable_for) {}
+      stuck_(scheduler.engine(), options.unschedulable_for),
+      homecoming_(scheduler, options, decide_) {}
 
 void Reconciler::Observe(ObservedBinding observed) {
   const std::string key = FullName(observed.binding);
@@ -165,12 +157,14 @@ Reconciler::Plan Reconciler::Step(Time now) {
     DecideBurst();
     ExamineDirty(now);
   }
+  if (homecoming_.Watch(now) && queue_.empty() && holds_.Refresh(now).ok()) BeginMigrations(now);
   HearOfFleet(now);
   // However much the fleet changes, trying again takes at most a tenth of the time.
   if (wakes_all) wake_at_ = now + std::max(kWakeEvery, 10 * (Time::clock::now() - start));
 
   plan.writes = std::exchange(started_, {});
-  plan.next = std::min(woken_epoch_ != epoch_ ? wake_at_ : retry_all_at_, stuck_.next_scan());
+  plan.next = std::min({woken_epoch_ != epoch_ ? wake_at_ : retry_all_at_, stuck_.next_scan(),
+                        homecoming_.next_round()});
   if (!timers_.empty()) plan.next = std::min(plan.next, timers_.begin()->first);
   return plan;
 }
@@ -235,6 +229,7 @@ void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
   }
 
   ExpirePlacedAs(entry, now);
+  if (!entry.home.reviewed_at) entry.home.reviewed_at = now;
   if (!named || !state.schedulable) {
     waiting_.erase(entry.rank);
     entry.again = true;
@@ -246,6 +241,10 @@ void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
     entry.failure = Failed("SchedulerError", error);
     entry.again = true;
     if (request != nullptr) waiting_.insert(entry.rank);
+  } else if (state.migration && !entry.placed_as && !IsOnGoingCluster(*request) &&
+             Homecoming::IsUnderWay(state, *request)) {
+    queue_.erase(entry.rank);
+    return FollowMigration(entry, *state.migration, now);
   } else if (entry.again || entry.decided_generation != state.generation) {
     waiting_.erase(entry.rank);
     if (NeedsDecision(entry)) {
@@ -260,13 +259,16 @@ void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
   ExamineStatus(entry, now);
 }
 
+bool Reconciler::IsOnGoingCluster(const Request& request) const {
+  return std::ranges::any_of(request.previous, [&](const ClusterReplicas& each) {
+    return fleet_changes_.IsGoing(each.name);
+  });
+}
+
 bool Reconciler::NeedsDecision(const Entry& entry) const {
   const Request& request = *entry.seen.request;
-  const auto is_going = [&](const ClusterReplicas& each) {
-    return fleet_changes_.IsGoing(each.name);
-  };
   return AsksForDecision(*entry.seen.state, request) || FollowsClusters(request) ||
-         entry.placed_as != nullptr || std::ranges::any_of(request.previous, is_going) ||
+         entry.placed_as != nullptr || IsOnGoingCluster(request) ||
          holds_.IsDisplaced(request.workload) ||
          stuck_.AnyOf(request, scheduler_.cache().GetSnapshot());
 }
@@ -291,106 +293,6 @@ void Reconciler::ExamineStatus(Entry& entry, Time now) {
     return;
   }
   Start(entry, std::move(write));
-}
-
-// Karmada sends a new template to the members whatever a scheduler says, so this can only warn.
-void Reconciler::CheckRollout(Entry& entry) {
-  Request request = *entry.seen.request;
-  request.placed_as = std::exchange(entry.rolls_from, nullptr);
-  const Decision decision =
-      scheduler_.engine().Decide(scheduler_.cache().GetSnapshot(), request, decide_);
-  if (!decision.failure || decision.failure->reason != FailureReason::kRolloutBlocked) return;
-  started_.push_back({.id = ++last_id_,
-                      .binding = entry.seen.state,
-                      .condition = Failed("RolloutBlocked", decision.failure->message),
-                      .only_tells = true});
-}
-
-// A gang is decided together, so one member's turn is that of all who need a place.
-void Reconciler::AddWaitingMembers(std::vector<Entry*>& burst) {
-  std::set<GangKey> gangs;
-  for (const Entry* entry : burst) {
-    if (const auto gang = GangWaitedIn(*entry->seen.request)) gangs.insert(*gang);
-  }
-  if (gangs.empty()) return;
-  std::set<const Entry*> taken(burst.begin(), burst.end());
-  for (std::set<Rank>* ranks : {&queue_, &waiting_}) {
-    std::erase_if(*ranks, [&](const Rank& rank) {
-      Entry& entry = entries_.at(std::get<2>(rank));
-      const auto gang = entry.seen.request ? GangWaitedIn(*entry.seen.request) : std::nullopt;
-      const bool is_idle =
-          entry.write == 0 && !entry.permit_for &&
-          entry.seen.state->version >= entry.awaited_version &&
-          holds_.Claim(entry.seen.state->workload, std::get<2>(rank)) == std::get<2>(rank);
-      if (!gang || !gangs.contains(*gang) || !is_idle) return false;
-      if (taken.insert(&entry).second) burst.push_back(&entry);
-      return true;
-    });
-  }
-}
-
-void Reconciler::DecideBurst() {
-  std::vector<Entry*> burst;
-  for (; !queue_.empty() && burst.size() < kBurst; queue_.erase(queue_.begin()))
-    burst.push_back(&entries_.at(std::get<2>(*queue_.begin())));
-  AddWaitingMembers(burst);
-  std::vector<Request> requests;
-  requests.reserve(burst.size());
-  for (const Entry* entry : burst) {
-    Request& request = requests.emplace_back(*entry->seen.request);
-    request.placed_as = entry->placed_as;
-    request.rolling_update.reset();
-  }
-  if (std::ranges::any_of(requests,
-                          [](const Request& each) { return each.pod_group.has_value(); })) {
-    std::vector<const Request*> all;
-    for (const auto& [key, entry] : entries_) {
-      if (entry.seen.request) all.push_back(entry.seen.request.get());
-    }
-    DiscountPlacedMembers(all, requests);
-  }
-  const std::vector<Ticket> tickets = scheduler_.ScheduleAll(requests, decide_);
-  if (decide_.deadline.passed()) return;  // The controller is stopping, which is no verdict.
-  for (std::size_t i = 0; i < burst.size(); ++i) {
-    Entry& entry = *burst[i];
-    entry.again = false;
-    entry.decided_generation = entry.seen.state->generation;
-    entry.decided_epoch = epoch_;
-    if (tickets[i].phase == Ticket::Phase::kWaiting) {
-      entry.permit_for = entry.seen;
-    } else {
-      Conclude(entry, entry.seen, tickets[i]);
-    }
-  }
-}
-
-void Reconciler::Conclude(Entry& entry, const ObservedBinding& decided, const Ticket& ticket) {
-  const Decision& decision = ticket.decision;
-  const BindingState& state = *decided.state;
-  const Request& request = *decided.request;
-  dirty_.insert(FullName(state.ref));
-  const Condition condition = ConditionOf(decision, request);
-  ++(condition.holds ? counts_.scheduled : counts_.failed);
-  entry.failure = condition.holds ? std::nullopt : std::optional(condition);
-  if (!condition.holds || (FollowsClusters(request) && !decision.full_clusters.empty()))
-    waiting_.insert(entry.rank);
-  if (!decision.takes_room()) return;
-
-  Write write{.binding = decided.state,
-              .condition = condition,
-              .clusters = TotalsAfter(decision, request),
-              .group = decision.affinity_name};
-  if (write.group.empty() && (!condition.holds || request.finished)) write.group = state.group;
-  holds_.Reserved(request.workload, write.clusters);
-  if (entry.placed_as || AddsToNodes(decision)) holds_.Renew(request.workload);
-  write.changes_clusters = !SameTotals(write.clusters, request.previous) ||
-                           (condition.holds && state.has_stale_components);
-  if (!condition.holds && !write.changes_clusters) return;
-  write.patches_spec = write.changes_clusters || !state.annotations_current || state.partial;
-  if (!write.patches_spec) entry.placed_as = nullptr;
-  if (write.patches_spec || request.fresh || !state.succeeded() ||
-      write.group != state.observed_group)
-    Start(entry, std::move(write));
 }
 
 void Reconciler::Start(Entry& entry, Write write) {

@@ -12,6 +12,7 @@
 #include "placement/scheduler.hpp"
 #include "src/karmada/controller/fleet_changes.hpp"
 #include "src/karmada/controller/holds.hpp"
+#include "src/karmada/controller/homecoming.hpp"
 #include "src/karmada/controller/stuck_pods.hpp"
 #include "src/karmada/controller/write.hpp"
 
@@ -29,6 +30,7 @@ class Reconciler {
   struct Counts {
     std::size_t queued = 0, waiting = 0, writing = 0;
     std::size_t scheduled = 0, failed = 0;  // Decisions so far.
+    std::size_t moved = 0;                  // Replicas that migrations have set out with.
   };
 
   // `wake` is called from any thread when the fleet has changed.
@@ -64,8 +66,9 @@ class Reconciler {
     // the fleet shows the new pods, and to go on asking for their room would count it twice.
     std::shared_ptr<const Request> placed_as;
     std::optional<Time> placed_as_until;
-    std::shared_ptr<const Request>
-        rolls_from;  // The version before a rollout that is yet to be checked.
+    // The version before a rollout that is yet to be checked.
+    std::shared_ptr<const Request> rolls_from;
+    Homecoming::Record home;
 
     std::optional<ObservedBinding> permit_for;  // What was decided on, while permit plugins wait.
     std::uint64_t write = 0;                    // The one under way.
@@ -83,13 +86,18 @@ class Reconciler {
   void WakeAbove(std::int64_t priority);
   void ExamineDirty(Time now);
   void Examine(const std::string& key, Entry& entry, Time now);
+  [[nodiscard]] bool IsOnGoingCluster(const Request& request) const;
   [[nodiscard]] bool NeedsDecision(const Entry& entry) const;
   void ExamineStatus(Entry& entry, Time now);
+  void Start(Entry& entry, Write write);
+
+  // These ask the engine, and are in reconciler_decisions.cpp.
   void CheckRollout(Entry& entry);
   void AddWaitingMembers(std::vector<Entry*>& burst);
   void DecideBurst();
   void Conclude(Entry& entry, const ObservedBinding& decided, const Ticket& ticket);
-  void Start(Entry& entry, Write write);
+  void BeginMigrations(Time now);
+  void FollowMigration(Entry& entry, const Migration& migration, Time now);
 
   Scheduler& scheduler_;
   const std::string name_;
@@ -98,6 +106,7 @@ class Reconciler {
   Holds holds_;
   FleetChanges fleet_changes_;
   StuckPods stuck_;
+  Homecoming homecoming_;
 
   std::map<std::string, Entry> entries_;
   std::set<std::string> dirty_;

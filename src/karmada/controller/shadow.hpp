@@ -1,7 +1,9 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "placement/controller.hpp"
@@ -12,6 +14,10 @@ namespace placement::controller {
 
 // Asks the engine each question that another scheduler has answered. It reserves nothing: later
 // questions are asked of a fleet that has that scheduler's answers in it.
+//
+// An answer is often heard of only after its pods exist, above all the first of its kind, which
+// waits for that kind's workloads to be listed. So the shadow keeps the last few seconds of the
+// fleet, and asks of the latest snapshot that does not show the answer yet.
 class Shadow {
  public:
   Shadow(Engine engine, const ControllerOptions& options)
@@ -24,7 +30,8 @@ class Shadow {
   // Says that the bindings so far are all that there were. A later one began on no cluster, even if
   // it has been answered by the time that it is first seen.
   void Begin() { begun_ = true; }
-  // A line of JSON for each answer since the last call that ours differs from.
+  // A line of JSON for each answer since the last call that ours differs from. Call it at least
+  // once a second.
   std::vector<std::string> Compare(const Snapshot& fleet, Time now);
 
   [[nodiscard]] std::size_t compared() const { return compared_; }
@@ -44,12 +51,22 @@ class Shadow {
     std::int64_t answered_generation = 0;
     std::optional<Condition> answered;
     Time placed_at;
+    // What the binding's status said of each cluster when that cluster's summary last changed. A
+    // summary lags behind the status by seconds, and shows only these replicas.
+    std::vector<std::string> summed_up_on;
+    std::vector<MemberStatus> summed_up;
   };
   struct Answer {
     Question question;
     ObservedBinding seen;
   };
 
+  void Remember(const Snapshot& fleet, Time now);
+  // The binding with only the status that the summaries have caught up with.
+  [[nodiscard]] Request AsSummedUp(const ObservedBinding& seen) const;
+  // Whether the fleet already shows any of the replicas that the answer has added.
+  [[nodiscard]] bool Shows(const Snapshot& fleet, const Answer& answer) const;
+  std::vector<std::string> JudgeAll(const Snapshot& fleet, Time now);
   // Empty if ours is the same.
   std::string Judge(const Answer& answer, Fork& fork) const;
 
@@ -59,6 +76,7 @@ class Shadow {
   const Duration timeout_;
   std::map<std::string, Entry> entries_;
   std::vector<Answer> answers_;
+  std::deque<std::pair<Time, Snapshot>> history_;  // The latest first.
   bool begun_ = false;
   std::size_t compared_ = 0;
 };

@@ -23,11 +23,11 @@ bool StuckPods::AnyOf(const Request& binding, const Snapshot& fleet) const {
   return std::ranges::any_of(binding.previous, [&](const ClusterReplicas& placed) {
     const auto stuck = stuck_.find({placed.name, binding.workload.namespace_name});
     if (stuck == stuck_.end()) return false;
-    const Result<std::vector<std::string>> own =
+    const Result<std::vector<UnschedulablePod>> own =
         engine_.UnschedulablePodsOf(fleet, binding, placed.name);
     // If a plugin has failed, deciding the binding puts that into its condition.
-    return !own.ok() || std::ranges::any_of(*own, [&](const std::string& pod) {
-      return stuck->second.contains(pod);
+    return !own.ok() || std::ranges::any_of(*own, [&](const UnschedulablePod& pod) {
+      return stuck->second.contains(pod.name);
     });
   });
 }

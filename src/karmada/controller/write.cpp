@@ -14,9 +14,6 @@ namespace {
 
 using Fate = Written::Fate;
 
-// Karmada's own words, so that a change of scheduler alters no condition.
-constexpr std::string_view kSuccessMessage = "Binding has been scheduled successfully.";
-
 std::string WithWarnings(std::string message, const std::vector<std::string>& warnings) {
   for (const std::string& each : warnings)
     message += fmt::format("{} Warning: {}.", message.ends_with('.') ? "" : ".", each);
@@ -71,6 +68,8 @@ kube::Call SpecPatch(const Write& write) {
         out.Key(kAppliedPlacement).Write(binding.placement);
         WriteOrRemove(kAppliedRules, binding.rules, out);
         WriteOrRemove(kPartial, write.succeeds() ? "" : "true", out);
+        if (write.migration || binding.migration)
+          WriteOrRemove(kMigration, write.migration ? Encode(*write.migration) : "", out);
         const std::int64_t generation = binding.generation + (write.changes_clusters ? 1 : 0);
         const bool new_group = !write.group.empty() && write.group != binding.observed_group;
         WriteOrRemove(kAppliedGroup, new_group ? fmt::format("{}/{}", generation, write.group) : "",
@@ -269,47 +268,6 @@ Written Perform(const Write& write, const Send& send, std::int64_t now) {
       .placed = write.places(), .version = binding.version, .generation = binding.generation};
   WriteStatus(write, std::move(binding), send, now, written);
   return written;
-}
-
-std::vector<kube::Call> EventsOf(const Write& write, const Condition& told, std::int64_t now,
-                                 const std::string& suffix) {
-  const BindingState& binding = *write.binding;
-  std::string message = told.message;
-  if (told.holds)
-    message.insert(kSuccessMessage.size(), fmt::format(" Result: {{{}}}", Spell(write.clusters)));
-
-  std::vector<kube::Call> calls;
-  const auto add = [&](const ObjectRef& object, const std::string& uid) {
-    io::Writer out;
-    out.Object([&] {
-      out.Key("metadata").Object([&] {
-        out.Optional("name", fmt::format("{:.200}.{}{}", binding.ref.name, suffix, calls.size()));
-      });
-      out.Key("involvedObject").Object([&] {
-        out.Optional("apiVersion", object.api_version);
-        out.Optional("kind", object.kind);
-        out.Optional("namespace", object.namespace_name);
-        out.Optional("name", object.name);
-        out.Optional("uid", uid);
-      });
-      out.Optional("type", told.holds ? "Normal" : "Warning");
-      out.Optional("reason", write.only_tells ? std::string_view(told.reason)
-                             : told.holds     ? "ScheduleBindingSucceed"
-                                              : "ScheduleBindingFailed");
-      out.Optional("message", CutTo(message, 1024));
-      out.Key("source").Object([&] { out.Optional("component", "placement"); });
-      out.Time("firstTimestamp", now);
-      out.Time("lastTimestamp", now);
-      out.Optional("count", 1);
-    });
-    const std::string space = object.namespace_name.empty() ? "default" : object.namespace_name;
-    calls.push_back({.method = "POST",
-                     .path = fmt::format("/api/v1/namespaces/{}/events", kube::PathSegment(space)),
-                     .body = std::move(out).Finish()});
-  };
-  add(binding.ref, binding.uid);
-  if (!binding.workload.name.empty()) add(binding.workload, binding.workload_uid);
-  return calls;
 }
 
 }  // namespace placement::controller

@@ -16,6 +16,9 @@ namespace placement::controller {
 
 using Send = std::function<Result<kube::Response>(kube::Call)>;
 
+// Karmada's own words, so that a change of scheduler alters no condition.
+inline constexpr std::string_view kSuccessMessage = "Binding has been scheduled successfully.";
+
 struct Write {
   std::uint64_t id = 0;
   std::int32_t priority = 0;
@@ -27,8 +30,9 @@ struct Write {
   std::string group;
   bool changes_clusters = false;
   bool patches_spec = false;
-  bool only_tells =
-      false;  // `condition` becomes an event with its own reason, and nothing is patched.
+  // `condition` becomes an event with its own reason, and nothing is patched.
+  bool only_tells = false;
+  std::optional<Migration> migration;  // That this write begins.
 
   [[nodiscard]] bool succeeds() const { return condition && condition->holds; }
   [[nodiscard]] bool places() const { return succeeds() || patches_spec; }
@@ -56,9 +60,5 @@ struct Written {
 
 // `now` is in seconds since 1970.
 [[nodiscard]] Written Perform(const Write& write, const Send& send, std::int64_t now);
-
-// An event for the binding and one for its workload. `suffix` makes their names unique.
-[[nodiscard]] std::vector<kube::Call> EventsOf(const Write& write, const Condition& told,
-                                               std::int64_t now, const std::string& suffix);
 
 }  // namespace placement::controller

@@ -67,21 +67,23 @@ void Writers::Work(const std::stop_token& stop) {
 
 void Writers::Carry(const Write& write, const Send& send) {
   using std::chrono::system_clock;
-  constexpr std::size_t kMostEvents = 20'000;
-  const system_clock::time_point time = system_clock::now();
-  const Written written = Perform(write, send, system_clock::to_time_t(time));
+  const Written written = Perform(write, send, system_clock::to_time_t(system_clock::now()));
   hooks_.on_written(write, written);
   if (!written.told) return;
-  for (kube::Call& event : EventsOf(write, *written.told, system_clock::to_time_t(time),
-                                    fmt::format("{:x}", time.time_since_epoch().count()))) {
-    std::unique_lock lock(mutex_);
-    if (events_.size() < kMostEvents) {
-      events_.push_back(std::move(event));
-    } else {
-      lock.unlock();
-      hooks_.on_lost_event("too many events are waiting");
-    }
+  for (const Event& event : EventsOf(write, *written.told)) AddEvent(event);
+}
+
+void Writers::AddEvent(const Event& event) {
+  constexpr std::size_t kMostEvents = 20'000;
+  std::unique_lock lock(mutex_);
+  if (events_.size() >= kMostEvents) {
+    lock.unlock();
+    return hooks_.on_lost_event("too many events are waiting");
   }
+  last_event_at_ = std::max(std::chrono::system_clock::now(),
+                            last_event_at_ + std::chrono::system_clock::duration(1));
+  events_.push_back(CallToRecord(event, last_event_at_));
+  work_.notify_one();
 }
 
 void Writers::AwaitTurn(const std::stop_token& stop) {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "placement/controller.hpp"
-#include "src/karmada/controller/write.hpp"
+#include "src/karmada/controller/events.hpp"
 
 namespace placement::controller {
 
@@ -19,7 +19,7 @@ namespace placement::controller {
 // while no write waits, and are dropped when too many do.
 class Writers {
  public:
-  // All are called from the writers' threads.
+  // All are called from the writers' threads, and the last from AddEvent too.
   struct Hooks {
     Send send;
     std::function<void(const Write&, const Written&)> on_written;
@@ -30,6 +30,7 @@ class Writers {
   ~Writers();
 
   void Add(std::vector<Write> writes);
+  void AddEvent(const Event& event);
   // Drops the writes that have not begun. Returns whether the others had ended by the deadline,
   // until which events go on too.
   bool Drain(Time deadline);
@@ -47,6 +48,7 @@ class Writers {
   std::condition_variable idle_;
   std::map<std::pair<std::int64_t, std::uint64_t>, Write> writes_;
   std::deque<kube::Call> events_;
+  std::chrono::system_clock::time_point last_event_at_;
   int writing_ = 0;
   bool telling_ = false;  // One thread at a time sends events.
   Time turn_;

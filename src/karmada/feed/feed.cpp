@@ -96,10 +96,11 @@ void Feed::Save(const SaveLine& save) {
 void Feed::Watch(std::deque<Source>& sources, std::string_view api_version,
                  std::string_view resource, Source::Handlers handlers) {
   handlers.health_changed = [this] { Review(); };
-  sources.emplace_back(
-      context_, context_.options.control_plane, "the control plane",
-      Collection{.path = CollectionPath(api_version, resource), .must_exist = &sources == &needed_},
-      std::move(handlers));
+  Collection collection{.path = CollectionPath(api_version, resource),
+                        .must_exist = &sources == &needed_};
+  if (collection.must_exist) collection.notice_within = context_.options.stale_after;
+  sources.emplace_back(context_, context_.options.control_plane, "the control plane",
+                       std::move(collection), std::move(handlers));
 }
 
 template <typename T>
@@ -132,27 +133,33 @@ Source::Handlers Feed::Store(const KindDefinition& kind) {
 }
 
 Source::Handlers Feed::HandleClusters() {
-  const auto put = [this](Cluster cluster) {
-    return Task([this, cluster = std::move(cluster)]() mutable { PutCluster(std::move(cluster)); });
+  const auto put = [this](const Item& item, Cluster cluster) {
+    return Task([this, cluster = std::move(cluster),
+                 uid = item.object.metadata()["uid"].String()]() mutable {
+      PutCluster(std::move(cluster), uid);
+    });
   };
-  return {.decode = [put](const Item& item,
-                          const ObjectKey& /*key*/) { return put(DecodeLiveCluster(item.object)); },
+  return {.decode =
+              [put](const Item& item, const ObjectKey& /*key*/) {
+                return put(item, DecodeLiveCluster(item.object));
+              },
           .remove = [this](const ObjectKey& key) { RemoveCluster(key.second); },
           .salvage =
               [put](const Item& item, const ObjectKey& key, const Status& why) {
-                return put(UnreadableCluster(item.object, key.second, why));
+                return put(item, UnreadableCluster(item.object, key.second, why));
               }};
 }
 
-void Feed::PutCluster(Cluster cluster) {
+void Feed::PutCluster(Cluster cluster, const std::string& uid) {
   const std::string name = cluster.name;
   if (const auto found = members_.find(name); found != members_.end())
     return found->second.Update(std::move(cluster));
-  members_.try_emplace(name, context_, groups_, std::move(cluster));
+  members_.try_emplace(name, context_, groups_, std::move(cluster), uid);
 }
 
 void Feed::RemoveCluster(const std::string& name) {
   members_.erase(name);
+  if (context_.options.on_member) context_.options.on_member({.cluster = name});
   context_.changes.emplace_back(Deletion{.cluster = name});
   Commit();  // The groups of a new cluster of this name must follow the deletion.
 }

@@ -52,7 +52,7 @@ class Feed {
   Source::Handlers KeepIn(std::map<ObjectKey, T>& objects, T (*decode)(const io::Object&));
   Source::Handlers Store(const KindDefinition& kind);
   Source::Handlers HandleClusters();
-  void PutCluster(Cluster cluster);
+  void PutCluster(Cluster cluster, const std::string& uid);
   void RemoveCluster(const std::string& name);
 
   void EndRound();

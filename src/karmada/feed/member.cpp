@@ -23,12 +23,25 @@ std::shared_ptr<const Client> ClientOf(const std::string& cluster,
       fmt::format("/apis/cluster.karmada.io/v1alpha1/clusters/{}/proxy", PathSegment(cluster)));
 }
 
+// What to do about the server's refusal, whose own words name the user and the missing right.
+std::string_view RemedyFor(std::string_view problem) {
+  const auto says = [&](std::string_view words) { return problem.find(words) != problem.npos; };
+  if (!says("403 Forbidden")) return "";
+  if (says("cannot impersonate"))
+    return "; Karmada's proxy impersonates the caller and its groups, so bind each of those to a "
+           "role "
+           "with clusters/proxy, as samples/controller/rbac.yaml does";
+  if (says("clusters/proxy")) return "; apply samples/controller/rbac.yaml to Karmada's API server";
+  return "; apply the output of `placement rbac` to this member";
+}
+
 }  // namespace
 
-Member::Member(FeedContext& context, GroupBook& groups, Cluster cluster)
+Member::Member(FeedContext& context, GroupBook& groups, Cluster cluster, std::string uid)
     : context_(context),
       groups_(groups),
       cluster_(std::move(cluster)),
+      uid_(std::move(uid)),
       place_("cluster " + cluster_.name),
       client_(ClientOf(cluster_.name, context.options)) {
   if (client_ == nullptr) {
@@ -38,7 +51,8 @@ Member::Member(FeedContext& context, GroupBook& groups, Cluster cluster)
     WatchNodes();
     pods_.emplace(context_, client_, place_,
                   Collection{.path = CollectionPath("v1", "pods"),
-                             .field_selector = "status.phase!=Succeeded,status.phase!=Failed"},
+                             .field_selector = "status.phase!=Succeeded,status.phase!=Failed",
+                             .notice_within = context_.options.stale_after},
                   Handle(Kind::kPod));
     for (const KindDefinition& each : context_.kinds.all()) {
       // Katalyst's kind is watched only once a node shows that the cluster has it.
@@ -60,7 +74,7 @@ void Member::Update(Cluster cluster) {
 }
 
 void Member::WarnIfUnread() const {
-  if (doubt_ == kNotReadYet) context_.Warn(fmt::format("{}: {}", place_, doubt_));
+  if (doubt_ == kNotReadYet) ReportDoubt();
 }
 
 void Member::Save(const SaveLine& save) const {
@@ -101,7 +115,9 @@ Source::Handlers Member::Handle(Deletion::Kind kind) {
 }
 
 void Member::WatchNodes() {
-  nodes_.emplace(context_, client_, place_, Collection{.path = CollectionPath("v1", "nodes")},
+  nodes_.emplace(context_, client_, place_,
+                 Collection{.path = CollectionPath("v1", "nodes"),
+                            .notice_within = context_.options.stale_after},
                  Handle(Deletion::Kind::kNode));
 }
 
@@ -181,7 +197,7 @@ void Member::Review() {
     doubt_ = std::move(doubt);
     context_.changes.emplace_back(WithDoubt());
     if (returns) context_.Warn(place_ + ": judged by its nodes again");
-    if (!doubt_.empty()) context_.Warn(fmt::format("{}: {}", place_, doubt_));
+    ReportDoubt();
   }
   if (stops) StopCounting();
   if (pods_->health() == Source::Health::kAbsent) has_pods_ = false;
@@ -216,6 +232,15 @@ std::string Member::Doubt() const {
   }
   if (unread.empty()) return "";
   return fmt::format("its {} cannot be read, and may not be honoured", fmt::join(unread, ", "));
+}
+
+void Member::ReportDoubt() const {
+  std::string problem = doubt_;
+  const auto lost = std::ranges::find(rules_, Source::Health::kLost, &Source::health);
+  if (counts_ && lost != rules_.end()) problem += ": " + lost->problem();
+  problem += RemedyFor(problem);
+  if (!problem.empty()) context_.Warn(fmt::format("{}: {}", place_, problem));
+  if (context_.options.on_member) context_.options.on_member({cluster_.name, uid_, problem});
 }
 
 Cluster Member::WithDoubt() const {

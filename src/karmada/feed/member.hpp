@@ -17,7 +17,7 @@ namespace placement::kube {
 // nothing, and when they are listed again they are not taken for new ones.
 class Member {
  public:
-  Member(FeedContext& context, GroupBook& groups, Cluster cluster);
+  Member(FeedContext& context, GroupBook& groups, Cluster cluster, std::string uid);
   Member(const Member&) = delete;
   Member& operator=(const Member&) = delete;
   ~Member();
@@ -39,11 +39,13 @@ class Member {
   void StartCounting();
   void StopCounting();
   [[nodiscard]] std::string Doubt() const;
+  void ReportDoubt() const;
   [[nodiscard]] Cluster WithDoubt() const;
 
   FeedContext& context_;
   GroupBook& groups_;
   Cluster cluster_;
+  const std::string uid_;
   const std::string place_;
   std::shared_ptr<const Client> client_;  // Null if only the summary is wanted.
 

@@ -79,11 +79,14 @@ class Source::Sink final : public WatchSink {
   }
 
   void Trouble(const Status& why) override {
-    steps_.emplace_back([why](Source& source) { source.Trouble(why); });
+    const auto since = std::exchange(silent_since_, {}).value_or(std::chrono::steady_clock::now());
+    steps_.emplace_back([why, since](Source& source) { source.Trouble(why, since); });
     troubled_ = true;
     awaits_verdict_ = false;
     Flush();
   }
+
+  void SilentSince(std::chrono::steady_clock::time_point time) override { silent_since_ = time; }
 
  private:
   using Step = std::function<void(Source&)>;
@@ -113,6 +116,7 @@ class Source::Sink final : public WatchSink {
   std::weak_ptr<Source*> source_;
   std::vector<Step> steps_;
   bool troubled_ = false;
+  std::optional<std::chrono::steady_clock::time_point> silent_since_;
   // A collection that has gone is emptied first. Its pods must not go a round ahead of its nodes.
   bool awaits_verdict_ = false;
 };
@@ -152,11 +156,11 @@ void Source::Fail(Health health, std::string_view why) {
   Set(health);
 }
 
-void Source::Trouble(const Status& why) {
+void Source::Trouble(const Status& why, std::chrono::steady_clock::time_point since) {
   if (health_ == Health::kAbsent) return;
   if (health_ == Health::kWhole) {
     const std::chrono::milliseconds patience = context_.options.stale_after;
-    since_ = std::chrono::steady_clock::now();
+    since_ = since;
     context_.loop.Post(
         [weak = std::weak_ptr(self_), patience] {
           if (weak.expired()) return;

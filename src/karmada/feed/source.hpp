@@ -101,7 +101,7 @@ class Source {
 
   void Set(Health health);
   void Fail(Health health, std::string_view why);
-  void Trouble(const Status& why);
+  void Trouble(const Status& why, std::chrono::steady_clock::time_point since);
 
   FeedContext& context_;
   std::size_t& loading_;  // The one of the context's counts that it is in.

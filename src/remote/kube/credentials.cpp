@@ -21,11 +21,37 @@ Result<std::string> ReadTokenFile(const std::string& path) {
 Credentials::Credentials(const Config& config)
     : config_(config),
       from_plugin_(config.exec && config.token.empty() && config.token_file.empty() &&
-                   config.client_key.empty()) {
+                   config.client_key.empty()),
+      ca_(config.ca) {
   if (from_plugin_) return;
-  current_ = std::make_shared<const Credential>(Credential{
-      .token = config.token, .certificate = config.client_certificate, .key = config.client_key});
+  current_ = std::make_shared<const Credential>(Credential{.token = config.token,
+                                                           .certificate = config.client_certificate,
+                                                           .key = config.client_key,
+                                                           .ca = ca_});
   AtHandLocked();
+}
+
+// Only the sorts of credential that were there at the start are renewed, since the endpoint has
+// checked that it is safe to send those.
+void Credentials::Reload() {
+  const auto now = std::chrono::steady_clock::now();
+  if (!config_.reload || now < next_reload_) return;
+  next_reload_ = now + std::chrono::seconds(1);
+  const Result<Config> fresh = config_.reload();
+  if (!fresh.ok()) return;
+  if (!ca_.empty() && !fresh->ca.empty()) ca_ = fresh->ca;
+  if (current_ == nullptr) return;
+  Credential next = *current_;
+  next.ca = ca_;
+  if (const Result<std::string> token = CleanToken(fresh->token);
+      !config_.token.empty() && config_.token_file.empty() && token.ok())
+    next.token = *token;
+  if (!config_.client_key.empty() && !fresh->client_key.empty() &&
+      !fresh->client_certificate.empty()) {
+    next.certificate = fresh->client_certificate;
+    next.key = fresh->client_key;
+  }
+  if (next != *current_) current_ = std::make_shared<const Credential>(std::move(next));
 }
 
 SharedCredential Credentials::AtHand() {
@@ -34,12 +60,14 @@ SharedCredential Credentials::AtHand() {
 }
 
 SharedCredential Credentials::AtHandLocked() {
+  Reload();
   if (!config_.token_file.empty()) {
     // While the file is being replaced, the last token serves.
     const Result<std::string> token = ReadTokenFile(config_.token_file);
     if (token.ok() && *token != current_->token) {
-      current_ = std::make_shared<const Credential>(
-          Credential{.token = *token, .certificate = current_->certificate, .key = current_->key});
+      Credential next = *current_;
+      next.token = *token;
+      current_ = std::make_shared<const Credential>(std::move(next));
     }
   }
   // In seconds, since a distant expiry would overflow the clock's own unit.
@@ -62,7 +90,10 @@ Result<SharedCredential> Credentials::Obtain(const std::stop_token& stop) {
   lock.lock();
   running_ = false;
   finished_.notify_all();
-  if (fresh.ok()) return current_ = std::make_shared<const Credential>(*std::move(fresh));
+  if (fresh.ok()) {
+    fresh->ca = ca_;
+    return current_ = std::make_shared<const Credential>(*std::move(fresh));
+  }
   if (fresh.status().code() != Status::Code::kCancelled) {
     failure_ = fresh.status();
     next_run_ = std::chrono::steady_clock::now() + std::chrono::seconds(1);
@@ -73,6 +104,7 @@ Result<SharedCredential> Credentials::Obtain(const std::stop_token& stop) {
 bool Credentials::Reject(const SharedCredential& used) {
   const std::scoped_lock lock(mutex_);
   if (from_plugin_ && current_ == used) current_ = nullptr;
+  next_reload_ = {};
   return AtHandLocked() != used;
 }
 

@@ -17,6 +17,9 @@ struct Credential {
   std::string certificate;
   std::string key;
   std::optional<std::chrono::sys_seconds> expiry;
+  std::string ca;  // What the server must show in turn.
+
+  bool operator==(const Credential&) const = default;
 
   // Hides the token in a server's error: those end up in logs, and a gateway may echo headers.
   void Mask(std::string& text) const;
@@ -39,6 +42,7 @@ class Credentials {
 
  private:
   SharedCredential AtHandLocked();
+  void Reload();
 
   const Config& config_;
   const bool from_plugin_;
@@ -46,6 +50,8 @@ class Credentials {
   std::mutex mutex_;
   std::condition_variable_any finished_;
   SharedCredential current_;
+  std::string ca_;
+  std::chrono::steady_clock::time_point next_reload_;
   bool running_ = false;
   Status failure_;
   std::chrono::steady_clock::time_point next_run_;  // Until then, `failure_` stands.

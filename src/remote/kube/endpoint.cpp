@@ -4,6 +4,7 @@
 
 #include "src/remote/kube/exchange.hpp"
 #include "src/remote/kube/exec_plugin.hpp"
+#include "src/remote/kube/proxy.hpp"
 #include "src/remote/kube/secrets.hpp"
 
 namespace placement::kube {
@@ -14,6 +15,8 @@ struct UrlFacts {
   bool loopback = false;
   bool has_user = false;
   bool has_query = false;
+  std::string host;
+  std::string port;
 };
 
 UrlFacts FactsOfUrl(const std::string& text) {
@@ -28,7 +31,18 @@ UrlFacts FactsOfUrl(const std::string& text) {
           .loopback = host == "localhost" || host == "[::1]" ||
                       (host.starts_with("127.") && inet_pton(AF_INET, host.c_str(), &number) == 1),
           .has_user = has(CURLUPART_USER) || has(CURLUPART_PASSWORD),
-          .has_query = has(CURLUPART_QUERY) || has(CURLUPART_FRAGMENT)};
+          .has_query = has(CURLUPART_QUERY) || has(CURLUPART_FRAGMENT),
+          .host = host,
+          .port = http::PartOf(url, CURLUPART_PORT, CURLU_DEFAULT_PORT)};
+}
+
+std::string ProxyFor(const UrlFacts& server, const Config& config) {
+  std::string url = config.proxy_url.empty() && !server.loopback
+                        ? ProxyFromEnvironment(server.scheme, server.host, server.port)
+                        : config.proxy_url;
+  // As for kubectl, the proxy resolves the server's name.
+  if (url.starts_with("socks5:")) url.insert(url.find(':'), "h");
+  return url;
 }
 
 Status CheckProxy(const std::string& url) {
@@ -90,14 +104,15 @@ Result<std::shared_ptr<Endpoint>> Endpoint::Create(Config config) {
   const UrlFacts server = FactsOfUrl(config.server);
   if (Status status = CheckServer(server, config); !status.ok()) return status;
   if (Status status = CheckCredentials(config); !status.ok()) return status;
+  std::string proxy = ProxyFor(server, config);
   return std::shared_ptr<Endpoint>(
-      new Endpoint(std::move(config), *std::move(address), server.loopback));
+      new Endpoint(std::move(config), *std::move(address), std::move(proxy)));
 }
 
-Endpoint::Endpoint(Config config, http::Address address, bool loopback)
+Endpoint::Endpoint(Config config, http::Address address, std::string proxy)
     : config_(std::move(config)),
       address_(std::move(address)),
-      loopback_(loopback),
+      proxy_(std::move(proxy)),
       credentials_(config_) {}
 
 Status Endpoint::Perform(Exchange& exchange, const std::stop_token& stop) {

@@ -23,18 +23,18 @@ class Endpoint {
 
   [[nodiscard]] const Config& config() const { return config_; }
   [[nodiscard]] const http::Address& address() const { return address_; }
-  [[nodiscard]] bool loopback() const { return loopback_; }
+  [[nodiscard]] const std::string& proxy() const { return proxy_; }  // Empty for none.
   [[nodiscard]] Credentials& credentials() { return credentials_; }
 
   // Runs `exchange` to its end on this thread, over a kept connection if there is one.
   Status Perform(Exchange& exchange, const std::stop_token& stop);
 
  private:
-  Endpoint(Config config, http::Address address, bool loopback);
+  Endpoint(Config config, http::Address address, std::string proxy);
 
   const Config config_;
   const http::Address address_;
-  const bool loopback_;
+  const std::string proxy_;
   Credentials credentials_;
 
   std::mutex mutex_;

@@ -44,8 +44,6 @@ void SetConnection(const Endpoint& endpoint, const Credential& credential,
                    http::Settings& settings) {
   settings.Set(CURLOPT_PROTOCOLS_STR, "http,https");
   settings.Set(CURLOPT_NOSIGNAL, 1L);
-  // With a connection each, a watch that stalls or is paused holds up no other, and is never tried
-  // again on a connection that has died.
   settings.Set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
   settings.Set(CURLOPT_CONNECTTIMEOUT, 10L);
   settings.Set(CURLOPT_TCP_KEEPALIVE, 1L);
@@ -55,17 +53,10 @@ void SetConnection(const Endpoint& endpoint, const Credential& credential,
   settings.Set(CURLOPT_QUICK_EXIT, 1L);  // Do not wait for a name lookup that was given up on.
 #endif
 
-  const Config& config = endpoint.config();
-  if (!config.proxy_url.empty() || endpoint.loopback()) {  // Else the environment decides.
-    settings.Set(CURLOPT_PROXY, config.proxy_url.c_str());
-    settings.Set(CURLOPT_NOPROXY, "");
-    // As for kubectl, the proxy resolves the server's name.
-    if (config.proxy_url.starts_with("socks5:")) {
-      settings.Set(CURLOPT_PROXY, ("socks5h" + config.proxy_url.substr(6)).c_str());
-    }
-  }
+  settings.Set(CURLOPT_PROXY, endpoint.proxy().c_str());
+  settings.Set(CURLOPT_NOPROXY, "");
   settings.Set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-  settings.Trust(config.ca, "");
+  settings.Trust(credential.ca, "");
   settings.SetPem(CURLOPT_SSLCERT_BLOB, credential.certificate, CURLOPT_SSLCERT, "");
   settings.SetPem(CURLOPT_SSLKEY_BLOB, credential.key, CURLOPT_SSLKEY, "");
   settings.Set(CURLOPT_KEYPASSWD, "");  // Or OpenSSL would ask for one.
@@ -114,6 +105,12 @@ Result<std::unique_ptr<Exchange>> Exchange::Create(const Endpoint& endpoint,
   return exchange;
 }
 
+void Exchange::ShareConnection() {
+  if (!server_.starts_with("https:")) return;
+  curl_easy_setopt(handle(), CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_2TLS));
+  curl_easy_setopt(handle(), CURLOPT_PIPEWAIT, 1L);
+}
+
 int Exchange::StatusSoFar() const {
   long status = 0;
   curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
@@ -154,6 +151,7 @@ std::string Exchange::Explain(CURLcode code) const {
 }
 
 Status Exchange::Finish(CURLcode code) {
+  timed_out_ = code == CURLE_OPERATION_TIMEDOUT;
   if (code != CURLE_OK) return Status::Of(Status::Code::kFailed, Explain(code)).In(server_);
   response_.status = StatusSoFar();
   if (response_.ok()) return {};

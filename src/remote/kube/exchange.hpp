@@ -27,12 +27,16 @@ class Exchange {
                                                   SharedCredential credential,
                                                   Consumer consumer = nullptr);
 
+  // Has it use HTTP/2 if the server offers that, on one connection with the multi handle's others.
+  void ShareConnection();
+
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
   [[nodiscard]] const SharedCredential& credential() const { return credential_; }
 
   // Takes libcurl's result, and says why there is no whole reply, if there is none.
   Status Finish(CURLcode code);
-  // These two are known after Finish.
+  // These three are known after Finish.
+  [[nodiscard]] bool timed_out() const { return timed_out_; }
   [[nodiscard]] Response& response() { return response_; }
   [[nodiscard]] std::optional<std::chrono::seconds> retry_after() const { return retry_after_; }
 
@@ -52,6 +56,7 @@ class Exchange {
   std::array<char, CURL_ERROR_SIZE> detail_{};
   Response response_;
   bool oversized_ = false;
+  bool timed_out_ = false;
   std::optional<std::chrono::seconds> retry_after_;
   // Last, as it refers to the others.
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), curl_easy_cleanup};

@@ -140,6 +140,8 @@ class Kubeconfigs {
  public:
   void Add(const std::string& file) {
     files_.append(files_.empty() ? "" : ", ").append(file);
+    std::error_code error;
+    can_be_read_again_ = can_be_read_again_ && fs::is_regular_file(file, error);
     InKubeconfig(file, [&] {
       const Result<std::string> text = ReadSmallFile(file);
       io::ThrowIfError(text.status());
@@ -180,6 +182,9 @@ class Kubeconfigs {
     return config;
   }
 
+  [[nodiscard]] const std::string& current() const { return current_; }
+  [[nodiscard]] bool can_be_read_again() const { return can_be_read_again_; }  // Unlike a pipe.
+
  private:
   [[nodiscard]] const Section& Find(const std::string& noun, const std::string& name) const {
     const auto& sections = sections_.at(noun);
@@ -201,6 +206,7 @@ class Kubeconfigs {
       {"cluster", {}}, {"context", {}}, {"user", {}}};
   std::string current_;
   std::string files_;
+  bool can_be_read_again_ = true;
 };
 
 std::optional<Config> InClusterConfig(const fs::path& folder) {
@@ -238,7 +244,17 @@ std::vector<std::string> FilesOfVariable(const std::string& variable) {
       Status::Invalid("$KUBECONFIG", "names no file that exists: " + io::Quote(variable)));
 }
 
-Config LoadOrThrow(const ConfigSource& source) {
+// What the files say of another server must never be sent to this one.
+Config WithReload(Config config, ConfigSource source) {
+  config.reload = [source = std::move(source), server = config.server]() -> Result<Config> {
+    Result<Config> fresh = LoadConfig(source);
+    if (fresh.ok() && fresh->server != server) return Status::Invalid("server", "has changed");
+    return fresh;
+  };
+  return config;
+}
+
+Config LoadOrThrow(ConfigSource source) {
   Kubeconfigs merged;
   if (!source.kubeconfig.empty()) {
     CheckIsPath(source.kubeconfig, "kubeconfig");
@@ -247,7 +263,8 @@ Config LoadOrThrow(const ConfigSource& source) {
     for (const std::string& file : FilesOfVariable(variable)) merged.Add(file);
   } else {
     if (source.context.empty()) {
-      if (auto config = InClusterConfig(source.service_account_folder)) return *std::move(config);
+      if (auto config = InClusterConfig(source.service_account_folder))
+        return WithReload(*std::move(config), source);
     }
     const std::string file = EnvironmentValue("HOME") + "/.kube/config";
     if (!PathExists(file)) {
@@ -258,7 +275,10 @@ Config LoadOrThrow(const ConfigSource& source) {
     }
     merged.Add(file);
   }
-  return merged.Choose(source.context);
+  Config config = merged.Choose(source.context);
+  if (!merged.can_be_read_again()) return config;
+  if (source.context.empty()) source.context = merged.current();  // That may change.
+  return WithReload(std::move(config), std::move(source));
 }
 
 }  // namespace

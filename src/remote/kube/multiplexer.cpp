@@ -16,6 +16,9 @@ Multiplexer::Multiplexer()
   curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETDATA, this);
   curl_multi_setopt(multi_.get(), CURLMOPT_TIMERFUNCTION, &OnTimer);
   curl_multi_setopt(multi_.get(), CURLMOPT_TIMERDATA, this);
+  // libcurl looks at every stream of a connection whenever one of them has news.
+  constexpr long kStreamsOnOneConnection = 25;
+  curl_multi_setopt(multi_.get(), CURLMOPT_MAX_CONCURRENT_STREAMS, kStreamsOnOneConnection);
   OnSocket(nullptr, bell_.get(), CURL_POLL_IN, this, nullptr);
   thread_ = std::jthread([this] { Loop(); });
 }

@@ -16,6 +16,14 @@ constexpr std::chrono::milliseconds kSettling{250};
 
 Status WatchFailure(std::string why) { return Status::Of(Status::Code::kFailed, std::move(why)); }
 
+// A watch lasts up to one and a half times its timeout, and then has the patience to end. With a
+// quarter of the time for each, that leaves some for rounding.
+std::chrono::milliseconds Shortened(std::chrono::milliseconds usual, const Collection& collection) {
+  constexpr std::chrono::milliseconds kShortest = std::chrono::seconds(2);
+  if (!collection.notice_within) return usual;
+  return std::min(usual, std::max(*collection.notice_within / 4, kShortest));
+}
+
 // Whether the server cannot serve a watch from the version that was asked for.
 bool VersionIsLost(const Response& response) {
   return response.status == 410 ||
@@ -45,6 +53,9 @@ class Reflector::Outlet final : public WatchSink {
   void Trouble(const Status& why) override {
     if (!dropped_) sink_->Trouble(why);
   }
+  void SilentSince(Clock::time_point time) override {
+    if (!dropped_) sink_->SilentSince(time);
+  }
 
  private:
   const std::shared_ptr<WatchSink> sink_;
@@ -59,6 +70,8 @@ Reflector::Reflector(WatchServices& services, std::shared_ptr<Endpoint> endpoint
       prefix_(std::move(prefix)),
       client_(std::move(client)),
       collection_(std::move(collection)),
+      watch_timeout_(Shortened(services.options.watch_timeout, collection_)),
+      patience_(Shortened(services.options.patience, collection_)),
       sink_(std::move(sink)),
       pages_(collection_) {}
 
@@ -95,6 +108,7 @@ void Reflector::Step() {
   Outlet sink(*this);
   if (transfer_) {
     const Transfer::News news = transfer_->Take();
+    if (news.timed_out) NoteSilence(sink);
     if (stream_) {
       OnStream(news, sink);
     } else if (news.outcome) {
@@ -119,14 +133,14 @@ void Reflector::Begin() {
     call = pages_.NextCall();
     call.timeout = options.page_timeout;
   } else {
-    const auto lifetime = std::chrono::ceil<std::chrono::seconds>(options.watch_timeout / 2.0 +
-                                                                  Jittered(options.watch_timeout));
+    const auto lifetime =
+        std::chrono::ceil<std::chrono::seconds>(watch_timeout_ / 2.0 + Jittered(watch_timeout_));
     call = CallOn(collection_);
     call.query.insert(call.query.end(), {{"watch", "true"},
                                          {"allowWatchBookmarks", "true"},
                                          {"resourceVersion", mirror_.version()},
                                          {"timeoutSeconds", std::to_string(lifetime.count())}});
-    call.timeout = lifetime + options.patience;
+    call.timeout = lifetime + patience_;
     stream_ = Stream{LineSplitter(options.max_event_bytes), mirror_.version()};
     Wake();  // To note when it was sent.
   }
@@ -134,7 +148,8 @@ void Reflector::Begin() {
                                       .prefix = prefix_,
                                       .call = std::move(call),
                                       .streams = !must_list_,
-                                      .wake = Waker()},
+                                      .wake = Waker(),
+                                      .shares_connection = Clock::now() >= alone_until_},
                     services_.multiplexer, services_.plugins);
 }
 
@@ -144,6 +159,7 @@ void Reflector::OnPage(const Transfer::News& news, WatchSink& sink) {
   if (news.response.status == 404) return OnAbsent(news, sink);
   if (!news.response.ok()) return OnRefusal(news, sink);
   was_absent_ = false;
+  last_word_ = Clock::now();
 
   Status status =
       pages_.Read(news.response.body, [&](const Item& item) { mirror_.Put(item, sink); });
@@ -177,12 +193,13 @@ void Reflector::OnStream(const Transfer::News& news, WatchSink& sink) {
   const Clock::time_point now = Clock::now();
   if (news.sent_with != nullptr && !stream_->sent) {
     stream_->sent = now;
-    WakeAt(now + services_.options.patience);
+    WakeAt(now + patience_);
   }
   if (news.open && !stream_->opened) {
-    stream_->opened = now;
+    stream_->opened = last_word_ = now;
     WakeAt(now + kSettling);
   }
+  if (!news.bytes.empty()) last_word_ = now;
   if (!ApplyEvents(news, sink)) return;
 
   const bool settled = stream_->opened && now >= *stream_->opened + kSettling;
@@ -190,7 +207,8 @@ void Reflector::OnStream(const Transfer::News& news, WatchSink& sink) {
   if (news.outcome && !news.outcome->ok()) return Fail(*news.outcome, sink);
   if (settled && std::exchange(troubled_, false)) sink.InSync(true);
   if (!news.outcome) {
-    if (!news.open && stream_->sent && now >= *stream_->sent + services_.options.patience) {
+    if (!news.open && stream_->sent && now >= *stream_->sent + patience_) {
+      NoteSilence(sink);
       Fail(WatchFailure("the server did not answer the watch in time"), sink);
     }
   } else if (!news.open) {
@@ -249,6 +267,13 @@ void Reflector::Fail(const Status& why, WatchSink& sink, std::chrono::seconds at
   troubled_ = true;
   BackOff(at_least);
   sink.Trouble(why.In(prefix_ + collection_.path));
+}
+
+// The shared connection may be what hangs, and libcurl would go on using it. It drops one that has
+// been idle for two minutes, and every other watch leaves within a little over three.
+void Reflector::NoteSilence(WatchSink& sink) {
+  alone_until_ = Clock::now() + std::chrono::minutes(10);
+  sink.SilentSince(last_word_);
 }
 
 void Reflector::BackOff(std::chrono::seconds at_least) {

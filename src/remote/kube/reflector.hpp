@@ -60,6 +60,7 @@ class Reflector : public std::enable_shared_from_this<Reflector> {
   bool ApplyEvents(const Transfer::News& news, WatchSink& sink);
   void OnRefusal(const Transfer::News& news, WatchSink& sink);
   void Fail(const Status& why, WatchSink& sink, std::chrono::seconds at_least = {});
+  void NoteSilence(WatchSink& sink);
   void BackOff(std::chrono::seconds at_least = {});
   void Rest(Clock::duration time);
   // From half of `most` to all of it.
@@ -70,6 +71,8 @@ class Reflector : public std::enable_shared_from_this<Reflector> {
   const std::string prefix_;
   const std::shared_ptr<const Client> client_;
   const Collection collection_;
+  const std::chrono::milliseconds watch_timeout_;  // These two are as in WatcherOptions.
+  const std::chrono::milliseconds patience_;
 
   std::atomic<int> wakes_ = 0;  // Not yet seen by a step.
   std::atomic<bool> dropped_ = false;
@@ -84,7 +87,9 @@ class Reflector : public std::enable_shared_from_this<Reflector> {
   bool was_absent_ = false;
   int failures_ = 0;
   Clock::time_point not_before_;
-  Clock::time_point slow_at_;  // When the page that was asked for counts as slow.
+  Clock::time_point last_word_ = Clock::now();
+  Clock::time_point alone_until_;  // Until then, it shares no connection.
+  Clock::time_point slow_at_;      // When the page that was asked for counts as slow.
   std::minstd_rand random_{std::random_device()()};
 
   std::optional<Transfer> transfer_;

@@ -30,6 +30,7 @@ class Transfer::State : public std::enable_shared_from_this<State> {
     const std::scoped_lock lock(mutex_);
     if (stop_.stop_requested()) return;
     exchange_ = *std::move(created);
+    if (options_.shares_connection) exchange_->ShareConnection();
     multiplexer_.Start(
         exchange_, [self = shared_from_this()](Status outcome) { self->End(std::move(outcome)); });
   }
@@ -45,7 +46,8 @@ class Transfer::State : public std::enable_shared_from_this<State> {
     News news{.sent_with = exchange_ == nullptr ? nullptr : exchange_->credential(),
               .open = open_,
               .bytes = std::exchange(bytes_, {}),
-              .outcome = outcome_};
+              .outcome = outcome_,
+              .timed_out = outcome_ && exchange_ != nullptr && exchange_->timed_out()};
     if (std::exchange(paused_, false)) multiplexer_.Resume(exchange_);
     if (!outcome_ || !outcome_->ok()) return news;
     news.response = std::move(exchange_->response());

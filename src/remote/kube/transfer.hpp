@@ -20,6 +20,7 @@ class Transfer {
     Call call;
     bool streams = false;        // The body of a 200 is handed over as it comes.
     std::function<void()> wake;  // Called from any thread when there is news.
+    bool shares_connection = false;
   };
 
   struct News {
@@ -28,6 +29,7 @@ class Transfer {
     std::string bytes;           // Of a stream, since the last Take.
     // Set once it has ended. If it is ok, the rest is the reply.
     std::optional<Status> outcome;
+    bool timed_out = false;
     Response response;
     std::optional<std::chrono::seconds> retry_after;
     bool renewed = false;  // It was a 401, and there is another credential to try.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -24,6 +25,8 @@ struct Collection {
   bool must_exist = false;
   // Its lists do not wait for those of other Clients.
   bool urgent = false;
+  // If it is set, watches are short enough for a server that hangs to be noticed within this time.
+  std::optional<std::chrono::milliseconds> notice_within;
 };
 
 // One object as the server sent it. Valid during the call.
@@ -59,6 +62,8 @@ class WatchSink {
   virtual void InSync(bool exists) = 0;
   // An attempt to list or watch failed, or the server has gone silent. It tries again by itself.
   virtual void Trouble(const Status& why) = 0;
+  // Comes before the Trouble of a server that has gone silent, with the time of its last word.
+  virtual void SilentSince(std::chrono::steady_clock::time_point /*time*/) {}
 };
 
 struct WatcherOptions {

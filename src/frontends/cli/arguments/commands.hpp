@@ -17,6 +17,7 @@ void AddPlaceCommand(CLI::App& app, Program& program);
 void AddWhatIfCommand(CLI::App& app, Program& program);
 void AddServeCommand(CLI::App& app, Program& program);
 void AddControllerCommand(CLI::App& app, Program& program);
+void AddEstimatorCommand(CLI::App& app, Program& program);
 void AddExportCommand(CLI::App& app, Program& program);
 void AddRbacCommand(CLI::App& app, Program& program);
 void AddGenerateCommand(CLI::App& app, Program& program);

@@ -53,6 +53,14 @@ void AddControllerCommand(CLI::App& app, Program& program) {
   add_name("--lease-namespace", options.lease.namespace_name,
            "Default: " + options.lease.namespace_name);
   AddTimeOption(command, "--lease-duration", options.lease.duration, "Until a standby takes over");
+  add_name("--karmada-lease", options.karmada_lease,
+           "As default-scheduler, yield to it (default: " + options.karmada_lease + ")");
+  command
+      .add_option("--rebalance-moves", options.rebalance_moves,
+                  "Replicas to bring home in a period (default: none)")
+      ->type_name("N")
+      ->check(CLI::Range(0, 1'000'000).description(""));
+  AddTimeOption(command, "--rebalance-period", options.rebalance_period, "That period");
   command.add_option("--listen", options.listen, "Serve /healthz, /readyz and /metrics")
       ->type_name("IP:PORT");
   AddChoice(command, "--log-level", arguments.log_level, {"debug", "info", "warning", "error"},

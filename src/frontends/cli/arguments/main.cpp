@@ -34,6 +34,7 @@ int RunCommand(int argc, char** argv, const Registry& registry) {
 #ifdef PLACEMENT_WITH_SERVICE
   AddServeCommand(app, program);
   AddControllerCommand(app, program);
+  AddEstimatorCommand(app, program);
 #endif
   AddExportCommand(app, program);
   AddRbacCommand(app, program);

@@ -28,9 +28,9 @@ inline std::string Adopt(char* text) {
   return text == nullptr ? "" : text;
 }
 
-inline std::string PartOf(const Url& url, CURLUPart part) {
+inline std::string PartOf(const Url& url, CURLUPart part, unsigned int flags = 0) {
   char* text = nullptr;
-  return curl_url_get(url.get(), part, &text, 0) == CURLUE_OK ? Adopt(text) : "";
+  return curl_url_get(url.get(), part, &text, flags) == CURLUE_OK ? Adopt(text) : "";
 }
 
 inline std::string PrefixOf(const Url& url) {

@@ -16,7 +16,16 @@ std::string TakeTlsError() {
   return first == 0 || reason == nullptr ? "" : reason;
 }
 
+Status CheckTlsFiles(const TlsFiles& files) {
+  if (files.certificate.empty() != files.key.empty())
+    return Status::Invalid("", "--tls-cert and --tls-key go together");
+  if (files.certificate.empty() && !files.client_ca.empty())
+    return Status::Invalid("--client-ca", "it needs --tls-cert and --tls-key");
+  return {};
+}
+
 Result<TlsContext> MakeTlsContext(const TlsFiles& files) {
+  if (const Status status = CheckTlsFiles(files); !status.ok()) return status;
   if (files.certificate.empty()) return TlsContext();
   const TlsContext context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
   SSL_CTX* const tls = context.get();

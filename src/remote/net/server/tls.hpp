@@ -17,6 +17,9 @@ struct TlsFiles {
 
 using TlsContext = std::shared_ptr<SSL_CTX>;
 
+// Whether they are given in a combination that makes sense. It opens none.
+Status CheckTlsFiles(const TlsFiles& files);
+
 // Null without a certificate. A client may come without one of its own, as probes do, but not with
 // one that `client_ca` did not sign.
 Result<TlsContext> MakeTlsContext(const TlsFiles& files);
