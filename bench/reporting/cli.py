@@ -8,14 +8,14 @@ import signal
 import sys
 from pathlib import Path
 
-from . import peer, plot, scaling, stages, vectors
+from . import burst, estimator, live, peer, plot, scaling, stages, vectors
 from .programs import ROOT, MeasurementError
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/report", description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
-    for module in (stages, vectors, scaling, peer, plot):
+    for module in (stages, vectors, scaling, peer, live, burst, estimator, plot):
         summary = module.__doc__ or ""
         command = commands.add_parser(
             module.__name__.rpartition(".")[2], help=summary.partition("\n")[0],

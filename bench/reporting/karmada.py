@@ -82,7 +82,7 @@ class Karmada(Cluster):
     def start_scheduler(self, *flags: str, gates: str = "") -> None:
         log = self.component("scheduler", *probe_flags(), *SHORT_LEASE,
                              f"--feature-gates={GATES},{gates}", *flags).log
-        eventually(lambda: "Starting karmada-scheduler" in log.read_text(), "Karmada's scheduler")
+        eventually(lambda: "Starting karmada scheduler" in log.read_text(), "Karmada's scheduler")
 
     def start_descheduler(self, *flags: str) -> None:
         self.component("descheduler", "--leader-elect=false", "--descheduling-interval=2s",

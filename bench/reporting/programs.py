@@ -37,6 +37,12 @@ def run(*command: object, stdin: str = "",
     return done
 
 
+def build_go(name: str, folder: Path) -> Path:
+    """Builds the program bench/go/NAME into `folder`."""
+    run("env", f"--chdir={ROOT}/bench/go", "go", "build", "-o", folder / name, f"./{name}")
+    return folder / name
+
+
 def generate(build: Path, folder: Path, **options: object) -> None:
     """Writes fleet/ and requests.jsonl into `folder`."""
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]

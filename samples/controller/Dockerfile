@@ -13,7 +13,7 @@ FROM debian:12-slim
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends ca-certificates libcurl4 libfmt9 libmimalloc2.0 \
       liblua5.1-0 libprometheus-cpp-core1.0 libre2-9 libsimdjson14 libspdlog1.10 libssl3 libtbb12 \
-      libyaml-0-2 \
+      libgrpc++1.51 libyaml-0-2 \
  && rm -rf /var/lib/apt/lists/*
 COPY --from=build /build/placement /usr/local/bin/
 USER 65532:65532

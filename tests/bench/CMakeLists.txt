@@ -1,6 +1,6 @@
 find_program(PLACEMENT_PYTHON python3 HINTS /usr/bin)
 
-foreach(suite report peer)
+foreach(suite report peer live)
   add_test(NAME "bench: ${suite}" COMMAND ${PLACEMENT_PYTHON} -B -m unittest ${suite}_test
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties("bench: ${suite}" PROPERTIES

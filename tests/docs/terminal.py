@@ -13,7 +13,7 @@ from manual import ROOT, commands_in, exception_for
 
 BINARY = Path(os.environ.get("PLACEMENT_BINARY", ROOT / "build/placement")).resolve()
 PATIENCE = 240  # Only so that a fault cannot hang the suite.
-SERVER = re.compile(r"(build/)?placement (serve|controller) ")
+SERVER = re.compile(r"(build/)?placement (serve|controller|estimator) ")
 LARGE = re.compile(r"(--(?:clusters|nodes|bindings|requests) )[\d.]+[kM]\b")
 # Programs that load the C library, which they cannot if it is sanitized.
 LINKS = re.compile(r"(cc|go) ")

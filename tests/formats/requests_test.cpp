@@ -178,6 +178,29 @@ TEST_CASE("Policies decide what becomes of each manifest", "[io]") {
   CHECK(loaded->notes == Strings{"skipped 1 object that no policy selects: 1 Service"});
 }
 
+TEST_CASE("Only another scheduler's name is warned of", "[io]") {
+  const auto warnings = [](const std::string& name) {
+    return ReadRequests(Text(PodWith("") + PolicyFor("Pod", "schedulerName: " + name)))
+        ->requests.at(0)
+        .warnings;
+  };
+  CHECK(warnings("placement").empty());
+  CHECK(warnings("other").size() == 1);
+}
+
+TEST_CASE("An unknown field of a stored policy is no typing slip", "[io]") {
+  const auto read = [](const std::string& metadata) {
+    return ReadRequests(Text(
+        PodWith("") +
+        Manifest("policy.karmada.io/v1alpha1", "PropagationPolicy",
+                 "resourceSelectors: [{apiVersion: v1, kind: Pod}], placement: {tiers: [gold]}",
+                 metadata)));
+  };
+  CHECK_THAT(ErrorOf(read("name: typed")), ContainsSubstring("tiers: unknown field"));
+  CHECK(read("name: stored, resourceVersion: '7'")->requests.at(0).placement.unknown_rule ==
+        "spec.placement.tiers");
+}
+
 TEST_CASE("A claim that goes with its workloads is not called skipped", "[io]") {
   const std::string claim =
       Manifest("v1", "PersistentVolumeClaim", "resources: {requests: {storage: 1Gi}}");

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <utility>
 
 #include "tests/live/harness.hpp"
@@ -57,6 +58,22 @@ TEST_CASE("The server accepts certificates, tokens and token files", "[client]")
   CHECK(WhoIs(*rotating) == account);
   server.folder().Write("token", server.TokenFor("signin", "two"));
   CHECK(WhoIs(*rotating) == "system:serviceaccount:signin:two");
+}
+
+TEST_CASE("Certificates and tokens are read again when they change", "[client]") {
+  ApiServer& server = Shared();
+  server.Certify("renewed", "/CN=first");
+  const auto certified = ClientOf(ConfigAt(
+      server.KubeconfigWith("{client-certificate: renewed.crt, client-key: renewed.key}")));
+  CHECK(WhoIs(*certified) == "first");
+  server.Certify("renewed", "/CN=second");
+  CHECK(Await([&] { return WhoIs(*certified) == "second"; }));
+
+  const std::string kubeconfig = server.KubeconfigWith("{token: expired}");
+  const auto with_token = ClientOf(ConfigAt(kubeconfig));
+  CHECK(WhoIs(*with_token) == "401 Unauthorized: Unauthorized");
+  std::filesystem::rename(server.KubeconfigFor("system:serviceaccount:signin:one"), kubeconfig);
+  CHECK(WhoIs(*with_token) == "system:serviceaccount:signin:one");
 }
 
 TEST_CASE("The server accepts what an exec plugin prints, as it changes", "[client]") {

@@ -16,11 +16,39 @@ namespace {
 
 constexpr const char* kClusterCollection = "/apis/cluster.karmada.io/v1alpha1/clusters";
 
-// The server refuses any field that it does not know. What is meant for another server is only
-// tried, but for roles, which grant nothing by themselves.
+std::vector<std::string> ControllerCommand(ApiServer& server, std::vector<std::string> flags) {
+  const std::string kubeconfig =
+      server.KubeconfigFor("system:serviceaccount:karmada-system:placement");
+  ApplySample(server, "controller/rbac.yaml", false);
+  ApplySample(server, "controller/member-rbac.yaml", true);
+  flags.insert(flags.begin(), {PLACEMENT_BINARY, "controller", "--kubeconfig", kubeconfig,
+                               "--listen", "127.0.0.1:0"});
+  return flags;
+}
+
+std::string NextControllerLog(const ApiServer& server) {
+  static int count = 0;
+  return fmt::format("{}/controller-{}.log", server.folder().path(), ++count);
+}
+
+std::string StandingOf(io::Value binding) {
+  std::string standing;
+  for (const io::Value each : binding["status"]["conditions"].Items()) {
+    if (each["type"].Text() == "Scheduled") standing = each["reason"].Text();
+  }
+  if (standing == "Success" && binding["status"]["schedulerObservedGeneration"].Text() !=
+                                   binding["metadata"]["generation"].Text())
+    standing = "Behind";
+  for (const io::Value each : binding["spec"]["clusters"].Items())
+    standing += fmt::format(" {}:{}", each["name"].Text(), each["replicas"].Int32());
+  return standing;
+}
+
+}  // namespace
+
 void ApplySample(const ApiServer& server, const std::string& file, bool for_another) {
   std::stringstream read;
-  read << std::ifstream(PLACEMENT_SOURCE_DIR "/samples/controller/" + file).rdbuf();
+  read << std::ifstream(PLACEMENT_SOURCE_DIR "/samples/" + file).rdbuf();
   const std::string text = read.str();
   for (std::size_t at = 0, end = 0; end != std::string::npos; at = end + 5) {
     end = text.find("\n---\n", at);
@@ -46,37 +74,6 @@ void ApplySample(const ApiServer& server, const std::string& file, bool for_anot
     if (!reply->ok()) throw std::runtime_error(file + ": " + reply->Problem());
   }
 }
-
-std::vector<std::string> ControllerCommand(ApiServer& server, std::vector<std::string> flags) {
-  const std::string kubeconfig =
-      server.KubeconfigFor("system:serviceaccount:karmada-system:placement");
-  ApplySample(server, "rbac.yaml", false);
-  ApplySample(server, "member-rbac.yaml", true);
-  ApplySample(server, "deployment.yaml", true);
-  flags.insert(flags.begin(), {PLACEMENT_BINARY, "controller", "--kubeconfig", kubeconfig,
-                               "--listen", "127.0.0.1:0"});
-  return flags;
-}
-
-std::string NextControllerLog(const ApiServer& server) {
-  static int count = 0;
-  return fmt::format("{}/controller-{}.log", server.folder().path(), ++count);
-}
-
-std::string StandingOf(io::Value binding) {
-  std::string standing;
-  for (const io::Value each : binding["status"]["conditions"].Items()) {
-    if (each["type"].Text() == "Scheduled") standing = each["reason"].Text();
-  }
-  if (standing == "Success" && binding["status"]["schedulerObservedGeneration"].Text() !=
-                                   binding["metadata"]["generation"].Text())
-    standing = "Behind";
-  for (const io::Value each : binding["spec"]["clusters"].Items())
-    standing += fmt::format(" {}:{}", each["name"].Text(), each["replicas"].Int32());
-  return standing;
-}
-
-}  // namespace
 
 void InParallel(int count, const std::function<void(int)>& work) {
   std::atomic<int> next = 0;

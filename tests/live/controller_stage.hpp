@@ -22,6 +22,10 @@ inline bool Mentions(const std::string& text, std::string_view part) {
   return text.find(part) != std::string::npos;
 }
 
+// Applies a file of `samples`. The server refuses any field that it does not know. What is meant
+// for another server is only tried, but for roles, which grant nothing by themselves.
+void ApplySample(const ApiServer& server, const std::string& file, bool for_another);
+
 // Calls `work` with each number below `count`, from as many threads as a controller has writers.
 void InParallel(int count, const std::function<void(int)>& work);
 

@@ -149,8 +149,16 @@ TEST_CASE("The controller takes over from Karmada's scheduler", "[controller]") 
       "conditions":[{"type":"Scheduled","status":"True","reason":"Success"}]}})");
   stage.AddBinding("new", 1, ControllerStage::kDivided, R"("schedulerName":"default-scheduler")");
 
+  const std::string lease =
+      stage.Add("/apis/coordination.k8s.io/v1/namespaces/karmada-system/leases",
+                "{metadata: {name: karmada-scheduler}, spec: {holderIdentity: theirs, "
+                "leaseDurationSeconds: 600}}");
   RunningController controller(
       server, {"--scheduler-name", "default-scheduler", "--lease-name", "placement-placement"});
+  REQUIRE(Await([&] { return controller.Said("writing nothing") && controller.Said("leading"); }));
+  CHECK(controller.Metric("yielding") == 1);
+  CHECK(stage.Standing("new").empty());
+  server.Patch(lease, R"({"spec":{"leaseDurationSeconds":1}})");
   CHECK_STANDING("half", "Success b:1");
   CHECK_STANDING("new", "Success a:1");
   CHECK(controller.Metric("scheduled_total") == 1);
@@ -158,6 +166,22 @@ TEST_CASE("The controller takes over from Karmada's scheduler", "[controller]") 
   // The proxy is only missing, which the server would not say to one who may not use it.
   CHECK(Mentions(stage.Message("new"), "judged by its summary"));
   CHECK_FALSE(controller.Said("Forbidden"));
+  CHECK(controller.Metric("unread_members") == 2);
+  CHECK(Await([&] {
+    return Mentions(server.Get("/api/v1/namespaces/default/events"), "MemberUnreadable");
+  }));
+}
+
+TEST_CASE("A field of a newer Karmada fails only the bindings that set it", "[controller]") {
+  ControllerStage stage(Shared(), "newer");
+  stage.AddCluster("a", 9);
+  stage.AddBinding("empty", 1, R"({"spreadPolicy":{}})");
+  stage.AddBinding("set", 2, R"({"clusterAffinity":{"tiers":["gold"]}})",
+                   ControllerStage::On("a:1"));
+  RunningController controller(Shared(), {"--summaries-only"});
+  CHECK_STANDING("empty", "Success a:1");
+  CHECK_STANDING("set", "SchedulerError a:1");
+  CHECK(Mentions(stage.Message("set"), "spec.placement.clusterAffinity.tiers is set"));
 }
 
 TEST_CASE("A shadow reports differences and writes nothing", "[controller]") {

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "placement/testing/builders.hpp"
+#include "tests/live/controller_stage.hpp"
 #include "tests/live/feed_world.hpp"
 #include "tests/support/catch.hpp"
 
@@ -75,20 +76,67 @@ CommandResult RunCommand(std::vector<std::string> words, const std::vector<std::
   return {status, process.output()};
 }
 
+// The stand-in for Karmada's proxy, between servers that have the roles of samples/controller.
+class ClusterProxy {
+ public:
+  ClusterProxy(FeedWorld& world, bool binds_groups)
+      : token_(world.control.TokenFor("karmada-system", "placement-reader")) {
+    ApplySample(world.control, "controller/rbac.yaml", false);
+    ApplySample(world.member, "controller/member-rbac.yaml", false);
+    if (!binds_groups)
+      world.control.Delete(
+          "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/placement-proxy");
+    const auto port = [](const ApiServer& server) {
+      const std::string& url = server.client()->config().server;
+      return url.substr(url.rfind(':') + 1);
+    };
+    process_.emplace(
+        std::vector<std::string>{"python3",
+                                 std::string(PLACEMENT_SOURCE_DIR) + "/tests/live/feed_proxy.py",
+                                 port(world.control), world.control.folder().path(),
+                                 port(world.member), world.member.folder().path()},
+        folder_.path() + "/port");
+    REQUIRE(Await([&] { return process_->output().ends_with('\n'); }));
+  }
+
+  [[nodiscard]] std::shared_ptr<kube::Client> client() const {
+    return *kube::Client::Create(
+        {.server = fmt::format("http://127.0.0.1:{}", std::stoi(process_->output())),
+         .token = token_});
+  }
+
+ private:
+  std::string token_;
+  TempFolder folder_;
+  std::optional<Process> process_;
+};
+
+TEST_CASE("The proxy refuses an account whose groups are not bound, and the remedy is named",
+          "[feed]") {
+  FeedWorld world;
+  const ClusterProxy proxy(world, /*binds_groups=*/false);
+  const Follower live({.control_plane = proxy.client()});
+  CHECK(live.Room() == 20);
+  CHECK_THAT(live.Warnings(), ContainsSubstring("cannot impersonate") &&
+                                  ContainsSubstring("a role with clusters/proxy"));
+}
+
+TEST_CASE("A member that hangs goes stale, although its watches stay open", "[feed]") {
+  FeedWorld world;
+  const Follower live({.control_plane = world.control.client(),
+                       .members = {{"m1", world.member.client()}},
+                       .stale_after = std::chrono::seconds(2)});
+  CHECK(live.Room() == 7);
+  world.member.Signal(SIGSTOP);
+  CHECK(Await([&] { return live.Room() == 20; }));
+  world.member.Signal(SIGCONT);
+  CHECK(Await([&] { return live.Room() == 7; }));
+}
+
 TEST_CASE("A live fleet follows a member behind the control plane's proxy", "[feed]") {
   FeedWorld world;
-  const auto port = [](const ApiServer& server) {
-    const std::string& url = server.client()->config().server;
-    return url.substr(url.rfind(':') + 1);
-  };
-  const TempFolder folder;
-  const Process proxy({"python3", std::string(PLACEMENT_SOURCE_DIR) + "/tests/live/feed_proxy.py",
-                       port(world.control), world.control.folder().path(), port(world.member),
-                       world.member.folder().path()},
-                      folder.path() + "/port");
-  REQUIRE(Await([&] { return proxy.output().ends_with('\n'); }));
-  const std::string url = fmt::format("http://127.0.0.1:{}", std::stoi(proxy.output()));
-  const Follower live({.control_plane = *kube::Client::Create({.server = url})});
+  const ClusterProxy proxy(world, /*binds_groups=*/true);
+  const Follower live({.control_plane = proxy.client()});
   CHECK(live.fleet().current());
   CHECK(live.Room() == 7);
   CHECK(live.Warnings().empty());

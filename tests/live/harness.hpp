@@ -77,6 +77,7 @@ class ApiServer {
   // Kills kube-apiserver, and starts it again on the same port and data.
   void Stop();
   void Start();
+  void Signal(int signal) { server_.value().Signal(signal); }
   // Makes etcd forget all but the present. Watches that come from the server's cache, as all but
   // those of ConfigMaps do, lose their history only when it starts again.
   void Compact() const;

@@ -1,3 +1,4 @@
+#include "tests/live/controller_stage.hpp"
 #include "tests/live/feed_world.hpp"
 #include "tests/support/catch.hpp"
 
@@ -12,6 +13,13 @@ TEST_CASE("samples/watch.cpp decides on a live control plane", "[sample]") {
   CAPTURE(sample.output());
   REQUIRE(status == 0);
   CHECK(sample.output().starts_with("m1: 3\n"));
+}
+
+TEST_CASE("The API server accepts what the samples deploy", "[sample]") {
+  Shared().TokenFor("karmada-system", "placement");
+  for (const char* file :
+       {"controller/deployment.yaml", "estimator/deployment.yaml", "estimator/member-name.yaml"})
+    CHECK_NOTHROW(ApplySample(Shared(), file, /*for_another=*/true));
 }
 
 TEST_CASE("The manual's commands run against an API server", "[docs]") {

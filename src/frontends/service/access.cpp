@@ -1,4 +1,5 @@
 #include "src/frontends/service/access.hpp"
+#include "src/remote/net/server/reloaded.hpp"
 
 #include <fmt/format.h>
 #include <openssl/crypto.h>
@@ -72,9 +73,13 @@ Result<Access> Access::Create(const ServiceOptions& options) {
   Access access;
   access.certificates_ = !options.tls.client_ca.empty();
   if (!options.token_file.empty()) {
-    const Result<std::string> token = ReadToken(options.token_file);
-    if (!token.ok()) return token.status();
-    access.token_ = DigestOf(*token);
+    const auto digest = net::Reloaded<Digest>({options.token_file}, [path = options.token_file]() -> Result<Digest> {
+      const Result<std::string> token = ReadToken(path);
+      if (!token.ok()) return token.status();
+      return DigestOf(*token);
+    });
+    if (!digest.ok()) return digest.status();
+    access.token_ = *digest;
   }
   return access;
 }
@@ -92,8 +97,7 @@ bool Access::HasToken(const net::Exchange& exchange) const {
   const std::string_view given = exchange.Header("Authorization");
   return token_ && given.size() > kScheme.size() &&
          strncasecmp(given.data(), kScheme.data(), kScheme.size()) == 0 &&
-         CRYPTO_memcmp(DigestOf(given.substr(kScheme.size())).data(), token_->data(),
-                       token_->size()) == 0;
+         CRYPTO_memcmp(DigestOf(given.substr(kScheme.size())).data(), token_().data(), sizeof(Digest)) == 0;
 }
 
 void Access::Check(const net::Exchange& exchange, bool certified) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <functional>
 
 #include "placement/status.hpp"
 #include "src/frontends/service/options.hpp"
@@ -29,7 +29,7 @@ class Access {
 
   [[nodiscard]] bool HasToken(const net::Exchange& exchange) const;
 
-  std::optional<Digest> token_;
+  std::function<Digest()> token_;  // Null if no token admits.
   bool certificates_ = false;
 };
 

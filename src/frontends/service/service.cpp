@@ -12,6 +12,7 @@
 #include "src/frontends/service/routes.hpp"
 #include "src/remote/net/server/exchange.hpp"
 #include "src/remote/net/server/listener.hpp"
+#include "src/remote/net/server/reloaded.hpp"
 
 namespace placement::service {
 namespace {
@@ -133,7 +134,7 @@ Level LevelOf(int status, const Target& target) {
 class Service::Impl {
  public:
   Impl(ServiceOptions options, frontend::Session& session, const net::Log& log,
-       std::function<bool()> ready, Access access, net::TlsContext tls)
+       std::function<bool()> ready, Access access, std::function<net::TlsContext()> tls)
       : options_(std::move(options)),
         session_(session),
         log_(log),
@@ -288,7 +289,8 @@ Result<std::unique_ptr<Service>> Service::Start(const ServiceOptions& options,
   if (!address.ok()) return address.status();
   const Result<Access> access = Access::Create(options);
   if (!access.ok()) return access.status();
-  const Result<net::TlsContext> tls = net::MakeTlsContext(options.tls);
+  const net::TlsFiles& files = options.tls;
+  const auto tls = net::Reloaded<net::TlsContext>({files.certificate, files.key, files.client_ca}, std::bind_front(net::MakeTlsContext, files));
   if (!tls.ok()) return tls.status();
   auto impl = std::make_unique<Impl>(options, session, log, std::move(ready), *access, *tls);
   if (const Status status = impl->Listen(*address); !status.ok()) return status;

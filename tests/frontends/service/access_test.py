@@ -1,6 +1,7 @@
 import socket
 import ssl
 import subprocess
+import time
 
 from harness import ServiceCase, workload
 
@@ -68,6 +69,18 @@ class AccessTest(ServiceCase):
             self.assertEqual(server.get(path, headers=headers).status, 200)
         self.assertEqual(server.stop(), 0)
         self.assertNotIn(TOKEN[:16], str(server.log))
+
+    def test_a_new_token_and_certificate_need_no_restart(self):
+        own = self.certificate("own")
+        server = self.serve("--tls-cert", own[0], "--tls-key", own[1],
+                            "--token-file", self.write("token", TOKEN))
+        self.certificate("own")
+        self.write("token", TOKEN[::-1])
+        time.sleep(1.1)
+        tls = ssl.create_default_context(cafile=own[0])
+        statuses = [server.get("/v1/fleet", headers={"Authorization": f"Bearer {token}"},
+                               tls=tls).status for token in (TOKEN, TOKEN[::-1])]
+        self.assertEqual(statuses, [401, 200])
 
     def test_client_certificates_guard_all_but_the_probes(self):
         own, friend, stranger = map(self.certificate, ("own", "friend", "stranger"))

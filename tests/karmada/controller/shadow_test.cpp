@@ -47,5 +47,77 @@ TEST_CASE("A shadow counts each replica once", "[controller]") {
   CHECK(shadow.compared() == 2);
 }
 
+// A shadow that hears of each binding only once Karmada has answered it.
+struct LateShadow {
+  explicit LateShadow(const ChangeBatch& fleet) {
+    shadow.Begin();
+    Pass(fleet);
+  }
+
+  void Pass(const ChangeBatch& changes) {
+    REQUIRE(cache.Apply(changes).ok());
+    REQUIRE(shadow.Compare(cache.GetSnapshot(), now += std::chrono::seconds(1)).empty());
+  }
+  std::vector<std::string> Hear(const Request& request, bool succeeds = true) {
+    ++generation;
+    const BindingState state{.ref = {.name = request.workload.name},
+                             .generation = generation,
+                             .schedulable = true,
+                             .observed_generation = generation,
+                             .scheduled = Condition{.holds = succeeds}};
+    shadow.Observe(
+        {state.ref, std::make_shared<BindingState>(state), std::make_shared<Request>(request)},
+        now);
+    return shadow.Compare(cache.GetSnapshot(), now);
+  }
+
+  const Engine engine = *Engine::Create();
+  Cache cache{engine.cache_options()};
+  Shadow shadow{engine, {}};
+  Time now;
+  std::int64_t generation = 0;
+};
+
+Request AppliedOnA(const std::string& name, int replicas) {
+  return testing::TestRequest(replicas)
+      .Named(name)
+      .PodLabel("app", name)
+      .Previous({{"a", replicas}})
+      .With([&](Request& it) {
+        it.applied_on = {"a"};
+        it.statuses = {{"a", replicas, replicas}};
+      });
+}
+
+TEST_CASE("A shadow judges an answer whose pods have arrived before it", "[controller]") {
+  LateShadow late({testing::TestCluster("a"), testing::TestNode("a", "n")});
+  for (int i = 0; i < 4; ++i)
+    late.Pass({testing::TestPod("a", std::to_string(i))
+                   .On("n")
+                   .Label("app", "web")
+                   .Requests({{"cpu", "1"}})});
+  CHECK_THAT(late.Hear(AppliedOnA("web", 5)).at(0),
+             Catch::Matchers::ContainsSubstring("has room for 4"));
+}
+
+TEST_CASE("A shadow holds what is applied until the summary shows it", "[controller]") {
+  LateShadow late({testing::TestCluster("a").Room(4)});
+  CHECK(late.Hear(AppliedOnA("web", 3)).empty());
+  if (GENERATE(false, true))
+    late.Pass({testing::TestCluster("a").Room(4).Allocated({{"cpu", "3"}})});
+  CHECK_THAT(late.Hear(AppliedOnA("more", 2)).at(0),
+             Catch::Matchers::ContainsSubstring("has room for 1"));
+}
+
+TEST_CASE("A shadow blames no scheduler for an eviction", "[controller]") {
+  LateShadow late({testing::TestCluster("a").Room(4)});
+  Request web = AppliedOnA("web", 3);
+  CHECK(late.Hear(web).empty());
+  web.previous.clear();
+  web.evicting_from = {"a"};
+  CHECK(late.Hear(web, /*succeeds=*/false).empty());
+  CHECK(late.shadow.compared() == 2);
+}
+
 }  // namespace
 }  // namespace placement::controller

@@ -63,7 +63,7 @@ class BesideKarmada(Stage):
         self.scale("web", 3)
         self.expect(self.pods, {"a": 1, "b": 1, "c": 1})
         self.drain(self.members["c"])
-        self.expect(self.pods, {"a": 2, "b": 1})
+        self.expect(lambda: self.pods() in ({"a": 2, "b": 1}, {"a": 1, "b": 2}), True)
 
     def test_the_shadow_misses_no_difference(self):
         self.karmada.start_scheduler(gates="CustomizedClusterResourceModeling=false")

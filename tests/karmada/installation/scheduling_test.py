@@ -124,6 +124,7 @@ class Scheduling(Stage):
         if pull:
             self.api.call("DELETE", f"/apis/cluster.karmada.io/v1alpha1/clusters/{name}")
         else:
-            self.karmada.ctl("unjoin", name, "--cluster-kubeconfig", member.kubeconfig)
+            self.karmada.ctl("unjoin", name, "--cluster-kubeconfig", member.kubeconfig,
+                             "--cluster-context=bench")
         self.expect(self.pods, {"a": 4})
         self.expect(lambda: f'"{name}"' in self.api.call("GET", "/apis/cluster.karmada.io/v1alpha1/clusters"), False)

@@ -3,7 +3,9 @@
 import atexit
 import functools
 import json
+import os
 import re
+import signal
 import tempfile
 import unittest
 import urllib.request
@@ -12,7 +14,7 @@ from pathlib import Path
 
 from reporting.karmada import CLUSTERS, eventually, installation
 from reporting.manifests import deployment, policy
-from reporting.programs import ROOT, MeasurementError
+from reporting.programs import MeasurementError
 
 # By its summary each member has room for 9, 7 and 5 pods of one cpu. Its nodes take 8, 6 and 4.
 NODES = {"a": [4500, 4500], "b": [3500, 3500], "c": [2500, 2500]}
@@ -30,10 +32,11 @@ def by_weight(**weights):
 
 @functools.cache
 def shared_karmada():
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Unwinding stops the servers.
     stack = ExitStack()
     atexit.register(stack.close)
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    karmada = stack.enter_context(installation(folder, ROOT / "build/placement", list(NODES)))
+    karmada = stack.enter_context(installation(folder, Path(os.environ["PLACEMENT_BINARY"]), list(NODES)))
     for name, member in karmada.members.items():
         member.set_nodes(NODES[name])
     return karmada

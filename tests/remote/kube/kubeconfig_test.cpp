@@ -114,6 +114,19 @@ TEST_CASE("$KUBECONFIG comes before a pod's account, and that before the home's 
   CHECK(ErrorOf(home.Load()) == "$KUBECONFIG: must be the path of a file, not its content");
 }
 
+TEST_CASE("A kubeconfig is read again for the same server alone", "[kube]") {
+  const EmptyHome home;
+  const auto write = [&](const std::string& server, const std::string& token) {
+    return home.Write("config",
+                      KubeconfigText("{server: " + server + "}", "{token: " + token + "}"));
+  };
+  const Result<kube::Config> config = kube::LoadConfig({write("one.example", "first")});
+  write("one.example", "second");
+  CHECK(config->reload()->token == "second");
+  write("two.example", "third");
+  CHECK_FALSE(config->reload().ok());
+}
+
 TEST_CASE("A kubeconfig that cannot be honoured is refused, and no secret is repeated", "[kube]") {
   struct Row {
     const char* user;

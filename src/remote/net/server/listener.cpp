@@ -11,7 +11,7 @@
 
 namespace placement::net {
 
-Listener::Listener(TlsContext tls, std::size_t max_connections,
+Listener::Listener(std::function<TlsContext()> tls, std::size_t max_connections,
                    std::function<void(Connection&)> serve)
     : tls_(std::move(tls)), max_connections_(max_connections), serve_(std::move(serve)) {}
 
@@ -63,6 +63,7 @@ void Listener::AcceptAll() {
 }
 
 void Listener::Admit(int socket, const Address& peer) {
+  const TlsContext tls = tls_ ? tls_() : nullptr;
   std::unique_lock lock(mutex_);
   if (connections_.size() >= max_connections_) {
     if (!EvictOne()) {
@@ -71,7 +72,7 @@ void Listener::Admit(int socket, const Address& peer) {
     }
     closed_.wait(lock, [&] { return connections_.size() < max_connections_; });
   }
-  const auto connection = connections_.emplace(connections_.end(), socket, peer, tls_.get());
+  const auto connection = connections_.emplace(connections_.end(), socket, peer, tls.get());
   try {
     std::thread([this, connection] {
       serve_(*connection);

@@ -17,7 +17,7 @@ namespace placement::net {
 class Listener {
  public:
   // `serve` must not throw.
-  Listener(TlsContext tls, std::size_t max_connections, std::function<void(Connection&)> serve);
+  Listener(std::function<TlsContext()> tls, std::size_t max_connections, std::function<void(Connection&)> serve);
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   ~Listener() { Stop(); }
@@ -34,7 +34,7 @@ class Listener {
   void Admit(int socket, const Address& peer);
   bool EvictOne();
 
-  const TlsContext tls_;
+  const std::function<TlsContext()> tls_;  // For each new connection. Null for plain HTTP.
   const std::size_t max_connections_;
   const std::function<void(Connection&)> serve_;
   int socket_ = -1;
