@@ -21,6 +21,8 @@ COMPONENTS = ("aggregated-apiserver", "webhook", "controller-manager", "schedule
 GATES = "Failover=true,FederatedQuotaEnforcement=true,MultiplePodTemplatesScheduling=true"
 CLUSTERS = "/apis/cluster.karmada.io/v1alpha1/clusters"
 AGGREGATED = "karmada-aggregated-apiserver"
+# As many calls a second as our controller makes by default, so that no side waits on a limit.
+UNTHROTTLED = ("--kube-api-qps=1000", "--kube-api-burst=1000")
 SHORT_LEASE = ("--leader-elect-lease-duration=4s", "--leader-elect-renew-deadline=3s",
                "--leader-elect-retry-period=1s")
 
@@ -80,7 +82,7 @@ class Karmada(Cluster):
         return self.start(name, self.programs / f"karmada-{name}", f"--kubeconfig={self.kubeconfig}", *flags)
 
     def start_scheduler(self, *flags: str, gates: str = "") -> None:
-        log = self.component("scheduler", *probe_flags(), *SHORT_LEASE,
+        log = self.component("scheduler", *probe_flags(), *SHORT_LEASE, *UNTHROTTLED,
                              f"--feature-gates={GATES},{gates}", *flags).log
         eventually(lambda: "Starting karmada scheduler" in log.read_text(), "Karmada's scheduler")
 
@@ -181,7 +183,8 @@ class Karmada(Cluster):
         # Summaries keep their usual age of up to 10 s. Failures show sooner than usual.
         self.component("controller-manager", "--leader-elect=false", f"--feature-gates={GATES}",
                        "--enable-no-execute-taint-eviction", "--cluster-failure-threshold=1s",
-                       "--cluster-success-threshold=1s", *probe_flags())
+                       "--cluster-success-threshold=1s", "--cluster-api-qps=1000",
+                       "--cluster-api-burst=1000", "--rate-limiter-qps=1000", *UNTHROTTLED, *probe_flags())
 
 
 @contextmanager

@@ -45,6 +45,10 @@ struct ControllerOptions {
   // As default-scheduler, nothing is written while this Lease, in the same namespace, is renewed.
   std::string karmada_lease = "karmada-scheduler";
 
+  // How long new bindings may wait for the rest of a burst that may fill the fleet, so that the
+  // large pods can go first. 0 for never.
+  std::chrono::seconds gather_for{15};
+
   // The most replicas that are moved back toward their policies in any one period. 0 for none.
   int rebalance_moves = 0;
   // It is also how long a cluster must have been steady to gain or lose any, and how long the new

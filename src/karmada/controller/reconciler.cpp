@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t kMostWriting = 256;
 constexpr Duration kWakeEvery = 250ms;
 constexpr Duration kRetryAllEvery = 1min;  // For causes outside the fleet, such as an extender.
+constexpr Duration kRefusedFor = 4s;       // A member's scheduler tries again within this time.
 constexpr Duration kRewordEvery = 1min;
 constexpr Duration kLongestAwait = 1min;  // Versions go back when etcd is restored.
 
@@ -36,7 +37,10 @@ Reconciler::Reconciler(Scheduler& scheduler, const ControllerOptions& options,
       holds_(scheduler, options.hold_for),
       fleet_changes_(scheduler.cache(), std::move(wake)),
       stuck_(scheduler.engine(), options.unschedulable_for),
-      homecoming_(scheduler, options, decide_) {}
+      refused_(scheduler.engine(), std::min<Duration>(options.unschedulable_for, kRefusedFor)),
+      promise_lasts_(options.unschedulable_for),
+      homecoming_(scheduler, options, decide_),
+      gathering_(options.gather_for) {}
 
 void Reconciler::Observe(ObservedBinding observed) {
   const std::string key = FullName(observed.binding);
@@ -52,6 +56,7 @@ void Reconciler::Observe(ObservedBinding observed) {
   const std::int64_t priority = observed.request ? observed.request->priority : 0;
   const Rank rank{-priority, is_new ? ++last_id_ : std::get<1>(entry.rank), key};
   queue_.erase(entry.rank);
+  gathered_.erase(entry.rank);
   if (waiting_.erase(entry.rank) > 0) waiting_.insert(rank);
   entry.rank = rank;
   if (!is_new) {
@@ -79,8 +84,7 @@ void Reconciler::Forget(const std::string& key) {
   const auto node = entries_.extract(key);
   const Entry& entry = node.mapped();
   holds_.Drop(entry.seen.state->workload, key);
-  queue_.erase(entry.rank);
-  waiting_.erase(entry.rank);
+  for (std::set<Rank>* ranks : {&queue_, &gathered_, &waiting_}) ranks->erase(entry.rank);
   dirty_.erase(key);
   if (entry.write != 0) --counts_.writing;
 }
@@ -129,6 +133,7 @@ void Reconciler::Displaced(const Reservation& reservation) {
 
 Reconciler::Plan Reconciler::Step(Time now) {
   const Time start = Time::clock::now();
+  now_ = now;
   for (; !timers_.empty() && timers_.begin()->first <= now; timers_.erase(timers_.begin())) {
     if (entries_.contains(timers_.begin()->second)) dirty_.insert(timers_.begin()->second);
   }
@@ -151,6 +156,17 @@ Reconciler::Plan Reconciler::Step(Time now) {
   ExamineDirty(now);
 
   Plan plan;
+  // A priority gives an order of its own, which the gathered bindings must not fall out of.
+  if (!queue_.empty() &&
+      (std::get<0>(*queue_.begin()) != 0 || std::get<0>(*queue_.rbegin()) != 0)) {
+    queue_.merge(gathered_);
+    gathering_.Disperse();
+  }
+  if (gathering_.end().value_or(Time::max()) <= now || gathered_.size() >= kMostWriting) {
+    plan.status = holds_.Refresh(now);
+    if (plan.status.ok()) DecideGathered();
+    ExamineDirty(now);
+  }
   while (!queue_.empty() && counts_.writing < kMostWriting) {
     plan.status = holds_.Refresh(now);
     if (!plan.status.ok()) break;
@@ -164,7 +180,8 @@ Reconciler::Plan Reconciler::Step(Time now) {
 
   plan.writes = std::exchange(started_, {});
   plan.next = std::min({woken_epoch_ != epoch_ ? wake_at_ : retry_all_at_, stuck_.next_scan(),
-                        homecoming_.next_round()});
+                        homecoming_.next_round(), gathering_.end().value_or(Time::max())});
+  if (now < last_promise_ends_) plan.next = std::min(plan.next, refused_.next_scan());
   if (!timers_.empty()) plan.next = std::min(plan.next, timers_.begin()->first);
   return plan;
 }
@@ -185,13 +202,22 @@ void Reconciler::ExpirePlacedAs(Entry& entry, Time now) const {
 
 void Reconciler::WakeStuck(Time now) {
   const Snapshot fleet = scheduler_.cache().GetSnapshot();
-  if (!stuck_.Scan(fleet, now)) return;
+  const bool any_stuck = stuck_.Scan(fleet, now);
+  const bool any_refused = now < last_promise_ends_ && refused_.Scan(fleet, now);
+  if (!any_stuck && !any_refused) return;
   for (auto& [key, entry] : entries_) {
-    const auto& [binding, state, request, error] = entry.seen;
-    if (state->scheduler_name != name_ || !request || !stuck_.AnyOf(*request, fleet)) continue;
+    if (entry.seen.state->scheduler_name != name_ || !entry.seen.request ||
+        (!any_stuck && now >= entry.promised_until) || !IsStuck(entry))
+      continue;
     entry.again = true;
     dirty_.insert(key);
   }
+}
+
+bool Reconciler::IsStuck(const Entry& entry) const {
+  const Snapshot fleet = scheduler_.cache().GetSnapshot();
+  return stuck_.AnyOf(*entry.seen.request, fleet) ||
+         (now_ < entry.promised_until && refused_.AnyOf(*entry.seen.request, fleet));
 }
 
 void Reconciler::WakeAbove(std::int64_t priority) {
@@ -247,16 +273,23 @@ void Reconciler::Examine(const std::string& key, Entry& entry, Time now) {
     return FollowMigration(entry, *state.migration, now);
   } else if (entry.again || entry.decided_generation != state.generation) {
     waiting_.erase(entry.rank);
-    if (NeedsDecision(entry)) {
-      queue_.insert(entry.rank);
-      return;
-    }
+    if (NeedsDecision(entry)) return Enqueue(entry, now);
     queue_.erase(entry.rank);
     entry.again = false;
     entry.decided_generation = state.generation;
     entry.failure.reset();
   }
   ExamineStatus(entry, now);
+}
+
+void Reconciler::Enqueue(Entry& entry, Time now) {
+  const Request& request = *entry.seen.request;
+  if (!entry.gathers) {
+    entry.gathers = request.previous.empty() && request.evicting_from.empty() &&
+                    gathered_.size() < kMostWriting &&
+                    gathering_.Join(request, scheduler_.cache().GetSnapshot(), now);
+  }
+  (*entry.gathers && gathering_.end() ? gathered_ : queue_).insert(entry.rank);
 }
 
 bool Reconciler::IsOnGoingCluster(const Request& request) const {
@@ -269,8 +302,7 @@ bool Reconciler::NeedsDecision(const Entry& entry) const {
   const Request& request = *entry.seen.request;
   return AsksForDecision(*entry.seen.state, request) || FollowsClusters(request) ||
          entry.placed_as != nullptr || IsOnGoingCluster(request) ||
-         holds_.IsDisplaced(request.workload) ||
-         stuck_.AnyOf(request, scheduler_.cache().GetSnapshot());
+         holds_.IsDisplaced(request.workload) || IsStuck(entry);
 }
 
 // Writes what the status lacks of the last decision, which may have been another process's.
@@ -309,7 +341,7 @@ bool Reconciler::HasSeen(const std::string& key, std::int64_t version) const {
 
 Reconciler::Counts Reconciler::counts() const {
   Counts counts = counts_;
-  counts.queued = queue_.size();
+  counts.queued = queue_.size() + gathered_.size();
   counts.waiting = waiting_.size();
   return counts;
 }

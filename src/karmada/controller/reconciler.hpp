@@ -11,6 +11,7 @@
 
 #include "placement/scheduler.hpp"
 #include "src/karmada/controller/fleet_changes.hpp"
+#include "src/karmada/controller/gathering.hpp"
 #include "src/karmada/controller/holds.hpp"
 #include "src/karmada/controller/homecoming.hpp"
 #include "src/karmada/controller/stuck_pods.hpp"
@@ -68,7 +69,9 @@ class Reconciler {
     std::optional<Time> placed_as_until;
     // The version before a rollout that is yet to be checked.
     std::shared_ptr<const Request> rolls_from;
+    Time promised_until = Time::min();
     Homecoming::Record home;
+    std::optional<bool> gathers;  // Absent until it first needs a decision, and false after that.
 
     std::optional<ObservedBinding> permit_for;  // What was decided on, while permit plugins wait.
     std::uint64_t write = 0;                    // The one under way.
@@ -87,7 +90,9 @@ class Reconciler {
   void ExamineDirty(Time now);
   void Examine(const std::string& key, Entry& entry, Time now);
   [[nodiscard]] bool IsOnGoingCluster(const Request& request) const;
+  [[nodiscard]] bool IsStuck(const Entry& entry) const;
   [[nodiscard]] bool NeedsDecision(const Entry& entry) const;
+  void Enqueue(Entry& entry, Time now);
   void ExamineStatus(Entry& entry, Time now);
   void Start(Entry& entry, Write write);
 
@@ -95,6 +100,8 @@ class Reconciler {
   void CheckRollout(Entry& entry);
   void AddWaitingMembers(std::vector<Entry*>& burst);
   void DecideBurst();
+  void DecideGathered();
+  void Decide(const std::vector<Entry*>& burst);
   void Conclude(Entry& entry, const ObservedBinding& decided, const Ticket& ticket);
   void BeginMigrations(Time now);
   void FollowMigration(Entry& entry, const Migration& migration, Time now);
@@ -106,13 +113,21 @@ class Reconciler {
   Holds holds_;
   FleetChanges fleet_changes_;
   StuckPods stuck_;
+  // For bindings that have just been promised room on nodes. If their pods are refused, the member
+  // has packed its nodes otherwise than was foreseen, and waiting will not mend that.
+  StuckPods refused_;
+  const Duration promise_lasts_;
+  Time last_promise_ends_ = Time::min();
+  Time now_;  // Of the latest Step.
   Homecoming homecoming_;
+  Gathering gathering_;
 
   std::map<std::string, Entry> entries_;
   std::set<std::string> dirty_;
   std::set<std::pair<Time, std::string>> timers_;
   std::set<Rank> queue_;
-  std::set<Rank> waiting_;  // Those that more room could help.
+  std::set<Rank> gathered_;  // New ones, which wait for the rest of their burst.
+  std::set<Rank> waiting_;   // Those that more room could help.
   std::vector<Write> started_;
   std::uint64_t last_id_ = 0;
   Counts counts_;

@@ -62,6 +62,23 @@ void Reconciler::DecideBurst() {
   for (; !queue_.empty() && burst.size() < kBurst; queue_.erase(queue_.begin()))
     burst.push_back(&entries_.at(std::get<2>(*queue_.begin())));
   AddWaitingMembers(burst);
+  Decide(burst);
+}
+
+void Reconciler::DecideGathered() {
+  gathering_.Disperse();
+  std::vector<Entry*> entries;
+  std::vector<Request> requests;
+  for (const Rank& rank : std::exchange(gathered_, {}))
+    requests.push_back(*entries.emplace_back(&entries_.at(std::get<2>(rank)))->seen.request);
+  std::vector<Entry*> burst;
+  for (const std::size_t i :
+       BestOrder(scheduler_.engine(), scheduler_.cache().GetSnapshot(), requests, decide_))
+    burst.push_back(entries[i]);
+  Decide(burst);
+}
+
+void Reconciler::Decide(const std::vector<Entry*>& burst) {
   std::vector<Request> requests;
   requests.reserve(burst.size());
   for (const Entry* entry : burst) {
@@ -82,6 +99,7 @@ void Reconciler::DecideBurst() {
   for (std::size_t i = 0; i < burst.size(); ++i) {
     Entry& entry = *burst[i];
     entry.again = false;
+    entry.gathers = false;
     entry.decided_generation = entry.seen.state->generation;
     entry.decided_epoch = epoch_;
     if (tickets[i].phase == Ticket::Phase::kWaiting) {
@@ -111,6 +129,7 @@ void Reconciler::Conclude(Entry& entry, const ObservedBinding& decided, const Ti
   if (write.group.empty() && (!condition.holds || request.finished)) write.group = state.group;
   holds_.Reserved(request.workload, write.clusters);
   if (entry.placed_as || AddsToNodes(decision)) holds_.Renew(request.workload);
+  if (AddsToNodes(decision)) last_promise_ends_ = entry.promised_until = now_ + promise_lasts_;
   write.changes_clusters = !SameTotals(write.clusters, request.previous) ||
                            (condition.holds && state.has_stale_components);
   if (!condition.holds && !write.changes_clusters) return;
@@ -154,8 +173,7 @@ void Reconciler::BeginMigrations(Time now) {
 void Reconciler::FollowMigration(Entry& entry, const Migration& migration, Time now) {
   using enum Homecoming::Progress;
   const Request& request = *entry.seen.request;
-  const bool is_stuck = holds_.IsDisplaced(request.workload) ||
-                        stuck_.AnyOf(request, scheduler_.cache().GetSnapshot());
+  const bool is_stuck = holds_.IsDisplaced(request.workload) || IsStuck(entry);
   const Homecoming::Progress progress =
       homecoming_.Follow(migration, request, is_stuck, entry.home, now);
   if (progress == kWaiting) {

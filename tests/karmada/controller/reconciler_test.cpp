@@ -189,6 +189,37 @@ TEST_CASE("Unschedulable pods move after a while, unless nodes are on their way"
   CHECK(rig.Settle(10min).empty());
 }
 
+TEST_CASE("A pod that is refused just after its promise moves within seconds", "[controller]") {
+  Rig rig({TestCluster("a"), TestNode("a", "n")});
+  rig.Create("web", TestRequest(1).PodLabel("app", "web"));
+  CHECK(rig.Settle() == "web a:1");
+  rig.scheduler->Release(rig.stored["web"].request.workload);
+  rig.Change({TestCluster("b").Room(1), TestPod("a", "other").On("n").Requests({{"cpu", "4"}}),
+              TestPod("a", "web-0").Label("app", "web").Requests({{"cpu", "1"}}).With([](Pod& it) {
+                it.unschedulable = true;
+              })});
+  CHECK(rig.Settle(1s).empty());
+  CHECK(rig.Settle(4s) == "web b:1");
+}
+
+TEST_CASE("A burst of unlike pods that may fill the fleet goes largest first", "[controller]") {
+  const bool is_roomy = GENERATE(false, true);
+  ChangeBatch fleet = {TestCluster("a")};
+  for (int i = 0; i < (is_roomy ? 200 : 4); ++i)
+    fleet.emplace_back(TestNode("a", std::to_string(i)));
+  Rig rig(fleet);
+  const auto create = [&](const std::string& name, const std::string& cpu) {
+    rig.Create(name, TestRequest(1).Requests({{"cpu", cpu}}));
+    return rig.Settle(100ms);
+  };
+  for (const std::string name : {"w", "x", "y", "z"}) CHECK(create(name, "100m") == name + " a:1");
+  std::string at_once;
+  for (const std::string name : {"s1", "s2", "s3", "s4"}) at_once += create(name, "1");
+  for (const std::string name : {"l1", "l2"}) at_once += create(name, "3");
+  CHECK(at_once.empty() != is_roomy);
+  CHECK(rig.Settle(1s) == (is_roomy ? "" : "l1 a:1; l2 a:1; s1 a:1; s2 a:1; s3 a:1; s4 a:1"));
+}
+
 TEST_CASE("Two bindings of one workload do not fail the burst", "[controller]") {
   Rig rig({TestCluster("a").Room(4)});
   rig.Create("first", TestRequest(1));

@@ -12,7 +12,7 @@ CLI::Option* AddChoice(CLI::App& command, const std::string& name, std::string& 
 }
 
 CLI::Option* AddTimeOption(CLI::App& command, const char* name, std::chrono::seconds& time,
-                           const std::string& description) {
+                           const std::string& description, int least) {
   const std::map<std::string, int> units = {{"s", 1}, {"m", 60}, {"h", 3600}};
   return command
       .add_option_function<int>(
@@ -20,7 +20,7 @@ CLI::Option* AddTimeOption(CLI::App& command, const char* name, std::chrono::sec
           description + " (default: " + std::to_string(time.count()) + "s)")
       ->type_name("TIME")
       ->transform(CLI::AsNumberWithUnit(units).description(""))
-      ->check(CLI::Range(1, 7 * 24 * 3600).description(""));
+      ->check(CLI::Range(least, 7 * 24 * 3600).description(""));
 }
 
 void AddTimeoutOption(CLI::App& command, const char* name, std::chrono::milliseconds& timeout,

@@ -25,7 +25,7 @@ Options& RunWith(CLI::App& command, int (*run)(const Options&), Program& program
 CLI::Option* AddChoice(CLI::App& command, const std::string& name, std::string& value,
                        const std::vector<std::string>& choices, const std::string& description);
 CLI::Option* AddTimeOption(CLI::App& command, const char* name, std::chrono::seconds& time,
-                           const std::string& description);
+                           const std::string& description, int least = 1);
 // Takes fractions and small units too, as in 250ms. A `timeout` of zero has no default to show.
 void AddTimeoutOption(CLI::App& command, const char* name, std::chrono::milliseconds& timeout,
                       std::string description);

@@ -47,6 +47,8 @@ void AddControllerCommand(CLI::App& app, Program& program) {
   AddTimeOption(command, "--hold-for", options.hold_for, "Keep the room of applied replicas");
   AddTimeOption(command, "--unschedulable-for", options.unschedulable_for,
                 "Bear with pending pods");
+  AddTimeOption(command, "--gather-for", options.gather_for,
+                "Let a tight burst gather; 0s for never", /*least=*/0);
   AddTimeoutOption(command, "--timeout", options.timeout, "For deciding one binding");
   AddTimeOption(command, "--member-grace", options.member_grace, "Wait for members at the start");
   add_name("--lease-name", options.lease.name, "Default: placement- and the scheduler's name");
