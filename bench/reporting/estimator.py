@@ -28,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nodes", type=positive, default=5000, help="of each member")
     parser.add_argument("--pods-per-node", type=positive, default=4, help="pods that already run")
     parser.add_argument("--calls", type=positive, default=1000, help="to each estimator")
-    parser.add_argument("--rate", type=positive, default=1000, help="calls a second on 100 members, for 10 s")
+    parser.add_argument("--rate", type=positive, default=1000,
+                        help="calls a second on 100 members, for 10 s")
 
 
 def make_calls(count: int, members: int) -> list[bytes]:
@@ -42,8 +43,10 @@ def make_calls(count: int, members: int) -> list[bytes]:
 
 def time_calls(folder: Path, port: int, calls: list[bytes], rate: int = 0) -> Json:
     results = json.loads(run(
-        folder / "caller", f"-url=https://{HOST}:{port}{SERVICE}MaxAvailableReplicas", f"-rate={rate}",
-        f"-ca={folder}/server.crt", stdin=json.dumps([base64.b64encode(each).decode() for each in calls])).stdout)
+        folder / "caller", f"-url=https://{HOST}:{port}{SERVICE}MaxAvailableReplicas",
+        f"-rate={rate}",
+        f"-ca={folder}/server.crt",
+        stdin=json.dumps([base64.b64encode(each).decode() for each in calls])).stdout)
     seconds = [each["seconds"] for each in results]
     return {"median": statistics.median(seconds), "p99": statistics.quantiles(seconds, n=100)[-1],
             "counts": [count_in(base64.b64decode(each["reply"])) for each in results]}
@@ -53,7 +56,8 @@ def time_calls(folder: Path, port: int, calls: list[bytes], rate: int = 0) -> Js
 def our_estimator(build: Path, folder: Path, fleet: str) -> Iterator[int]:
     port, = unused_ports(1)
     with serve(folder, str(build.absolute() / "placement"), "estimator", f"--fleet={fleet}",
-               f"--listen={HOST}:{port}", "--tls-cert=server.crt", "--tls-key=server.key", log="ours") as server:
+               f"--listen={HOST}:{port}", "--tls-cert=server.crt", "--tls-key=server.key",
+               log="ours") as server:
         server.wait_until(lambda: '"ready"' in server.log.read_text())
         yield port
 
@@ -67,7 +71,8 @@ def measure(arguments: argparse.Namespace) -> Report:
         with control_plane(folder) as plane:
             dump = create_cluster(arguments, plane)
             port, = unused_ports(1)
-            with serve(folder, str(program), "--kubeconfig=kubeconfig.json", "--cluster-name=member0",
+            with serve(folder, str(program), "--kubeconfig=kubeconfig.json",
+                       "--cluster-name=member0",
                        f"--server-port={port}", "--grpc-auth-cert-file=server.crt",
                        "--grpc-auth-key-file=server.key", *probe_flags(), log="stock"):
                 eventually(lambda: time_calls(folder, port, calls[:100]), "Karmada's estimator")
@@ -76,15 +81,20 @@ def measure(arguments: argparse.Namespace) -> Report:
                 time_calls(folder, port, calls[:100])
                 ours = time_calls(folder, port, calls)
         progress(f"generating {MEMBERS} members")
-        generate(arguments.build, folder / "large", clusters=MEMBERS, nodes=MEMBERS * arguments.nodes,
+        generate(arguments.build, folder / "large", clusters=MEMBERS,
+                 nodes=MEMBERS * arguments.nodes,
                  pods_per_node=arguments.pods_per_node)
         with our_estimator(arguments.build, folder, "large/fleet") as port:
-            many = time_calls(folder, port, make_calls(10 * arguments.rate, MEMBERS), arguments.rate)
+            many = time_calls(folder, port, make_calls(10 * arguments.rate, MEMBERS),
+                              arguments.rate)
     differing = sum(a != b for a, b in zip(stock.pop("counts"), ours.pop("counts")))
     unanswered = many.pop("counts").count(-1)
-    rows = [[title, duration(each["median"]), duration(each["p99"]), ratio] for title, each, ratio in (
-        ("Karmada's, one member", stock, ""), ("Ours, the same member", ours, figure(stock["median"] / ours["median"])),
+    rows = [[title, duration(each["median"]), duration(each["p99"]),
+             ratio] for title, each, ratio in (
+        ("Karmada's, one member", stock, ""),
+        ("Ours, the same member", ours, figure(stock["median"] / ours["median"])),
         (f"Ours, {MEMBERS} members, {arguments.rate:,} calls a second", many, ""))]
     return Report({"stock": stock, "ours": ours, "many": many},
                   table(["Estimator", "Median", "99th percentile", "Ratio of medians"], rows),
-                  [f"{count} calls got {what}" for count, what in ((differing, "different counts"), (unanswered, "no opinion")) if count])
+                  [f"{count} calls got {what}" for count,
+                   what in ((differing, "different counts"), (unanswered, "no opinion")) if count])

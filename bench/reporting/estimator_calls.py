@@ -21,7 +21,8 @@ def field(number: int, *values: int | str | bytes) -> bytes:
 
 
 def requests(number: int, amounts: Mapping[str, str]) -> bytes:
-    return field(number, *(field(1, name) + field(2, field(1, amount)) for name, amount in amounts.items()))
+    return field(number,
+                 *(field(1, name) + field(2, field(1, amount)) for name, amount in amounts.items()))
 
 
 def replicas_call(cluster: str, amounts: Mapping[str, str], node_claim: bytes = b"") -> bytes:

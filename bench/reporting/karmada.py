@@ -20,6 +20,7 @@ COMPONENTS = ("aggregated-apiserver", "webhook", "controller-manager", "schedule
               "scheduler-estimator", "agent")
 GATES = "Failover=true,FederatedQuotaEnforcement=true,MultiplePodTemplatesScheduling=true"
 CLUSTERS = "/apis/cluster.karmada.io/v1alpha1/clusters"
+DEFINITIONS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 AGGREGATED = "karmada-aggregated-apiserver"
 # As many calls a second as our controller makes by default, so that no side waits on a limit.
 UNTHROTTLED = ("--kube-api-qps=1000", "--kube-api-burst=1000")
@@ -37,7 +38,8 @@ def karmada_folder() -> Path:
     if missing:
         raise MeasurementError(
             "this needs a real Karmada, and $PLACEMENT_KARMADA "
-            + (f"lacks {', '.join(missing)}" if os.environ.get("PLACEMENT_KARMADA") else "is not set")
+            + (f"lacks {', '.join(missing)}" if os.environ.get("PLACEMENT_KARMADA")
+               else "is not set")
             + "; docs/contributing.md says what to put in that folder")
     return folder
 
@@ -59,7 +61,8 @@ def eventually(attempt: Callable[[], T], what: str, seconds: float = 90) -> T:
 
 def probe_flags() -> list[str]:
     metrics, health = unused_ports(2)
-    return [f"--metrics-bind-address={HOST}:{metrics}", f"--health-probe-bind-address={HOST}:{health}"]
+    return [f"--metrics-bind-address={HOST}:{metrics}",
+            f"--health-probe-bind-address={HOST}:{health}"]
 
 
 class Karmada(Cluster):
@@ -75,11 +78,13 @@ class Karmada(Cluster):
 
     def apply(self, *objects: Json | str, on: Cluster | None = None) -> None:
         """Each is an object, or YAML."""
-        text = "\n---\n".join(each if isinstance(each, str) else json.dumps(each) for each in objects)
+        text = "\n---\n".join(each if isinstance(each, str) else json.dumps(each)
+                              for each in objects)
         self.ctl("apply", "--server-side", "--force-conflicts", "-f", "-", on=on, stdin=text)
 
     def component(self, name: str, *flags: str) -> Server:
-        return self.start(name, self.programs / f"karmada-{name}", f"--kubeconfig={self.kubeconfig}", *flags)
+        return self.start(name, self.programs / f"karmada-{name}",
+                          f"--kubeconfig={self.kubeconfig}", *flags)
 
     def start_scheduler(self, *flags: str, gates: str = "") -> None:
         log = self.component("scheduler", *probe_flags(), *SHORT_LEASE, *UNTHROTTLED,
@@ -102,7 +107,8 @@ class Karmada(Cluster):
     def name_estimators(self, ports: dict[str, int]) -> None:
         sample = (ROOT / "samples/estimator/member-name.yaml").read_text()
         sample = re.sub("externalName: .*", "externalName: localhost", sample)
-        self.apply(*(sample.replace("member1", name).replace("targetPort: 10352", f"targetPort: {port}")
+        self.apply(*(sample.replace("member1", name).replace("targetPort: 10352",
+                                                             f"targetPort: {port}")
                      for name, port in ports.items()))
 
     def start_our_estimator(self, *flags: str) -> Server:
@@ -118,7 +124,8 @@ class Karmada(Cluster):
         for name, member in self.members.items():
             member.start("estimator", self.programs / "karmada-scheduler-estimator",
                          f"--kubeconfig={member.kubeconfig}", f"--cluster-name={name}",
-                         f"--server-port={ports[name]}", f"--feature-gates={GATES},{gates}", *probe_flags())
+                         f"--server-port={ports[name]}", f"--feature-gates={GATES},{gates}",
+                         *probe_flags())
         self.name_estimators(ports)
 
     def is_ready(self, member: str) -> bool:
@@ -128,9 +135,11 @@ class Karmada(Cluster):
     def join(self, member: Member, pull: bool = False) -> None:
         """Returns once our accounts can read it through the proxy."""
         if pull:
-            member.start("agent", self.programs / "karmada-agent", f"--kubeconfig={member.kubeconfig}",
+            member.start("agent", self.programs / "karmada-agent",
+                         f"--kubeconfig={member.kubeconfig}",
                          f"--karmada-kubeconfig={self.kubeconfig}", f"--cluster-name={member.name}",
-                         f"--cluster-api-endpoint=https://{HOST}:{member.port}", "--leader-elect=false",
+                         f"--cluster-api-endpoint=https://{HOST}:{member.port}",
+                         "--leader-elect=false",
                          "--cluster-status-update-frequency=2s", *probe_flags())
         else:
             self.ctl("join", member.name, "--cluster-kubeconfig", member.kubeconfig)
@@ -145,28 +154,35 @@ class Karmada(Cluster):
         self_sign(self.folder / "proxy", "front-proxy-client")
         return self.start_api_server(
             "--proxy-client-cert-file=proxy.crt", "--proxy-client-key-file=proxy.key",
-            "--requestheader-client-ca-file=proxy.crt", "--requestheader-allowed-names=front-proxy-client",
+            "--requestheader-client-ca-file=proxy.crt",
+            "--requestheader-allowed-names=front-proxy-client",
             "--requestheader-extra-headers-prefix=X-Remote-Extra-",
-            "--requestheader-group-headers=X-Remote-Group", "--requestheader-username-headers=X-Remote-User")
+            "--requestheader-group-headers=X-Remote-Group",
+            "--requestheader-username-headers=X-Remote-User")
 
     def install(self) -> None:
         authority = base64.b64encode((self.folder / "server.crt").read_bytes()).decode()
         aggregated, webhook = unused_ports(2)
         self.start_controllers()
         self.api.call("POST", "/api/v1/namespaces", {"metadata": {"name": "karmada-system"}})
-        self.apply(*(each.read_text() for each in sorted((self.programs / "crds/bases").rglob("*.yaml"))))
+        self.apply(*(each.read_text()
+                     for each in sorted((self.programs / "crds/bases").rglob("*.yaml"))))
         for kind in ("resourcebindings", "clusterresourcebindings"):
-            self.api.call("PATCH", f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{kind}.work.karmada.io",
+            self.api.call("PATCH", f"{DEFINITIONS}/{kind}.work.karmada.io",
                           {"spec": {"conversion": {"strategy": "Webhook", "webhook": {
                               "conversionReviewVersions": ["v1"],
-                              "clientConfig": {"url": f"https://{HOST}:{webhook}/convert", "caBundle": authority}}}}})
+                              "clientConfig": {"url": f"https://{HOST}:{webhook}/convert",
+                                               "caBundle": authority}}}}})
         self.component("aggregated-apiserver", f"--authentication-kubeconfig={self.kubeconfig}",
-                       f"--authorization-kubeconfig={self.kubeconfig}", f"--etcd-servers={self.etcd_url}",
+                       f"--authorization-kubeconfig={self.kubeconfig}",
+                       f"--etcd-servers={self.etcd_url}",
                        f"--bind-address={HOST}", f"--secure-port={aggregated}",
                        "--tls-cert-file=server.crt", "--tls-private-key-file=server.key")
-        self.component("webhook", f"--bind-address={HOST}", f"--secure-port={webhook}", "--cert-dir=.",
+        self.component("webhook", f"--bind-address={HOST}", f"--secure-port={webhook}",
+                       "--cert-dir=.",
                        "--tls-cert-file-name=server.crt", "--tls-private-key-file-name=server.key",
-                       f"--feature-gates={GATES}", "--allow-no-execute-taint-policy", *probe_flags())
+                       f"--feature-gates={GATES}", "--allow-no-execute-taint-policy",
+                       *probe_flags())
         service = {"namespace": "karmada-system", "name": AGGREGATED}
         self.apply(
             {"apiVersion": "v1", "kind": "Service", "metadata": service,
@@ -176,7 +192,8 @@ class Karmada(Cluster):
              "spec": {"group": "cluster.karmada.io", "version": "v1alpha1", "caBundle": authority,
                       "groupPriorityMinimum": 2000, "versionPriority": 10,
                       "service": {**service, "port": aggregated}}},
-            (self.programs / "webhook-configuration.yaml").read_text().replace("{{caBundle}}", authority)
+            (self.programs / "webhook-configuration.yaml").read_text().replace("{{caBundle}}",
+                                                                               authority)
             .replace("karmada-webhook.karmada-system.svc:443", f"{HOST}:{webhook}"),
             (ROOT / "samples/controller/rbac.yaml").read_text())
         eventually(lambda: self.api.get(CLUSTERS), "the aggregated API server")
@@ -184,7 +201,8 @@ class Karmada(Cluster):
         self.component("controller-manager", "--leader-elect=false", f"--feature-gates={GATES}",
                        "--enable-no-execute-taint-eviction", "--cluster-failure-threshold=1s",
                        "--cluster-success-threshold=1s", "--cluster-api-qps=1000",
-                       "--cluster-api-burst=1000", "--rate-limiter-qps=1000", *UNTHROTTLED, *probe_flags())
+                       "--cluster-api-burst=1000", "--rate-limiter-qps=1000", *UNTHROTTLED,
+                       *probe_flags())
 
 
 @contextmanager

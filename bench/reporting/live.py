@@ -29,13 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def lag_of_mark(mock: Client, service: http.client.HTTPConnection, member: int, app: str) -> float:
     """The time from a pod's new label until another pod fits that must be beside it."""
-    beside = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": app}}}
+    beside = {"topologyKey": "kubernetes.io/hostname",
+              "labelSelector": {"matchLabels": {"app": app}}}
+        pod = {"containers": [{"name": "main"}], "affinity": {
+        "podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [beside]}}}
     request = json.dumps({
         "apiVersion": "placement/v1", "kind": "PlacementRequest", "metadata": {"name": "probe"},
-        "spec": {"replicas": 1, "placement": {"clusterAffinity": {"clusterNames": [f"member{member}"]}},
-                 "template": {"spec": {"containers": [{"name": "main"}], "affinity": {
-                     "podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [beside]}}}}}})
-    start = time.monotonic()
+        "spec": {"replicas": 1, "template": {"spec": pod},
+                 "placement": {"clusterAffinity": {"clusterNames": [f"member{member}"]}}}})
+start = time.monotonic()
     mock.call("GET", f"/mark?member={member}&app={app}")
     while time.monotonic() < start + 60:
         service.request("POST", "/v1/decide", request)
@@ -50,11 +52,14 @@ def measure(arguments: argparse.Namespace) -> Report:
         folder = Path(name)
         port, own_port = unused_ports(2)
         mock = write_credentials(folder, port)
-        with serve(folder, str(build_go("fleet", folder)), f"-listen={HOST}:{port}", f"-members={arguments.members}",
-                   f"-nodes={arguments.nodes}", f"-pods={arguments.nodes * arguments.pods_per_node}", log="mock") as server:
+        with serve(folder, str(build_go("fleet", folder)), f"-listen={HOST}:{port}",
+                   f"-members={arguments.members}",
+                   f"-nodes={arguments.nodes}",
+                   f"-pods={arguments.nodes * arguments.pods_per_node}", log="mock") as server:
             server.wait_until(mock.is_ready)
             start = time.monotonic()
-            with serve(folder, str(arguments.build.absolute() / "placement"), "serve", "--kubeconfig=kubeconfig.json",
+            with serve(folder, str(arguments.build.absolute() / "placement"), "serve",
+                       "--kubeconfig=kubeconfig.json",
                        f"--listen={HOST}:{own_port}", log="ours") as ours, \
                     closing(http.client.HTTPConnection(HOST, own_port)) as service:
                 ours.wait_until(lambda: '"ready"' in ours.log.read_text())
@@ -64,14 +69,20 @@ def measure(arguments: argparse.Namespace) -> Report:
                 lags: list[float] = []
                 while time.monotonic() < start + arguments.seconds:
                     time.sleep(0.1)
-                    lags.append(lag_of_mark(mock, service, len(lags) % arguments.members, f"mark{len(lags)}"))
+                    lags.append(lag_of_mark(mock, service, len(lags) % arguments.members,
+                                            f"mark{len(lags)}"))
                 stats, seconds = mock.get("/stats"), time.monotonic() - start
                 cores = (ours.cpu_seconds() - cpu) / seconds
-                peak = 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{ours.process.pid}/status").read_text())[0])
-                warnings = [line for line in ours.log.read_text().splitlines() if '"warning"' in line]
+                status = Path(f"/proc/{ours.process.pid}/status").read_text()
+                peak = 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+                warnings = [line for line in ours.log.read_text().splitlines()
+                            if '"warning"' in line]
     rows = [["Ready after", duration(ready)], ["Peak memory", mebibytes(peak)],
             ["Watches, and their connections", f"{stats['watches']:,} on {stats['connections']:,}"],
-            ["Events a second, and the cores that they take", f"{figure(stats['events'] / seconds)} on {figure(cores)}"],
-            ["Lag: median and longest", f"{duration(statistics.median(lags))} and {duration(max(lags))}"]]
-    return Report({"readySeconds": ready, "peakRssBytes": peak, "lagSeconds": lags, "cores": cores, **stats},
+            ["Events a second, and the cores that they take",
+             f"{figure(stats['events'] / seconds)} on {figure(cores)}"],
+            ["Lag: median and longest",
+             f"{duration(statistics.median(lags))} and {duration(max(lags))}"]]
+    return Report({"readySeconds": ready, "peakRssBytes": peak, "lagSeconds": lags, "cores": cores,
+                   **stats},
                   table(["Measure", "Result"], rows), warnings[:10])

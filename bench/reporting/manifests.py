@@ -15,10 +15,21 @@ def deployment(namespace: str, name: str, replicas: int, cpu: str = "1", **pod: 
                                   "spec": {"containers": [container], **pod}}}}
 
 
-def policy(namespace: str, scheduler: str, selector: Json | None = None, **placement: object) -> Json:
+def policy(namespace: str, scheduler: str, selector: Json | None = None,
+           **placement: object) -> Json:
     """Without a selector, it selects every Deployment of the namespace."""
     selector = selector or {"apiVersion": "apps/v1", "kind": "Deployment"}
     return {"apiVersion": "policy.karmada.io/v1alpha1", "kind": "PropagationPolicy",
             "metadata": {"namespace": namespace, "name": selector.get("name", "all")},
             "spec": {"resourceSelectors": [selector], "schedulerName": scheduler,
                      "placement": {"replicaScheduling": BY_ROOM, **placement}}}
+
+
+def override(namespace: str, cluster: str, path: str, value: str) -> Json:
+    """Replaces a field of the first container of every workload that goes to this cluster."""
+    patch = {"operator": "replace", "path": f"/spec/template/spec/containers/0/{path}",
+             "value": value}
+    return {"apiVersion": "policy.karmada.io/v1alpha1", "kind": "OverridePolicy",
+            "metadata": {"namespace": namespace, "name": cluster},
+            "spec": {"overrideRules": [{"targetCluster": {"clusterNames": [cluster]},
+                                        "overriders": {"plaintext": [patch]}}]}}

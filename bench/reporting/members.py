@@ -96,7 +96,8 @@ class Member(Cluster):
 
     def play_kubelets(self) -> None:
         while not self.closed:
-            with suppress(OSError, http.client.HTTPException, ValueError), self.api.connect() as watch:
+            with suppress(OSError, http.client.HTTPException,
+                          ValueError), self.api.connect() as watch:
                 watch.request("GET", "/api/v1/pods?watch=true", headers=self.api.headers)
                 for event in map(json.loads, watch.getresponse()):
                     if event.get("type") in ("ADDED", "MODIFIED"):

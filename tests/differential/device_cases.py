@@ -21,7 +21,8 @@ class DeviceGenerator(ClaimGenerator):
                 "attributes": {"index": {"int": number}, "root": {"int": self.one_of(0, 1)},
                                "product": {"string": self.one_of("A100-SXM4", "L4", "H100")},
                                "capability": {"version": self.one_of("8.0.0", "8.9.0", "9.0.0")},
-                               **({"nvlink": {"bool": self.chance(70)}} if self.chance(70) else {})}}
+                               **({"nvlink": {"bool": self.chance(70)}} if self.chance(70)
+                                  else {})}}
 
     def add_slice(self, pool: str, devices: list[Json], **rest: object) -> None:
         self.add(RESOURCE, "ResourceSlice", f"{pool}-{len(self.objects)}", spec={

@@ -48,7 +48,8 @@ COUNTS = [
         request({"containers": [asking(**dict.fromkeys(names(n)[i::100], 1)) for i in range(100)]}),
         [node(**dict.fromkeys(names(997), 3))])),
     (1000, "volumes", lambda n: (request({"volumes": [
-        {"name": name, "persistentVolumeClaim": {"claimName": name}} for name in names(n)]}), None)),
+        {"name": name, "persistentVolumeClaim": {"claimName": name}} for name in names(n)]}),
+                                 None)),
     (1000, "tolerations", lambda n: (
         request({"tolerations": [{"key": name} for name in names(n)]}),
         [node(taints=[{"key": name, "effect": "NoSchedule"} for name in names(1000)])])),

@@ -5,7 +5,7 @@ A folder holds ca.crt, admin.crt and admin.key. The port that it listens on is p
 
 As the real proxy does, it calls the member as a service account that impersonates the caller and
 the caller's groups. That account may impersonate only the subjects that the control plane has bound
-to clusters/proxy. A watch of Deployments is never answered, and so lags behind that of the bindings.
+to clusters/proxy. A watch of Deployments is never answered, and so lags behind the bindings'.
 """
 
 import contextlib
@@ -30,16 +30,20 @@ class Upstream:
 
     def call(self, method, path, body=None, token=None):
         tls = self.anonymous if token else self.admin
-        headers = {"Content-Type": "application/json", **({"Authorization": token} if token else {})}
-        with contextlib.closing(http.client.HTTPSConnection("127.0.0.1", self.port, context=tls)) as server:
+        headers = {"Content-Type": "application/json",
+                   **({"Authorization": token} if token else {})}
+        with contextlib.closing(http.client.HTTPSConnection("127.0.0.1", self.port,
+                                                            context=tls)) as server:
             server.request(method, path, None if body is None else json.dumps(body), headers)
             return json.load(server.getresponse())
 
 
 def make_impersonator():
-    roles = {role["metadata"]["name"] for role in CONTROL.call("GET", RBAC + "/clusterroles")["items"]
+    roles = {role["metadata"]["name"]
+             for role in CONTROL.call("GET", RBAC + "/clusterroles")["items"]
              if any("clusters/proxy" in rule.get("resources", []) for rule in role["rules"] or [])}
-    rules = [{"apiGroups": [""], "resources": [subject["kind"].lower() + "s"], "verbs": ["impersonate"],
+    rules = [{"apiGroups": [""], "resources": [subject["kind"].lower() + "s"],
+              "verbs": ["impersonate"],
               "resourceNames": [subject["name"]]}
              for binding in CONTROL.call("GET", RBAC + "/clusterrolebindings")["items"]
              if binding["roleRef"]["name"] in roles for subject in binding["subjects"]]
@@ -58,8 +62,10 @@ def impersonating(head):
     user = CONTROL.call("POST", "/apis/authentication.k8s.io/v1/selfsubjectreviews", {},
                         token[1].decode())["status"]["userInfo"]
     lines = [f"Authorization: Bearer {IMPERSONATOR}", f"Impersonate-User: {user['username']}",
-             *(f"Impersonate-Group: {group}" for group in user["groups"] if group != "system:authenticated")]
-    return head.replace(PREFIX, b" /").replace(token[0], "".join(each + "\r\n" for each in lines).encode())
+             *(f"Impersonate-Group: {group}" for group in user["groups"]
+               if group != "system:authenticated")]
+    return head.replace(PREFIX, b" /").replace(token[0],
+                                               "".join(each + "\r\n" for each in lines).encode())
 
 
 class Forwarder(socketserver.StreamRequestHandler):

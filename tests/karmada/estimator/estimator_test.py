@@ -12,42 +12,49 @@ from pathlib import Path
 import grpc
 from reporting.estimator_calls import SERVICE, count_in, field, replicas_call, requests
 from reporting.kubernetes import self_sign
-from reporting.manifests import deployment
+from reporting.manifests import deployment, override
 
 BINARY = os.environ["PLACEMENT_BINARY"]
 SAMPLES = Path(__file__).resolve().parents[3] / "samples"
-REPLICAS, SETS, UNSCHEDULABLE = "MaxAvailableReplicas", "MaxAvailableComponentSets", "GetUnschedulableReplicas"
+REPLICAS, SETS = "MaxAvailableReplicas", "MaxAvailableComponentSets"
+UNSCHEDULABLE = "GetUnschedulableReplicas"
 ONE_CPU = replicas_call("a", {"cpu": "1"})
 
 
 def cluster(name):
-    return {"apiVersion": "cluster.karmada.io/v1alpha1", "kind": "Cluster", "metadata": {"name": name},
+    return {"apiVersion": "cluster.karmada.io/v1alpha1", "kind": "Cluster",
+            "metadata": {"name": name},
             "status": {"resourceSummary": {"allocatable": {"cpu": "99", "pods": "99"}}}}
 
 
 def in_member(kind, name, labels, **rest):
-    metadata = {"name": name, "labels": labels, "annotations": {"resource.karmada.io/cached-from-cluster": "a"}}
+    metadata = {"name": name, "labels": labels,
+                "annotations": {"resource.karmada.io/cached-from-cluster": "a"}}
     return {"apiVersion": "v1", "kind": kind,
             "metadata": metadata | ({"namespace": "shop"} if kind == "Pod" else {}), **rest}
 
 
 def node(name, **spec):
-    return in_member("Node", name, {"host": name}, spec=spec, status={"allocatable": {"cpu": "3", "pods": "9"}})
+    return in_member("Node", name, {"host": name}, spec=spec,
+                     status={"allocatable": {"cpu": "3", "pods": "9"}})
 
 
 def binding(name):
     return {"apiVersion": "work.karmada.io/v1alpha2", "kind": "ResourceBinding",
             "metadata": {"namespace": "shop", "name": name},
-            "spec": {"resource": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name}, "replicas": 5,
+            "spec": {"resource": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name},
+                     "replicas": 5,
                      "replicaRequirements": {"resourceRequest": {"cpu": "1"}}, "placement": {}}}
 
 
 def pending(name, revision, since, image="app"):
     return in_member("Pod", name, {"app": "web", "pod-template-hash": revision},
-                     spec={"containers": [{"name": "main", "image": image, "resources": {"requests": {"cpu": "9"}}}]},
+                     spec={"containers": [{"name": "main", "image": image,
+                                           "resources": {"requests": {"cpu": "9"}}}]},
                      status={"phase": "Pending", "conditions": [{
                          "type": "PodScheduled", "status": "False", "reason": "Unschedulable",
-                         "lastTransitionTime": time.strftime("%FT%TZ", time.gmtime(time.time() - since))}]})
+                         "lastTransitionTime": time.strftime("%FT%TZ",
+                                                             time.gmtime(time.time() - since))}]})
 
 
 def component(replicas, cpu):
@@ -65,7 +72,8 @@ class Estimator(unittest.TestCase):
     def start(self, *objects, flags=(), fleet=None):
         (self.folder / "fleet.json").write_text(json.dumps([*FLEET, *objects]))
         self.process = self.enterContext(subprocess.Popen(
-            [BINARY, "estimator", "--fleet", fleet or self.folder / "fleet.json", "--listen=127.0.0.1:0", *flags],
+            [BINARY, "estimator", "--fleet", fleet or self.folder / "fleet.json",
+             "--listen=127.0.0.1:0", *flags],
             stderr=subprocess.PIPE, text=True))
         self.addCleanup(self.process.kill)
         self.address = json.loads(self.process.stderr.readline())["address"]
@@ -87,9 +95,11 @@ class Estimator(unittest.TestCase):
 
     def test_replicas_are_counted_node_by_node(self):
         self.start()
-        self.assertEqual(self.channel.unary_unary(SERVICE + REPLICAS)(replicas_call("a", {"cpu": "2"})), b"\x08\x02")
+        reply = self.channel.unary_unary(SERVICE + REPLICAS)(replicas_call("a", {"cpu": "2"}))
+        self.assertEqual(reply, b"\x08\x02")
         self.assertEqual(self.call(field(1, "a")), 18)
-        self.assertEqual([self.call(replicas_call(name, {})) for name in ("unread", "unknown")], [-1, -1])
+        self.assertEqual([self.call(replicas_call(name, {})) for name in ("unread", "unknown")],
+                         [-1, -1])
         self.process.terminate()
         self.assertEqual(self.process.wait(60), 0)
 
@@ -104,47 +114,49 @@ class Estimator(unittest.TestCase):
                              (field(4, only_n1) + field(1, not_n1) + field(5, tolerates), 3)):
             self.assertEqual(self.call(replicas_call("a", {"cpu": "1"}, claim)), count)
         old, new = requests(2, {"cpu": "3"}), requests(5, {"cpu": "1500m"})
-        self.assertEqual([self.call(field(1, "a") + field(2, each)) for each in (old, old + new)], [2, 4])
+        self.assertEqual([self.call(field(1, "a") + field(2, each)) for each in (old, old + new)],
+                         [2, 4])
 
     def test_sets_and_assumed_workloads(self):
         self.start()
         sets = field(1, "a") + field(2, component(1, "2"), component(2, "500m"))
         self.assertEqual(self.call(sets, SETS), 2)
         self.assertEqual(self.call(sets + field(4, field(2, component(1, "3"))), SETS), 1)
-        self.assertEqual(self.call(ONE_CPU + field(3, field(1, "shop") + field(2, component(2, "1")))), 4)
+        assumed = field(1, "shop") + field(2, component(2, "1"))
+        self.assertEqual(self.call(ONE_CPU + field(3, assumed)), 4)
         self.assertEqual(self.call(ONE_CPU + field(3, field(2, component(7, "2")))), 2)
         self.assertEqual(self.call(ONE_CPU), 6)
 
     def test_the_real_pods_count_if_their_requests_agree(self):
         apart = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
             {"topologyKey": "host", "labelSelector": {}}]}}
-        sidecar = [{"name": "proxy", "restartPolicy": "Always", "resources": {"requests": {"cpu": "500m"}}}]
+        sidecar = [{"name": "proxy", "restartPolicy": "Always",
+                    "resources": {"requests": {"cpu": "500m"}}}]
         self.start(deployment("shop", "apart", 5, affinity=apart), binding("apart"),
                    deployment("shop", "meshed", 5, initContainers=sidecar),
-                   deployment("shop", "larger", 5), binding("larger"),
-                   {"apiVersion": "policy.karmada.io/v1alpha1", "kind": "OverridePolicy",
-                    "metadata": {"namespace": "shop", "name": "larger"},
-                    "spec": {"resourceSelectors": [{"apiVersion": "apps/v1", "kind": "Deployment", "name": "larger"}],
-                             "overrideRules": [{"overriders": {"plaintext": [{
-                                 "operator": "replace", "value": "3",
-                                 "path": "/spec/template/spec/containers/0/resources/requests/cpu"}]}}]}})
-        counts = {name: self.call(ONE_CPU, about=f"Deployment shop/{name}")
-                  for name in ("apart", "meshed", "larger", "unknown")}
-        self.assertEqual(counts, {"apart": 2, "meshed": 4, "larger": 2, "unknown": 6})
-        self.assertEqual(self.call(replicas_call("a", {"cpu": "500m"}), about="Deployment shop/apart"), 12)
+                   deployment("other", "larger", 5),
+                   override("other", "a", "resources/requests/cpu", "3"))
+        counts = {name: self.call(ONE_CPU, about=f"Deployment {name}")
+                  for name in ("shop/apart", "shop/meshed", "other/larger", "shop/unknown")}
+        self.assertEqual(list(counts.values()), [2, 4, 2, 6], counts)
+        self.assertEqual(self.call(replicas_call("a", {"cpu": "500m"}),
+                                   about="Deployment shop/apart"), 12)
 
     def test_volumes_count(self):
         for name in ("fleet.yaml", "database.yaml"):
             (self.folder / "claims").mkdir(exist_ok=True)
             (self.folder / "claims" / name).write_text((SAMPLES / "claims" / name).read_text())
         self.start(fleet=self.folder / "claims")
-        self.assertEqual(self.call(replicas_call("default", {"cpu": "2"}), about="StatefulSet shop/db"), 2)
+        self.assertEqual(self.call(replicas_call("default", {"cpu": "2"}),
+                                   about="StatefulSet shop/db"), 2)
 
     def test_only_the_newest_revision_counts_as_unschedulable(self):
         self.start(deployment("shop", "web", 5), binding("web"), pending("old", "1", 9000),
-                   pending("other-image", "0", 0, image="app:0"), pending("long", "2", 900), pending("short", "2", 300))
+                   pending("other-image", "0", 0, image="app:0"), pending("long", "2", 900),
+                   pending("short", "2", 300))
         resource = field(1, "apps/v1") + field(2, "Deployment") + field(3, "shop") + field(4, "web")
-        counts = [self.call(field(1, "a") + field(2, resource) + field(3, seconds * 10**9), UNSCHEDULABLE)
+        counts = [self.call(field(1, "a") + field(2, resource) + field(3, seconds * 10**9),
+                            UNSCHEDULABLE)
                   for seconds in (0, 600, 1200)]
         self.assertEqual(counts, [2, 1, 0])
 
@@ -159,7 +171,8 @@ class Estimator(unittest.TestCase):
         self.assertEqual(self.call(ONE_CPU, "Other"), "UNIMPLEMENTED")
         with self.assertRaises(grpc.RpcError):
             self.channel.stream_unary(SERVICE + REPLICAS)(iter([]))
-        whole = replicas_call("a", {"cpu": "1"}, field(5, field(1, "spot"))) + field(3, field(2, component(1, "1")))
+        whole = replicas_call("a", {"cpu": "1"},
+                              field(5, field(1, "spot"))) + field(3, field(2, component(1, "1")))
         seeded = random.Random(1)
         for _ in range(300):
             changed = bytearray(whole)
@@ -171,7 +184,8 @@ class Estimator(unittest.TestCase):
         self_sign(self.folder / "server", "server")
         pair = ["--tls-cert", self.folder / "server.crt", "--tls-key", self.folder / "server.key"]
         for flags in ([], pair):
-            done = subprocess.run([BINARY, "estimator", "--fleet", SAMPLES / "fleet", "--listen=0.0.0.0:0", *flags],
+            done = subprocess.run([BINARY, "estimator", "--fleet", SAMPLES / "fleet",
+                                   "--listen=0.0.0.0:0", *flags],
                                   capture_output=True, text=True, timeout=60)
             self.assertEqual(done.returncode, 2)
             self.assertIn("needs --tls-cert, --tls-key and --client-ca", done.stderr)
@@ -187,9 +201,11 @@ class Estimator(unittest.TestCase):
 
         for name in ("server", "client", "stranger"):
             self_sign(self.folder / name, name)
-        self.start(flags=["--tls-cert", self.folder / "server.crt", "--tls-key", self.folder / "server.key",
+        self.start(flags=["--tls-cert", self.folder / "server.crt", "--tls-key",
+                          self.folder / "server.key",
                           "--client-ca", self.folder / "client.crt"])
-        self.assertEqual([self.call(ONE_CPU), call_as(None), call_as("stranger"), call_as("client")],
+        self.assertEqual([self.call(ONE_CPU), call_as(None), call_as("stranger"),
+                          call_as("client")],
                          3 * ["UNAVAILABLE"] + [6])
         for name in ("server", "client"):
             self_sign(self.folder / name, name)

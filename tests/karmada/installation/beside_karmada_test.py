@@ -40,7 +40,8 @@ class BesideKarmada(Stage):
         self.expect(lambda: sum(self.pods().values()), 7)
 
     def test_the_estimator_counts_the_real_pods(self):
-        estimator = self.karmada.start_our_estimator("--metrics-listen=127.0.0.1:0", "--log-level=debug")
+        estimator = self.karmada.start_our_estimator("--metrics-listen=127.0.0.1:0",
+                                                     "--log-level=debug")
         self.logs.append(estimator.log)
         self.karmada.start_scheduler("--enable-scheduler-estimator")
         # Neither a summary nor Karmada's own estimator can see the anti-affinity.
@@ -54,7 +55,8 @@ class BesideKarmada(Stage):
         certificate, key = (self.karmada.folder / f"server.{ending}" for ending in ("crt", "key"))
         self.logs.append(self.karmada.start_our_estimator(
             f"--tls-cert={certificate}", f"--tls-key={key}", f"--client-ca={certificate}").log)
-        tls = (f"--scheduler-estimator-ca-file={certificate}", f"--scheduler-estimator-cert-file={certificate}",
+        tls = (f"--scheduler-estimator-ca-file={certificate}",
+               f"--scheduler-estimator-cert-file={certificate}",
                f"--scheduler-estimator-key-file={key}")
         self.karmada.start_scheduler("--enable-scheduler-estimator", *tls)
         self.karmada.start_descheduler(*tls)
@@ -67,17 +69,18 @@ class BesideKarmada(Stage):
 
     def test_the_shadow_misses_no_difference(self):
         self.karmada.start_scheduler(gates="CustomizedClusterResourceModeling=false")
-        # Each round starts a shadow anew, whose first answer waits for the Deployments to be listed.
+        # Each round has a new shadow, whose first answer waits for the Deployments to be listed.
         for names in ([f"web{start + i}" for i in range(5)] for start in range(0, 30, 5)):
             shadow = self.controller("--shadow", until="shadowing", account="placement-reader")
             for name in names:
-                # Karmada puts one on each member, whatever runs there. Ours knows that c has no room.
+                # Karmada puts one on each member. Ours knows that no node of c has room.
                 self.deploy(name, 1, cpu="3", scheduler=THEIRS,
                             replicaScheduling={"replicaSchedulingType": "Duplicated"})
                 self.expect(lambda: self.pods(name), {"a": 1, "b": 1, "c?": 1})
                 self.expect(lambda: name in self.differences(shadow), True, seconds=10)
                 line = self.differences(shadow)[name]
-                self.assertEqual((line["before"], [each["name"] for each in line["ours"]]), ([], ["a", "b"]))
+                self.assertEqual((line["before"], [each["name"] for each in line["ours"]]),
+                                 ([], ["a", "b"]))
                 self.api.call("DELETE", f"{self.deployments}/{name}")
                 self.expect(self.pods, {})
 
@@ -85,7 +88,8 @@ class BesideKarmada(Stage):
         self.karmada.start_scheduler()
         shadow = self.controller("--shadow", until="shadowing", account="placement-reader")
         self.deploy("web", 2, scheduler=THEIRS, clusterAffinity={"clusterNames": ["c"]})
-        self.deploy("copies", 1, scheduler=THEIRS, replicaScheduling={"replicaSchedulingType": "Duplicated"})
+        self.deploy("copies", 1, scheduler=THEIRS,
+                    replicaScheduling={"replicaSchedulingType": "Duplicated"})
         self.expect(self.pods, {"a": 1, "b": 1, "c": 3})
         self.expect(lambda: self.metric(shadow, "compared_total") >= 2, True)
         compared = self.metric(shadow, "compared_total")

@@ -3,6 +3,7 @@
 import signal
 import time
 
+from reporting.manifests import override
 from reporting.members import BROKEN_IMAGE
 from stage import NO_EXECUTE, Stage, by_weight
 
@@ -99,12 +100,7 @@ class Failures(Stage):
 
     def test_a_move_whose_replicas_fail_is_undone(self):
         controller = self.controller(*REBALANCING)
-        self.karmada.apply({
-            "apiVersion": "policy.karmada.io/v1alpha1", "kind": "OverridePolicy",
-            "metadata": {"namespace": self.space, "name": "broken"},
-            "spec": {"overrideRules": [{"targetCluster": {"clusterNames": ["c"]}, "overriders": {"plaintext": [{
-                "operator": "replace", "value": BROKEN_IMAGE,
-                "path": "/spec/template/spec/containers/0/image"}]}}]}})
+        self.karmada.apply(override(self.space, "c", "image", BROKEN_IMAGE))
         self.taint("c", NO_EXECUTE)
         time.sleep(1)
         self.deploy("web", 3, clusterAffinities=GROUPS)
@@ -113,4 +109,5 @@ class Failures(Stage):
         self.taint("c")
         self.await_line(controller, "was undone")
         self.expect(self.pods, {"a": 3})
-        self.assertEqual({each["metadata"]["uid"] for each in self.members["a"].pods(self.space)}, before)
+        self.assertEqual({each["metadata"]["uid"] for each in self.members["a"].pods(self.space)},
+                         before)

@@ -1,6 +1,7 @@
 """The controller as Karmada's scheduler, while nothing fails."""
 
-from reporting.manifests import deployment, policy
+from reporting.karmada import CLUSTERS
+from reporting.manifests import deployment, override, policy
 from reporting.members import Member
 from stage import ONE_ON_EACH_NODE, Stage, by_weight
 
@@ -12,8 +13,9 @@ spec:
   group: apps.kruise.io
   scope: Namespaced
   names: {kind: CloneSet, plural: clonesets}
-  versions: [{name: v1alpha1, served: true, storage: true,
-              schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
+  versions:
+    - {name: v1alpha1, served: true, storage: true,
+       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
 """
 INTERPRETER = """
 apiVersion: config.karmada.io/v1alpha1
@@ -60,21 +62,18 @@ class Scheduling(Stage):
         divisions = {
             "room": (9, {}, {"a": 4, "b": 3, "c": 2}),
             "weights": (3, {"replicaScheduling": by_weight(b=1, c=2)}, {"b": 1, "c": 2}),
-            "copies": (1, {"replicaScheduling": {"replicaSchedulingType": "Duplicated"}}, {"a": 1, "b": 1}),
+            "copies": (1, {"replicaScheduling": {"replicaSchedulingType": "Duplicated"}},
+                       {"a": 1, "b": 1}),
             "together": (3, {"replicaScheduling": {"replicaSchedulingType": "Divided",
-                                                   "replicaDivisionPreference": "Aggregated"}}, {"a": 3})}
+                                                   "replicaDivisionPreference": "Aggregated"}},
+                         {"a": 3})}
         for name, (replicas, placement, wanted) in divisions.items():
             self.deploy(name, replicas, **placement)
             self.expect(lambda: self.pods(name), wanted)
 
     def test_overrides_count(self):
         self.controller()
-        self.karmada.apply({
-            "apiVersion": "policy.karmada.io/v1alpha1", "kind": "OverridePolicy",
-            "metadata": {"namespace": self.space, "name": "larger"},
-            "spec": {"overrideRules": [{"targetCluster": {"clusterNames": ["a"]}, "overriders": {"plaintext": [{
-                "operator": "replace", "value": "3",
-                "path": "/spec/template/spec/containers/0/resources/requests/cpu"}]}}]}})
+        self.karmada.apply(override(self.space, "a", "resources/requests/cpu", "3"))
         self.deploy("web", 12)
         self.expect(self.pods, {"a": 2, "b": 6, "c": 4})
 
@@ -101,7 +100,8 @@ class Scheduling(Stage):
         self.assertEqual(self.placed(), {"a": 0, "b": 0, "c": 0})
         self.scale("web", 9)
         self.expect(self.pods, {"a": 4, "b": 3, "c": 2})
-        self.assertEqual(self.members["c"].api.get(self.deployments + "/web")["metadata"]["uid"], uid)
+        self.assertEqual(self.members["c"].api.get(self.deployments + "/web")["metadata"]["uid"],
+                         uid)
 
     def test_a_pull_mode_member_and_its_unjoin(self):
         self.try_a_fourth_member("pulled", pull=True)
@@ -122,9 +122,9 @@ class Scheduling(Stage):
         self.deploy("web", 4, replicaScheduling=by_weight(**{name: 9, "a": 1}))
         self.expect(self.pods, {"a": 2, name: 2})
         if pull:
-            self.api.call("DELETE", f"/apis/cluster.karmada.io/v1alpha1/clusters/{name}")
+            self.api.call("DELETE", f"{CLUSTERS}/{name}")
         else:
             self.karmada.ctl("unjoin", name, "--cluster-kubeconfig", member.kubeconfig,
                              "--cluster-context=bench")
         self.expect(self.pods, {"a": 4})
-        self.expect(lambda: f'"{name}"' in self.api.call("GET", "/apis/cluster.karmada.io/v1alpha1/clusters"), False)
+        self.expect(lambda: f'"{name}"' in self.api.call("GET", CLUSTERS), False)

@@ -36,7 +36,8 @@ def shared_karmada():
     stack = ExitStack()
     atexit.register(stack.close)
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    karmada = stack.enter_context(installation(folder, Path(os.environ["PLACEMENT_BINARY"]), list(NODES)))
+    karmada = stack.enter_context(installation(folder, Path(os.environ["PLACEMENT_BINARY"]),
+                                               list(NODES)))
     for name, member in karmada.members.items():
         member.set_nodes(NODES[name])
     return karmada
@@ -65,7 +66,8 @@ class Stage(unittest.TestCase):
             self.assertEqual(read(), wanted, "".join(log.read_text()[-3000:] for log in self.logs))
 
     def controller(self, *flags, name="controller", until="leading", account="placement"):
-        server = self.karmada.placement(name, "controller", "--listen=127.0.0.1:0", "--lease-duration=6s",
+        server = self.karmada.placement(name, "controller", "--listen=127.0.0.1:0",
+                                        "--lease-duration=6s",
                                         *flags, account=account)
         self.logs.append(server.log)
         self.addCleanup(server.process.wait)
@@ -78,13 +80,15 @@ class Stage(unittest.TestCase):
 
     def metric(self, server, name):
         url = re.search(r'"url":"(.*?)"', server.log.read_text())[1]
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url + "/metrics") as reply:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(url + "/metrics") as reply:
             return int(re.search(rf"^placement_\w+?_{name} (\d+)", reply.read().decode(), re.M)[1])
 
     def deploy(self, name, replicas, cpu="1", pod=None, scheduler="placement", **placement):
         selector = {"apiVersion": "apps/v1", "kind": "Deployment", "name": name}
         self.karmada.apply(policy(self.space, scheduler, selector, **placement))
-        self.api.call("POST", self.deployments, deployment(self.space, name, replicas, cpu, **pod or {}))
+        self.api.call("POST", self.deployments,
+                      deployment(self.space, name, replicas, cpu, **pod or {}))
 
     def scale(self, name, replicas):
         self.api.call("PATCH", f"{self.deployments}/{name}", {"spec": {"replicas": replicas}})
