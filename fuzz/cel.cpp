@@ -40,8 +40,10 @@ void FuzzCel(std::string_view input) {
     const bool is_unknown = value.As<cel::Error>() != nullptr && value.As<cel::Error>()->is_unknown;
     Require(!is_unknown || !selector->unsupported().empty(), "what is not built is named");
     const Result<bool> kept = selector->Matches("gpu", device);
-    Require(kept.ok() == (is_unknown || value.As<bool>() != nullptr), "it fails as the expression does");
-    Require(!kept.ok() || *kept == (is_unknown || *value.As<bool>()), "it has the expression's result");
+    Require(kept.ok() == (is_unknown || value.As<bool>() != nullptr),
+            "it fails as the expression does");
+    Require(!kept.ok() || *kept == (is_unknown || *value.As<bool>()),
+            "it has the expression's result");
   }
 }
 

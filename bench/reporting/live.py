@@ -31,13 +31,13 @@ def lag_of_mark(mock: Client, service: http.client.HTTPConnection, member: int, 
     """The time from a pod's new label until another pod fits that must be beside it."""
     beside = {"topologyKey": "kubernetes.io/hostname",
               "labelSelector": {"matchLabels": {"app": app}}}
-        pod = {"containers": [{"name": "main"}], "affinity": {
+    pod = {"containers": [{"name": "main"}], "affinity": {
         "podAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [beside]}}}
     request = json.dumps({
         "apiVersion": "placement/v1", "kind": "PlacementRequest", "metadata": {"name": "probe"},
         "spec": {"replicas": 1, "template": {"spec": pod},
                  "placement": {"clusterAffinity": {"clusterNames": [f"member{member}"]}}}})
-start = time.monotonic()
+    start = time.monotonic()
     mock.call("GET", f"/mark?member={member}&app={app}")
     while time.monotonic() < start + 60:
         service.request("POST", "/v1/decide", request)

@@ -95,7 +95,7 @@ class InjectedContainers final : public PodRewriter {
   [[nodiscard]] Outcome RewritePods(const CycleState& state, const ClusterView& cluster,
                                     Request& request) const override {
     if (!request.pod) return {};
-    const Found& found = state.Get<Found>();
+    const auto& found = state.Get<Found>();
     PodSpec& pod = request.pod->spec;
     for (const PodClass::Member& each : found.distinct[found.by_cluster.at(cluster.name())]) {
       // An override may be what adds it.

@@ -12,7 +12,8 @@ constexpr float kLeastRatio = 0x1p-12F;
 
 template <typename Key>
 void AddTo(std::map<Key, std::int64_t>& sums, const Key& key, std::int64_t amount) {
-  if ((sums[key] += amount) == 0) sums.erase(key);
+  const std::int64_t sum = sums[key] += amount;
+  if (sum == 0) sums.erase(key);
 }
 
 // Adds the part of a GPU that `entry` stands for, if it is of one of the node's.

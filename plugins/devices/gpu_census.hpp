@@ -26,7 +26,7 @@ class RatioMix {
 
   // Eight to each doubling.
   [[nodiscard]] static std::size_t BucketOf(float ratio);
-  void Add(std::int32_t gpu, float ratio, int sign);
+  void Add(std::int32_t amount, float ratio, int sign);
 
   std::array<std::int64_t, kBuckets> gpu{};
   std::array<std::int64_t, kBuckets> gpu_per_ratio{};  // In units of 1 / kScale.

@@ -153,9 +153,14 @@ void StorageSupply::Note(const StoredObject& object, bool exists) {
 }
 
 void StorageSupply::Charge(const VolumePlan& plan, int sign) {
-  if (!plan.volume.empty() && (taken_.Write(plan.volume) += sign) == 0) taken_.Erase(plan.volume);
-  if (!plan.pool.empty() && (charged_.Write(plan.pool) += plan.size * sign) == Quantity())
-    charged_.Erase(plan.pool);
+  if (!plan.volume.empty()) {
+    const auto users = taken_.Write(plan.volume) += sign;
+    if (users == 0) taken_.Erase(plan.volume);
+  }
+  if (!plan.pool.empty()) {
+    const Quantity charged = charged_.Write(plan.pool) += plan.size * sign;
+    if (charged == Quantity()) charged_.Erase(plan.pool);
+  }
 }
 
 const PersistentVolume* StorageSupply::FindPromised(const VolumeClaim& claim,

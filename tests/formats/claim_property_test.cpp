@@ -15,8 +15,8 @@ namespace {
 // Few names are used, so that objects replace and refer to each other. The key is the same for
 // objects of one kind and name.
 std::pair<std::string, std::string> RandomClaimObject(Random& random) {
-  const std::string node = random.OneOf<std::string>({"n0", "n1", "n2"});
-  const std::string zone = random.OneOf<std::string>({"a", "b"});
+  const auto node = random.OneOf<std::string>({"n0", "n1", "n2"});
+  const auto zone = random.OneOf<std::string>({"a", "b"});
   const int number = random.Between(0, 2);
   const std::string claim = fmt::format("data-web-{}", number);
   const std::string pod = fmt::format("p{}", number);
@@ -154,7 +154,7 @@ TEST_CASE("The search finds the devices that trying every order finds first", "[
                   wanted.count, wanted.least_size)) +
           ", ";
     }
-    const std::string rule = random.OneOf<std::string>({"", "", "match", "distinct"});
+    const auto rule = random.OneOf<std::string>({"", "", "match", "distinct"});
 
     std::vector<std::size_t> picks;
     const std::function<bool(int)> search = [&](int left) {

@@ -74,12 +74,9 @@ bool HasFreeKey(const Tree& tree, Tree::Index entry) {
 
 TEST_CASE("Every seed and finding of the fuzzers passes", "[fuzz]") {
   const std::map<std::string, void (*)(std::string_view)> targets = {
-      {"cel", fuzz::FuzzCel},
-      {"decoders", fuzz::FuzzDecoders},
-      {"quantity", fuzz::FuzzQuantity},
-      {"selector", fuzz::FuzzSelector},
-      {"watch", fuzz::FuzzWatch},
-      {"yaml", fuzz::FuzzYaml}};
+      {"cel", fuzz::FuzzCel},           {"decoders", fuzz::FuzzDecoders},
+      {"quantity", fuzz::FuzzQuantity}, {"selector", fuzz::FuzzSelector},
+      {"watch", fuzz::FuzzWatch},       {"yaml", fuzz::FuzzYaml}};
   for (const auto& [target, run] : targets) {
     for (const auto& [name, text] : SeedsOf(target)) {
       CAPTURE(target, name);

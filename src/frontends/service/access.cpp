@@ -73,11 +73,12 @@ Result<Access> Access::Create(const ServiceOptions& options) {
   Access access;
   access.certificates_ = !options.tls.client_ca.empty();
   if (!options.token_file.empty()) {
-    const auto digest = net::Reloaded<Digest>({options.token_file}, [path = options.token_file]() -> Result<Digest> {
-      const Result<std::string> token = ReadToken(path);
-      if (!token.ok()) return token.status();
-      return DigestOf(*token);
-    });
+    const auto digest = net::Reloaded<Digest>({options.token_file},
+                                              [path = options.token_file]() -> Result<Digest> {
+                                                const Result<std::string> token = ReadToken(path);
+                                                if (!token.ok()) return token.status();
+                                                return DigestOf(*token);
+                                              });
     if (!digest.ok()) return digest.status();
     access.token_ = *digest;
   }
@@ -97,7 +98,8 @@ bool Access::HasToken(const net::Exchange& exchange) const {
   const std::string_view given = exchange.Header("Authorization");
   return token_ && given.size() > kScheme.size() &&
          strncasecmp(given.data(), kScheme.data(), kScheme.size()) == 0 &&
-         CRYPTO_memcmp(DigestOf(given.substr(kScheme.size())).data(), token_().data(), sizeof(Digest)) == 0;
+         CRYPTO_memcmp(DigestOf(given.substr(kScheme.size())).data(), token_().data(),
+                       sizeof(Digest)) == 0;
 }
 
 void Access::Check(const net::Exchange& exchange, bool certified) const {

@@ -139,7 +139,7 @@ class Service::Impl {
         session_(session),
         log_(log),
         ready_(std::move(ready)),
-        access_(access),
+        access_(std::move(access)),
         gate_(options_.max_calls, options_.max_heavy_calls),
         listener_(std::move(tls), options_.max_connections, std::bind_front(&Impl::Serve, this)) {}
 
@@ -290,7 +290,8 @@ Result<std::unique_ptr<Service>> Service::Start(const ServiceOptions& options,
   const Result<Access> access = Access::Create(options);
   if (!access.ok()) return access.status();
   const net::TlsFiles& files = options.tls;
-  const auto tls = net::Reloaded<net::TlsContext>({files.certificate, files.key, files.client_ca}, std::bind_front(net::MakeTlsContext, files));
+  const auto tls = net::Reloaded<net::TlsContext>({files.certificate, files.key, files.client_ca},
+                                                  std::bind_front(net::MakeTlsContext, files));
   if (!tls.ok()) return tls.status();
   auto impl = std::make_unique<Impl>(options, session, log, std::move(ready), *access, *tls);
   if (const Status status = impl->Listen(*address); !status.ok()) return status;

@@ -32,10 +32,9 @@ std::ptrdiff_t PositionOfGroup(const Request& binding, const std::string& name) 
 
 }  // namespace
 
-Homecoming::Homecoming(Scheduler& scheduler, const ControllerOptions& options,
-                       const DecideOptions& decide)
+Homecoming::Homecoming(Scheduler& scheduler, const ControllerOptions& options, DecideOptions decide)
     : scheduler_(scheduler),
-      decide_(decide),
+      decide_(std::move(decide)),
       budget_(options.rebalance_moves),
       period_(options.rebalance_period) {
   decide_.reserve_partial = false;

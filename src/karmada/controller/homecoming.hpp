@@ -38,7 +38,7 @@ class Homecoming {
   };
   enum class Progress : std::uint8_t { kWaiting, kArrived, kFailed };
 
-  Homecoming(Scheduler& scheduler, const ControllerOptions& options, const DecideOptions& decide);
+  Homecoming(Scheduler& scheduler, const ControllerOptions& options, DecideOptions decide);
 
   // Takes note of the clusters. Returns whether it is time for Plan.
   bool Watch(Time now);

@@ -58,7 +58,7 @@ class Estimator {
   // Returns once the fleet has been read. Calls get no opinion until then.
   Status Read(const Surroundings& around) {
     if (!around.fleet) {
-      const Status status = around.load(cache_);
+      Status status = around.load(cache_);
       has_read_ = status.ok();
       return status;
     }

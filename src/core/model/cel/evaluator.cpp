@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace placement::cel {
@@ -115,8 +116,8 @@ class Evaluator {
   }
 
   [[nodiscard]] Value Lookup(std::string_view name) const {
-    for (auto each = variables_.rbegin(); each != variables_.rend(); ++each) {
-      if (each->first == name) return each->second;
+    for (const auto& [variable, value] : std::views::reverse(variables_)) {
+      if (variable == name) return value;
     }
     return name == "device" ? Value(Scope()) : Error{std::string(name), /*is_unknown=*/true};
   }

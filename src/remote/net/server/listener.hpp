@@ -17,7 +17,8 @@ namespace placement::net {
 class Listener {
  public:
   // `serve` must not throw.
-  Listener(std::function<TlsContext()> tls, std::size_t max_connections, std::function<void(Connection&)> serve);
+  Listener(std::function<TlsContext()> tls, std::size_t max_connections,
+           std::function<void(Connection&)> serve);
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   ~Listener() { Stop(); }

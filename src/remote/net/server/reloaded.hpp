@@ -1,14 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <functional>
+#include <initializer_list>
 #include <memory>
 #include <mutex>
-#include <utility>
-#include <algorithm>
-#include <filesystem>
-#include <initializer_list>
 #include <string>
+#include <utility>
 
 #include "placement/status.hpp"
 
@@ -29,13 +29,15 @@ Result<std::function<T()>> Reloaded(std::initializer_list<std::string> paths,
   };
   Result<T> first = load();
   if (!first.ok()) return first.status();
-  if (std::error_code error; std::ranges::any_of(paths, [&](const std::string& path) { return std::filesystem::is_fifo(path, error); }))
+  if (std::error_code error; std::ranges::any_of(
+          paths, [&](const std::string& path) { return std::filesystem::is_fifo(path, error); }))
     return std::function<T()>([value = *std::move(first)] { return value; });
   const auto state = std::make_shared<State>();
   state->value = *std::move(first);
   return std::function<T()>([state, load = std::move(load)] {
     const std::scoped_lock lock(state->mutex);
-    if (const Clock::time_point now = Clock::now(); now >= state->loaded_at + std::chrono::seconds(1)) {
+    if (const Clock::time_point now = Clock::now();
+        now >= state->loaded_at + std::chrono::seconds(1)) {
       state->loaded_at = now;
       if (Result<T> fresh = load(); fresh.ok()) state->value = *std::move(fresh);
     }
