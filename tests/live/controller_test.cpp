@@ -22,7 +22,7 @@ TEST_CASE("The controller writes placements, conditions and events", "[controlle
   stage.AddBinding("theirs", 1, "{}", R"("schedulerName":"")");
   stage.AddBinding("paused", 1, "{}",
                    R"("schedulerName":"placement","suspension":{"scheduling":true})");
-  stage.AddBinding("typo", 1, R"({"clusterAfinity":{}})");
+  stage.AddBinding("typo", 1, R"({"clusterAfinity":{"clusterNames":["a"]}})");
   server.Patch(stage.Path("web") + "/status",
                R"({"status":{"conditions":[{"type":"FullyApplied","status":"False"}]}})");
   RunningController controller(server, {"--summaries-only"});

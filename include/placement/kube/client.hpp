@@ -42,8 +42,8 @@ struct Config {
   std::optional<ExecPlugin> exec;  // Used only if there is no other credential.
 
   // Is called once a second at most, and after a 401, to renew `ca`, `client_certificate`,
-  // `client_key` and `token`. If it fails, the last ones serve. LoadConfig sets it to read the same
-  // files again.
+  // `client_key` and `token`. A field that you have changed is left alone, and so are all if it
+  // fails. LoadConfig sets it to read the same files again.
   std::function<Result<Config>()> reload;
 };
 

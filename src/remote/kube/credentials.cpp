@@ -23,6 +23,14 @@ Credentials::Credentials(const Config& config)
       from_plugin_(config.exec && config.token.empty() && config.token_file.empty() &&
                    config.client_key.empty()),
       ca_(config.ca) {
+  if (const Result<Config> loaded = config.reload ? config.reload() : Config(); loaded.ok()) {
+    const Result<std::string> token = CleanToken(loaded->token);
+    renews_ca_ = !config.ca.empty() && config.ca == loaded->ca;
+    renews_token_ =
+        !config.token.empty() && config.token_file.empty() && token.ok() && config.token == *token;
+    renews_key_ = !config.client_key.empty() && config.client_key == loaded->client_key &&
+                  config.client_certificate == loaded->client_certificate;
+  }
   if (from_plugin_) return;
   current_ = std::make_shared<const Credential>(Credential{.token = config.token,
                                                            .certificate = config.client_certificate,
@@ -31,23 +39,19 @@ Credentials::Credentials(const Config& config)
   AtHandLocked();
 }
 
-// Only the sorts of credential that were there at the start are renewed, since the endpoint has
-// checked that it is safe to send those.
 void Credentials::Reload() {
   const auto now = std::chrono::steady_clock::now();
-  if (!config_.reload || now < next_reload_) return;
+  if (!(renews_ca_ || renews_token_ || renews_key_) || now < next_reload_) return;
   next_reload_ = now + std::chrono::seconds(1);
   const Result<Config> fresh = config_.reload();
   if (!fresh.ok()) return;
-  if (!ca_.empty() && !fresh->ca.empty()) ca_ = fresh->ca;
+  if (renews_ca_ && !fresh->ca.empty()) ca_ = fresh->ca;
   if (current_ == nullptr) return;
   Credential next = *current_;
   next.ca = ca_;
-  if (const Result<std::string> token = CleanToken(fresh->token);
-      !config_.token.empty() && config_.token_file.empty() && token.ok())
+  if (const Result<std::string> token = CleanToken(fresh->token); renews_token_ && token.ok())
     next.token = *token;
-  if (!config_.client_key.empty() && !fresh->client_key.empty() &&
-      !fresh->client_certificate.empty()) {
+  if (renews_key_ && !fresh->client_key.empty() && !fresh->client_certificate.empty()) {
     next.certificate = fresh->client_certificate;
     next.key = fresh->client_key;
   }

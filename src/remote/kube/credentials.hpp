@@ -46,6 +46,9 @@ class Credentials {
 
   const Config& config_;
   const bool from_plugin_;
+  // Only what came from the files is renewed from them, and not what a host has put in its place.
+  // Nor is a new sort of credential taken up, which the endpoint has not checked as safe to send.
+  bool renews_ca_ = false, renews_token_ = false, renews_key_ = false;
 
   std::mutex mutex_;
   std::condition_variable_any finished_;

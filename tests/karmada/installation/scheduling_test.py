@@ -3,6 +3,7 @@
 from reporting.karmada import CLUSTERS
 from reporting.manifests import deployment, override, policy
 from reporting.members import Member
+from reporting.programs import ROOT
 from stage import ONE_ON_EACH_NODE, Stage, by_weight
 
 CLONE_SETS = """
@@ -102,6 +103,15 @@ class Scheduling(Stage):
         self.expect(self.pods, {"a": 4, "b": 3, "c": 2})
         self.assertEqual(self.members["c"].api.get(self.deployments + "/web")["metadata"]["uid"],
                          uid)
+
+    def test_the_kustomizations_are_accepted(self):
+        host = self.members["a"]
+        self.karmada.apply("apiVersion: v1\nkind: Namespace\nmetadata: {name: karmada-system}",
+                           on=host)
+        for sample, objects in (("controller", 2), ("estimator", 3)):
+            output = self.karmada.ctl("apply", "--dry-run=server", "--validate=strict",
+                                      "-k", ROOT / "samples" / sample, on=host)
+            self.assertEqual(output.count("created (server dry run)"), objects, output)
 
     def test_a_pull_mode_member_and_its_unjoin(self):
         self.try_a_fourth_member("pulled", pull=True)
