@@ -128,8 +128,8 @@ rules:
 ---
 # Karmada's proxy calls a member as the caller and all of the caller's groups, and may impersonate
 # only subjects that are bound to clusters/proxy. A service account's token has these two groups.
-# That gives other accounts nothing, since the proxy may not impersonate their own names. Never add
-# a rule here. If you sign in with a certificate that has no groups, leave this role out.
+# That gives no other account any right in a member, since the member's own roles still decide.
+# Never add a rule here. If you sign in with a certificate that has no groups, leave this role out.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: placement-proxy}

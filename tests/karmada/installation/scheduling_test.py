@@ -1,9 +1,11 @@
 """The controller as Karmada's scheduler, while nothing fails."""
 
+from contextlib import suppress
+
 from reporting.karmada import CLUSTERS
 from reporting.manifests import deployment, override, policy
 from reporting.members import Member
-from reporting.programs import ROOT
+from reporting.programs import ROOT, MeasurementError
 from stage import ONE_ON_EACH_NODE, Stage, by_weight
 
 CLONE_SETS = """
@@ -126,7 +128,9 @@ class Scheduling(Stage):
         self.addCleanup(self.members.pop, name, None)
         member.start_api_server().wait_until(member.api.is_ready)
         member.start_rest()
+        self.logs += [member.servers[each].log for each in ("controllers", "scheduler")]
         member.set_nodes([1500, 1500])
+        self.addCleanup(self.forget, name)
         self.karmada.join(member, pull)
         self.expect(lambda: self.metric(controller, "unread_members"), 0)
         self.deploy("web", 4, replicaScheduling=by_weight(**{name: 9, "a": 1}))
@@ -138,3 +142,8 @@ class Scheduling(Stage):
                              "--cluster-context=bench")
         self.expect(self.pods, {"a": 4})
         self.expect(lambda: f'"{name}"' in self.api.call("GET", CLUSTERS), False)
+
+    def forget(self, name):
+        """Keeps a test that fails from leaving a dead member to those that follow."""
+        with suppress(MeasurementError):
+            self.api.call("DELETE", f"{CLUSTERS}/{name}")
