@@ -221,6 +221,17 @@ TEST_CASE("A placement waits for each plugin, with a timer for each", "[schedule
   CHECK_FALSE(fleet->handle().RejectWaiting(web.workload));
 }
 
+TEST_CASE("Schedule takes the room of an expired reservation without a Tick", "[scheduler]") {
+  const auto clock = std::make_shared<FakeClock>();
+  const std::unique_ptr<Scheduler> scheduler = *Scheduler::Create({.clock = clock});
+  REQUIRE(scheduler->cache().Apply(OneNode()).ok());
+  REQUIRE(PhaseOf(scheduler->Schedule(TestRequest(3))) == "Reserved");
+  const Request other = TestRequest(4).Named("other");
+  CHECK(PhaseOf(scheduler->Schedule(other)) == "Failed");
+  clock->Advance(31s);
+  CHECK(PhaseOf(scheduler->Schedule(other)) == "Reserved");
+}
+
 TEST_CASE("No wait lasts more than 15 minutes", "[scheduler]") {
   Script script{.waits = {{"X", 1h}}};
   SchedulerFixture fleet(OneNode(), WithSteps(script, {"X"}));

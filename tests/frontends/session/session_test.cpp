@@ -54,6 +54,15 @@ struct SessionRig {
     return room;
   }
 
+  // The session's own thread may be the one that ends a reservation, and Tick does not wait for it.
+  void LetReservationsExpire() const {
+    clock->Advance(std::chrono::seconds(31));
+    Scheduler& scheduler = session->scheduler();
+    scheduler.Tick();
+    const Deadline patience = Deadline::After(std::chrono::seconds(30));
+    while (!scheduler.ListReservations().empty() || Room() < 4) REQUIRE_FALSE(patience.passed());
+  }
+
   std::shared_ptr<FakeClock> clock = std::make_shared<FakeClock>();
   std::unique_ptr<Session> session = *Session::Create({.max_batch = 3, .clock = clock});
 };
@@ -150,8 +159,7 @@ TEST_CASE_METHOD(SessionRig, "A reservation is followed up by its decision's nam
   CHECK(Room() == 4);
 
   REQUIRE(session->Reserve(kBindingText).ok());
-  clock->Advance(std::chrono::seconds(31));
-  session->scheduler().Tick();
+  LetReservationsExpire();
   CHECK_THAT(session->Find(binding).json, ContainsSubstring(R"("phase":"Ended")"));
   CHECK(session->Confirm(binding).code == Reply::Code::kConflict);
   CHECK(Room() == 4);
@@ -214,7 +222,7 @@ TEST_CASE_METHOD(SessionRig, "A retry says what has become of its reservation", 
   }
   SECTION("expired, and its room is another's") {
     session->Allow(RefOf("web"));
-    clock->Advance(std::chrono::seconds(31));
+    LetReservationsExpire();
     REQUIRE(session->Reserve(RequestText("other", 4)).scheduled == 1);
   }
   SECTION("replaced") { session->Reserve(RequestText("web", 1)); }
