@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 	"strings"
 	"sync"
@@ -90,6 +91,22 @@ func TestOpen(t *testing.T) {
 	expect(t, "the number of notes", len(s.Notes()), 1)
 	expect(t, "the first cluster", must(s.Decide(request("web", 1), nil)).Clusters[0].Name, "x")
 	expect(t, "the dots in Version", strings.Count(Version(), "."), 2)
+}
+
+func TestScriptsOverridesAndStrict(t *testing.T) {
+	s := openWithRoom(t, 4, nil)
+	widget := must(os.ReadFile("../../tests/support/scripted-widget.yaml"))
+	decision := must(s.Decide(widget, nil))
+	expect(t, "the replicas", int(decision.Clusters[0].Nodes[0].Replicas), 2)
+	expect(t, "what is unchecked", decision.Unchecked[0].What, "RuntimeClass")
+	strict := must(s.Decide(widget, &DecideOptions{Strict: true}))
+	expect(t, "the reason with Strict", strict.Reason, ReasonUnchecked)
+}
+
+func TestADecisionListsDevices(t *testing.T) {
+	s := open(t, &Options{Fleet: []FleetPath{{Path: samples + "claims/fleet.yaml"}}})
+	decision := must(s.Decide(must(os.ReadFile(samples+"claims/inference.yaml")), nil))
+	expect(t, "the devices", decision.Clusters[0].Nodes[0].Devices, []string{"gpu.nvidia.com/n1/gpu-1"})
 }
 
 func TestEveryFormOfInputGivesTheSameDecision(t *testing.T) {

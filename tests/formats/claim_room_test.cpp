@@ -137,6 +137,21 @@ Scenario LoseCluster(const std::vector<Input>& fleet, const std::string& name) {
   return WhatIf(fixture.engine(), fixture.GetSnapshot(), {.lose = {{.name = name}}})->main;
 }
 
+TEST_CASE("A bound volume's zone decides which node group grows", "[claims]") {
+  const auto group_in = [](const std::string& zone) {
+    return YamlOf("placement/v1 NodeGroup", "in-" + zone,
+                  "spec: {maxSize: 9, targetSize: 0, nodeSelector: {topology.kubernetes.io/zone: " +
+                      zone + "}, template: {status: {allocatable: {cpu: 20, pods: 99}}}}");
+  };
+  const std::string zone = GENERATE("a", "b");
+  const Decision decision =
+      PlaceInOneMember(ZonedNode("n", 20, "c") + group_in("a") + group_in("b") + DiskClass() +
+                           BoundClaim("data", "ReadWriteOnce", zone),
+                       DeploymentOf(1, PodWithVolumes(NamedVolume("data"))));
+  REQUIRE(decision.clusters.at(0).scale_up.size() == 1);
+  CHECK(decision.clusters[0].scale_up[0].node_group == "in-" + zone);
+}
+
 TEST_CASE("A volume is lost with its cluster", "[claims]") {
   const auto lose = [](const std::string& type, const std::string& workload) {
     const std::string control_plane =

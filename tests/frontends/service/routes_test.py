@@ -18,6 +18,14 @@ class RoutesTest(ServiceCase):
                                 headers={"Content-Type": kind})
             self.assertEqual(reply.text, expected, kind)
 
+    def test_scripts_overrides_and_strict(self):
+        server = self.serve()
+        widget = (SAMPLES.parent / "tests/support/scripted-widget.yaml").read_text()
+        decision = server.post("/v1/decide", widget).json
+        self.assertEqual(decision["clusters"][0]["nodes"][0]["replicas"], 2)
+        self.assertEqual([each["what"] for each in decision["unchecked"]], ["RuntimeClass"])
+        self.assertEqual(server.post("/v1/decide?strict", widget).json["reason"], "Unchecked")
+
     def test_yaml_that_lost_its_line_breaks_is_not_taken_for_a_comment(self):
         reply = self.serve().post("/v1/fleet/apply", "# A nodekind: Node",
                                   headers={"Content-Type": "application/x-www-form-urlencoded"})
