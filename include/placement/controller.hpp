@@ -51,8 +51,9 @@ struct ControllerOptions {
 
   // The most replicas that are moved back toward their policies in any one period. 0 for none.
   int rebalance_moves = 0;
-  // It is also how long a cluster must have been steady to gain or lose any, and how long the new
-  // replicas have to become ready.
+  // The period of `rebalance_moves`. A cluster's readiness and taints must also have stayed the
+  // same for this long before it takes part in a move, and new replicas have this long to become
+  // ready.
   std::chrono::seconds rebalance_period{600};
 };
 

@@ -48,7 +48,7 @@ void AddControllerCommand(CLI::App& app, Program& program) {
   AddTimeOption(command, "--unschedulable-for", options.unschedulable_for,
                 "Bear with pending pods");
   AddTimeOption(command, "--gather-for", options.gather_for,
-                "Let a tight burst gather; 0s for never", /*least=*/0);
+                "Wait to sort a burst by pod size; 0s for never", /*least=*/0);
   AddTimeoutOption(command, "--timeout", options.timeout, "For deciding one binding");
   AddTimeOption(command, "--member-grace", options.member_grace, "Wait for members at the start");
   add_name("--lease-name", options.lease.name, "Default: placement- and the scheduler's name");
@@ -56,13 +56,14 @@ void AddControllerCommand(CLI::App& app, Program& program) {
            "Default: " + options.lease.namespace_name);
   AddTimeOption(command, "--lease-duration", options.lease.duration, "Until a standby takes over");
   add_name("--karmada-lease", options.karmada_lease,
-           "As default-scheduler, yield to it (default: " + options.karmada_lease + ")");
+           "Lease of Karmada's own scheduler (default: " + options.karmada_lease + ")");
   command
       .add_option("--rebalance-moves", options.rebalance_moves,
-                  "Replicas to bring home in a period (default: none)")
+                  "Most replicas moved back in a period (default: none)")
       ->type_name("N")
       ->check(CLI::Range(0, 1'000'000).description(""));
-  AddTimeOption(command, "--rebalance-period", options.rebalance_period, "That period");
+  AddTimeOption(command, "--rebalance-period", options.rebalance_period,
+                "The period of --rebalance-moves");
   command.add_option("--listen", options.listen, "Serve /healthz, /readyz and /metrics")
       ->type_name("IP:PORT");
   AddChoice(command, "--log-level", arguments.log_level, {"debug", "info", "warning", "error"},
