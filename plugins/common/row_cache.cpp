@@ -14,4 +14,9 @@ void RowStamps::Touch(Slot node) {
   revision_ = own.latest = own.rows[RowOf(node)] = Next();
 }
 
+void RowStamps::NodeChanged(const ClusterView& cluster, Slot node) {
+  Touch(node);
+  if (!cluster.block(BlockOf(node)).upcoming().Test(RowOf(node))) TouchShared();
+}
+
 }  // namespace placement

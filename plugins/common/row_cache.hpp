@@ -22,6 +22,8 @@ namespace placement {
 class RowStamps {
  public:
   void Touch(Slot node);
+  // For Ledger::NodeChanged. A group's upcoming nodes copy a real one, so they are outdated too.
+  void NodeChanged(const ClusterView& cluster, Slot node);
   // For a change to something that several nodes share.
   void TouchShared() { revision_ = shared_ = Next(); }
   void TouchAll() { revision_ = all_ = Next(); }

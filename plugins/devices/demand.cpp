@@ -58,20 +58,15 @@ DeviceDemand::DeviceDemand(const DeviceClaimList& unallocated, const Catalog& ca
         {each.resource, {{.device_class = each.device_class, .count = each.count}}});
   for (std::size_t claim = 0; claim < claims.size(); ++claim) {
     const DeviceClaimSpec& spec = claims[claim].spec;
-    for (const DeviceRequest& request : spec.requests) AddRequest(claim, request, catalog);
+    const bool is_extended = &claims[claim] == &last;
+    for (const DeviceRequest& request : spec.requests)
+      AddRequest(claim, request, is_extended ? interner.Intern(request.name) : Symbol(), catalog);
     for (const DeviceConstraint& each : spec.constraints) constraints.push_back(&each);
-  }
-  for (Request& request : requests) {
-    if (request.claim + 1 < claims.size()) continue;
-    const auto is_its = [&](const DeviceRequest& each) {
-      return each.alternatives.data() == alternatives[request.first].wanted;
-    };
-    request.resource = interner.Intern(std::ranges::find_if(last.spec.requests, is_its)->name);
   }
 }
 
-// A request of which a class cannot be told is left out.
-void DeviceDemand::AddRequest(std::size_t claim, const DeviceRequest& request,
+// A request that names a missing class is left out, and `findings` tells of that class.
+void DeviceDemand::AddRequest(std::size_t claim, const DeviceRequest& request, Symbol resource,
                               const Catalog& catalog) {
   const std::size_t first = alternatives.size();
   const std::vector<DeviceConstraint>& own = claims[claim].spec.constraints;
@@ -90,7 +85,7 @@ void DeviceDemand::AddRequest(std::size_t claim, const DeviceRequest& request,
     is_scored = is_scored || !wanted.name.empty();
   }
   if (alternatives.size() - first == request.alternatives.size())
-    requests.push_back({claim, first, alternatives.size()});
+    requests.push_back({claim, first, alternatives.size(), std::move(resource)});
 }
 
 bool DeviceDemand::IsOf(const DeviceClaimList& unallocated, const PodClaims& pod) const {

@@ -56,7 +56,8 @@ struct DeviceDemand {
   Findings findings;
 
  private:
-  void AddRequest(std::size_t claim, const DeviceRequest& request, const Catalog& catalog);
+  void AddRequest(std::size_t claim, const DeviceRequest& request, Symbol resource,
+                  const Catalog& catalog);
 
   std::vector<ExtendedClaim> extended_;
   std::shared_ptr<const ObjectSet> propagated_;

@@ -129,8 +129,7 @@ std::vector<Slot> DeviceLedger::ObjectChanged(const ClusterView& cluster,
 }
 
 void DeviceLedger::NodeChanged(const ClusterView& cluster, Slot node) {
-  stamps_.Touch(node);
-  if (!cluster.block(BlockOf(node)).upcoming().Test(RowOf(node))) stamps_.TouchShared();
+  stamps_.NodeChanged(cluster, node);
   if (unmet_ > 0) ChooseAgain(cluster, node);
 }
 

@@ -67,8 +67,7 @@ std::optional<VolumeClaim> ResolveVolume(const PodVolume& volume, std::string_vi
   } else if (claim.spec->volume_name.empty()) {
     findings.warnings.push_back(fmt::format(
         "a new claim of {} binds at once, so its volume's zone will be chosen without regard to "
-        "the "
-        "pod; a class with volumeBindingMode WaitForFirstConsumer avoids that",
+        "the pod; a class with volumeBindingMode WaitForFirstConsumer avoids that",
         claim.class_name.empty() ? "no class" : fmt::format("the class {:?}", claim.class_name)));
   }
   return claim;

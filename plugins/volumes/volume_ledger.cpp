@@ -101,8 +101,7 @@ std::vector<Slot> VolumeLedger::ObjectChanged(const ClusterView& cluster,
 }
 
 void VolumeLedger::NodeChanged(const ClusterView& cluster, Slot node) {
-  stamps_.Touch(node);
-  if (!cluster.block(BlockOf(node)).upcoming().Test(RowOf(node))) stamps_.TouchShared();
+  stamps_.NodeChanged(cluster, node);
 }
 
 std::int32_t VolumeLedger::NextOrdinal(const std::string& set_key, std::int32_t first) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -101,6 +102,10 @@ struct PodClaims {
   std::map<std::string, std::int64_t, std::less<>> device_counts;
 
   [[nodiscard]] bool has_volumes() const { return !volumes.empty() || !disks.empty(); }
+  // Whether a volume's data outlives the pod. That of an ephemeral volume does not.
+  [[nodiscard]] bool keeps_data() const {
+    return std::ranges::any_of(volumes, [](const PodVolume& it) { return !it.claim_name.empty(); });
+  }
   [[nodiscard]] bool has_devices() const { return !devices.empty() || !extended.empty(); }
   [[nodiscard]] bool empty() const { return !has_volumes() && !has_devices(); }
 };

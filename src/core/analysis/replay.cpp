@@ -59,10 +59,7 @@ std::int64_t ShortfallOf(const Request& request, const BindingOutcome& outcome) 
 // A volume lies in its zone, and no replica takes it along to another cluster.
 void WarnOfDataLeft(const Request& request, std::span<const std::string> lost,
                     BindingOutcome& outcome) {
-  const auto keeps_data = [](const PodTemplate& pod) {
-    return std::ranges::any_of(pod.spec.claims.volumes,
-                               [](const PodVolume& each) { return !each.claim_name.empty(); });
-  };
+  const auto keeps_data = [](const PodTemplate& pod) { return pod.spec.claims.keeps_data(); };
   if (!(request.pod && keeps_data(*request.pod)) &&
       std::ranges::none_of(request.components, keeps_data, &Component::pod))
     return;

@@ -45,13 +45,8 @@ bool NamesLoopback(std::string_view host) {
 }  // namespace
 
 Result<net::Address> CheckOptions(const ServiceOptions& options) {
-  const std::optional<net::Address> address = net::Address::Parse(options.listen);
-  if (!address) {
-    return Status::Invalid(
-        "--listen",
-        fmt::format("{:?} is not an IP address and a port, such as 127.0.0.1:8471 or [::1]:8471",
-                    options.listen));
-  }
+  const Result<net::Address> address = net::Address::ParseOption(options.listen, 8471);
+  if (!address.ok()) return address.status().Under("--listen");
   const net::TlsFiles& tls = options.tls;
   if (const Status status = net::CheckTlsFiles(tls); !status.ok()) return status;
   if (!address->loopback() &&

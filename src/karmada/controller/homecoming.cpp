@@ -21,8 +21,7 @@ bool IsReadyIn(const Request& binding, const ClusterReplicas& share) {
 bool IsStateless(const Request& binding) {
   return binding.pod && !HasOnlyFigures(binding) && binding.components.empty() &&
          !binding.pod_group && binding.workload.kind != "Job" &&
-         std::ranges::all_of(binding.pod->spec.claims.volumes,
-                             [](const PodVolume& each) { return each.claim_name.empty(); });
+         !binding.pod->spec.claims.keeps_data();
 }
 
 std::ptrdiff_t PositionOfGroup(const Request& binding, const std::string& name) {

@@ -128,8 +128,9 @@ void Reconciler::Conclude(Entry& entry, const ObservedBinding& decided, const Ti
               .group = decision.affinity_name};
   if (write.group.empty() && (!condition.holds || request.finished)) write.group = state.group;
   holds_.Reserved(request.workload, write.clusters);
-  if (entry.placed_as || AddsToNodes(decision)) holds_.Renew(request.workload);
-  if (AddsToNodes(decision)) last_promise_ends_ = entry.promised_until = now_ + promise_lasts_;
+  const bool adds_to_nodes = AddsToNodes(decision);
+  if (entry.placed_as || adds_to_nodes) holds_.Renew(request.workload);
+  if (adds_to_nodes) last_promise_ends_ = entry.promised_until = now_ + promise_lasts_;
   write.changes_clusters = !SameTotals(write.clusters, request.previous) ||
                            (condition.holds && state.has_stale_components);
   if (!condition.holds && !write.changes_clusters) return;
@@ -158,10 +159,11 @@ void Reconciler::BeginMigrations(Time now) {
     const std::optional<Migration>& migration = candidates[i].migration;
     if (!migration) continue;
     const std::shared_ptr<const BindingState>& state = at_rest[i]->seen.state;
-    holds_.Reserved(state->workload, migration->Overlap());
+    const Totals overlap = migration->Overlap();
+    holds_.Reserved(state->workload, overlap);
     Start(*at_rest[i], {.binding = state,
                         .condition = Success({}),
-                        .clusters = migration->Overlap(),
+                        .clusters = overlap,
                         .group = state->group,
                         .changes_clusters = true,
                         .patches_spec = true,

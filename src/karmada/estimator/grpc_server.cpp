@@ -26,12 +26,8 @@ using namespace std::chrono_literals;
 constexpr int kMostMessageBytes = 1 << 20;
 
 Result<net::Address> CheckExposure(const EstimatorOptions& options) {
-  const std::optional<net::Address> address = net::Address::Parse(options.listen);
-  if (!address) {
-    return Status::Invalid(
-        "--listen", fmt::format("{:?} is not an IP address and a port, such as 127.0.0.1:10352",
-                                options.listen));
-  }
+  const Result<net::Address> address = net::Address::ParseOption(options.listen, 10352);
+  if (!address.ok()) return address.status().Under("--listen");
   const net::TlsFiles files{options.tls_certificate, options.tls_key, options.client_ca};
   if (!address->loopback() && (files.certificate.empty() || files.client_ca.empty())) {
     return Status::Invalid(

@@ -29,8 +29,7 @@ std::string_view RemedyFor(std::string_view problem) {
   if (!says("403 Forbidden")) return "";
   if (says("cannot impersonate"))
     return "; Karmada's proxy impersonates the caller and its groups, so bind each of those to a "
-           "role "
-           "with clusters/proxy, as samples/controller/rbac.yaml does";
+           "role with clusters/proxy, as samples/controller/rbac.yaml does";
   if (says("clusters/proxy")) return "; apply samples/controller/rbac.yaml to Karmada's API server";
   return "; apply the output of `placement rbac` to this member";
 }

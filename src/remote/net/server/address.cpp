@@ -37,6 +37,13 @@ std::optional<Address> Address::Parse(std::string_view text) {
   return address;
 }
 
+Result<Address> Address::ParseOption(std::string_view text, int usual_port) {
+  if (const std::optional<Address> address = Parse(text)) return *address;
+  return Status::Invalid(
+      "", fmt::format("{0:?} is not an IP address and a port, such as 127.0.0.1:{1} or [::1]:{1}",
+                      text, usual_port));
+}
+
 bool Address::loopback() const {
   if (storage.ss_family == AF_INET6)
     return IN6_IS_ADDR_LOOPBACK(&reinterpret_cast<const sockaddr_in6&>(storage).sin6_addr);

@@ -1,6 +1,5 @@
 #include "src/remote/net/server/probes.hpp"
 
-#include <fmt/format.h>
 #include <prometheus/text_serializer.h>
 
 #include <utility>
@@ -46,11 +45,8 @@ void ServeProbe(const Probes& probes, Connection& connection) try {
 Result<std::shared_ptr<void>> ServeProbes(const std::string& listen, Probes probes,
                                           const Log& log) {
   if (listen.empty()) return std::shared_ptr<void>();
-  const std::optional<Address> address = Address::Parse(listen);
-  if (!address) {
-    return Status::Invalid(
-        "", fmt::format("{:?} is not an IP address and a port, such as 127.0.0.1:8472", listen));
-  }
+  const Result<Address> address = Address::ParseOption(listen, 8472);
+  if (!address.ok()) return address.status();
   constexpr std::size_t kMostConnections = 32;
   const auto listener = std::make_shared<Listener>(nullptr, kMostConnections,
                                                    std::bind_front(ServeProbe, std::move(probes)));
