@@ -19,8 +19,6 @@ using generator::GenerateCluster;
 using generator::GenerateRequests;
 using generator::GeneratorOptions;
 using generator::kArchLabel;
-using generator::kHostnameLabel;
-using generator::kZoneLabel;
 using generator::Random;
 
 // These throw std::runtime_error on failure, which fails the benchmark that called them.

@@ -7,13 +7,7 @@
 namespace placement::bench {
 namespace {
 
-Suite::Timed PrepareWhatIf(const GeneratorOptions& fleet, int bindings,
-                           const WhatIfOptions& options) {
-  const auto world = std::make_shared<World>(GeneratorOptions{.clusters = 0}, EngineOptions());
-  const Result<generator::BoundFleet> bound =
-      generator::BoundFleet::Create(fleet, {.count = bindings});
-  ExpectOk(bound.status());
-  ExpectOk(bound->Fill(world->cache));
+Suite::Timed TimeWhatIf(const std::shared_ptr<World>& world, const WhatIfOptions& options) {
   return [world, options](benchmark::State& state) {
     while (state.KeepRunning()) {
       const Result<WhatIfResult> result =
@@ -25,6 +19,54 @@ Suite::Timed PrepareWhatIf(const GeneratorOptions& fleet, int bindings,
       state.counters["listed"] = static_cast<double>(listed);
     }
   };
+}
+
+Suite::Timed PrepareWhatIf(const GeneratorOptions& fleet, int bindings,
+                           const WhatIfOptions& options) {
+  const auto world = std::make_shared<World>(GeneratorOptions{.clusters = 0}, EngineOptions());
+  const Result<generator::BoundFleet> bound =
+      generator::BoundFleet::Create(fleet, {.count = bindings});
+  ExpectOk(bound.status());
+  ExpectOk(bound->Fill(world->cache));
+  return TimeWhatIf(world, options);
+}
+
+Pod ReplicaOn(const Node& node, int deployment) {
+  const std::string name = "app" + std::to_string(deployment);
+  Pod pod{.cluster = node.cluster,
+          .name = name + '-' + node.name,
+          .labels = {{"app", name}},
+          .controller = {"apps/v1", "Deployment", name}};
+  pod.spec.node_name = node.name;
+  pod.spec.containers = {{.requests = {{"cpu", Quantity::Of("cpu", 100 + deployment % 4 * 50)}}}};
+  if (deployment % 5 == 0) {
+    pod.spec.pod_anti_affinity.required = {
+        {.selector = LabelSelector{pod.labels}, .topology_key = std::string(kHostnameLabel)}};
+  }
+  return pod;
+}
+
+// One cluster without Karmada. A node has `pods` pods, each of another Deployment of 50 replicas.
+// One Deployment in five keeps its pods on different nodes.
+Suite::Timed PrepareLosingEachNode(int nodes, int pods) {
+  const auto world = std::make_shared<World>(
+      GeneratorOptions{.clusters = 1, .nodes_per_cluster = nodes, .pods_per_node = 0},
+      EngineOptions());
+  constexpr int kReplicas = 50;
+  ChangeBatch batch;
+  int index = 0;
+  StreamFleet({.clusters = 1, .nodes_per_cluster = nodes, .pods_per_node = 0},
+              [&](const ChangeBatch& fleet) {
+                for (const Change& change : fleet) {
+                  const auto* node = std::get_if<Node>(&change);
+                  if (node == nullptr || !node->taints.empty() || node->unschedulable) continue;
+                  for (int i = 0; i < pods; ++i)
+                    batch.emplace_back(ReplicaOn(*node, index / kReplicas * pods + i));
+                  ++index;
+                }
+              });
+  ExpectOk(world->cache.Apply(batch));
+  return TimeWhatIf(world, {.each_nodes = std::string(kHostnameLabel)});
 }
 
 }  // namespace
@@ -42,6 +84,10 @@ void AddWhatIfCases(Suite& suite) {
   };
   add("LoseEachCluster", {.each = Loss::Field::kCluster});
   add("Rebalance", {.rebalance = true});
+  suite.Add("LoseEachNode/small/all-threads", [] { return PrepareLosingEachNode(100, 4); });
+  suite.Add("LoseEachNode/5k-nodes/all-threads", [] { return PrepareLosingEachNode(5'000, 10); });
+  suite.Add("LoseEachNode/5k-nodes-150k-pods/all-threads",
+            [] { return PrepareLosingEachNode(5'000, 30); });
 }
 
 }  // namespace placement::bench

@@ -62,6 +62,14 @@ void DropCluster(FleetData& fleet, Slot cluster) {
   fleet.clusters.Close(cluster);
 }
 
+void DisableNode(ClusterData& cluster, Slot node, const Interner& interner) {
+  NodeRecord record = *cluster.row(node).node;
+  record.unschedulable = true;
+  record.allocatable.clear();
+  record.taints.push_back({interner.Intern("node.kubernetes.io/unreachable"), interner.Intern("")});
+  cluster.SetNode(node, std::move(record), true);
+}
+
 void GiveBack(FleetData& fleet, Slot cluster, const Replica& replica, std::int32_t count) {
   const PodSpec& spec = replica.pod->spec;
   GiveBackToSummary(fleet, cluster, spec, count);

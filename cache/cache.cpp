@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "cache/deletions.hpp"
+#include "cache/node_topology.hpp"
 #include "cache/room/pending_pods.hpp"
 
 namespace placement {
@@ -18,9 +19,10 @@ Status Blame(const Change& change, const Status& status) {
 }
 
 bool IsOfClusterObject(const Change& change) {
+  const auto* cluster = std::get_if<Cluster>(&change);
   const auto* deletion = std::get_if<Deletion>(&change);
   return deletion != nullptr ? deletion->kind == Deletion::Kind::kCluster
-                             : std::holds_alternative<Cluster>(change);
+                             : cluster != nullptr && !cluster->implied;
 }
 
 Status ValidateChanges(std::span<const Change> changes) {
@@ -60,7 +62,7 @@ Status Cache::Impl::ImplyClusters(std::span<const std::string> names) {
   const Snapshot latest = Latest();
   ChangeBatch implied;
   for (const std::string& name : names) {
-    if (!latest.FindCluster(name)) implied.emplace_back(Cluster{.name = name});
+    if (!latest.FindCluster(name)) implied.emplace_back(Cluster{.name = name, .implied = true});
   }
   if (implied.empty()) return {};
   if (Status status = ValidateChanges(implied); !status.ok()) return status;
@@ -114,6 +116,7 @@ Status Cache::Impl::Write(std::span<const Change> changes, std::unique_lock<std:
       throw;
     }
   }
+  detail::LocateImpliedClusters(Access::Data(next), changes);
   detail::HoldReview review = writer_.TakeReview(Access::Data(next));
   if (settle_holds) settle_holds(review, next);
   writer_.FreeVacatedRows(review, Access::Data(next));

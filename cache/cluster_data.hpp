@@ -127,6 +127,27 @@ struct ClusterData {
   [[nodiscard]] const PodIndex& pods() const { return pods_; }
   [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;
 
+  // Calls visit(slot) for each node that is present and not merely upcoming.
+  template <typename Visit>
+  void ForEachRealNode(const Visit& visit) const {
+    for (std::size_t index = 0; index < block_count(); ++index) {
+      (block(index).present & ~block(index).upcoming).ForEach([&](std::size_t row) {
+        visit(SlotAt(index, row));
+      });
+    }
+  }
+  // Calls visit(slot, resident) for each resident, even if its node is not present.
+  template <typename Visit>
+  void ForEachResident(const Visit& visit) const {
+    for (std::size_t index = 0; index < block_count(); ++index) {
+      const auto& rows = *block(index).rows;
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        if (!rows[row]) continue;
+        for (const Cow<Resident>& each : rows[row]->residents) visit(SlotAt(index, row), each);
+      }
+    }
+  }
+
   // An unused slot, which SetNode must fill next. See NodeBlockData for the rest.
   Slot TakeSlot();
   void SetNode(Slot slot, NodeRecord node, bool present);

@@ -91,6 +91,10 @@ func opWhatIf(h *handle, in, o text, reply **C.placement_reply_t) C.int {
 	return C.placement_whatif(h, in.data, in.length, o.data, o.length, nil, nil, reply)
 }
 
+func opCapacity(h *handle, in, o text, reply **C.placement_reply_t) C.int {
+	return C.placement_capacity(h, in.data, in.length, o.data, o.length, reply)
+}
+
 func opApply(h *handle, in, o text, reply **C.placement_reply_t) C.int {
 	return C.placement_apply(h, in.data, in.length, o.data, o.length, reply)
 }

@@ -12,6 +12,8 @@ type DecideOptions struct {
 	Preempt bool `json:"preempt,omitempty"`
 	// Strict fails a request of which something could not be checked.
 	Strict bool `json:"strict,omitempty"`
+	// Fixes fills in Decision.Fixes. The calls that reserve refuse it.
+	Fixes bool `json:"fixes,omitempty"`
 }
 
 // DecideBatchOptions are for DecideBatch.
@@ -21,6 +23,8 @@ type DecideBatchOptions struct {
 	Independent bool `json:"independent,omitempty"`
 	// ReservePartial has later requests see the room of a failure's Partial as taken.
 	ReservePartial bool `json:"reservePartial,omitempty"`
+	// Together puts every request whole into one and the same cluster, or places none.
+	Together bool `json:"together,omitempty"`
 }
 
 // A DecisionBatch has a Decision for each request, in input order.

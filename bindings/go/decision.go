@@ -61,6 +61,7 @@ type Decision struct {
 	// Partial is the best placement that can be had instead, in rank order. It is nil if that is the
 	// previous placement, and points to an empty list if the workload must leave all of its clusters.
 	Partial *[]ClusterDecision `json:"partial,omitempty"`
+	Fixes   []Fix              `json:"fixes,omitempty"` // With DecideOptions.Fixes, the smallest first.
 
 	Policy       string            `json:"policy,omitempty"`
 	AffinityName string            `json:"affinityName,omitempty"`
@@ -70,6 +71,14 @@ type Decision struct {
 	Explain      *Explanation      `json:"explain,omitempty"`
 	Warnings     []string          `json:"warnings,omitempty"`
 	Unchecked    []Unchecked       `json:"unchecked,omitempty"`
+}
+
+// A Fix is one change that makes a failed request fit. It has been tried.
+type Fix struct {
+	// Kind is "toleration", "nodeSelector", "requests", "replicas", "policy" or "nodes".
+	Kind    string `json:"kind"`
+	Message string `json:"message"`
+	Nodes   int32  `json:"nodes,omitempty"` // With the kind "nodes", how many to add.
 }
 
 // An Unchecked is a check that a decision could not make, because the input lacks the facts.

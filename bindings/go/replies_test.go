@@ -90,4 +90,11 @@ func TestTypesHoldAllOfRealReplies(t *testing.T) {
 	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{Each: "region"}, "lost from to")
 	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{Rebalance: true, MaxMoves: &moves}, "from to")
 	lossless[WhatIfResult](t, s, opWhatIf, sample("outage/checkout.yaml"), WhatIfOptions{Lose: []string{"region=us"}, CompareProfile: "karmada"}, "comparison")
+
+	s = load("plain")
+	chart := sample("requests/chart.yaml")
+	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{Lose: []string{"eu"}, Local: []string{"jobs"}, Fixes: true}, "losesData fixes lostClusters ownerlessNames perNode local")
+	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{EachNodes: "topology.kubernetes.io/zone"}, "lostNodes blockedDrains")
+	lossless[DecisionBatch](t, s, opDecideBatch, chart, DecideBatchOptions{Together: true}, "clusters")
+	lossless[CapacityResult](t, s, opCapacity, chart, CapacityOptions{Together: true}, "workloads fits limitedBy detail")
 }

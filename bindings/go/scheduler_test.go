@@ -168,6 +168,14 @@ func TestApproval(t *testing.T) {
 	expectError(t, errorFrom(s.Find(web.Request)), ErrNotFound, "web")
 }
 
+func TestCapacityAndFixes(t *testing.T) {
+	s := openWithRoom(t, 7, nil)
+	counted := must(s.CountCapacity(context.Background(), request("web", 2), &CapacityOptions{Together: true}))
+	expect(t, "the copies", counted.Capacities[0].Fits, int64(3))
+	expect(t, "the fixes that nobody asked for", len(must(s.Decide(request("web", 9), nil)).Fixes), 0)
+	expect(t, "the first fix", must(s.Decide(request("web", 9), &DecideOptions{Fixes: true})).Fixes[0].Message, "run 7 replicas in place of 9")
+}
+
 func TestBatches(t *testing.T) {
 	s := openWithRoom(t, 4, &Options{MaxBatch: 2})
 	both := []any{request("one", 3), request("two", 3)}

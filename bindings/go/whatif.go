@@ -19,6 +19,14 @@ type WhatIfOptions struct {
 	CompareProfile string `json:"compareProfile,omitempty"`
 	// Strict fails a binding of which something could not be checked.
 	Strict bool `json:"strict,omitempty"`
+	// LoseNodes lists label selectors, as for kubectl -l. The nodes that match one are lost.
+	LoseNodes []string `json:"loseNodes,omitempty"`
+	// EachNodes is a node label, to lose the nodes of each of its values in turn.
+	EachNodes string `json:"eachNodes,omitempty"`
+	// Local lists namespaces whose workloads stay with their cluster, unless they have a binding.
+	Local []string `json:"local,omitempty"`
+	// Fixes fills in the Decision.Fixes of failures.
+	Fixes bool `json:"fixes,omitempty"`
 }
 
 // A WhatIfResult lists the bindings that would change or no longer fit.
@@ -26,6 +34,40 @@ type WhatIfResult struct {
 	Fits     bool             `json:"fits"` // Whether all of them still do.
 	Bindings []BindingOutcome `json:"bindings"`
 	Notes    []string         `json:"notes,omitempty"`
+	// Scenarios has the starting point, and then one for each loss of Each or EachNodes.
+	Scenarios []Scenario `json:"scenarios"`
+}
+
+// A Scenario says what one loss takes away, and what it does besides moving replicas.
+type Scenario struct {
+	Lost          string         `json:"lost,omitempty"` // As in its BindingOutcomes.
+	Fits          bool           `json:"fits"`
+	LostClusters  []string       `json:"lostClusters,omitempty"`
+	LostNodes     []LostNodes    `json:"lostNodes,omitempty"`
+	LeftBehind    LeftBehind     `json:"leftBehind"`
+	BlockedDrains []BlockedDrain `json:"blockedDrains,omitempty"`
+}
+
+// LostNodes are the nodes that a cluster loses, while it keeps others.
+type LostNodes struct {
+	Cluster string   `json:"cluster"`
+	Nodes   []string `json:"nodes"`
+}
+
+// LeftBehind counts the lost pods that nothing starts elsewhere.
+type LeftBehind struct {
+	PerNode   int64 `json:"perNode,omitempty"` // Those of DaemonSets, and static pods.
+	Local     int64 `json:"local,omitempty"`   // Those of kube-* and WhatIfOptions.Local.
+	Ownerless int64 `json:"ownerless,omitempty"`
+	// OwnerlessNames has the first of those, as CLUSTER/NAMESPACE/NAME.
+	OwnerlessNames []string `json:"ownerlessNames,omitempty"`
+}
+
+// A BlockedDrain is a PodDisruptionBudget that would keep kubectl drain from emptying the lost nodes.
+type BlockedDrain struct {
+	Cluster string `json:"cluster"`
+	Budget  string `json:"budget"` // NAMESPACE/NAME.
+	Message string `json:"message"`
 }
 
 // A BindingOutcome is a binding's new Decision, and the way there.
@@ -34,9 +76,12 @@ type BindingOutcome struct {
 	Moves      []Move      `json:"moves"`
 	Lost       string      `json:"lost,omitempty"`       // What was lost, with Each.
 	Comparison *Comparison `json:"comparison,omitempty"` // Set if CompareProfile answers otherwise.
+	// LosesData says that some replicas start in a cluster that lacks their volumes.
+	LosesData bool `json:"losesData,omitempty"`
 }
 
 // A Move is of replicas between clusters. Without From they are added, and without To they go.
+// If From equals To, pods of lost nodes go to other nodes of their cluster.
 type Move struct {
 	From     string `json:"from,omitempty"`
 	To       string `json:"to,omitempty"`
@@ -49,15 +94,20 @@ type Comparison struct {
 	Reasons  []string `json:"reasons"`
 }
 
-// WhatIf decides the fleet's bindings again on an altered copy of it. changes holds changed
+// WhatIf decides the fleet's workloads again on an altered copy of it. changes holds changed
 // policies or workloads, or is nil. If ctx ends first, it stops and returns ctx.Err().
 func (s *Scheduler) WhatIf(ctx context.Context, changes any, options *WhatIfOptions) (*WhatIfResult, error) {
+	return callToEnd[WhatIfResult](ctx, s, opWhatIf, changes, options)
+}
+
+// callToEnd is for a call that has no result unless it is done. It returns why it was stopped.
+func callToEnd[Result any](ctx context.Context, s *Scheduler, op operation, input, options any) (*Result, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	watched, finish := context.WithCancel(ctx) // So that Close stops it too, whatever ctx is.
 	defer finish()
-	result, err := callContext[WhatIfResult](watched, s, opWhatIf, changes, options)
+	result, err := callContext[Result](watched, s, op, input, options)
 	if !errors.Is(err, errStopped) {
 		return result, err
 	}

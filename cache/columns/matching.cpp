@@ -64,6 +64,12 @@ LabelSet::LabelSet(const Labels& labels, const Interner& interner) {
   }
 }
 
+Labels LabelSet::ToLabels() const {
+  Labels labels;
+  for (const Label& label : labels_) labels.emplace(label.key.text(), label.value.text());
+  return labels;
+}
+
 void LabelSet::Set(const Symbol& key, const Symbol& value) {
   auto label = std::ranges::partition_point(
       labels_, [&](const Label& each) { return each.key.text() < key.text(); });

@@ -1,4 +1,5 @@
 #include "cache/columns/pod_index.hpp"
+#include "cache/columns/resident.hpp"
 
 #include <algorithm>
 
@@ -23,7 +24,7 @@ const auto& ListOf(const Postings& postings, const LabelEntry& label) {
 
 std::shared_ptr<const PodClass> PodIndex::Share(PodClass&& pod_class) const {
   if (const Cow<Members>* members = classes_.Find({&pod_class})) return (*members)->pod_class;
-  return std::make_shared<const PodClass>(std::move(pod_class));
+  return KeepClass(std::move(pod_class));
 }
 
 void PodIndex::Add(const std::shared_ptr<const PodClass>& pod_class, Slot node) {
@@ -44,6 +45,7 @@ void PodIndex::Remove(const PodClass& pod_class, Slot node) {
 }
 
 void PodIndex::Post(const PodClass& pod_class, bool add) {
+  if (pod_class.controller && pod_class.controller->spec) controlled_ += add ? 1 : -1;
   const auto post = [&](Postings& postings, const LabelEntry& label, const PodTerm* term) {
     std::vector<Posting>& list = postings.Write(label).Write();
     if (add) {

@@ -22,6 +22,8 @@ class PodIndex {
   void ForEachClass(const Selector& selector, const ClusterView::PodVisitor& visit) const;
   void ForEachTerm(const LabelSet& labels, const ClusterView::TermVisitor& visit) const;
   [[nodiscard]] bool has_terms() const { return !terms_by_label_.empty(); }
+  // Whether any pod has a controller that could replace it on another node.
+  [[nodiscard]] bool has_controlled() const { return controlled_ > 0; }
 
  private:
   struct ClassKey {
@@ -54,6 +56,7 @@ class PodIndex {
   Postings classes_by_label_;
   // Under each value of the term's first In clause or, if it has none, under no label.
   Postings terms_by_label_;
+  std::int32_t controlled_ = 0;  // Classes.
 };
 
 }  // namespace placement::detail

@@ -116,6 +116,21 @@ void DigestContainers(const PodSpec& spec, const Interner& interner, PodClass& p
   }
 }
 
+void DigestController(const Pod& pod, const Interner& interner, PodDigest& digest) {
+  const PodController& given = pod.controller;
+  PodClass& pod_class = digest.pod_class;
+  // All static pods have one name here, so that those of different nodes share a class.
+  PodClass::Controller& controller = pod_class.controller.emplace(
+      PodClass::Controller{interner.Intern(given.api_version), interner.Intern(given.kind),
+                           interner.Intern(given.kind == "Node" ? "" : given.name)});
+  pod_class.hash = HashCombine(pod_class.hash, controller.name.hash());
+  if (given.is_per_node()) return;
+  // Most pods find their class stored already, so the spec is only copied by KeepClass.
+  controller.spec = std::shared_ptr<const PodSpec>(std::shared_ptr<void>(), &pod.spec);
+  for (const std::int64_t amount : {digest.cpu, digest.memory})
+    pod_class.hash = HashCombine(pod_class.hash, static_cast<std::size_t>(amount));
+}
+
 // Covers whatever tends to tell classes apart; equality decides.
 std::size_t HashOf(const PodClass& pod_class) {
   std::size_t hash = pod_class.namespace_name.hash();
@@ -167,6 +182,7 @@ PodDigest DigestSpec(std::string_view namespace_name, const Labels& labels, cons
 PodDigest Digest(const Pod& pod, const Interner& interner, const CacheOptions& options) {
   PodDigest digest = DigestSpec(pod.namespace_name, pod.labels, pod.spec, interner, options);
   digest.pod_class.terminating = pod.terminating;
+  if (!pod.controller.kind.empty()) DigestController(pod, interner, digest);
   if (pod.spec.containers.size() + pod.spec.init_containers.size() > 1)
     DigestContainers(pod.spec, interner, digest.pod_class);
   if (pod.allocated.empty() && pod.actual.empty()) return digest;
@@ -181,6 +197,15 @@ PodDigest Digest(const Pod& pod, const Interner& interner, const CacheOptions& o
   hold_greatest(kCpu, digest.cpu);
   hold_greatest(kMemory, digest.memory);
   return digest;
+}
+
+std::shared_ptr<const PodClass> KeepClass(PodClass&& pod_class) {
+  if (auto& controller = pod_class.controller; controller && controller->spec) {
+    PodSpec spec = *controller->spec;
+    spec.node_name.clear();
+    controller->spec = std::make_shared<const PodSpec>(std::move(spec));
+  }
+  return std::make_shared<const PodClass>(std::move(pod_class));
 }
 
 Replica MakeReplica(const PodTemplate& pod, std::string_view namespace_name,

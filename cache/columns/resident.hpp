@@ -43,8 +43,10 @@ struct PodDigest {
   std::int64_t memory = 0;
 };
 
+// The class refers to `pod` until KeepClass has taken it.
 [[nodiscard]] PodDigest Digest(const Pod& pod, const Interner& interner,
                                const CacheOptions& options);
+[[nodiscard]] std::shared_ptr<const PodClass> KeepClass(PodClass&& pod_class);
 
 [[nodiscard]] Replica MakeReplica(const PodTemplate& pod, std::string_view namespace_name,
                                   const Interner& interner, const CacheOptions& options);

@@ -7,7 +7,8 @@ namespace placement::detail {
 std::vector<const PodDisruptionBudget*> BudgetMatcher::Covering(const Resident& pod) {
   std::vector<const PodDisruptionBudget*> covering;
   const LabelSet& labels = pod.pod_class->labels;
-  if (cluster_.objects.empty() || !pod.is_pod || labels.all().empty()) return covering;
+  if (cluster_.objects.empty() || !pod.is_pod || (labels.all().empty() && !evicts_))
+    return covering;
 
   const auto [entry, is_new] = by_namespace_.try_emplace(pod.pod_class->namespace_name.text());
   auto& [namespace_name, budgets] = *entry;
@@ -16,7 +17,7 @@ std::vector<const PodDisruptionBudget*> BudgetMatcher::Covering(const Resident& 
       budgets.push_back({each, Selector(each->selector, interner_)});
   }
   for (const auto& [budget, selector] : budgets) {
-    if (!selector.empty() && selector.Matches(labels) &&
+    if ((selector.empty() ? evicts_ && budget->selects_all : selector.Matches(labels)) &&
         std::ranges::count(budget->disrupted_pods, pod.name) == 0) {
       covering.push_back(budget);
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -13,8 +14,13 @@ namespace placement::detail {
 // `cluster` must outlive it, and its budgets must not change meanwhile.
 class BudgetMatcher {
  public:
-  BudgetMatcher(const ClusterData& cluster, const Interner& interner)
-      : cluster_(cluster), interner_(interner) {}
+  // kube-scheduler's preemption passes over empty selectors and pods without labels. The eviction
+  // API, which a drain calls, does not.
+  enum class Reader : std::uint8_t { kPreemption, kEviction };
+
+  BudgetMatcher(const ClusterData& cluster, const Interner& interner,
+                Reader reader = Reader::kPreemption)
+      : cluster_(cluster), interner_(interner), evicts_(reader == Reader::kEviction) {}
 
   [[nodiscard]] std::vector<const PodDisruptionBudget*> Covering(const Resident& pod);
 
@@ -26,6 +32,7 @@ class BudgetMatcher {
 
   const ClusterData& cluster_;
   const Interner& interner_;
+  bool evicts_;
   std::map<std::string, std::vector<Budget>> by_namespace_;
 };
 

@@ -16,7 +16,15 @@ bool IsReserved(const Cow<Resident>& resident) {
 }
 
 bool IsIdle(const ClusterData& cluster, Slot node) {
-  return std::ranges::none_of(cluster.row(node).residents, IsReserved);
+  // What-if moves real pods to planned nodes. A pending pod is only expected there.
+  const auto needs_node = [&](const Cow<Resident>& resident) {
+    const auto is_its = [&](const PendingSeat& seat) {
+      return seat.pod->resident.get() == resident.get();
+    };
+    return resident->is_pod ? std::ranges::none_of(cluster.seats.OrDefault(), is_its)
+                            : IsReserved(resident);
+  };
+  return std::ranges::none_of(cluster.row(node).residents, needs_node);
 }
 
 bool IsMember(const GroupSpec& spec, const NodeRecord& node) {
@@ -193,7 +201,7 @@ Slot AddUpcoming(ClusterData& cluster, std::size_t group, const Interner& intern
   // No real node's name has a slash.
   record.name = interner.Intern(own.spec->object.name + "/upcoming-" + std::to_string(serial));
   record.upcoming = true;
-  record.labels.Set(interner.Intern("kubernetes.io/hostname"), record.name);
+  record.labels.Set(interner.Intern(kHostnameLabel), record.name);
   const Slot slot = cluster.TakeSlot();
   cluster.SetNode(slot, std::move(record), true);
   for (const Cow<Resident>& daemon : own.spec->daemons) cluster.AddResident(slot, daemon, interner);

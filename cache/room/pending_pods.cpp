@@ -14,7 +14,7 @@ std::string PendingKey(std::string_view namespace_name, std::string_view name) {
 
 void PutPending(FleetData& fleet, Slot cluster, const Pod& pod) {
   PodDigest digest = Digest(pod, *fleet.symbols, fleet.options.OrDefault());
-  Resident resident{.pod_class = std::make_shared<const PodClass>(std::move(digest.pod_class)),
+  Resident resident{.pod_class = KeepClass(std::move(digest.pod_class)),
                     .cpu = digest.cpu,
                     .memory = digest.memory,
                     .name = pod.name,

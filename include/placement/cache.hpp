@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "placement/model/fleet.hpp"
+#include "placement/model/member_workload.hpp"
 #include "placement/model/node_group.hpp"
 #include "placement/model/request.hpp"
 #include "placement/model/workload_description.hpp"

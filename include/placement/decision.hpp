@@ -45,6 +45,25 @@ struct Failure {
   std::int64_t shortfall = 0;  // The replicas that found no room, where that is the cause.
 };
 
+// One change that makes a failed request fit. It has been tried.
+struct Fix {
+  // In the order of their size.
+  enum class Kind : std::uint8_t {
+    kToleration,
+    kNodeSelector,
+    kRequests,
+    kReplicas,
+    kPolicy,
+    kNodes
+  };
+
+  Kind kind = Kind::kToleration;
+  std::string message;     // Such as "tolerate the taint dedicated=ml:NoSchedule".
+  std::int32_t nodes = 0;  // With kNodes, how many to add.
+};
+
+[[nodiscard]] std::string_view ToString(Fix::Kind kind);  // "nodeSelector"
+
 // A cluster or node that was not chosen.
 struct Alternative {
   std::string name;
@@ -159,6 +178,7 @@ struct Decision {
   // Whether `partial` has taken its room, as DecideOptions::reserve_partial asks.
   bool partial_reserved = false;
   std::vector<Unchecked> unchecked;
+  std::vector<Fix> fixes;  // Of a failure, with DecideOptions::fixes. The smallest is first.
 
   [[nodiscard]] bool scheduled() const { return !failure.has_value(); }
 

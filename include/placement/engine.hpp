@@ -37,17 +37,25 @@ struct DecideOptions {
   std::optional<std::chrono::nanoseconds> timeout_each;
   // Fail with kUnchecked, rather than place a request of which something could not be checked.
   bool strict = false;
+  // For a request that fails, look for small changes that make it fit. That takes some dozens of
+  // further decisions, so one call does it for its first kMostFixed failures. Reserving ignores it.
+  bool fixes = false;
+  static constexpr std::size_t kMostFixed = 100;
 };
 
 struct RunOptions {
   DecideOptions decide;
   bool independent = false;  // Every request sees the snapshot as it is; they run in parallel.
+  // Every request goes whole into one and the same cluster, or none is placed. It overrules
+  // `independent`.
+  bool together = false;
 };
 
 struct RunResult {
   std::vector<Decision> decisions;                  // In the order of the requests.
   std::vector<std::chrono::nanoseconds> durations;  // How long each took.
   Snapshot after;  // With the room taken; if the run was independent, as it was.
+  std::chrono::nanoseconds fix_duration{0};  // Spent on fixes, which `durations` leave out.
 };
 
 // A pod that its cluster's scheduler has called unschedulable.
@@ -125,7 +133,8 @@ class Engine {
   void Release(Fork& fork, const ObjectRef& workload) const;
 
   // Places `requests` on a private fork, highest priority first and then in order. A PodGroup's
-  // members go when its first does, together or not at all.
+  // members go when its first does, together or not at all. Each decision has the version of
+  // `snapshot`, so adding a request does not change the decisions that it has no effect on.
   [[nodiscard]] RunResult Run(const Snapshot& snapshot, std::span<const Request> requests,
                               const RunOptions& options = {}) const;
 

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "placement/cache.hpp"
+#include "placement/capacity.hpp"
 #include "placement/decision.hpp"
 #include "placement/engine.hpp"
 #include "placement/http_extender.hpp"
@@ -57,8 +58,8 @@ Result<LoadedFleet> LoadFleet(const std::vector<Input>& inputs, Cache& cache,
                               const FleetOptions& options = {});
 
 struct RequestOptions {
-  // Its bindings say where the workloads of manifests run now. Its override policies, interpreter
-  // scripts and workload kinds apply to the manifests.
+  // Its bindings, or else its members, say where the workloads of manifests run now. Its override
+  // policies, interpreter scripts and workload kinds apply to the manifests.
   Snapshot fleet;
   PriorityClasses priority_classes;
   std::string scheduler_name;  // Pods may name this one, or default-scheduler, without a warning.
@@ -111,5 +112,8 @@ Result<Configuration> ReadConfiguration(const std::vector<Input>& inputs,
 [[nodiscard]] std::string ToJson(const Decision& decision);
 // Its decision, with the moves and any comparison. `lost` is left out if it is empty.
 [[nodiscard]] std::string ToJson(const BindingOutcome& outcome, std::string_view lost = {});
+// What it loses and leaves behind, without its bindings.
+[[nodiscard]] std::string ToJson(const Scenario& scenario);
+[[nodiscard]] std::string ToJson(const Capacity& capacity);
 
 }  // namespace placement

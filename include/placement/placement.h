@@ -104,20 +104,29 @@ placement_scheduler_t* placement_stoppable(placement_scheduler_t* scheduler);
 void placement_stop(placement_scheduler_t* handle);
 
 /* Replies with the decision on the one request in `input`, and takes no room.
- * Options: "explain", "top", "preempt" and "strict", as the command line's flags. */
+ * Options: "explain", "top", "preempt" and "strict", as the command line's flags. With "fixes", a
+ * failure lists small changes that would make the request fit. */
 placement_code_t placement_decide(placement_scheduler_t* scheduler, const char* input,
                                   size_t input_length, const char* options, size_t options_length,
                                   placement_reply_t** reply);
 /* {"decisions": [...], "notes": [...]}, in input order. Each sees the room that those before it
  * would take, unless the option "independent" is true. With "reservePartial", that includes the
- * room of a failure's "partial". */
+ * room of a failure's "partial". With "together", all go whole into one cluster, or none does. */
 placement_code_t placement_decide_batch(placement_scheduler_t* scheduler, const char* input,
                                         size_t input_length, const char* options,
                                         size_t options_length, placement_reply_t** reply);
 
-/* Decides the fleet's bindings again: {"fits": false, "bindings": [...], "notes": [...]}. `input`
- * holds changed policies or workloads, or is empty. Options, as the flags of `placement whatif`:
- * "lose" (a list), "each", "rebalance", "maxMoves", "compareProfile" and "strict".
+/* How many more replicas of each workload in `input` the fleet takes: {"capacities": [...],
+ * "notes": [...]}, with the lines of `placement capacity -o json`. With the option "together" it
+ * counts whole copies of all of them. */
+placement_code_t placement_capacity(placement_scheduler_t* scheduler, const char* input,
+                                    size_t input_length, const char* options, size_t options_length,
+                                    placement_reply_t** reply);
+
+/* Decides the fleet's workloads again: {"fits": false, "bindings": [...], "scenarios": [...],
+ * "notes": [...]}. `input` holds changed policies or workloads, or is empty. Options, as the flags
+ * of `placement whatif`: the lists "lose", "loseNodes" and "local", and "each", "eachNodes",
+ * "rebalance", "maxMoves", "compareProfile", "strict" and "fixes".
  * Unless it is NULL, go_on(context) is asked now and then, and 0 ends the call with
  * PLACEMENT_CANCELLED. It may be called on any thread, and must return. */
 placement_code_t placement_whatif(placement_scheduler_t* scheduler, const char* input,

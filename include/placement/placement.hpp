@@ -3,7 +3,8 @@
 
 #pragma once
 
-#include "placement/cache.hpp"        // IWYU pragma: export
+#include "placement/cache.hpp"  // IWYU pragma: export
+#include "placement/capacity.hpp"
 #include "placement/decision.hpp"     // IWYU pragma: export
 #include "placement/engine.hpp"       // IWYU pragma: export
 #include "placement/io.hpp"           // IWYU pragma: export

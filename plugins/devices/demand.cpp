@@ -26,7 +26,7 @@ void NoteUnsupported(const DeviceSelector& selector, std::vector<Unchecked>& unc
 DeviceClaimList ResolveDeviceClaims(std::string_view namespace_name, const Catalog& catalog,
                                     Findings& findings) {
   DeviceClaimList claims;
-  for (const auto& [name, template_name] : catalog.claims().devices) {
+  for (const auto& [name, template_name, made_from] : catalog.claims().devices) {
     if (name.empty()) {
       if (const auto* found = catalog.Find<ResourceClaimTemplate>(namespace_name, template_name)) {
         claims.push_back({.spec = &found->spec});

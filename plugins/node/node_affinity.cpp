@@ -1,4 +1,8 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <iterator>
+#include <set>
 
 #include "builtin.hpp"
 #include "common/node_matcher.hpp"
@@ -25,6 +29,23 @@ std::optional<std::vector<std::string>> NamedNodes(const std::vector<NodeSelecto
     if (!conflict) names.push_back(*name);
   }
   return names;
+}
+
+// "the nodes have a, b", for all of the cluster's nodes.
+std::string ListValues(const NodeCycle& cycle, const std::string& key) {
+  constexpr std::ptrdiff_t kMostListed = 6;
+  const Symbol symbol = cycle.interner.Intern(key);
+  std::set<std::string_view> values;
+  for (std::size_t index = 0; index < cycle.cluster.block_count(); ++index) {
+    cycle.cluster.block(index).labels().ForEach(
+        symbol,
+        [&](const LabelEntry& label, const RowMask&) { values.insert(label.value.text()); });
+  }
+  if (values.empty()) return "no node has that label";
+  const std::ptrdiff_t more = std::ssize(values) - kMostListed;
+  if (more > 0) values.erase(std::next(values.begin(), kMostListed), values.end());
+  return fmt::format("the nodes have {}{}", fmt::join(values, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
 // The pod's node selector and node affinity, and any affinity that the profile adds.
@@ -65,6 +86,29 @@ class NodeAffinity final : public NodeFilter, public NodeScorer {
     selection.Drop(
         selection.live() & ~required.own.Select(nodes, selection.live()),
         {.text = "node(s) didn't match Pod's node affinity/selector", .resolvable = false});
+  }
+
+  // Names the requirement that most of the nodes fail. Of several terms, only the first is read.
+  [[nodiscard]] std::string DescribeRefusal(const NodeCycle& cycle,
+                                            std::span<const RowMask> refused) const override {
+    const PodSpec& spec = cycle.replica.pod->spec;
+    std::vector<Requirement> wanted;
+    for (const auto& [key, value] : spec.node_selector)
+      wanted.push_back({key, Operator::kIn, {value}});
+    if (spec.required_node_affinity && !spec.required_node_affinity->empty())
+      std::ranges::copy(spec.required_node_affinity->front().match_expressions,
+                        std::back_inserter(wanted));
+    const auto failing = [&](const Requirement& requirement) {
+      const Selector selector(std::span(&requirement, 1), cycle.interner);
+      std::size_t count = 0;
+      for (std::size_t i = 0; i < refused.size(); ++i)
+        count +=
+            (refused[i] & ~selector.Select(cycle.cluster.block(i).labels(), refused[i])).count();
+      return count;
+    };
+    const auto worst = std::ranges::max_element(wanted, {}, failing);
+    if (worst == wanted.end() || failing(*worst) == 0) return {};
+    return fmt::format("asks for {}; {}", ToString(*worst), ListValues(cycle, worst->key));
   }
 
   bool PreScore(PodCycle& cycle) const override {

@@ -146,6 +146,23 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
     }
   }
 
+  [[nodiscard]] std::string DescribeRefusal(const NodeCycle& cycle,
+                                            std::span<const RowMask> refused) const override {
+    const auto& hard = cycle.state.Get<Hard>();
+    for (std::size_t index = 0; index < refused.size(); ++index) {
+      for (std::size_t i = 0; i < hard.least.size() && !refused[index].empty(); ++i) {
+        const Counted& each = hard.counts.all[i];
+        const TopologySpreadConstraint& given = *each.rule->given;
+        if (!(refused[index] & ~each.counts.labelled(index)).empty())
+          return "the pod spreads by the label " + given.topology_key + ", which is missing";
+        if (!each.counts.RowsAbove(hard.least[i].Allowed(each), index, refused[index]).empty())
+          return "the spread by " + given.topology_key + " would exceed maxSkew " +
+                 std::to_string(given.max_skew);
+      }
+    }
+    return {};
+  }
+
   Reach AddReplica(NodeCycle& cycle, Slot node) const override {
     auto& hard = cycle.state.Change<Hard>();
     bool reaches_others = false;

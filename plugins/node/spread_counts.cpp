@@ -36,7 +36,7 @@ SpreadCounts::SpreadCounts(const SpreadRules& rules, const NodeCycle& cycle)
   const ClusterView& cluster = cycle.cluster;
   all.reserve(rules.rules.size());
   for (const SpreadRules::Rule& rule : rules.rules) {
-    const bool by_node = !rule.given->hard && rule.given->topology_key == "kubernetes.io/hostname";
+    const bool by_node = !rule.given->hard && rule.given->topology_key == kHostnameLabel;
     all.push_back({&rule, DomainCounts(cluster, rule.key, by_node)});
     for (std::size_t index = 0; rules.needs_every_key && index < labelled.size(); ++index)
       labelled[index] &= all.back().counts.labelled(index);

@@ -1,5 +1,6 @@
 #include "builtin.hpp"
 #include "common/normalize.hpp"
+#include "placement/detail/tally.hpp"
 #include "placement/detail/tolerations.hpp"
 #include "placement/plugin/node_plugin.hpp"
 
@@ -29,6 +30,24 @@ class TaintToleration final : public NodeFilter, public NodeScorer {
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     selection.Drop(BarredNodes(nodes, cycle.replica.pod->spec.tolerations),
                    {.text = "node(s) had untolerated taint(s)", .resolvable = false});
+  }
+
+  [[nodiscard]] std::string DescribeRefusal(const NodeCycle& cycle,
+                                            std::span<const RowMask> refused) const override {
+    Tally taints;
+    for (std::size_t index = 0; index < refused.size(); ++index) {
+      cycle.cluster.block(index).taints().ForEach(
+          [&](const TaintEntry& taint, const RowMask& rows) {
+            if (Bars(taint, cycle.replica.pod->spec.tolerations))
+              taints.Add(ToString(Taint{taint.key.text(), taint.value.text(), taint.effect}),
+                         (rows & refused[index]).count());
+          });
+    }
+    const std::vector<Tally::Entry> sorted = taints.Sorted();
+    if (sorted.empty()) return {};
+    return "untolerated taint " + sorted[0].first +
+           (sorted.size() > 1 ? ", and " + sorted[1].first : "") +
+           (sorted.size() > 2 ? ", among others" : "");
   }
 
   Plan PreScoreCluster(NodeCycle& cycle) const override {

@@ -79,9 +79,14 @@ Failure DiagnoseObstacle(const Cycle& cycle, const Problem& problem,
   std::vector<Holder> holders;
   AddHolders(problem.items, holders);
   AddHolders(full, holders);
-  Failure shortage = Shortage(
-      cycle, fmt::format("{} under {}", Count(problem.total, "replica"), Spell(constraint)),
-      problem.total, obstacle.reachable, holders);
+  const std::string replicas = Count(problem.total, "replica");
+  // What-if sets this rule itself, so the user knows it by no name.
+  if (cycle.request().observed) {
+    return Shortage(cycle, replicas + " in at most " + Count(constraint.max_groups, "cluster"),
+                    problem.total, obstacle.reachable, holders);
+  }
+  Failure shortage = Shortage(cycle, replicas + " under " + Spell(constraint), problem.total,
+                              obstacle.reachable, holders);
   shortage.limited_by = failure.limited_by;
   return shortage;
 }

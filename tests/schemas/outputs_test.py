@@ -1,4 +1,4 @@
-"""What `place` and `whatif` print is what the schemas describe, no more and no less."""
+"""What the commands print is what the schemas describe, no more and no less."""
 
 import json
 import unittest
@@ -73,6 +73,7 @@ status:
     allocatableModelings: [{grade: 0, count: 0}, {grade: 1, count: 10}]
 """)[0]
 
+SCHEMAS = {"place": "decision", "whatif": "what-if", "capacity": "capacity"}
 RUNS = (
     ("place --fleet fleet -f karmada --explain --top 2", None),
     ("place --fleet fleet -f karmada --profile karmada --explain", None),
@@ -90,6 +91,11 @@ RUNS = (
     ("whatif --fleet outage/fleet --lose region=us --compare-profile karmada", None),
     ("whatif --fleet outage/fleet --lose region=us -f outage/checkout.yaml", None),
     ("whatif --fleet outage/fleet --rebalance --max-moves 10", None),
+    ("whatif --fleet plain --lose eu", None),
+    ("whatif --fleet plain --lose zone=eu-a", None),
+    ("capacity --fleet plain -f requests/chart.yaml --together", None),
+    ("capacity --fleet fleet -f -", COMPONENTS),
+    ("capacity --fleet - -f burst/requests.yaml", GRADED),
 )
 
 
@@ -97,13 +103,13 @@ class Output(unittest.TestCase):
     def test_every_member_is_documented_and_every_documented_member_occurs(self):
         replies = Replies()
         for command, given in RUNS:
-            schema = "what-if" if command.startswith("whatif") else "decision"
+            schema = SCHEMAS[command.split()[0]]
             with self.subTest(command):
                 result = run(*command.split(), "-o", "json", given=given)
                 self.assertTrue(result.stdout, result.stderr)
                 for line in result.stdout.splitlines():
                     self.assertEqual(replies.faults(json.loads(line), f"{schema}.schema.json#"), [])
-        self.assertEqual(replies.unseen("decision.", "what-if."), UNSEEN)
+        self.assertEqual(replies.unseen(*(f"{name}." for name in SCHEMAS.values())), UNSEEN)
 
     def test_what_is_new_passes_the_schema_and_fails_this_suite(self):
         failed = {"request": {"kind": "Pod", "name": "web"}, "snapshot": 1,

@@ -106,6 +106,10 @@ class Service(unittest.TestCase):
         self.call("/v1/fleet/apply?cluster=lab", [LAB, NODE, UNUSED])
         self.call("/v1/fleet/replace?cluster=lab&kind=Node", [NODE])
         self.call("/v1/decide?explain&top=2", request("web"))
+        self.assertEqual(self.call("/v1/decide?fixes", request("web", 5))["fixes"][0]["kind"],
+                         "requests")
+        counted = self.call("/v1/capacity?together", [request("web"), request("api"), UNUSED])
+        self.assertEqual(counted["capacities"][0]["fits"], 2)
         self.call("/v1/decide/batch?independent", [request("web"), request("huge", 5), UNUSED])
 
         waiting = self.call("/v1/reserve", gated("gated", 4))
@@ -138,6 +142,13 @@ class Service(unittest.TestCase):
         self.assert_answered_as_documented(200, 404, 409)
         self.assertEqual(self.replies.unseen("reservation.", "openapi.json#/components/schemas/"),
                          set())
+
+    def test_losses_in_a_fleet_without_bindings(self):
+        self.start("--fleet", "plain")
+        self.await_log("ready")
+        self.call("/v1/whatif?loseNodes=pool&local=shop")
+        self.assertFalse(self.call("/v1/whatif?eachNodes=topology.kubernetes.io/zone")["fits"])
+        self.assertEqual(self.replies.unseen("scenario."), set())
 
     def test_the_routes_and_their_parameters_are_the_same(self):
         routes = re.findall(r'\{"(GET|POST)",\s+"([^"]+)"',

@@ -45,6 +45,8 @@ struct Config {
   // `client_key` and `token`. A field that you have changed is left alone, and so are all if it
   // fails. LoadConfig sets it to read the same files again.
   std::function<Result<Config>()> reload;
+
+  std::string context;  // The one of a kubeconfig that this was read from, if any.
 };
 
 struct ConfigSource {

@@ -38,6 +38,7 @@ struct MemberReport {
 };
 
 struct LiveFleetOptions {
+  // Karmada's. If it is null, the fleet is `members` alone, as plain clusters.
   std::shared_ptr<const Client> control_plane;
   // By cluster. Those without an entry are read through the control plane's proxy.
   std::map<std::string, std::shared_ptr<const Client>> members;
@@ -56,7 +57,11 @@ struct LiveFleetOptions {
   std::function<void(const MemberReport&)> on_member;
 };
 
-// Keeps a cache current from a Karmada control plane and its members, for as long as it lives.
+// Whether the server has Karmada's API for clusters. Fails if it does not answer.
+Result<bool> IsKarmada(const Client& server);
+
+// Keeps a cache current from a Karmada control plane and its members, or from plain clusters, for
+// as long as it lives.
 class LiveFleet {
  public:
   // `cache` must outlive it.
@@ -67,7 +72,8 @@ class LiveFleet {
 
   // Waits until the control plane has been read, and each member has been read, been given up on,
   // or used up `member_grace`. Fails with the control plane's error once that has lasted for
-  // `patience`, or with kCancelled.
+  // `patience`, or with kCancelled. A plain cluster has no summary to go by, so its error counts
+  // likewise.
   Status AwaitSync(std::chrono::milliseconds patience, const std::stop_token& stop = {});
   // Whether that has happened, and the control plane has not gone stale since.
   [[nodiscard]] bool current() const;

@@ -67,6 +67,9 @@ struct InlineDisk {
 struct PodDeviceClaim {
   std::string claim_name;     // One ResourceClaim for all replicas.
   std::string template_name;  // A ResourceClaimTemplate, of which each replica gets its own claim.
+  // Set if `claim_name` was made for one pod, and goes with it. It names the template, and is empty
+  // for the claim of an extended resource.
+  std::optional<std::string> made_from;
 
   bool operator==(const PodDeviceClaim&) const = default;
 };

@@ -47,6 +47,8 @@ struct Cluster {
   // A doubt about what is known of it. Decisions that use it, or fail beside it, repeat this.
   std::string warning;
   Labels annotations;  // For plugins.
+  // No Cluster object describes it, so the cache sets `region` and `zones` from its nodes' labels.
+  bool implied = false;
 };
 
 struct NodeImage {
@@ -71,6 +73,17 @@ struct CustomNodeResource {
   std::string cluster;
   std::string name;
   Labels annotations;
+};
+
+// The workload that would replace a pod. It is in the pod's namespace. For the pod of a
+// Deployment it is the Deployment, not the ReplicaSet, and for a static pod it is the Node.
+struct PodController {
+  std::string api_version;
+  std::string kind;  // Empty if the pod has no controller.
+  std::string name;
+
+  // Whether its pods exist only because their nodes do, as those of a DaemonSet.
+  [[nodiscard]] bool is_per_node() const { return kind == "DaemonSet" || kind == "Node"; }
 };
 
 // A pod without spec.node_name is pending. In the default profile it takes its room before any
@@ -98,6 +111,10 @@ struct Pod {
   ResourceList allocated;
   ResourceList actual;
   bool resize_infeasible = false;
+
+  // With a controller, `spec` also stands for the pod that would replace this one. So give it the
+  // rules about nodes too, such as the tolerations.
+  PodController controller;
 };
 
 struct Namespace {
@@ -125,6 +142,9 @@ struct PodDisruptionBudget {
   LabelSelector selector;  // An empty one covers no pod.
   std::int32_t disruptions_allowed = 0;
   std::vector<std::string> disrupted_pods;  // Already counted.
+  // Its selector is {}. An eviction takes that for every pod of the namespace, and preemption for
+  // none.
+  bool selects_all = false;
 };
 
 // What the cache demands of each object. Errors name the field as Kubernetes spells it.

@@ -33,6 +33,8 @@ struct Container {
   std::vector<ContainerPort> ports;
   bool sidecar = false;  // An init container with restartPolicy Always.
   std::string name;
+
+  bool operator==(const Container&) const = default;
 };
 
 struct PreferredNodeTerm {
@@ -80,6 +82,8 @@ struct PodSecurity {
   std::string baseline;
   std::string restricted;  // Of the rules that this standard adds to the baseline.
   bool known = true;       // False if the input left the pod's security settings out.
+
+  bool operator==(const PodSecurity&) const = default;
 };
 
 struct PodSpec {
@@ -139,6 +143,9 @@ struct PodTemplate {
 
 // The same for limits, without the resources that the pod leaves unlimited.
 [[nodiscard]] ResourceList EffectiveLimits(const PodSpec& spec);
+
+// Whether the two would be scheduled alike, but for the nodes that they name.
+[[nodiscard]] bool AreAlike(const PodSpec& a, const PodSpec& b);
 
 // See PodClass::image. It is 0 for a pod that names no image.
 [[nodiscard]] std::size_t ImageHashOf(const PodSpec& spec);

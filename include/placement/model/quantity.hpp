@@ -35,6 +35,13 @@ class Quantity {
     return resource == kCpu ? millis() : units();
   }
 
+  // As a manifest has it: "250m" or "2", and "512Mi" for a resource that is counted in bytes.
+  [[nodiscard]] std::string ToString(std::string_view resource) const;
+  // The reverse of AmountOf.
+  static constexpr Quantity Of(std::string_view resource, std::int64_t amount) {
+    return resource == kCpu ? FromMillis(amount) : FromUnits(amount);
+  }
+
   // How many whole `part`s this holds, from 0 to INT32_MAX. REQUIRES: part is positive.
   [[nodiscard]] std::int32_t FloorDivide(Quantity part) const;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "placement/model/placement.hpp"
 #include "placement/model/pod.hpp"
+#include "placement/plugin/limit.hpp"
 #include "placement/status.hpp"
 
 namespace placement {
@@ -150,6 +152,14 @@ struct Request {
   std::shared_ptr<const ObjectSet> propagated;
   // Its policy has propagateDeps, so the PersistentVolumeClaims that its pods name follow it.
   bool propagates_dependencies = false;
+
+  // It has no binding, and was read from the members that run it. Its pods run as they are, even
+  // where they differ from `pod`.
+  bool observed = false;
+  // Unless this is empty, no other cluster is considered, whatever `placement` allows.
+  std::vector<std::string> only_in;
+  // The clusters that keep the replicas that they have and take no more, each with the reason.
+  std::map<std::string, Limit> closed;
 
   // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {

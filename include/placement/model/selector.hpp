@@ -5,9 +5,16 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "placement/status.hpp"
+
 namespace placement {
+
+inline constexpr std::string_view kHostnameLabel = "kubernetes.io/hostname";
+inline constexpr std::string_view kRegionLabel = "topology.kubernetes.io/region";
+inline constexpr std::string_view kZoneLabel = "topology.kubernetes.io/zone";
 
 using Labels = std::map<std::string, std::string, std::less<>>;
 
@@ -22,6 +29,9 @@ struct Requirement {
   bool operator==(const Requirement&) const = default;
 };
 
+// As in kubectl's -l: "pool=spot", "zone in (a,b)" or "!gpu".
+[[nodiscard]] std::string ToString(const Requirement& requirement);
+
 // Holds when all of its parts do, so an empty one matches everything.
 struct LabelSelector {
   Labels match_labels;
@@ -31,6 +41,9 @@ struct LabelSelector {
   [[nodiscard]] bool Matches(const Labels& labels) const;
   bool operator==(const LabelSelector&) const = default;
 };
+
+// Reads a selector as kubectl's -l does, such as "pool=spot,zone in (a,b),!gpu".
+Result<LabelSelector> ParseLabelSelector(std::string_view text);
 
 // Holds when all of its parts do, but an empty term holds nowhere.
 struct NodeSelectorTerm {
@@ -51,6 +64,10 @@ struct Taint {
   std::string value;
   TaintEffect effect = TaintEffect::kNoSchedule;
 };
+
+[[nodiscard]] std::string_view ToString(TaintEffect effect);  // Empty for kAny.
+// As kubectl writes it: "dedicated=ml:NoSchedule".
+[[nodiscard]] std::string ToString(const Taint& taint);
 
 struct Toleration {
   std::string key;  // Empty for every key.

@@ -7,7 +7,7 @@ namespace placement {
 // What keeps a cluster from taking more.
 struct Limit {
   std::string cause;   // A resource, "quota requests.cpu" or the name of a node filter.
-  std::string detail;  // Where nodes differ: "nodes: 10 cpu, 2 TaintToleration".
+  std::string detail;  // Such as "asks 1100m; the roomiest node has 1000m left".
 };
 
 }  // namespace placement

@@ -31,6 +31,7 @@ class LabelSet {
   }
   void Set(const Symbol& key, const Symbol& value);
   [[nodiscard]] std::span<const Label> all() const { return labels_; }  // By key.
+  [[nodiscard]] Labels ToLabels() const;
   bool operator==(const LabelSet&) const = default;
 
  private:

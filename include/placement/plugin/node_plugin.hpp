@@ -76,6 +76,13 @@ class NodeFilter : public virtual Plugin {
     return false;
   }
 
+  // For the message of a failure: what is wrong with the nodes of `refused`, which has a mask for
+  // each block. An example is "untolerated taint gpu:NoSchedule". Without it, the reason counts.
+  [[nodiscard]] virtual std::string DescribeRefusal(const NodeCycle& /*cycle*/,
+                                                    std::span<const RowMask> /*refused*/) const {
+    return {};
+  }
+
   // After kRunCoupled or kRunOpening: brings the state up to date with a replica on `node`.
   virtual Reach AddReplica(NodeCycle& /*cycle*/, Slot /*node*/) const { return Reach::kCluster; }
 

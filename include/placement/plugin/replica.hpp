@@ -84,6 +84,18 @@ struct PodClass {
   };
   std::vector<Claimed> claims;
 
+  // See Pod::controller. A replica that is not a pod yet has none.
+  struct Controller {
+    Symbol api_version, kind, name;
+    std::shared_ptr<const PodSpec> spec;  // Of the pods. Null for those that belong to their node.
+
+    bool operator==(const Controller& other) const {
+      return api_version == other.api_version && kind == other.kind && name == other.name &&
+             (spec == other.spec || (spec && other.spec && AreAlike(*spec, *other.spec)));
+    }
+  };
+  std::optional<Controller> controller;
+
   // Null unless one of the claims is a T.
   template <typename T>
   [[nodiscard]] const Claimed* FindClaim() const {

@@ -8,9 +8,11 @@
 #include "cache/room/pending_pods.hpp"
 #include "src/core/analysis/comparison.hpp"
 #include "src/core/analysis/moves.hpp"
+#include "src/core/analysis/outcomes.hpp"
 #include "src/core/analysis/use.hpp"
 #include "src/core/engine/cycle.hpp"
 #include "src/core/engine/evaluation.hpp"
+#include "src/core/engine/fixes/fixes.hpp"
 #include "src/core/engine/judge.hpp"
 #include "src/core/engine/partial.hpp"
 #include "src/core/engine/report.hpp"
@@ -46,31 +48,22 @@ std::int32_t RemovePendingPods(FleetData& fleet, Slot cluster, const Request& wo
   return static_cast<std::int32_t>(pods.size());
 }
 
-// The engine counts only what lacks room. Here, a rule that cannot be kept leaves replicas over
-// too.
-std::int64_t ShortfallOf(const Request& request, const BindingOutcome& outcome) {
-  const std::int64_t surviving =
-      SumOf(outcome.decision.partial ? TotalsOf(outcome.decision) : request.previous);
-  const bool counts_all = IsDivided(request) || outcome.before.empty();
-  return std::max<std::int64_t>((counts_all ? request.replicas : SumOf(outcome.before)) - surviving,
-                                0);
-}
-
-// A volume lies in its zone, and no replica takes it along to another cluster.
-void WarnOfDataLeft(const Request& request, std::span<const std::string> lost,
-                    BindingOutcome& outcome) {
-  const auto keeps_data = [](const PodTemplate& pod) { return pod.spec.claims.keeps_data(); };
-  if (!(request.pod && keeps_data(*request.pod)) &&
-      std::ranges::none_of(request.components, keeps_data, &Component::pod))
+// A workload without a binding goes to the clusters that run it. If none of those can take more,
+// what is missing goes to one other cluster, unless the workload `stays`.
+void ChooseClusters(Request& request, bool stays) {
+  request.placement = {};
+  request.only_in.clear();
+  const auto is_open = [&](const ClusterReplicas& each) {
+    return !request.closed.contains(each.name);
+  };
+  if (stays || std::ranges::any_of(request.previous, is_open)) {
+    for (const ClusterReplicas& each : request.previous) request.only_in.push_back(each.name);
     return;
-  for (const Move& move : outcome.moves) {
-    if (move.from.empty() || move.to.empty()) continue;
-    AddWarning(
-        outcome.decision,
-        fmt::format("its volumes {} {}, so its replicas in {} start without that data",
-                    std::ranges::binary_search(lost, move.from) ? "are lost with" : "stay in",
-                    move.from, move.to));
   }
+  const auto in_use = std::ranges::count_if(
+      request.previous, [](const ClusterReplicas& each) { return each.replicas > 0; });
+  request.placement.division = Division::kAggregated;
+  request.placement.spread_constraints = {{.max_groups = static_cast<std::int32_t>(in_use) + 1}};
 }
 
 DecideOptions WithPartial(DecideOptions options) {
@@ -100,40 +93,110 @@ bool Replay::Keeps(const Request& binding) const {
   return keeps_bindings_ || !binding.affinity_group.empty() || !binding.anti_affinity_group.empty();
 }
 
-void Replay::ForgetLost(Request& request) const {
-  std::erase_if(request.previous, [&](const ClusterReplicas& cluster) {
+const Evacuation* Replay::EvacuationOf(const Request& request) const {
+  if (aftermath_.evacuations.empty()) return nullptr;
+  const auto found = aftermath_.evacuations.find(detail::WorkloadKey(request.workload));
+  return found != aftermath_.evacuations.end() ? &found->second : nullptr;
+}
+
+bool Replay::IsOnLostCluster(const Request& request) const {
+  return std::ranges::any_of(request.previous, [&](const ClusterReplicas& cluster) {
     return std::ranges::binary_search(lost_, cluster.name);
   });
 }
 
-void Replay::Lose(std::span<const std::string> clusters, std::span<const Request* const> affected) {
-  FleetData& fleet = Access::Data(fork_);
-  lost_.assign(clusters.begin(), clusters.end());
-  for (const std::string& name : clusters) detail::DropCluster(fleet, *fleet.clusters.Find(name));
-  // All leave at once, so that no workload is kept waiting for its group in a lost cluster.
-  for (const Request* each : affected) {
-    if (!Keeps(*each)) continue;
-    Request binding = *each;
-    ForgetLost(binding);
-    Store(fleet, std::move(binding));
-  }
+bool Replay::IsLocal(const Request& request) const {
+  return request.observed && request.placed_as == nullptr &&
+         whatif::IsLocal(request.workload.namespace_name, shared_.options);
 }
 
-void Replay::DecideAll(std::vector<Request> requests) {
-  const auto meter_counted = requests.size();
-  std::erase_if(requests, [&](const Request& each) { return IsAtRest(placer_.pipeline, each); });
-  for (std::size_t i = requests.size(); i < meter_counted; ++i) meter().Step();
-  for (Request& request : requests) {
-    if (const Request* running = base_.FindBinding(request.workload)) {
-      request.previous = running->previous;
-      if (!request.binding) request.binding = running->binding;
+// A set or a group cannot do without any of its pods, so it must leave a cluster that lacks one.
+void Replay::ForgetLost(Request& request, bool sets_leave) const {
+  const Evacuation* evacuation = EvacuationOf(request);
+  const bool is_whole = IsComponentSet(request) || request.groups;
+  const bool is_local = IsLocal(request);
+  Totals surviving;
+  for (ClusterReplicas& each : request.previous) {
+    if (std::ranges::binary_search(lost_, each.name)) {
+      if (is_local) request.replicas -= each.replicas;
+      continue;
     }
-    const Totals before = request.previous;
-    ForgetLost(request);
-    // As in Karmada's failover, this tells a workload that has lost everything from a new one.
-    if (request.previous.empty() && !before.empty())
-      request.evicting_from.push_back(before.front().name);
+    const std::int32_t missing =
+        evacuation != nullptr ? ReplicasOn(evacuation->missing, each.name) : 0;
+    if (is_whole && missing > 0 && sets_leave) continue;
+    if (!is_whole) each.replicas = std::max(each.replicas - missing, 0);
+    surviving.push_back(std::move(each));
   }
+  request.previous = std::move(surviving);
+}
+
+std::vector<const Request*> Replay::Lose(const Damage& damage,
+                                         std::vector<const Request*> affected) {
+  lost_ = damage.clusters;
+  aftermath_ = Inflict(damage, placer_, shared_.pods.workloads(), shared_.options, fork_);
+  for (const auto& entry : aftermath_.evacuations) {
+    const Request* binding = base_.FindBinding(entry.second.workload);
+    if (!IsOnLostCluster(*binding)) affected.push_back(binding);
+  }
+  // All leave at once, so that no workload is kept waiting for its group in a lost cluster.
+  for (const Request* each : affected) {
+    const Evacuation* evacuation = EvacuationOf(*each);
+    const bool lacks_pods = evacuation != nullptr && !evacuation->missing.empty();
+    if (!lacks_pods && !(Keeps(*each) && IsOnLostCluster(*each))) continue;
+    Request binding = *each;
+    ForgetLost(binding, /*sets_leave=*/false);
+    Store(Access::Data(fork_), std::move(binding));
+  }
+  return affected;
+}
+
+bool Replay::SettleInPlace(const Request& binding) {
+  const Evacuation* evacuation = EvacuationOf(binding);
+  const bool stays = IsLocal(binding) || binding.suspended;
+  if (evacuation == nullptr) return IsLocal(binding) && IsOnLostCluster(binding);
+  // Each cluster of a duplicated workload has its own count, which no other can make up for.
+  const bool is_duplicated = !IsDivided(binding) && !IsComponentSet(binding) && !binding.groups;
+  if (!IsLocal(binding) &&
+      (IsOnLostCluster(binding) || !(stays || is_duplicated || evacuation->missing.empty())))
+    return false;
+
+  Request request = binding;
+  ForgetLost(request, /*sets_leave=*/false);
+  Decision decision = DecideInPlace(request, now(), *evacuation);
+  BindingOutcome& outcome = outcomes_.emplace_back(OutcomeOf(request, std::move(decision)));
+  ++decided_;
+  if (outcome.decision.failure) to_fix_.emplace_back(outcomes_.size() - 1, std::move(request));
+  return true;
+}
+
+// Starts the request from what survives of its binding.
+void Replay::Prepare(Request& request) const {
+  if (const Request* running = base_.FindBinding(request.workload)) {
+    request.previous = running->previous;
+    if (!request.binding) request.binding = running->binding;
+  }
+  const Totals before = request.previous;
+  ForgetLost(request, /*sets_leave=*/true);
+  // As in Karmada's failover, this tells a workload that has lost everything from a new one.
+  if (request.previous.empty() && !before.empty())
+    request.evicting_from.push_back(before.front().name);
+  if (const Evacuation* evacuation = EvacuationOf(request)) request.closed = evacuation->limits;
+  if (request.observed) ChooseClusters(request, IsLocal(request));
+}
+
+void Replay::DecideAll(std::span<const Request* const> bindings, std::span<const Request> changes) {
+  std::set<std::string> changed;
+  for (const Request& change : changes) changed.insert(detail::WorkloadKey(change.workload));
+  // What runs already goes before what is new, among equal priorities.
+  std::vector<Request> requests;
+  for (const Request* each : bindings) {
+    if (!changed.empty() && changed.contains(detail::WorkloadKey(each->workload))) continue;
+    if (!SettleInPlace(*each)) requests.push_back(*each);
+  }
+  requests.insert(requests.end(), changes.begin(), changes.end());
+  std::erase_if(requests, [&](const Request& each) { return IsAtRest(placer_.pipeline, each); });
+  for (std::size_t i = requests.size(); i < bindings.size() + changes.size(); ++i) meter().Step();
+  for (Request& request : requests) Prepare(request);
   decided_ += requests.size();
 
   const std::vector<Unit> units = UnitsOf(requests);
@@ -163,10 +226,24 @@ void Replay::DecideAll(std::vector<Request> requests) {
   }
   for (Turn& turn : failed) {
     // A partial placement has its room already, but becomes the binding's only after its last try.
-    if (turn.unit->members.size() == 1)
-      Settle(requests[turn.unit->members.front()], turn.outcomes.front().decision);
+    if (turn.unit->members.size() == 1) {
+      Request& request = requests[turn.unit->members.front()];
+      Settle(request, turn.outcomes.front().decision);
+      to_fix_.emplace_back(outcomes_.size(), std::move(request));
+    }
     std::ranges::move(turn.outcomes, std::back_inserter(outcomes_));
   }
+}
+
+void Replay::AddFixes(std::size_t most) {
+  to_fix_.resize(std::min(to_fix_.size(), most));
+  for (auto& [position, request] : to_fix_) {
+    // A fix may make room where the lost pods found none.
+    request.closed.clear();
+    if (request.observed && !request.previous.empty()) ChooseClusters(request, true);
+    placement::AddFixes(placer_, now(), request, outcomes_[position].decision);
+  }
+  to_fix_.clear();
 }
 
 Replay::Turn Replay::TakeTurn(std::span<const Request> requests, const Unit& unit,
@@ -211,6 +288,7 @@ void Replay::Settle(const Request& request, Decision& decision) {
                 [&](const std::string& name) { return std::ranges::binary_search(lost_, name); });
   if (!decision.affinity_name.empty()) binding.observed_affinity = decision.affinity_name;
   binding.fresh = false;
+  binding.closed.clear();
   Store(fleet, std::move(binding));
 }
 
@@ -266,32 +344,28 @@ void Replay::Take(const Request& binding, const Request& asked, const Decision& 
 
 BindingOutcome Replay::OutcomeOf(const Request& request, Decision decision) const {
   const Request* original = base_.FindBinding(request.workload);
-  BindingOutcome outcome{.decision = std::move(decision),
-                         .before = original != nullptr ? original->previous : request.previous};
-  std::optional<Failure>& failure = outcome.decision.failure;
-  // What survives a loss is not the placement that there was before it.
-  if (failure && !outcome.decision.partial && placer_.pipeline.guards_running &&
-      MayGrowPartly(request) && !request.suspended && request.previous != outcome.before) {
-    const Snapshot fleet = now();
-    outcome.decision.partial = InPlace(FleetView(fleet), request.previous);
+  Totals before = original != nullptr ? original->previous : request.previous;
+  if (IsLocal(request)) {
+    std::erase_if(before, [&](const ClusterReplicas& each) {
+      return std::ranges::binary_search(lost_, each.name);
+    });
   }
-  outcome.moves = MovesOf(outcome.before, outcome.decision);
-  WarnOfDataLeft(request, lost_, outcome);
-  if (!failure) return outcome;
-  if (failure->shortfall == 0) failure->shortfall = ShortfallOf(request, outcome);
-  const AffinityGroup* in_force = GroupNamed(request, request.observed_affinity);
-  if (in_force != GroupNamed(request, "") && !request.fresh)
-    failure->message += fmt::format(
-        "; it runs in the affinity group {:?}, so trigger a reschedule to try the earlier groups "
-        "again",
-        in_force->name);
-  return outcome;
+  const Evacuation* evacuation = EvacuationOf(request);
+  if (evacuation != nullptr) {
+    decision.unchecked.insert(decision.unchecked.end(), evacuation->unchecked.begin(),
+                              evacuation->unchecked.end());
+    if (placer_.options.strict && decision.scheduled()) RefuseUnchecked(request, decision);
+  }
+  return whatif::OutcomeOf(
+      request, std::move(decision),
+      {placer_.pipeline, Access::View(Access::Data(now())), lost_, std::move(before), evacuation});
 }
 
 std::optional<Comparison> Replay::CompareOn(const Snapshot& snapshot, const Request& request,
                                             const Decision& ours) const {
   const std::optional<Engine>& other = shared_.options.compare_with;
-  return other ? Compare(placer_.pipeline, *other, snapshot, request, ours) : std::nullopt;
+  return other && !request.observed ? Compare(placer_.pipeline, *other, snapshot, request, ours)
+                                    : std::nullopt;
 }
 
 std::set<std::string> Replay::Moved() const {
@@ -317,7 +391,10 @@ Scenario Replay::Finish() && {
   return {.lost_clusters = std::move(lost_),
           .decided = decided_,
           .bindings = std::move(outcomes_),
-          .use = ChangedUse(base_, now())};
+          .use = ChangedUse(base_, now()),
+          .lost_nodes = std::move(aftermath_.lost_nodes),
+          .left_behind = std::move(aftermath_.left_behind),
+          .blocked_drains = std::move(aftermath_.blocked_drains)};
 }
 
 }  // namespace placement::whatif

@@ -6,9 +6,11 @@
 #include <set>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "placement/whatif.hpp"
+#include "src/core/analysis/evacuation.hpp"
 #include "src/core/analysis/running_pods.hpp"
 #include "src/core/engine/placer.hpp"
 
@@ -67,12 +69,15 @@ class Replay {
   [[nodiscard]] std::set<std::string> Moved() const;
   void SetDecided(std::size_t count) { decided_ = count; }
 
-  // `clusters` is in name order, and `affected` has every binding that is on one of them.
-  void Lose(std::span<const std::string> clusters, std::span<const Request* const> affected);
+  // `affected` has every binding that is on a cluster which is lost whole. Returns those, and the
+  // others that had a pod on a lost node.
+  std::vector<const Request*> Lose(const Damage& damage, std::vector<const Request*> affected);
 
-  // Decides each, highest priority first, from where its binding is now. Those that fail are tried
-  // again if later ones leave room.
-  void DecideAll(std::vector<Request> requests);
+  // Decides each, highest priority first, from where its binding is now. A change takes the place
+  // of its workload's binding. Those that fail are tried again if later ones leave room.
+  void DecideAll(std::span<const Request* const> bindings, std::span<const Request> changes = {});
+  // Gives the first failures of DecideAll their fixes.
+  void AddFixes(std::size_t most);
 
   // Carries out a decision that was made on now() for `asked`, a variant of `binding`. Only a
   // `whole` step toward the policy is compared with the other engine.
@@ -88,7 +93,13 @@ class Replay {
   };
 
   [[nodiscard]] bool Keeps(const Request& binding) const;
-  void ForgetLost(Request& request) const;
+  [[nodiscard]] const Evacuation* EvacuationOf(const Request& request) const;
+  [[nodiscard]] bool IsOnLostCluster(const Request& request) const;
+  [[nodiscard]] bool IsLocal(const Request& request) const;
+  void ForgetLost(Request& request, bool sets_leave) const;
+  // Returns whether the binding needs no decision, because no other cluster is to take any of it.
+  bool SettleInPlace(const Request& binding);
+  void Prepare(Request& request) const;
   Turn TakeTurn(std::span<const Request> requests, const Unit& unit, std::span<Decision> decisions);
   void Settle(const Request& request, Decision& decision);
   void Vacate(const Request& running, std::span<const ClusterReplicas> kept,
@@ -104,7 +115,10 @@ class Replay {
   Placer placer_;
   bool keeps_bindings_;
   std::vector<std::string> lost_;
+  Aftermath aftermath_;
   std::vector<BindingOutcome> outcomes_;
+  std::vector<std::pair<std::size_t, Request>>
+      to_fix_;  // Failures, with their places in outcomes_.
   std::size_t decided_ = 0;
   std::size_t vacated_ = 0;  // How often room was left behind.
 };

@@ -10,22 +10,15 @@ using detail::Resident;
 
 RunningPods::RunningPods(Snapshot base, std::span<const Request* const> bindings)
     : base_(std::move(base)),
-      indexes_(std::make_unique<Index[]>(Access::Data(base_).clusters.slot_count())) {
-  for (const Request* binding : bindings) {
-    if (binding->IsWorkload())
-      workloads_.insert(binding->workload.namespace_name + '/' + binding->workload.name);
-  }
-}
+      workloads_(bindings, *Access::Data(base_).symbols),
+      indexes_(std::make_unique<Index[]>(Access::Data(base_).clusters.slot_count())) {}
 
-// Controllers add one part to a pod's name (web-0, web-x7k2p) or two (web-5d4f8c-x7k2p). The
-// longest name wins, so that the pods of web-api are not taken for those of web.
 const RunningPods::Index& RunningPods::IndexOf(Slot cluster) const {
   Index& index = indexes_[cluster];
   const auto add = [&](Slot node, const Cow<Resident>& pod) {
-    std::string key = pod->pod_class->namespace_name.text() + '/' + pod->name;
-    for (int parts = 0; parts < 2 && !workloads_.contains(key); ++parts)
-      key.resize(std::min(key.size(), key.rfind('-')));
-    if (workloads_.contains(key)) index.by_workload[key].push_back({node, pod});
+    if (const Request* named = workloads_.FindByName(*pod))
+      index.by_workload[named->workload.namespace_name + '/' + named->workload.name].push_back(
+          {node, pod});
   };
   std::call_once(index.built, [&] {
     const detail::ClusterData& data = Access::Data(base_).clusters[cluster];

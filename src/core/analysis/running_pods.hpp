@@ -5,11 +5,11 @@
 #include <span>
 #include <string>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "cache/fleet_data.hpp"
 #include "cache/room/own_pods.hpp"
+#include "cache/workloads/workload_index.hpp"
 
 namespace placement::whatif {
 
@@ -27,6 +27,8 @@ class RunningPods {
   [[nodiscard]] std::vector<Found> Find(const detail::FleetData& fleet, Slot cluster,
                                         const Request& workload, const Replica& replica) const;
 
+  [[nodiscard]] const detail::WorkloadIndex& workloads() const { return workloads_; }
+
  private:
   struct Index {
     std::once_flag built;
@@ -35,7 +37,7 @@ class RunningPods {
   [[nodiscard]] const Index& IndexOf(Slot cluster) const;
 
   Snapshot base_;
-  std::unordered_set<std::string> workloads_;
+  detail::WorkloadIndex workloads_;
   std::unique_ptr<Index[]> indexes_;  // By slot. Each is built when it is first asked for.
 };
 

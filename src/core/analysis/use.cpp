@@ -11,13 +11,18 @@ using detail::Access;
 void AddUse(const detail::ResourceTable& table, const RowMask& rows, ClusterUse& use) {
   table.ForEachResource([&](SymbolId resource) {
     const ResourceColumns& columns = table.Find(resource);
-    const auto quantity = resource.text() == kCpu ? Quantity::FromMillis : Quantity::FromUnits;
-    Quantity allocatable;
-    Quantity free;
-    rows.ForEach([&](std::size_t row) {
-      allocatable += quantity(columns.allocatable[row]);
-      free += quantity(columns.free[row]);
-    });
+    const auto sum_of = [&](Column column) {
+      // In halves, so that no sum overflows.
+      std::int64_t high = 0;
+      std::int64_t low = 0;
+      rows.ForEach([&](std::size_t row) {
+        high += column[row] >> 30U;
+        low += column[row] & 0x3FFFFFFF;
+      });
+      return Quantity::Of(resource.text(), high) * (1 << 30) + Quantity::Of(resource.text(), low);
+    };
+    const Quantity allocatable = sum_of(columns.allocatable);
+    const Quantity free = sum_of(columns.free);
     if (allocatable == Quantity()) return;
     use.allocatable[resource.text()] += allocatable;
     use.used[resource.text()] += allocatable - free;

@@ -8,6 +8,7 @@
 #include <map>
 #include <set>
 
+#include "cache/workloads/observed.hpp"
 #include "src/core/analysis/loss.hpp"
 #include "src/core/analysis/rebalance.hpp"
 #include "src/core/analysis/replay.hpp"
@@ -46,23 +47,11 @@ class BindingsByCluster {
   std::map<std::string_view, std::vector<std::size_t>> positions_;
 };
 
-// What runs already goes before what is new, among equal priorities.
-std::vector<Request> WithChanges(const Bindings& bindings, const std::vector<Request>& changes) {
-  std::set<std::string> changed;
-  for (const Request& change : changes) changed.insert(detail::WorkloadKey(change.workload));
-  std::vector<Request> requests;
-  requests.reserve(bindings.size() + changes.size());
-  for (const Request* binding : bindings) {
-    if (changed.empty() || !changed.contains(detail::WorkloadKey(binding->workload)))
-      requests.push_back(*binding);
-  }
-  requests.insert(requests.end(), changes.begin(), changes.end());
-  return requests;
-}
-
 Status Check(const Engine& engine, const WhatIfOptions& options) {
   if (options.max_moves && (!options.rebalance || *options.max_moves < 0))
     return Status::Invalid("", "a limit on moves is 0 or more, and goes with rebalancing");
+  if (options.each && !options.each_nodes.empty())
+    return Status::Invalid("", "lose either each value of a field or of a node label, not both");
   std::set<std::string> seen;
   for (const Request& change : options.changes) {
     const ObjectRef& workload = change.workload;
@@ -74,30 +63,16 @@ Status Check(const Engine& engine, const WhatIfOptions& options) {
   return {};
 }
 
-void NoteWhatLossesMiss(const Snapshot& snapshot, const WhatIfOptions& options,
-                        std::vector<std::string>& notes) {
-  std::size_t without_field = 0;
-  std::size_t with_more_zones = 0;
-  for (const ClusterInfo& cluster : snapshot.Clusters()) {
-    if (options.each && ValuesOf(cluster.object(), *options.each).empty()) ++without_field;
-    const std::vector<std::string> zones = ValuesOf(cluster.object(), Loss::Field::kZone);
-    const auto takes_it = [&](const Loss& loss) {
-      return loss.field == Loss::Field::kZone && std::ranges::count(zones, loss.name) > 0;
-    };
-    if (zones.size() > 1 &&
-        (options.each == Loss::Field::kZone || std::ranges::any_of(options.lose, takes_it))) {
-      ++with_more_zones;
-    }
+bool LosesEach(const WhatIfOptions& options) { return options.each || !options.each_nodes.empty(); }
+
+// From here on, a workload that the members run without a binding has one.
+Snapshot WithObservedWorkloads(const Snapshot& snapshot) {
+  Fork fork(snapshot);
+  for (Request& each : ObserveWorkloads(snapshot)) {
+    const ObjectRef workload = each.workload;
+    detail::Access::Data(fork).bindings.Set(workload, Cow(std::move(each)));
   }
-  if (without_field > 0) {
-    notes.push_back(fmt::format("clusters without a {} are never lost; the fleet has {}",
-                                NameOf(*options.each), without_field));
-  }
-  if (with_more_zones > 0) {
-    notes.push_back(fmt::format(
-        "a cluster with several zones is lost whole with any of them, which applies to {}",
-        with_more_zones));
-  }
+  return fork.GetSnapshot();
 }
 
 // What-if takes each binding's replicas to be in the fleet already. So the room that a restart has
@@ -113,62 +88,76 @@ Snapshot WithoutRebuiltHolds(const Snapshot& snapshot) {
 // `all` are the snapshot's bindings. Listing them sorts them, so it is done again only after a step
 // that may have changed some. If there is an `each` to follow, they are left as those of
 // result.after.
-void RunMain(Shared& shared, const Snapshot& snapshot, const std::vector<std::string>& lost,
-             Bindings& all, WhatIfResult& result) {
+void RunMain(Shared& shared, const Snapshot& snapshot, const Damage& damage, Bindings& all,
+             WhatIfResult& result) {
   const WhatIfOptions& options = shared.options;
   Replay replay(shared, snapshot, shared.parallelizer, /*keeps_bindings=*/true);
   Bindings bindings;
-  if (!lost.empty()) {
-    bindings = BindingsByCluster(all).On(lost);
-    replay.Lose(lost, bindings);
-  } else if (options.changes.empty() && !options.rebalance && !options.each) {
+  if (!damage.empty()) {
+    bindings = replay.Lose(damage, BindingsByCluster(all).On(damage.clusters));
+  } else if (options.changes.empty() && !options.rebalance && !LosesEach(options)) {
     // A suspended binding is a problem only if something happens to it.
     std::ranges::copy_if(all, std::back_inserter(bindings),
                          [](const Request* each) { return !each->suspended; });
   }
-  std::vector<Request> requests = WithChanges(bindings, options.changes);
-  shared.meter.Expect(requests.size());
-  const bool altered = !requests.empty();
-  replay.DecideAll(std::move(requests));
+  shared.meter.Expect(bindings.size() + options.changes.size());
+  const bool altered = !bindings.empty() || !options.changes.empty();
+  replay.DecideAll(bindings, options.changes);
+  if (options.decide.fixes) replay.AddFixes(DecideOptions::kMostFixed);
   if (options.rebalance) {
     if (altered) all = replay.now().Bindings();
     Bindings movable = all;
-    if (options.may_move)
-      std::erase_if(movable, [&](const Request* each) { return !options.may_move(*each); });
+    std::erase_if(movable, [&](const Request* each) {
+      return each->observed || (options.may_move && !options.may_move(*each));
+    });
     for (std::string& note : Rebalance(replay, movable, options.max_moves))
       result.notes.push_back(std::move(note));
   }
   result.after = replay.Freeze();
-  if (options.each && (altered || options.rebalance)) all = result.after.Bindings();
+  if (LosesEach(options) && (altered || options.rebalance)) all = result.after.Bindings();
   result.main = std::move(replay).Finish();
 }
 
-Status RunEach(Shared& shared, Loss::Field field, const Bindings& bindings, WhatIfResult& result) {
-  const ClustersByValue groups = GroupClusters(result.after, field);
-  if (groups.empty())
-    return Status::Invalid("", fmt::format("the fleet has no {} to lose", NameOf(field)));
+Status RunEach(Shared& shared, const Bindings& bindings, WhatIfResult& result) {
+  const auto losses = ResolveEach(result.after, shared.options);
+  if (!losses.ok()) return losses.status();
   const BindingsByCluster index(bindings);
   // The scenarios share one seating of the pending pods.
   Fork seated(result.after);
   SeatPendingPods(shared.pipeline, seated);
   const Snapshot base = seated.GetSnapshot();
+  std::vector<const Damage*> damages;
   std::vector<Bindings> affected;
-  for (const auto& [value, clusters] : groups) {
-    result.each.push_back({.lost = value, .lost_clusters = clusters});
-    shared.meter.Expect(affected.emplace_back(index.On(clusters)).size());
+  for (const auto& [value, damage] : *losses) {
+    result.each.push_back({.lost = value});
+    damages.push_back(&damage);
+    shared.meter.Expect(affected.emplace_back(index.On(damage.clusters)).size());
   }
   // With enough scenarios to keep every thread busy, splitting a decision only costs time.
   const Parallelizer& all = shared.parallelizer;
   const Parallelizer alone(1);
-  const bool plenty = std::ssize(groups) >= 2 * all.threads();
-  all.For(groups.size(), [&](std::size_t i) {
+  const bool plenty = std::ssize(damages) >= 2 * all.threads();
+  const auto run = [&](std::size_t i, std::size_t most_fixed) {
     Replay replay(shared, base, plenty ? alone : all, /*keeps_bindings=*/false);
-    replay.Lose(result.each[i].lost_clusters, affected[i]);
-    replay.DecideAll(WithChanges(affected[i], {}));
+    const Bindings hit = replay.Lose(*damages[i], affected[i]);
+    shared.meter.Expect(hit.size() - (most_fixed == 0 ? affected[i].size() : 0));
+    replay.DecideAll(hit);
+    replay.AddFixes(most_fixed);
     Scenario scenario = std::move(replay).Finish();
     scenario.lost = std::move(result.each[i].lost);
     result.each[i] = std::move(scenario);
-  });
+  };
+  all.For(damages.size(), [&](std::size_t i) { run(i, 0); });
+  if (!shared.options.decide.fixes) return {};
+
+  // Which scenarios fail first is known only now, so those are run again for their fixes.
+  constexpr std::size_t kMostFixedOfEach = 5;
+  std::vector<std::size_t> failed;
+  for (std::size_t i = 0; i < damages.size(); ++i) {
+    if (!result.each[i].fits() && failed.size() < DecideOptions::kMostFixed / kMostFixedOfEach)
+      failed.push_back(i);
+  }
+  all.For(failed.size(), [&](std::size_t i) { run(failed[i], kMostFixedOfEach); });
   return {};
 }
 
@@ -183,33 +172,56 @@ bool WhatIfResult::fits() const {
   return main.fits() && std::ranges::all_of(each, &Scenario::fits);
 }
 
+std::vector<Request> ObserveWorkloads(const Snapshot& snapshot) {
+  return detail::ObserveAll(detail::Access::Data(snapshot));
+}
+
 Result<WhatIfResult> WhatIf(const Engine& engine, const Snapshot& snapshot,
                             const WhatIfOptions& options) {
   if (const Status status = whatif::Check(engine, options); !status.ok()) return status;
-  const Result<std::vector<std::string>> lost = whatif::ResolveLosses(snapshot, options.lose);
-  if (!lost.ok()) return lost.status();
+  const Result<whatif::Damage> damage = whatif::ResolveLosses(snapshot, options);
+  if (!damage.ok()) return damage.status();
 
-  WhatIfResult result;
-  whatif::Bindings bindings = snapshot.Bindings();
-  if (bindings.empty() && options.changes.empty())
-    result.notes.emplace_back("the fleet has no bindings, so there is nothing to decide again");
+  // A workload without a binding has no policy to be brought back to.
+  const bool only_rebalances = options.rebalance && damage->empty() && options.changes.empty() &&
+                               !whatif::LosesEach(options);
+  const Snapshot fleet = only_rebalances ? snapshot : whatif::WithObservedWorkloads(snapshot);
+  whatif::Bindings bindings = fleet.Bindings();
+  WhatIfResult result{.has_bindings = !std::ranges::all_of(bindings, &Request::observed)};
+  if (options.rebalance && !result.has_bindings) {
+    result.notes.emplace_back("only Karmada's bindings are rebalanced, and the fleet has none");
+  } else if (bindings.empty() && options.changes.empty()) {
+    result.notes.emplace_back(
+        "no workload was found in the fleet; give it the pods with their ownerReferences, as "
+        "\"kubectl get nodes,pods -A -o json\" prints them");
+  }
   if (options.compare_with)
     result.notes.emplace_back("bindings that fit, and on which both answers agree, are not listed");
-  whatif::NoteWhatLossesMiss(snapshot, options, result.notes);
+  std::ranges::move(whatif::NoteWhatLossesMiss(fleet, options), std::back_inserter(result.notes));
   const auto& impl = detail::Access::ImplOf(engine);
   whatif::Shared shared{impl.pipeline, impl.parallelizer, options,
-                        whatif::RunningPods(snapshot, bindings), whatif::Meter(options)};
+                        whatif::RunningPods(fleet, bindings), whatif::Meter(options)};
   try {
-    whatif::RunMain(shared, whatif::WithoutRebuiltHolds(snapshot), *lost, bindings, result);
-    if (options.each) {
-      if (const Status status = whatif::RunEach(shared, *options.each, bindings, result);
-          !status.ok())
+    whatif::RunMain(shared, whatif::WithoutRebuiltHolds(fleet), *damage, bindings, result);
+    if (whatif::LosesEach(options)) {
+      if (const Status status = whatif::RunEach(shared, bindings, result); !status.ok())
         return status;
     }
+  } catch (const DeadlineExceeded&) {
+    return options.decide.deadline.status();
   } catch (const whatif::Meter::Stopped&) {
     if (!options.decide.deadline.passed())
       return Status::Of(Status::Code::kCancelled, "stopped before the end, so there is no result");
   }
+  // Each decision has the version that was asked about, whatever was placed before it.
+  const auto stamp = [&](Scenario& scenario) {
+    for (BindingOutcome& each : scenario.bindings) {
+      each.decision.snapshot = snapshot.version();
+      if (each.comparison) each.comparison->decision.snapshot = snapshot.version();
+    }
+  };
+  stamp(result.main);
+  std::ranges::for_each(result.each, stamp);
   // A decision that ran out of time would count as a binding that no longer fits.
   if (const Status late = options.decide.deadline.status(); !late.ok()) return late;
   return result;

@@ -36,13 +36,23 @@ void AssignTiers(const AffinityGroup& group, const FleetView& fleet,
   }
 }
 
+std::vector<RowMask> FilterNamed(const ClusterFilters& filters, const Evaluation& eval) {
+  std::vector<RowMask> passed(eval.fleet.block_count());
+  for (const std::string& name : eval.request.only_in) {
+    if (const std::optional<Slot> slot = eval.fleet.Find(name))
+      passed[BlockOf(*slot)] |= filters.Run(BlockOf(*slot), RowMask::Of(RowOf(*slot)));
+  }
+  return passed;
+}
+
 }  // namespace
 
 Attempt::Attempt(Evaluation& eval, const AffinityGroup* group, Depth depth)
     : eval(eval), group(group), depth(depth), filters_(eval.pipeline, context_) {}
 
 bool Attempt::Filter() {
-  const std::vector<RowMask> passed = filters_.Run();
+  const std::vector<RowMask> passed =
+      eval.request.only_in.empty() ? filters_.Run() : FilterNamed(filters_, eval);
   std::size_t count = 0;
   for (const RowMask& rows : passed) count += rows.count();
   candidates.reserve(count);
@@ -73,9 +83,10 @@ bool Attempt::Filter() {
   return !candidates.empty();
 }
 
-Candidate& Attempt::CountOnly(Slot cluster) {
-  counts_in_full_ = true;
-  if (HasRealNodes(cluster)) eval.PlanPods(cluster);
+Candidate& Attempt::CountOnly(Slot cluster, bool may_grow) {
+  CountInFull();
+  may_grow_ = may_grow && eval.pipeline.grows() && eval.data.clusters[cluster].has_groups();
+  if (HasNodes(cluster)) eval.PlanPods(cluster);
   return candidates.emplace_back(Candidate{.slot = cluster});
 }
 
@@ -88,6 +99,10 @@ void Attempt::EstimateRoom() {
   if (may_grow_ && depth == Depth::kNodes) AddUpcomingRoom();
   if (eval.pods.fixes_any_count()) RequireFixedCounts();
   std::ignore = FindClosed();
+  for (const auto& [name, why] : eval.request.closed) {
+    const std::optional<Slot> slot = eval.fleet.Find(name);
+    if (slot && Find(*slot) != nullptr) closed_[*slot] = why;
+  }
   for (const auto& entry : closed_) {
     Candidate& closed = *Find(entry.first);
     closed.closed = true;
@@ -287,6 +302,22 @@ bool Attempt::TryOnNodes() {
     all_fitted = false;
   }
   return all_fitted;
+}
+
+bool Attempt::SettleCap(Candidate& cluster, std::int32_t most) {
+  if (cluster.cap == 0 || eval.is_set || eval.pods.empty() || !HasRealNodes(cluster.slot) ||
+      FixedCountIn(cluster.slot) != nullptr)
+    return false;
+  const bool count_is_exact =
+      eval.pods.size() == 1 && !eval.request.exclusive &&
+      eval.pods.In(cluster.slot).front().pod_class->claims.empty() &&
+      !NodeFilters(eval.plan(cluster.slot, 0), eval.fleet.cluster(cluster.slot)).coupled();
+  if (count_is_exact) return false;
+  const std::int32_t tried = std::min(std::min(cluster.cap, most - 1) + 1, CeilingOf(cluster));
+  const std::int32_t fitted = StartTrial(cluster.slot).Fit(tried);
+  if (fitted == tried || fitted >= cluster.cap) return false;
+  cluster.cap = fitted;
+  return true;
 }
 
 Candidate* Attempt::Find(Slot cluster) {

@@ -43,7 +43,9 @@ class Attempt {
   // Finds the candidates, and returns whether there are any.
   bool Filter();
   // In place of Filter: makes this the one candidate, whose room is counted in full.
-  Candidate& CountOnly(Slot cluster);
+  Candidate& CountOnly(Slot cluster, bool may_grow = false);
+  // Keeps EstimateRoom from stopping at the request's own count.
+  void CountInFull() { counts_in_full_ = true; }
   void EstimateRoom();
   void Score();
   // Has the selector and the divider fill `chosen`.
@@ -57,6 +59,10 @@ class Attempt {
   // Tries each chosen share on its nodes. A share that does not fit lowers its cluster's cap to
   // what does. Returns whether every share fitted.
   bool TryOnNodes();
+  // Where replicas bear on each other, a cap is only a bound. This tries one replica more than the
+  // cap, or `most` if that is less, so that LimitOf tells of the replica that fails. Returns
+  // whether that has lowered the cap.
+  bool SettleCap(Candidate& cluster, std::int32_t most);
 
   // The current clusters that a filter would refuse if the workload were not on them.
   [[nodiscard]] std::vector<Slot> FindClosed();

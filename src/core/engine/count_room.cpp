@@ -5,15 +5,13 @@
 #include "src/core/engine/pending.hpp"
 #include "src/core/engine/placer.hpp"
 #include "src/core/engine/prepare.hpp"
+#include "src/core/model/totals.hpp"
 
 namespace placement {
 namespace {
 
-// Makes it a new workload with no rule about clusters. A cluster gets at most one set of
-// components, but any number of groups, so a set becomes a group.
+// Makes it a new workload with no rule about clusters.
 void AskAsNewcomer(Request& request) {
-  constexpr std::int64_t kMostSets = 100;
-  constexpr std::int64_t kMostPods = 1'000'000;
   request.placement = {};
   request.previous.clear();
   request.statuses.clear();
@@ -21,12 +19,7 @@ void AskAsNewcomer(Request& request) {
   request.pod_group.reset();
   request.lacks_policy = false;
   request.replicas = std::max(request.replicas, 1);
-  if (request.components.empty() || request.groups || request.on_every_node) return;
-  std::int64_t pods = 1;
-  for (const Component& each : request.components) pods += each.replicas;
-  request.groups = true;
-  request.replicas =
-      static_cast<std::int32_t>(std::clamp(kMostPods / pods, std::int64_t{1}, kMostSets));
+  CountSetsAsGroups(request, 100);
 }
 
 }  // namespace

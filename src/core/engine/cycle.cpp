@@ -63,6 +63,22 @@ std::optional<Failure> FindExceededQuota(const Evaluation& eval, const Request& 
                  .shortfall = eval.is_set ? 0 : units - room->units};
 }
 
+// The caps that prove a shortage may still be too high, and nothing may have been tried on a node.
+Failure WithTrueCounts(Attempt& attempt, Failure failure) {
+  constexpr std::size_t kMostClustersTried = 100;
+  const auto is_open = [](const Candidate& each) { return each.cap > 0; };
+  if (std::cmp_greater(std::ranges::count_if(attempt.candidates, is_open), kMostClustersTried))
+    return failure;
+  bool tried = false;
+  for (Candidate& each : attempt.candidates) {
+    attempt.SettleCap(each, std::max(attempt.eval.units() - each.held, 1));
+    tried = tried || attempt.TrialOn(each.slot) != nullptr;
+  }
+  if (!tried) return failure;
+  const std::optional<Failure> again = attempt.Repair(false);
+  return again && again->reason == failure.reason ? *again : failure;
+}
+
 // One run of the cycle. Its methods are defined in the order in which they first run.
 class CycleRun {
  public:
@@ -313,6 +329,8 @@ std::optional<Failure> CycleRun::RepairUntilItFits(Attempt& attempt, bool propos
   for (std::size_t round = 0; round <= attempt.candidates.size(); ++round) {
     attempt.warnings.resize(earlier_warnings);
     std::optional<Failure> failure = attempt.Repair(proposed && round == 0);
+    if (failure && failure->shortfall > 0 && failure->reason == FailureReason::kUnschedulable)
+      return WithTrueCounts(attempt, *std::move(failure));
     // That moving replicas would succeed is a claim, which is tried on the nodes like an answer.
     if (failure && failure->reason != FailureReason::kWouldMoveReplicas) return failure;
     attempt.KeepThoseInUse();

@@ -3,9 +3,9 @@
 #include "cache/fleet_data.hpp"
 #include "src/core/engine/cycle.hpp"
 #include "src/core/engine/evaluation.hpp"
+#include "src/core/engine/fixes/fixes.hpp"
 #include "src/core/engine/judge.hpp"
 #include "src/core/engine/node_assigner.hpp"
-#include "src/core/engine/pending.hpp"
 #include "src/core/engine/placer.hpp"
 #include "src/core/engine/rebuild.hpp"
 #include "src/core/engine/remedies/expanders.hpp"
@@ -41,7 +41,11 @@ Status Engine::Validate(const Request& request) const {
 
 Decision Engine::Decide(const Snapshot& snapshot, const Request& request,
                         const DecideOptions& options) const {
-  return RunCycle(impl_->pipeline, snapshot, request, {options, &impl_->parallelizer}).decision;
+  Decision decision =
+      RunCycle(impl_->pipeline, snapshot, request, {options, &impl_->parallelizer}).decision;
+  if (options.fixes)
+    AddFixes({impl_->pipeline, impl_->parallelizer, options}, snapshot, request, decision);
+  return decision;
 }
 
 Result<std::vector<Assessment>> Engine::AssessNodes(const Snapshot& snapshot,
@@ -94,7 +98,9 @@ Result<std::vector<ClusterReplicas>> Engine::HoldMissing(Fork& fork, const Reque
 
 Decision Engine::Place(Fork& fork, const Request& request, const DecideOptions& options) const {
   const bool replaces = detail::FindHold(Access::Data(fork), request.workload) != nullptr;
-  Decision decision = Placer{impl_->pipeline, impl_->parallelizer, options}.Place(fork, request);
+  const Placer placer{impl_->pipeline, impl_->parallelizer, options};
+  Decision decision = placer.Place(fork, request);
+  if (options.fixes) AddFixes(placer, Access::Peek(fork), request, decision);
   if (replaces && decision.takes_room())
     detail::TrimRoom(Access::Data(fork), request.workload, TotalsOf(decision));
   return decision;
@@ -105,48 +111,6 @@ void Engine::Release(Fork& fork, const ObjectRef& workload) const {
   if (detail::FindHold(Access::Data(fork), workload) == nullptr) return;
   detail::UnseatAll(Access::Data(fork));
   detail::ReleaseRoom(Access::Data(fork), workload);
-}
-
-RunResult Engine::Run(const Snapshot& snapshot, std::span<const Request> requests,
-                      const RunOptions& options) const {
-  RunResult result;
-  result.decisions.resize(requests.size());
-  result.durations.resize(requests.size());
-  const std::vector<Unit> units = UnitsOf(requests);
-  const Placer placer{impl_->pipeline, impl_->parallelizer, options.decide};
-  // The clock only times the decisions; none depends on it.
-  const auto timed = [&](const Unit& unit, const auto& decide) {
-    const auto start = std::chrono::steady_clock::now();
-    decide();
-    const auto each = (std::chrono::steady_clock::now() - start) / std::ssize(unit.members);
-    for (const std::size_t i : unit.members) result.durations[i] = each;
-  };
-  if (!options.independent) {
-    Fork fork(snapshot);
-    for (const Unit& unit : units)
-      timed(unit, [&] { placer.Place(fork, requests, unit, false, result.decisions); });
-    result.after = fork.GetSnapshot();
-    return result;
-  }
-  result.after = snapshot;
-  Fork seated(snapshot);
-  SeatPendingPods(impl_->pipeline, seated);
-  const Snapshot fleet = Access::Peek(seated);
-  // With enough requests to keep every thread busy, splitting one of them only costs time.
-  const bool plenty = units.size() >= 4 * static_cast<std::size_t>(impl_->parallelizer.threads());
-  const CycleOptions cycle{options.decide, plenty ? nullptr : &impl_->parallelizer};
-  impl_->parallelizer.For(units.size(), [&](std::size_t index) {
-    const Unit& unit = units[index];
-    timed(unit, [&] {
-      if (const std::size_t i = unit.members.front(); unit.need == Unit::Need::kAll) {
-        result.decisions[i] = RunCycle(impl_->pipeline, fleet, requests[i], cycle).decision;
-      } else {
-        Fork own(fleet);
-        placer.Place(own, requests, unit, false, result.decisions);
-      }
-    });
-  });
-  return result;
 }
 
 }  // namespace placement

@@ -181,41 +181,6 @@ void AddUnchecked(const Unchecked& check, const std::string& cluster, Decision& 
   decision.unchecked.push_back({check.what, cluster, check.message});
 }
 
-// What could not be checked of the replicas that the cluster gets.
-void NoteUnchecked(const Attempt& attempt, const Candidate& candidate, const std::string& cluster,
-                   Decision& decision) {
-  constexpr std::string_view kAddNodes =
-      R"(add the output of "kubectl get nodes,pods -A -o json" from this cluster to the fleet)";
-  const PodSets::Variant& pods =
-      attempt.eval.pods.variant(attempt.eval.pods.VariantOf(candidate.slot));
-  for (const std::string& warning : pods.warnings) AddWarning(decision, warning);
-  for (const Unchecked& each : pods.unchecked) AddUnchecked(each, cluster, decision);
-  for (auto [at, end] = attempt.unchecked.equal_range(candidate.slot); at != end; ++at)
-    AddUnchecked(at->second, cluster, decision);
-  for (const Replica& replica : pods.replicas) {
-    for (const Unchecked& each : replica.pod->spec.missing_facts)
-      AddUnchecked(each, cluster, decision);
-  }
-  if (!attempt.eval.pipeline.guards_running) return;
-  if (candidate.basis == Basis::kUnknown) {
-    decision.unchecked.push_back(
-        {"room", cluster,
-         fmt::format("neither nodes nor a resource summary are known; {}", kAddNodes)});
-    return;
-  }
-  for (const Replica& replica : pods.replicas) {
-    const bool needs_nodes =
-        attempt.eval.request.on_every_node && !attempt.HasRealNodes(candidate.slot);
-    const std::string_view rule = needs_nodes ? "place on every node" : RuleAboutNodes(replica);
-    const Trial* trial = rule.empty() ? nullptr : attempt.TrialOn(candidate.slot);
-    if (rule.empty() || (trial != nullptr && trial->unseen() == 0)) continue;
-    decision.unchecked.push_back(
-        {"nodes", cluster,
-         fmt::format("the pod's {} needs nodes to be checked against; {}", rule, kAddNodes)});
-    return;
-  }
-}
-
 void NoteRoomBeyondGrades(const Attempt& attempt, const Candidate& candidate,
                           const std::string& cluster, Decision& decision) {
   const std::int32_t beyond = attempt.AddedTo(candidate) - candidate.room;
@@ -259,6 +224,40 @@ void RepeatWarningsOf(const FleetView& fleet, const auto& clusters, Decision& de
 }
 
 }  // namespace
+
+void NoteUnchecked(const Attempt& attempt, const Candidate& candidate, const std::string& cluster,
+                   Decision& decision) {
+  constexpr std::string_view kAddNodes =
+      R"(add the output of "kubectl get nodes,pods -A -o json" from this cluster to the fleet)";
+  const PodSets::Variant& pods =
+      attempt.eval.pods.variant(attempt.eval.pods.VariantOf(candidate.slot));
+  for (const std::string& warning : pods.warnings) AddWarning(decision, warning);
+  for (const Unchecked& each : pods.unchecked) AddUnchecked(each, cluster, decision);
+  for (auto [at, end] = attempt.unchecked.equal_range(candidate.slot); at != end; ++at)
+    AddUnchecked(at->second, cluster, decision);
+  for (const Replica& replica : pods.replicas) {
+    for (const Unchecked& each : replica.pod->spec.missing_facts)
+      AddUnchecked(each, cluster, decision);
+  }
+  if (!attempt.eval.pipeline.guards_running) return;
+  if (candidate.basis == Basis::kUnknown) {
+    decision.unchecked.push_back(
+        {"room", cluster,
+         fmt::format("neither nodes nor a resource summary are known; {}", kAddNodes)});
+    return;
+  }
+  for (const Replica& replica : pods.replicas) {
+    const bool needs_nodes =
+        attempt.eval.request.on_every_node && !attempt.HasRealNodes(candidate.slot);
+    const std::string_view rule = needs_nodes ? "place on every node" : RuleAboutNodes(replica);
+    const Trial* trial = rule.empty() ? nullptr : attempt.TrialOn(candidate.slot);
+    if (rule.empty() || (trial != nullptr && trial->unseen() == 0)) continue;
+    decision.unchecked.push_back(
+        {"nodes", cluster,
+         fmt::format("the pod's {} needs nodes to be checked against; {}", rule, kAddNodes)});
+    return;
+  }
+}
 
 void AddWarning(Decision& decision, const std::string& warning) {
   if (std::ranges::count(decision.warnings, warning) == 0) decision.warnings.push_back(warning);
@@ -310,7 +309,11 @@ void ReportPlacement(const Attempt& attempt, Decision& decision,
 
 Failure ReportFailure(const Attempt& attempt, Failure failure) {
   constexpr std::size_t kCausesNamed = 4;
-  const std::vector<Assessment> refused = attempt.filters().ExplainRefusals();
+  std::vector<Assessment> refused = attempt.filters().ExplainRefusals();
+  if (const std::vector<std::string>& named = attempt.eval.request.only_in; !named.empty()) {
+    std::erase_if(
+        refused, [&](const Assessment& each) { return std::ranges::count(named, each.name) == 0; });
+  }
   Tally reasons;
   Tally plugins;
   for (const Assessment& cluster : refused) {

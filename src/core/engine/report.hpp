@@ -16,6 +16,10 @@ void AddWarning(Decision& decision, const std::string& warning);
 void ReportPlacement(const Attempt& attempt, Decision& decision,
                      std::vector<detail::Addition>* additions);
 
+// Adds what could not be checked of the replicas that the cluster gets.
+void NoteUnchecked(const Attempt& attempt, const Candidate& candidate, const std::string& cluster,
+                   Decision& decision);
+
 // Adds to the message why the filters refused the clusters that they did.
 [[nodiscard]] Failure ReportFailure(const Attempt& attempt, Failure failure);
 

@@ -194,9 +194,9 @@ class Reviewer {
       const auto is_outdated = [&](const PodOnNode& each) {
         return IsSmallerThan(pods_.In(slot).front(), *each.pod);
       };
-      const bool changed =
-          before ? changed_in_.contains(slot)
-                 : (HasPodForEachReplica() && std::ranges::any_of(KnownPodsIn(slot), is_outdated));
+      const bool changed = before ? changed_in_.contains(slot)
+                                  : (HasPodForEachReplica() && !request_.observed &&
+                                     std::ranges::any_of(KnownPodsIn(slot), is_outdated));
       if (!changed || IsClosed(slot)) return;
       const bool has_pending = !SetAsideOwnPending(slot).empty();
       Running& running = Result();

@@ -201,6 +201,12 @@ std::optional<Harm> Trial::Force(std::int32_t unit) {
   return harm;
 }
 
+std::pair<std::size_t, const detail::ClusterData&> Trial::Finish() {
+  std::size_t shape = 0;
+  while (shape + 1 < shapes_.size() && shapes_[shape].assigner.get() != stuck_) ++shape;
+  return {shape, shapes_[shape].assigner->Finish()};
+}
+
 std::vector<std::string> Trial::Warnings() const {
   std::vector<std::string> all = warnings_;
   for (const Shape& shape : shapes_)

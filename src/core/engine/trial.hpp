@@ -63,6 +63,9 @@ class Trial {
   [[nodiscard]] const Option& growth() const { return growth_; }  // All of them together.
   // The assigner of the shape that fitted nowhere, if one did.
   [[nodiscard]] const NodeAssigner* stuck() const { return stuck_; }
+  // That shape, or else the last, and the cluster with all of its picks and new nodes. Nothing more
+  // may be placed afterwards. REQUIRES: something has been tried.
+  [[nodiscard]] std::pair<std::size_t, const detail::ClusterData&> Finish();
 
  private:
   struct Shape {

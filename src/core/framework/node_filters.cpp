@@ -4,7 +4,6 @@
 
 #include "cache/fleet_data.hpp"
 #include "cache/read_ahead.hpp"
-#include "placement/detail/tally.hpp"
 #include "src/core/framework/reasons.hpp"
 
 namespace placement {
@@ -53,6 +52,21 @@ bool NodeFilters::Accepts(Slot node) const {
   return !rows.empty();
 }
 
+std::optional<std::string> NodeFilters::RefusalOf(Slot node) const {
+  const NodeBlock nodes = cycle_.cluster.block(BlockOf(node));
+  for (const Active& filter : active_) {
+    std::vector<Rejection> log;
+    if (!Apply(filter, nodes, RowMask::Of(RowOf(node)), &log).empty()) continue;
+    std::vector<RowMask> refused(cycle_.cluster.block_count());
+    refused[BlockOf(node)] = RowMask::Of(RowOf(node));
+    std::string text = filter.stage->Call(&NodeFilter::DescribeRefusal, cycle_, refused);
+    if (!text.empty()) return text;
+    const std::vector<std::string> reasons = ReasonsOf(log, RowOf(node));
+    return reasons.empty() ? filter.stage->name : reasons.front();
+  }
+  return std::nullopt;
+}
+
 RowMask NodeFilters::Resolvable(std::size_t block) const {
   const NodeBlock nodes = cycle_.cluster.block(block);
   std::vector<Rejection> log;
@@ -71,14 +85,6 @@ void NodeFilters::ChangePod(decltype(&NodeFilter::AddPod) method, const PodClass
       filter.verdict = filter.stage->Call(&NodeFilter::PreFilterCluster, cycle_);
     }
   }
-}
-
-inline RowMask NodeFilters::Apply(const Active& filter, const NodeBlock& nodes, const RowMask& rows,
-                                  std::vector<Rejection>* log) const {
-  if (rows.empty() || filter.verdict == Verdict::kSkip) return rows;
-  Selection selection(rows, log);
-  filter.stage->Call(&NodeFilter::Filter, cycle_, nodes, selection);
-  return selection.live();
 }
 
 RowMask NodeFilters::Run(Kind kind, const NodeBlock& nodes, RowMask rows) const {
@@ -154,37 +160,6 @@ Cycle::NodeRoom NodeFilters::RoomUpTo(const Selector& among, std::int64_t enough
     total = {std::min(total.room + block.room, enough), std::min(total.cap + block.cap, enough)};
   }
   return total.room > 0 ? total : Cycle::NodeRoom();
-}
-
-Limit NodeFilters::WhatLimits() const {
-  Tally all;
-  // What runs out on the nodes that the pod may use says more than why it may not use the others.
-  Tally exhausted;
-  std::vector<Rejection> log;
-  for (std::size_t index = 0; index < cycle_.cluster.block_count(); ++index) {
-    const NodeBlock nodes = cycle_.cluster.block(index);
-    log.clear();
-    Copies copies(nodes.present(), &log);
-    for (const Active& filter : active_) {
-      if (copies.rows().empty()) break;
-      if (filter.stage->Call(&NodeFilter::CountCopies, cycle_, nodes, copies)) continue;
-      const RowMask kept = Apply(filter, nodes, copies.rows());
-      const std::size_t refused = (copies.rows() & ~kept).count();
-      all.Add(filter.stage->name, refused);
-      if (filter.coupled()) exhausted.Add(filter.stage->name, refused);
-      copies.Keep(kept);
-    }
-    for (const Rejection& limit : log) {
-      const std::string& cause = limit.subject.empty() ? limit.message : limit.subject;
-      for (Tally* tally : {&all, &exhausted})
-        tally->Add(cause, (limit.rows & copies.rows()).count());
-    }
-  }
-  const std::vector<Tally::Entry> causes = all.Sorted();
-  if (causes.empty()) return {};
-  const std::vector<Tally::Entry> leading = exhausted.Sorted();
-  return {.cause = (leading.empty() ? causes : leading).front().first,
-          .detail = causes.size() > 1 ? "nodes: " + all.Describe(4) : ""};
 }
 
 void NodeFilters::ExplainRefusals(std::vector<Assessment>& out) const {

@@ -2,6 +2,8 @@
 
 #include <boost/container/small_vector.hpp>
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "placement/decision.hpp"
@@ -25,6 +27,8 @@ class NodeFilters {
 
   [[nodiscard]] bool coupled() const;
   [[nodiscard]] bool Accepts(Slot node) const;
+  // The reason of the first filter that refuses the node, if one does.
+  [[nodiscard]] std::optional<std::string> RefusalOf(Slot node) const;
   // The block's refused nodes where the first refusal is one that evicting pods might lift.
   [[nodiscard]] RowMask Resolvable(std::size_t block) const;
 
@@ -39,11 +43,14 @@ class NodeFilters {
   // The same, but no more than `enough`, which it stops counting at.
   [[nodiscard]] Cycle::NodeRoom RoomUpTo(const Selector& among, std::int64_t enough) const;
   [[nodiscard]] Cycle::NodeRoom RoomIn(std::size_t block, const RowMask& rows) const;
+  // What keeps out the first replica for which the cluster has no room. See node_limits.cpp.
   [[nodiscard]] Limit WhatLimits() const;
   // Appends each refused node, with the first filter that refuses it.
   void ExplainRefusals(std::vector<Assessment>& out) const;
 
  private:
+  class Survey;
+
   struct Active {
     const Stage<NodeFilter>* stage;
     NodeFilter::Verdict verdict;
@@ -51,7 +58,12 @@ class NodeFilters {
   };
 
   [[nodiscard]] RowMask Apply(const Active& filter, const NodeBlock& nodes, const RowMask& rows,
-                              std::vector<Rejection>* log = nullptr) const;
+                              std::vector<Rejection>* log = nullptr) const {
+    if (rows.empty() || filter.verdict == NodeFilter::Verdict::kSkip) return rows;
+    Selection selection(rows, log);
+    filter.stage->Call(&NodeFilter::Filter, cycle_, nodes, selection);
+    return selection.live();
+  }
   [[nodiscard]] Cycle::NodeRoom RoomIn(const NodeBlock& nodes, const RowMask& rows,
                                        std::int64_t enough = INT64_MAX) const;
   [[nodiscard]] Cycle::NodeRoom RoomAmong(const Selector& among, std::size_t block,

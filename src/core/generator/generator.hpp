@@ -15,8 +15,6 @@
 // Synthetic fleets and requests. The same options give the same objects on every platform.
 namespace placement::generator {
 
-inline constexpr std::string_view kHostnameLabel = "kubernetes.io/hostname";
-inline constexpr std::string_view kZoneLabel = "topology.kubernetes.io/zone";
 inline constexpr std::string_view kArchLabel = "kubernetes.io/arch";
 
 [[nodiscard]] std::string ClusterName(int index);

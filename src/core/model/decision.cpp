@@ -1,4 +1,5 @@
 #include "placement/decision.hpp"
+#include <array>
 
 namespace placement {
 
@@ -42,6 +43,12 @@ std::string_view ToString(FailureReason reason) {
       return "InternalError";
   }
   return "";
+}
+
+std::string_view ToString(Fix::Kind kind) {
+  constexpr std::array kNames = {"toleration", "nodeSelector", "requests",
+                                 "replicas",   "policy",       "nodes"};
+  return kNames.at(static_cast<std::size_t>(kind));
 }
 
 std::string_view ToString(Basis basis) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 namespace placement {
 namespace {
@@ -90,6 +91,21 @@ ResourceList EffectiveLimits(const PodSpec& spec) {
     }
   }
   return limits;
+}
+
+bool AreAlike(const PodSpec& a, const PodSpec& b) {
+  const auto rules = [](const PodSpec& it) {
+    return std::tie(it.containers, it.init_containers, it.overhead, it.requests, it.limits,
+                    it.host_network, it.node_selector, it.required_node_affinity,
+                    it.preferred_node_affinity, it.tolerations, it.pod_affinity,
+                    it.pod_anti_affinity, it.topology_spread, it.priority, it.priority_class_name,
+                    it.may_preempt, it.has_deadline, it.unchecked, it.runtime_class_name,
+                    it.claims.volumes, it.claims.disks, it.claims.devices);
+  };
+  return rules(a) == rules(b) &&
+         (a.security == b.security || (a.security && b.security && *a.security == *b.security)) &&
+         std::ranges::equal(a.missing_facts, b.missing_facts, {}, &Unchecked::message,
+                            &Unchecked::message);
 }
 
 std::size_t ImageHashOf(const PodSpec& spec) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <limits>
 #include <optional>
@@ -113,6 +114,20 @@ Result<Quantity> Quantity::Parse(std::string_view text) {
 }
 
 std::int64_t Quantity::millis() const { return Saturate(millis_); }
+
+std::string Quantity::ToString(std::string_view resource) const {
+  std::int64_t whole = units();
+  if (*this != FromUnits(whole)) {
+    if (millis() < kMaxInt64) return fmt::format("{}m", millis());
+    --whole;  // It was rounded up.
+    return fmt::format("{}.{:03}", whole, (*this - FromUnits(whole)).millis());
+  }
+  constexpr std::array kSuffixes = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
+  const bool in_bytes = resource == kMemory || resource == kEphemeralStorage;
+  std::size_t suffix = 0;
+  for (; in_bytes && whole != 0 && whole % 1024 == 0; whole /= 1024) ++suffix;
+  return fmt::format("{}{}", whole, kSuffixes.at(suffix));
+}
 
 std::int32_t Quantity::FloorDivide(Quantity part) const {
   return static_cast<std::int32_t>(std::clamp<Wide>(millis_ / part.millis_, 0, INT32_MAX));

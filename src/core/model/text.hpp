@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -12,6 +13,11 @@ namespace placement {
 // "shop/web", or "web" for an object without a namespace.
 [[nodiscard]] inline std::string FullName(const ObjectRef& object) {
   return object.namespace_name.empty() ? object.name : object.namespace_name + '/' + object.name;
+}
+
+// "1 node", "2 nodes".
+[[nodiscard]] inline std::string Counted(std::int64_t count, std::string_view noun) {
+  return std::to_string(count).append(1, ' ').append(noun).append(count == 1 ? "" : "s");
 }
 
 // At most `bytes` long, ending in " ..." if it was cut, which is never within a character.

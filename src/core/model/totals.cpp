@@ -1,6 +1,16 @@
 #include "src/core/model/totals.hpp"
+#include "src/core/model/limits.hpp"
 
 namespace placement {
+
+void CountSetsAsGroups(Request& request, std::int32_t most) {
+  if (request.components.empty() || request.groups || request.on_every_node) return;
+  std::int64_t pods = 1;
+  for (const Component& each : request.components) pods += each.replicas;
+  request.groups = true;
+  request.replicas =
+      static_cast<std::int32_t>(std::clamp<std::int64_t>(checks::kMaxReplicas / pods, 1, most));
+}
 
 std::int64_t SumOf(std::span<const ClusterReplicas> totals) {
   std::int64_t sum = 0;

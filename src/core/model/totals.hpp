@@ -31,6 +31,10 @@ using Totals = std::vector<ClusterReplicas>;
   return is_counted && request.binding && IsComponentSet(request) ? request.figures->replicas : 0;
 }
 
+// A cluster gets at most one set of components, but any number of groups. So for counting room,
+// this turns a set into `most` groups, or as many as one request may have.
+void CountSetsAsGroups(Request& request, std::int32_t most);
+
 [[nodiscard]] std::int64_t SumOf(std::span<const ClusterReplicas> totals);
 
 // Null if the cluster is not among them.

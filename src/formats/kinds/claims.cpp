@@ -71,11 +71,12 @@ void NameOwnClaims(const Object& object, PodClaims& claims) {
           claims.devices, PodDeviceClaim{"", each["resourceClaimTemplateName"].String()});
       if (each["name"].Text() == made["name"].Text() && claim != claims.devices.end() &&
           !made["resourceClaimName"].empty())
-        *claim = {.claim_name = made["resourceClaimName"].String()};
+        *claim = {.claim_name = made["resourceClaimName"].String(),
+                  .made_from = each["resourceClaimTemplateName"].String()};
     }
   }
   if (const Value name = status["extendedResourceClaimStatus"]["resourceClaimName"]; !name.empty())
-    claims.devices.push_back({.claim_name = name.String()});
+    claims.devices.push_back({.claim_name = name.String(), .made_from = ""});
 }
 
 void AddClaimTemplates(Value spec, std::string_view set_name, PodSpec& pod) {

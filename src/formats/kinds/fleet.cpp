@@ -96,6 +96,9 @@ PodDisruptionBudget DecodeBudget(const Object& object) {
   const Value status = object.status();
   PodDisruptionBudget budget{.selector = DecodeSelector(object.spec()["selector"]),
                              .disruptions_allowed = status["disruptionsAllowed"].Int32()};
+  // In policy/v1beta1 an empty selector matched nothing.
+  budget.selects_all = object.spec()["selector"].present() && budget.selector.empty() &&
+                       object.api_version() != "policy/v1beta1";
   for (const Value pod : status["disruptedPods"].Members())
     budget.disrupted_pods.emplace_back(pod.key());
   return budget;

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "src/formats/kinds/claims.hpp"
@@ -58,7 +59,54 @@ ResourceList SumOfStatuses(const Object& object, const Pod& pod, Value (*amounts
   return resized ? EffectiveRequests(*resized) : ResourceList();
 }
 
+// A ReplicaSet that a Deployment or an Argo Rollout made has its owner's name and a hash.
+void LookPastReplicaSet(const Labels& labels, PodController& controller) {
+  for (const auto& [label, api_version, kind] :
+       {std::tuple("pod-template-hash", "apps/v1", "Deployment"),
+        std::tuple("rollouts-pod-template-hash", "argoproj.io/v1alpha1", "Rollout")}) {
+    const auto hash = labels.find(label);
+    if (hash == labels.end() || !controller.name.ends_with('-' + hash->second)) continue;
+    controller.name.resize(controller.name.size() - hash->second.size() - 1);
+    controller.api_version = api_version;
+    controller.kind = kind;
+    return;
+  }
+}
+
+// A pod that another pod owns, such as a Spark executor, is not made again without that one.
+PodController DecodeController(Value metadata, const Labels& labels) {
+  if (metadata["annotations"]["kubernetes.io/config.mirror"].present()) return {"v1", "Node"};
+  const std::optional<Value> owner = FindController(metadata);
+  if (!owner) return {};
+  PodController controller{(*owner)["apiVersion"].String(), (*owner)["kind"].String(),
+                           (*owner)["name"].String()};
+  if (controller.kind == "ReplicaSet") LookPastReplicaSet(labels, controller);
+  return controller.kind == "Pod" || controller.name.empty() ? PodController() : controller;
+}
+
+// A pod that may be replaced needs its rules about nodes, but no fleet fails to load over them.
+PodSpec DecodeSpec(const Object& object, const PodController& controller) {
+  if (controller.kind.empty() || controller.is_per_node()) return DecodeResidentSpec(object.spec());
+  try {
+    return DecodePodTemplate(object.root(), "").spec;
+  } catch (const InputError& error) {
+    PodSpec spec = DecodeResidentSpec(object.spec());
+    spec.missing_facts.push_back(
+        {.what = "pod", .message = "its rules could not be read: " + error.status().ToString()});
+    return spec;
+  }
+}
+
 }  // namespace
+
+std::optional<Value> FindController(Value metadata) {
+  for (const Value owner : metadata["ownerReferences"].Items()) {
+    // Kubernetes' own controllers always set the flag, so a file that leaves it out means it.
+    const Value flag = owner["controller"];
+    if (flag.present() ? flag.Bool() : owner["apiVersion"].Text() == "apps/v1") return owner;
+  }
+  return std::nullopt;
+}
 
 Pod DecodeMemberPod(const Object& object) {
   const Value spec = object.spec();
@@ -67,11 +115,12 @@ Pod DecodeMemberPod(const Object& object) {
   const Value started = status["startTime"];
   Pod pod{.namespace_name = object.Namespace(),
           .labels = DecodeLabels(object.metadata()["labels"]),
-          .spec = DecodeResidentSpec(spec),
           .finished = phase == "Succeeded" || phase == "Failed",
           .terminating = object.metadata()["deletionTimestamp"].present(),
           .started = started.empty() ? std::nullopt : std::optional(DecodeTime(started)),
           .ready = phase != "Pending"};
+  if (!pod.finished) pod.controller = DecodeController(object.metadata(), pod.labels);
+  pod.spec = DecodeSpec(object, pod.controller);
   if (pod.finished) return pod;
   ReadPodConditions(status, pod);
   if (pod.spec.node_name.empty()) {

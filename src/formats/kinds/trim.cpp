@@ -47,7 +47,8 @@ Node:
 _resized: &resized {name, allocatedResources, resources: {requests}}
 _conditions: &conditions {type, status, reason}
 Pod:
-  metadata: {labels, deletionTimestamp}
+  metadata: {labels, deletionTimestamp, ownerReferences: {apiVersion, kind, name, controller}}
+  annotations: {kubernetes.io/config.mirror}
   spec: *pod
   status:
     {phase, startTime, nominatedNodeName, resize,

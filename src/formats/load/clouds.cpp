@@ -33,7 +33,7 @@ void Merge(const Machines& from, Machines& into) {
 
 // A member, less what is true only of that one machine at this moment.
 NodeTemplate TemplateFrom(Node node) {
-  node.labels.erase("kubernetes.io/hostname");
+  node.labels.erase(std::string(kHostnameLabel));
   node.images.clear();
   std::erase_if(node.taints, [](const Taint& taint) {
     return taint.key.starts_with("node.kubernetes.io/") ||

@@ -43,11 +43,17 @@ std::optional<Position> Definitions::Add(Identity identity, Position position) {
   return std::nullopt;
 }
 
-void Definitions::FailTwice(std::string_view object, Position first, Position second) const {
-  throw InputError(Status::Invalid("", fmt::format("is defined twice, also at {}; keep one",
-                                                   files_[first.file].Place(first.line)))
-                       .In(object)
-                       .In(files_[second.file].Place(second.line)));
+void Definitions::FailTwice(std::string_view object, Position first, Position second,
+                            bool is_member) const {
+  const bool may_be_two = is_member && first.file != second.file;
+  throw InputError(
+      Status::Invalid("", fmt::format("is defined twice, also at {}; keep one{}",
+                                      files_[first.file].Place(first.line),
+                                      may_be_two ? ", or if these are two clusters' files, give "
+                                                   "each as --fleet NAME=PATH"
+                                                 : ""))
+          .In(object)
+          .In(files_[second.file].Place(second.line)));
 }
 
 }  // namespace placement::io

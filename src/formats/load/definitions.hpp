@@ -38,7 +38,8 @@ class Definitions {
   // Returns the earlier position if there is one.
   [[nodiscard]] std::optional<Position> Add(Identity identity, Position position);
 
-  [[noreturn]] void FailTwice(std::string_view object, Position first, Position second) const;
+  [[noreturn]] void FailTwice(std::string_view object, Position first, Position second,
+                              bool is_member = false) const;
 
  private:
   struct Slot {

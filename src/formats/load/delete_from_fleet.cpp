@@ -56,6 +56,10 @@ class DeletionSink final : public Sink {
       known.pod_groups.erase({object.Namespace(), object.Name()});
     } else if (std::optional<Deletion> workload = DeletionOfWorkload(object, position)) {
       out_.changes.emplace_back(*std::move(workload));
+      if (out_.is_one_plain_cluster && IsMemberWorkload(object))
+        out_.changes.emplace_back(DeletionOfMemberWorkload(object, OwnerOf(object, position)));
+    } else if (IsMemberWorkload(object) && !NamedOwner(object, out_.files[position.file]).empty()) {
+      out_.changes.emplace_back(DeletionOfMemberWorkload(object, OwnerOf(object, position)));
     } else {
       return out_.skipped.Add(object.api_version(), object.kind());
     }

@@ -29,6 +29,12 @@ std::string DescribeChange(const Change& change) {
   return Describe(ref) + (cluster.empty() ? "" : " of cluster " + cluster);
 }
 
+// Any two clusters may well have one of the same name.
+bool MayBeOfAnotherCluster(const Change& change) {
+  return std::holds_alternative<Node>(change) || std::holds_alternative<Pod>(change) ||
+         std::holds_alternative<Namespace>(change);
+}
+
 class FleetSink final : public Sink {
  public:
   explicit FleetSink(Fleet& fleet) : fleet_(fleet) {}
@@ -66,6 +72,10 @@ class FleetSink final : public Sink {
                   Describe(object));
     } else if (IsWorkload(object, position)) {
       AddWorkload(object, position);
+    } else if (IsMemberWorkload(object) &&
+               !NamedOwner(object, fleet_.files[position.file]).empty()) {
+      if (!AddMemberWorkload(object, NamedOwner(object, fleet_.files[position.file])))
+        gathered_.tally.skipped.Add(object.api_version(), object.kind());
     } else if (gathered_.clouds.Keep(object, position)) {
       gathered_.has_ownerless = true;
     } else {
@@ -90,7 +100,7 @@ class FleetSink final : public Sink {
       if (!first) continue;
       fleet_.definitions.FailTwice(
           each.is_aside ? aside_[each.index] : DescribeChange(changes_[each.index]), *first,
-          each.position);
+          each.position, !each.is_aside && MayBeOfAnotherCluster(changes_[each.index]));
     }
     if (!changes_.empty() && !fleet_.Apply(changes_).ok()) ApplyOneByOne();
     if (!ownerless_.items.empty()) fleet_.ownerless.Push(ownerless_);
@@ -169,6 +179,20 @@ class FleetSink final : public Sink {
       DefineAside(Identify({"Workload", stored.namespace_name, stored.name}), position,
                   Describe(object));
     changes_.emplace_back(std::move(stored));
+    if (fleet_.has_default_cluster && IsMemberWorkload(object))
+      AddMemberWorkload(object, "default");
+  }
+
+  // Returns whether it is kept. In an update, one that is not, such as a Job that has ended since,
+  // takes the earlier version away.
+  bool AddMemberWorkload(const Object& object, std::string_view cluster) {
+    std::optional<MemberWorkload> workload = DecodeMemberWorkload(object, cluster);
+    if (workload) {
+      changes_.emplace_back(*std::move(workload));
+    } else if (fleet_.held_back) {
+      changes_.emplace_back(DeletionOfMemberWorkload(object, cluster));
+    }
+    return workload.has_value();
   }
 
   // A fleet without any workloads is taken not to mean that they are missing.
@@ -219,6 +243,8 @@ class FleetSink final : public Sink {
     if (owner.empty() && fleet_.has_bindings && object.Is("", "Pod") &&
         MayBeControlPlaneWorkload(object))
       return AddWorkload(object, position);
+    if (owner.empty() && object.Is("", "Node"))
+      gathered_.files_of_ownerless_nodes.insert(position.file);
     if (owner.empty()) owner = fleet_.OnlyCluster(object);
     Add(kind, object, owner, position);
     if (needs_class) SetPriority(std::get<Pod>(changes_.back()).spec);

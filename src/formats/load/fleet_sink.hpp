@@ -49,6 +49,7 @@ struct Gathered {
   Tally tally;
   bool has_bindings = false;
   bool has_ownerless = false;  // Some object may need Fleet::OnlyCluster.
+  std::set<std::uint32_t> files_of_ownerless_nodes;
 
   void Append(Gathered&& later) {
     std::ranges::move(later.priority_classes, std::back_inserter(priority_classes));
@@ -60,6 +61,7 @@ struct Gathered {
     tally.Add(later.tally);
     has_bindings = has_bindings || later.has_bindings;
     has_ownerless = has_ownerless || later.has_ownerless;
+    files_of_ownerless_nodes.merge(later.files_of_ownerless_nodes);
   }
 };
 
@@ -85,6 +87,8 @@ struct Fleet {
   PriorityClasses known_classes;
   bool has_bindings = false;
   bool has_workloads = false;
+  // There is no control plane, so a workload that names no owner runs in the cluster "default".
+  bool has_default_cluster = false;
   std::optional<Interpreter>
       interpreter;  // Likewise. It gets the workloads before the bindings' turn.
 

@@ -11,6 +11,7 @@
 #include "src/formats/kinds/pod_groups.hpp"
 #include "src/formats/kinds/priority_classes.hpp"
 #include "src/formats/load/clouds.hpp"
+#include "src/formats/load/fleet_notes.hpp"
 #include "src/formats/load/fleet_sink.hpp"
 #include "src/formats/load/update_fleet.hpp"
 #include "src/formats/text/stream/pipeline.hpp"
@@ -19,22 +20,6 @@
 namespace placement {
 namespace io {
 namespace {
-
-void AddNotes(const Tally& tally, std::vector<std::string>& notes) {
-  if (tally.skipped.total() > 0) {
-    notes.push_back(fmt::format("skipped {} of the fleet: {}",
-                                Count(tally.skipped.total(), "object"), tally.skipped.ToString()));
-  }
-  if (tally.nodes_without_slots > 0) {
-    notes.push_back(fmt::format("no pod fits on {} without status.allocatable.pods",
-                                Count(tally.nodes_without_slots, "node")));
-  }
-  if (tally.pods_of_unknown_class > 0) {
-    notes.push_back(
-        fmt::format("{} with an unknown PriorityClass and no spec.priority will not be preempted",
-                    Count(tally.pods_of_unknown_class, "pod")));
-  }
-}
 
 // The clusters that only their members or their files name. Where Cluster objects have been saying
 // which clusters exist, an update that names another is late or mistyped.
@@ -137,6 +122,9 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
   };
   RenewInterpreter(fleet);
   read(fleet.ownerless);
+  fleet.has_default_cluster =
+      !fleet.has_bindings && !detail::Access::ImplOf(cache).has_cluster_objects() &&
+      (fleet.named_clusters.contains("default") || fleet.before.FindCluster("default"));
   read(fleet.workloads);
   const Interpreter& interpreter = RenewInterpreter(fleet);
   if (fleet.held_back) {
@@ -161,7 +149,8 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
 
   LoadedFleet loaded{.priority_classes = std::move(fleet.known_classes),
                      .notes = std::move(listing.notes)};
-  AddNotes(fleet.gathered.tally, loaded.notes);
+  NoteWhatWasPassedOver(fleet.gathered.tally, loaded.notes);
+  if (known == nullptr) NoteWhatLooksWrong(fleet, loaded.notes);
   std::ranges::move(cloud_notes, std::back_inserter(loaded.notes));
   std::ranges::move(OwnerlessFacts(fleet), std::back_inserter(last));
   if (replaced != nullptr && fleet.gathered.tally.objects == 0 && IsStored(replaced->kind))

@@ -5,11 +5,13 @@
 #include <utility>
 #include <variant>
 
+#include "cache/workloads/observed.hpp"
 #include "placement/document.hpp"
 #include "placement/io.hpp"
 #include "placement/model/device_claim.hpp"
 #include "placement/model/storage.hpp"
 #include "src/core/model/policy.hpp"
+#include "src/core/model/totals.hpp"
 #include "src/formats/kinds/fleet.hpp"
 #include "src/formats/kinds/kind_table.hpp"
 #include "src/formats/kinds/placement.hpp"
@@ -147,6 +149,19 @@ void ContinueFromBinding(const Request& binding, DraftRequest& manifest) {
   request.components = binding.components;
 }
 
+// Without a binding, the members themselves say how things stand.
+void ContinueWithoutBinding(const Snapshot& fleet, Request& manifest) {
+  if (!manifest.IsWorkload() || !detail::ContinueFromMembers(detail::Access::Data(fleet), manifest))
+    return;
+  const std::int64_t running = SumOf(manifest.previous);
+  if (!manifest.observed || manifest.previous.size() < 2 || running <= manifest.replicas) return;
+  manifest.warnings.push_back(
+      fmt::format("it runs {} replicas in {} clusters, and the manifest's {} count for all of them "
+                  "together; if "
+                  "each cluster gets this manifest, give one cluster at a time as --fleet",
+                  running, manifest.previous.size(), manifest.replicas));
+}
+
 // A host may have given the cache a binding with a whole template, and no manifest.
 void JoinFromFleet(const Snapshot& fleet, const Interpreter& interpreter, DraftRequest& binding) {
   const ObjectRef& ref = binding.request.workload;
@@ -279,6 +294,7 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
     }
     request.propagated = request.propagates_dependencies ? with_dependencies : propagated;
     ResolvePriority(classes, draft);
+    if (draft.is_manifest && binding == nullptr) ContinueWithoutBinding(options.fleet, request);
     if (amends && request.priority == 0) request.priority = binding->priority;
     ThrowIfError(JoinPodGroup(groups, request).In(contents.origins[i]));
     loaded.requests.push_back(std::move(request));
@@ -286,7 +302,10 @@ LoadedRequests Read(const std::vector<Input>& inputs, const RequestOptions& opti
   }
   if (options.amend_bindings)
     AmendBindings(options.fleet, contents.policies, interpreter.JoinAgain(options.fleet), loaded);
-  if (skipped.total() > 0) {
+  if (skipped.total() > 0 && contents.policies.empty()) {
+    loaded.notes.push_back(fmt::format("skipped {} without pods{}",
+                                       Count(skipped.total(), "object"), skipped.NameCustom()));
+  } else if (skipped.total() > 0) {
     loaded.notes.push_back(fmt::format("skipped {} that no policy selects: {}",
                                        Count(skipped.total(), "object"), skipped.ToString()));
   }

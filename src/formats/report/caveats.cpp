@@ -38,6 +38,12 @@ void Caveats::AddCluster(const ClusterDecision& cluster) {
   unplaced_ += static_cast<std::size_t>(cluster.unplaced);
 }
 
+void Caveats::AddSideEffects(const Scenario& scenario) {
+  ownerless_ += scenario.left_behind.ownerless;
+  blocked_drains_ += scenario.blocked_drains.size();
+  for (const BindingOutcome& each : scenario.bindings) without_data_ += each.loses_data ? 1 : 0;
+}
+
 void Caveats::AddOverfilled(std::span<const ClusterUse> before, std::span<const ClusterUse> after) {
   for (const ClusterUse& cluster : after) {
     const auto was = std::ranges::lower_bound(before, cluster.name, {}, &ClusterUse::name);
@@ -50,8 +56,14 @@ void Caveats::AddOverfilled(std::span<const ClusterUse> before, std::span<const 
 }
 
 bool Caveats::doubtful() const {
-  return evicted_.size() + rejected_.size() + unplaced_ + overfilled_.size() + unchecked_.size() >
+  return evicted_.size() + rejected_.size() + unplaced_ + overfilled_.size() + unchecked_.size() +
+             ownerless_ + without_data_ + blocked_drains_ >
          0;
+}
+
+std::string Caveats::DescribeNewNodes() const {
+  return io::Count(new_nodes_, "node") + " to add" +
+         (priced_ ? fmt::format(" at {} an hour", DescribePrice(hourly_price_)) : "");
 }
 
 std::string Caveats::ToString() const {
@@ -59,8 +71,10 @@ std::string Caveats::ToString() const {
   const auto add = [&](std::size_t count, std::string_view noun, std::string_view rest) {
     if (count > 0) parts.push_back(fmt::format("{} {}", io::Count(count, noun), rest));
   };
-  add(new_nodes_, "node",
-      priced_ ? fmt::format("to add at {} an hour", DescribePrice(hourly_price_)) : "to add");
+  if (new_nodes_ > 0) parts.push_back(DescribeNewNodes());
+  add(ownerless_, "pod", "lost for good");
+  add(without_data_, "workload", without_data_ == 1 ? "without its data" : "without their data");
+  add(blocked_drains_, "PodDisruptionBudget", "in the way of a drain");
   add(evicted_.size(), "pod", "to evict");
   add(rejected_.size(), "waiting workload", "to reject");
   add(unplaced_, "replica", "on no node");

@@ -80,6 +80,14 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
     });
   }
 
+  void Write(const Fix& fix) {
+    Object([&] {
+      Key("kind").Write(ToString(fix.kind));
+      Key("message").Write(fix.message);
+      Optional("nodes", fix.nodes);
+    });
+  }
+
   void Write(const Assessment& node) {
     Object([&] { Assessed(node); });
   }
@@ -130,6 +138,7 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
       Decided(outcome.decision);
       List("moves", outcome.moves);
       Optional("lost", lost);
+      Flag("losesData", outcome.loses_data);
       if (!outcome.comparison) return;
       Key("comparison").Object([&] {
         Key("decision").Write(outcome.comparison->decision);
@@ -138,13 +147,74 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
     });
   }
 
- private:
-  void Decided(const Decision& decision) {
-    Key("request").Object([&] {
-      Key("kind").Write(decision.request.kind);
-      Optional("namespace", decision.request.namespace_name);
-      Key("name").Write(decision.request.name);
+  void Write(const LostNodes& lost) {
+    Object([&] {
+      Key("cluster").Write(lost.cluster);
+      List("nodes", lost.nodes);
     });
+  }
+
+  void Write(const BlockedDrain& drain) {
+    Object([&] {
+      Key("cluster").Write(drain.cluster);
+      Key("budget").Write(drain.budget);
+      Key("message").Write(drain.message);
+    });
+  }
+
+  void Write(const Scenario& scenario) {
+    Object([&] {
+      Optional("lost", scenario.lost);
+      Key("fits").Raw(scenario.fits() ? "true" : "false");
+      Optional("lostClusters", scenario.lost_clusters);
+      Optional("lostNodes", scenario.lost_nodes);
+      const LeftBehind& left = scenario.left_behind;
+      Key("leftBehind").Object([&] {
+        Optional("perNode", static_cast<std::int64_t>(left.per_node));
+        Optional("local", static_cast<std::int64_t>(left.local));
+        Optional("ownerless", static_cast<std::int64_t>(left.ownerless));
+        Optional("ownerlessNames", left.ownerless_names);
+      });
+      Optional("blockedDrains", scenario.blocked_drains);
+    });
+  }
+
+  void Write(const ClusterCapacity& cluster) {
+    Object([&] {
+      Key("name").Write(cluster.name);
+      Key("fits").Write(cluster.fits);
+      Key("basis").Write(ToString(cluster.basis));
+      Optional("limitedBy", cluster.limit.cause);
+      Optional("detail", cluster.limit.detail);
+    });
+  }
+
+  void Write(const Capacity& capacity) {
+    Object([&] {
+      Key("request").Identify(capacity.request);
+      if (!capacity.workloads.empty()) {
+        Key("workloads").Array([&] {
+          for (const ObjectRef& each : capacity.workloads) Identify(each);
+        });
+      }
+      Key("fits").Write(capacity.fits);
+      List("clusters", capacity.clusters);
+      Optional("unchecked", capacity.unchecked);
+      Optional("warnings", capacity.warnings);
+    });
+  }
+
+ private:
+  void Identify(const ObjectRef& request) {
+    Object([&] {
+      Key("kind").Write(request.kind);
+      Optional("namespace", request.namespace_name);
+      Key("name").Write(request.name);
+    });
+  }
+
+  void Decided(const Decision& decision) {
+    Key("request").Identify(decision.request);
     Key("snapshot").Write(static_cast<std::int64_t>(decision.snapshot));
     Key("status").Write(decision.scheduled() ? "Scheduled" : "Unschedulable");
     if (decision.failure) {
@@ -152,6 +222,7 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
       Key("message").Write(decision.failure->message);
       Optional("limitedBy", decision.failure->limited_by);
       Optional("shortfall", decision.failure->shortfall);
+      Optional("fixes", decision.fixes);
     }
     Optional("policy", decision.policy);
     Optional("affinityName", decision.affinity_name);
@@ -186,18 +257,20 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
   }
 };
 
-}  // namespace
-
-std::string ToJson(const Decision& decision) {
+std::string JsonOf(const auto&... parts) {
   DecisionWriter writer;
-  writer.Write(decision);
+  writer.Write(parts...);
   return std::move(writer).Finish();
 }
 
+}  // namespace
+
+std::string ToJson(const Decision& decision) { return JsonOf(decision); }
+std::string ToJson(const Scenario& scenario) { return JsonOf(scenario); }
+std::string ToJson(const Capacity& capacity) { return JsonOf(capacity); }
+
 std::string ToJson(const BindingOutcome& outcome, std::string_view lost) {
-  DecisionWriter writer;
-  writer.Write(outcome, lost);
-  return std::move(writer).Finish();
+  return JsonOf(outcome, lost);
 }
 
 }  // namespace placement

@@ -10,6 +10,7 @@
 
 #include "src/formats/report/caveats.hpp"
 #include "src/formats/report/phrases.hpp"
+#include "src/formats/report/sheet.hpp"
 #include "src/formats/report/table.hpp"
 #include "src/formats/text/object.hpp"
 #include "src/formats/text/wording.hpp"
@@ -105,6 +106,7 @@ void AddDecision(const Decision& decision, std::span<const ClusterReplicas> prev
   if (decision.failure) {
     table.AddRow(lead(), DescribeFailure(decision));
     if (decision.partial) table.AddRow(lead(), "partial: " + DescribePartial(decision, previous));
+    for (const Fix& fix : decision.fixes) table.AddRow(lead(), "fix: " + fix.message);
   } else if (decision.clusters.empty()) {
     table.AddRow(lead(), "no replicas to place");
   }
@@ -293,7 +295,8 @@ std::string SummarizePlaced(std::span<const Decision> decisions) {
 
 }  // namespace
 
-std::string Report(std::span<const Decision> decisions, std::span<const Request> requests) {
+std::string Report(std::span<const Decision> decisions, std::span<const Request> requests,
+                   Markup markup) {
   if (decisions.empty()) return "";
   Table table({{"REQUEST"},
                {"POLICY"},
@@ -308,9 +311,12 @@ std::string Report(std::span<const Decision> decisions, std::span<const Request>
     if (!requests.empty()) previous = requests[i].previous;
     AddDecision(decisions[i], previous, table);
   }
-  std::string text = table.ToString();
-  for (const Decision& decision : decisions) text += Explain(decision);
-  return fmt::format("{}\n{}\n", text, SummarizePlaced(decisions));
+  std::string explanations;
+  for (const Decision& decision : decisions) explanations += Explain(decision);
+  Sheet sheet(markup);
+  sheet.Add(table);
+  if (!explanations.empty()) sheet.AddPreformatted(std::string_view(explanations).substr(1));
+  return std::move(sheet).Finish(SummarizePlaced(decisions));
 }
 
 }  // namespace placement::io

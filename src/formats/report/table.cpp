@@ -1,4 +1,5 @@
 #include "src/formats/report/table.hpp"
+#include "src/formats/report/markdown.hpp"
 
 #include <fmt/format.h>
 
@@ -47,6 +48,32 @@ std::string Table::ToString(std::string_view indent) const {
   };
   print(headings);
   std::ranges::for_each(rows_, print);
+  return text;
+}
+
+std::string Table::ToMarkdown() const {
+  std::vector<bool> used(columns_.size());
+  for (const Row& row : rows_) {
+    for (std::size_t i = 0; i < row.cells.size(); ++i) used[i] = used[i] || !row.cells[i].empty();
+    if (!row.remark.empty()) used.back() = true;
+  }
+  std::string text;
+  const auto print = [&](const auto& cell_at) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (used[i]) text += "| " + cell_at(i) + ' ';
+    }
+    text += "|\n";
+  };
+  print([&](std::size_t i) { return columns_[i].heading; });
+  print([&](std::size_t i) { return std::string(columns_[i].numeric ? "--:" : "---"); });
+  for (const Row& row : rows_) {
+    print([&](std::size_t i) {
+      std::string cell = i < row.cells.size() ? row.cells[i] : "";
+      if (i + 1 == columns_.size())
+        cell += (cell.empty() || row.remark.empty() ? "" : "; ") + row.remark;
+      return AsMarkdown(cell);
+    });
+  }
   return text;
 }
 

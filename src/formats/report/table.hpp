@@ -23,6 +23,9 @@ class Table {
   void AddRow(const std::vector<std::string>& cells, std::string_view remark = "");
 
   [[nodiscard]] std::string ToString(std::string_view indent = "") const;
+  // A remark goes into the last column, since a cell of Markdown cannot span several.
+  [[nodiscard]] std::string ToMarkdown() const;
+  [[nodiscard]] bool empty() const { return rows_.empty(); }
 
  private:
   struct Row {

@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "src/core/model/text.hpp"
+#include "src/core/model/totals.hpp"
 #include "src/formats/report/caveats.hpp"
 #include "src/formats/report/phrases.hpp"
+#include "src/formats/report/sheet.hpp"
 #include "src/formats/report/table.hpp"
 #include "src/formats/text/object.hpp"
 #include "src/formats/text/wording.hpp"
@@ -25,6 +27,12 @@ constexpr std::size_t kMostMisfitsOfEach = 5;
 using Misfits = std::map<std::string, const Decision*>;
 
 bool IsMisfit(const Decision& decision) { return decision.failure && !IsSuspended(decision); }
+
+// Whether it ran, and no replica of it is left.
+bool IsWhollyDown(const BindingOutcome& outcome) {
+  const Decision& decision = outcome.decision;
+  return decision.partial && SumOf(outcome.before) > 0 && SumOf(TotalsOf(decision)) == 0;
+}
 
 struct Tally {
   explicit Tally(const Scenario& scenario) {
@@ -53,6 +61,7 @@ struct Tally {
 Caveats CaveatsOf(const Scenario& scenario, const WhatIfReportOptions& options) {
   Caveats caveats;
   for (const BindingOutcome& each : scenario.bindings) caveats.Add(each.decision);
+  caveats.AddSideEffects(scenario);
   caveats.AddOverfilled(options.use_before, scenario.use);
   return caveats;
 }
@@ -93,6 +102,7 @@ std::string DescribeMove(const Move& move) {
   const std::string count = move.replicas == 0 ? "" : std::to_string(move.replicas) + ' ';
   if (move.from.empty()) return fmt::format("add {}to {}", count, move.to);
   if (move.to.empty()) return fmt::format("drop {}from {}", count, move.from);
+  if (move.from == move.to) return fmt::format("{}within {}", count, move.to);
   return fmt::format("{}from {} to {}", count, move.from, move.to);
 }
 
@@ -103,36 +113,6 @@ std::string DescribeAnswer(const Decision& decision) {
   return fmt::format("placed in part ({}): {}", reason, DescribeShares(*decision.partial));
 }
 
-std::string ListMoves(const Scenario& scenario) {
-  Table table({{"BINDING"}, {"POLICY"}, {"MOVES"}});
-  bool any = false;
-  for (const BindingOutcome& each : scenario.bindings) {
-    if (each.moves.empty()) continue;
-    any = true;
-    table.AddRow({FullName(each.decision.request), DescribePolicy(each.decision),
-                  Shorten(each.moves, kMostListed, DescribeMove)});
-    for (const ClusterDecision& cluster : PlacementOf(each.decision)) {
-      for (const ScaleUp& plan : cluster.scale_up)
-        table.AddRow({"", ""}, fmt::format("in {}, {}", cluster.name, DescribeScaleUp(plan)));
-    }
-    for (const std::string& remark : RemarksOf(each.decision)) table.AddRow({"", ""}, remark);
-  }
-  return any ? table.ToString() + '\n' : "";
-}
-
-std::string ListDifferences(const Scenario& scenario) {
-  Table table({{"BINDING"}, {"PROFILE"}, {"ANSWER"}});
-  bool any = false;
-  for (const BindingOutcome& each : scenario.bindings) {
-    if (!each.comparison) continue;
-    any = true;
-    table.AddRow({FullName(each.decision.request), "ours", DescribeAnswer(each.decision)});
-    table.AddRow({"", "karmada", DescribeAnswer(each.comparison->decision)});
-    for (const std::string& reason : each.comparison->reasons) table.AddRow({"", ""}, reason);
-  }
-  return any ? table.ToString() + '\n' : "";
-}
-
 void AddMisfits(const Scenario& scenario, std::size_t most, Table& table) {
   std::size_t count = 0;
   for (const BindingOutcome& each : scenario.bindings) {
@@ -141,25 +121,18 @@ void AddMisfits(const Scenario& scenario, std::size_t most, Table& table) {
     table.AddRow({count == 1 ? scenario.lost : "", FullName(each.decision.request),
                   std::to_string(failure->shortfall),
                   fmt::format("{}: {}", ToString(failure->reason), failure->message)});
-    if (!each.decision.partial) continue;
     std::vector<ClusterReplicas> surviving = each.before;
     std::erase_if(surviving, [&](const ClusterReplicas& cluster) {
       return std::ranges::binary_search(scenario.lost_clusters, cluster.name);
     });
-    table.AddRow({"", "", ""}, "partial: " + DescribePartial(each.decision, surviving));
+    if (IsWhollyDown(each)) {
+      table.AddRow({"", "", ""}, "down: no replica is left");
+    } else if (each.decision.partial) {
+      table.AddRow({"", "", ""}, "partial: " + DescribePartial(each.decision, surviving));
+    }
+    for (const Fix& fix : each.decision.fixes) table.AddRow({"", "", ""}, "fix: " + fix.message);
   }
   if (count > most) table.AddRow({""}, fmt::format("and {} more; -o json lists all", count - most));
-}
-
-std::string ListSuspended(const Scenario& scenario) {
-  Table table({{"SUSPENDED"}, {"WHY"}});
-  bool any = false;
-  for (const BindingOutcome& each : scenario.bindings) {
-    if (!IsSuspended(each.decision)) continue;
-    any = true;
-    table.AddRow({FullName(each.decision.request), each.decision.failure->message});
-  }
-  return any ? table.ToString() + '\n' : "";
 }
 
 Table MisfitTable() { return Table({{"LOST"}, {"DOES NOT FIT"}, {"SHORT", true}, {"WHY"}}); }
@@ -185,98 +158,226 @@ std::string DescribeFit(const Tally& tally, const Caveats& caveats) {
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
-std::string Summarize(const Scenario& scenario, const WhatIfReportOptions& options) {
-  const Tally tally(scenario);
-  std::string text;
-  if (!scenario.lost_clusters.empty()) {
-    text = Printable("Without " + Shorten(scenario.lost_clusters, kMostListed, std::identity()) +
-                     ": ");
-  }
-  if (options.compares) {
-    text += fmt::format("Karmada would answer {} of {} differently.", tally.differing,
-                        Count(scenario.decided, "binding"));
-  } else {
-    std::vector<std::string> parts = {Count(tally.moved, "replica") + " moved"};
-    if (tally.added > 0) parts.push_back(fmt::format("{} added", tally.added));
-    if (tally.removed > 0) parts.push_back(fmt::format("{} dropped", tally.removed));
-    text += fmt::format("{} of {} would change ({}).", tally.changed,
-                        Count(scenario.decided, "binding"), fmt::join(parts, ", "));
-  }
-  return fmt::format("{} {}\n", text, DescribeFit(tally, CaveatsOf(scenario, options)));
+std::size_t CountLostNodes(const Scenario& scenario) {
+  std::size_t count = 0;
+  for (const LostNodes& each : scenario.lost_nodes) count += each.nodes.size();
+  return count;
 }
 
-std::string ReportMain(const Scenario& scenario, const WhatIfReportOptions& options) {
-  Table misfits = MisfitTable();
-  AddMisfits(scenario, SIZE_MAX, misfits);
-  return (options.compares ? ListDifferences(scenario) : ListMoves(scenario)) +
-         ListSuspended(scenario) + (Tally(scenario).misfits == 0 ? "" : misfits.ToString() + '\n') +
-         Summarize(scenario, options);
+// "a, b and 3 nodes of c", or nothing.
+std::string DescribeLoss(const Scenario& scenario) {
+  std::vector<std::string> parts = scenario.lost_clusters;
+  for (const auto& [cluster, nodes] : scenario.lost_nodes) {
+    parts.push_back(fmt::format(
+        "{} of {}", nodes.size() == 1 ? "the node " + nodes.front() : Count(nodes.size(), "node"),
+        cluster));
+  }
+  return Shorten(parts, kMostListed, std::identity());
 }
 
-// What a scenario of --each has besides its failures, or nothing.
-std::string DescribeCaveats(const Scenario& scenario, const WhatIfReportOptions& options) {
-  std::string text = CaveatsOf(scenario, options).ToString();
-  if (const std::size_t suspended = Tally(scenario).suspended; suspended > 0)
-    text += fmt::format("{}{} suspended", text.empty() ? "" : "; ", suspended);
-  return text;
+// "region", or for a node label "node" or "pool value".
+std::string NounOfEach(std::string_view each) {
+  if (each == kHostnameLabel) return "node";
+  return std::string(each) + (ParseLossField(each).ok() ? "" : " value");
 }
 
-std::string ListEach(const WhatIfResult& result, const WhatIfReportOptions& options) {
-  Table overview({{"LOST"},
-                  {"CLUSTERS", true},
-                  {"BINDINGS", true},
-                  {options.compares ? "KARMADA DIFFERS" : "REPLICAS MOVED", true},
-                  {"DO NOT FIT", true},
-                  {"SHORT", true},
-                  {"CAVEATS"}});
-  const Misfits earlier = MisfitsOf(result.main);
-  Table misfits = MisfitTable();
-  bool any = false;
-  for (const Scenario& scenario : result.each) {
-    const Tally tally = TallyAfter(earlier, scenario);
-    overview.AddRow({scenario.lost,
-                     options.each == "cluster" ? "" : std::to_string(scenario.lost_clusters.size()),
-                     std::to_string(scenario.decided),
-                     std::to_string(options.compares ? tally.differing : tally.moved),
-                     std::to_string(tally.misfits), std::to_string(tally.shortfall),
-                     DescribeCaveats(scenario, options)});
-    AddMisfits(scenario, kMostMisfitsOfEach, misfits);
-    any = any || Tally(scenario).misfits > 0;
-  }
-  return overview.ToString() + '\n' + (any ? misfits.ToString() + '\n' : "");
-}
+class WhatIfReport {
+ public:
+  WhatIfReport(const WhatIfResult& result, const WhatIfReportOptions& options)
+      : result_(result),
+        options_(options),
+        noun_(result.has_bindings ? "binding" : "workload"),
+        heading_(result.has_bindings ? "BINDING" : "WORKLOAD"),
+        earlier_(MisfitsOf(result.main)),
+        sheet_(options.markup) {}
 
-std::string SummarizeEach(const WhatIfResult& result, const WhatIfReportOptions& options) {
-  const Misfits earlier = MisfitsOf(result.main);
-  std::vector<std::string> fatal;
-  bool has_caveats = !DescribeCaveats(result.main, options).empty();
-  for (const Scenario& scenario : result.each) {
-    if (MakesWorse(earlier, scenario)) fatal.push_back(scenario.lost);
-    has_caveats = has_caveats || !DescribeCaveats(scenario, options).empty();
+  std::string Write() && {
+    const Scenario& main = result_.main;
+    if (result_.each.empty() || main.decided > 0 || !DescribeLoss(main).empty()) {
+      ListMain(main);
+      if (result_.each.empty()) return std::move(sheet_).Finish(Summarize(main));
+      sheet_.AddLines({{Summarize(main)}});
+    }
+    ListEach();
+    return std::move(sheet_).Finish(SummarizeEach());
   }
-  const std::string tried = Count(result.each.size(), options.each);
-  const std::string names = Printable(Shorten(fatal, kMostListed, std::identity()));
-  if (!earlier.empty()) {
-    const std::string already = Count(earlier.size(), "binding") + " would not fit to begin with";
-    if (fatal.empty())
-      return fmt::format("{}. Losing any one of {} makes it no worse.\n", already, tried);
-    return fmt::format("{}. It gets worse without {} of {}: {}.\n", already, fatal.size(), tried,
-                       names);
+
+ private:
+  void AddUnlessEmpty(const Table& table) {
+    if (!table.empty()) sheet_.Add(table);
   }
-  if (!fatal.empty())
-    return fmt::format("The fleet cannot do without {} of {}: {}.\n", fatal.size(), tried, names);
-  if (has_caveats)
-    return fmt::format("No binding fails without any one of {}, with the caveats above.\n", tried);
-  return fmt::format("Everything fits without any one of {}.\n", tried);
-}
+
+  void ListMain(const Scenario& scenario) {
+    AddUnlessEmpty(options_.compares ? ListDifferences(scenario) : ListMoves(scenario));
+    Table suspended({{"SUSPENDED"}, {"WHY"}});
+    for (const BindingOutcome& each : scenario.bindings) {
+      if (IsSuspended(each.decision))
+        suspended.AddRow({FullName(each.decision.request), each.decision.failure->message});
+    }
+    AddUnlessEmpty(suspended);
+    Table misfits = MisfitTable();
+    AddMisfits(scenario, SIZE_MAX, misfits);
+    AddUnlessEmpty(misfits);
+    sheet_.AddLines(DescribeSideEffects(scenario));
+  }
+
+  [[nodiscard]] Table ListMoves(const Scenario& scenario) const {
+    Table table({{heading_}, {"POLICY"}, {"MOVES"}});
+    for (const BindingOutcome& each : scenario.bindings) {
+      if (each.moves.empty()) continue;
+      table.AddRow({FullName(each.decision.request), DescribePolicy(each.decision),
+                    Shorten(each.moves, kMostListed, DescribeMove)});
+      for (const ClusterDecision& cluster : PlacementOf(each.decision)) {
+        for (const ScaleUp& plan : cluster.scale_up)
+          table.AddRow({"", ""}, fmt::format("in {}, {}", cluster.name, DescribeScaleUp(plan)));
+      }
+      for (const std::string& remark : RemarksOf(each.decision)) table.AddRow({"", ""}, remark);
+    }
+    return table;
+  }
+
+  [[nodiscard]] Table ListDifferences(const Scenario& scenario) const {
+    Table table({{heading_}, {"PROFILE"}, {"ANSWER"}});
+    for (const BindingOutcome& each : scenario.bindings) {
+      if (!each.comparison) continue;
+      table.AddRow({FullName(each.decision.request), "ours", DescribeAnswer(each.decision)});
+      table.AddRow({"", "karmada", DescribeAnswer(each.comparison->decision)});
+      for (const std::string& reason : each.comparison->reasons) table.AddRow({"", ""}, reason);
+    }
+    return table;
+  }
+
+  [[nodiscard]] std::string Summarize(const Scenario& scenario) const {
+    const Tally tally(scenario);
+    const std::string loss = DescribeLoss(scenario);
+    std::string text = loss.empty() ? "" : "Without " + loss + ": ";
+    if (options_.compares) {
+      text += fmt::format("Karmada would answer {} of {} differently.", tally.differing,
+                          Count(scenario.decided, noun_));
+    } else {
+      std::vector<std::string> parts = {Count(tally.moved, "replica") + " moved"};
+      if (tally.added > 0) parts.push_back(fmt::format("{} added", tally.added));
+      if (tally.removed > 0) parts.push_back(fmt::format("{} dropped", tally.removed));
+      text += fmt::format("{} of {} would change ({}).", tally.changed,
+                          Count(scenario.decided, noun_), fmt::join(parts, ", "));
+    }
+    return text + ' ' + DescribeFit(tally, CaveatsOf(scenario, options_));
+  }
+
+  // What a scenario of --each has besides its failures, or nothing.
+  [[nodiscard]] std::string DescribeCaveats(const Scenario& scenario) const {
+    std::string text = CaveatsOf(scenario, options_).ToString();
+    if (const std::size_t suspended = Tally(scenario).suspended; suspended > 0)
+      text += fmt::format("{}{} suspended", text.empty() ? "" : "; ", suspended);
+    return text;
+  }
+
+  // Of thousands of nodes, the rows of those that can be lost with no ado would hide the others.
+  void ListEach() {
+    constexpr std::size_t kMostPlainRows = 100;
+    const bool is_long =
+        result_.each.size() > kMostPlainRows && std::ranges::any_of(result_.each, CountLostNodes);
+    const auto loses_nodes = [](const Scenario& each) { return CountLostNodes(each) > 1; };
+    const auto loses_clusters = [](const Scenario& each) { return !each.lost_clusters.empty(); };
+    const bool counts_nodes = std::ranges::any_of(result_.each, loses_nodes);
+    const bool counts_clusters =
+        options_.each != "cluster" && std::ranges::any_of(result_.each, loses_clusters);
+    Table overview({{"LOST"},
+                    {"CLUSTERS", true},
+                    {"NODES", true},
+                    {heading_ + 'S', true},
+                    {options_.compares ? "KARMADA DIFFERS" : "REPLICAS MOVED", true},
+                    {"DO NOT FIT", true},
+                    {"SHORT", true},
+                    {"CAVEATS"}});
+    Table misfits = MisfitTable();
+    std::vector<std::string> drains;
+    std::size_t plain = 0;
+    for (const Scenario& scenario : result_.each) {
+      const Tally tally = TallyAfter(earlier_, scenario);
+      const std::string caveats = DescribeCaveats(scenario);
+      if (is_long && caveats.empty() && !MakesWorse(earlier_, scenario)) {
+        ++plain;
+        continue;
+      }
+      overview.AddRow({scenario.lost,
+                       counts_clusters ? std::to_string(scenario.lost_clusters.size()) : "",
+                       counts_nodes ? std::to_string(CountLostNodes(scenario)) : "",
+                       std::to_string(scenario.decided),
+                       std::to_string(options_.compares ? tally.differing : tally.moved),
+                       std::to_string(tally.misfits), std::to_string(tally.shortfall), caveats});
+      AddMisfits(scenario, kMostMisfitsOfEach, misfits);
+      for (const auto& [cluster, budget, message] : scenario.blocked_drains) {
+        drains.push_back(
+            fmt::format("Draining {} in {} is blocked by the PodDisruptionBudget {}: {}.",
+                        scenario.lost, cluster, budget, message));
+      }
+    }
+    if (plain > 0 && !overview.empty())
+      overview.AddRow({}, fmt::format("and {} more with nothing to report", plain));
+    AddUnlessEmpty(overview);
+    AddUnlessEmpty(misfits);
+    sheet_.AddLines(drains);
+  }
+
+  [[nodiscard]] std::string SummarizeEach() const {
+    std::vector<std::string> fatal;
+    bool doubtful = false;
+    const Scenario* dearest = &result_.main;
+    Caveats most = CaveatsOf(result_.main, options_);
+    const auto review = [&](const Scenario& scenario) {
+      Caveats own = CaveatsOf(scenario, options_);
+      doubtful = doubtful || own.doubtful() || Tally(scenario).suspended > 0;
+      if (&scenario == &result_.main || own.new_nodes() == 0) return;
+      // What the first step adds is needed in every scenario.
+      for (const BindingOutcome& each : result_.main.bindings) own.Add(each.decision);
+      if (own.new_nodes() <= most.new_nodes()) return;
+      most = std::move(own);
+      dearest = &scenario;
+    };
+    review(result_.main);
+    for (const Scenario& scenario : result_.each) {
+      if (MakesWorse(earlier_, scenario)) fatal.push_back(scenario.lost);
+      review(scenario);
+    }
+    std::string text = JudgeEach(fatal, doubtful, most.new_nodes() > 0);
+    if (most.new_nodes() == 0) return text;
+    if (dearest == &result_.main)
+      return fmt::format("{} That takes {}.", text, most.DescribeNewNodes());
+    return fmt::format("{} Losing {} takes the most: {}.", text, dearest->lost,
+                       most.DescribeNewNodes());
+  }
+
+  [[nodiscard]] std::string JudgeEach(const std::vector<std::string>& fatal, bool doubtful,
+                                      bool grows) const {
+    const std::string tried = Count(result_.each.size(), NounOfEach(options_.each));
+    const std::string names = Shorten(fatal, kMostListed, std::identity());
+    if (!earlier_.empty()) {
+      const std::string already = Count(earlier_.size(), noun_) + " would not fit to begin with";
+      if (fatal.empty())
+        return fmt::format("{}. Losing any one of {} makes it no worse.", already, tried);
+      return fmt::format("{}. It gets worse without {} of {}: {}.", already, fatal.size(), tried,
+                         names);
+    }
+    if (!fatal.empty())
+      return fmt::format("The fleet cannot do without {} of {}: {}.", fatal.size(), tried, names);
+    if (doubtful)
+      return fmt::format("No {} fails without any one of {}, but see the caveats.", noun_, tried);
+    if (grows) return fmt::format("With new nodes, the fleet can do without any one of {}.", tried);
+    return fmt::format("Everything fits without any one of {}.", tried);
+  }
+
+  const WhatIfResult& result_;
+  const WhatIfReportOptions& options_;
+  const std::string noun_, heading_;
+  const Misfits earlier_;
+  Sheet sheet_;
+};
 
 }  // namespace
 
 std::string Report(const WhatIfResult& result, const WhatIfReportOptions& options) {
-  if (result.each.empty()) return ReportMain(result.main, options);
-  const bool did_more = result.main.decided > 0 || !result.main.lost_clusters.empty();
-  return (did_more ? ReportMain(result.main, options) + '\n' : "") + ListEach(result, options) +
-         SummarizeEach(result, options);
+  return WhatIfReport(result, options).Write();
 }
 
 }  // namespace placement::io

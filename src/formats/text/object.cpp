@@ -177,6 +177,17 @@ std::string KindCounts::ToString() const {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
+std::string KindCounts::NameCustom() const {
+  constexpr std::size_t kMostNamed = 3;
+  std::vector<std::string> parts;
+  for (const auto& [kind, count] : counts_) {
+    if (std::ranges::count(kind, '.') > 1 && !kind.ends_with(".k8s.io") &&
+        parts.size() < kMostNamed)
+      parts.push_back(fmt::format("{} {}", count, kind));
+  }
+  return parts.empty() ? "" : fmt::format(", among them {}", fmt::join(parts, ", "));
+}
+
 std::size_t HashOf(Value value) {
   const std::hash<std::string_view> hash_text;
   auto hash = static_cast<std::size_t>(value.type());

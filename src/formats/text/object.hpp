@@ -34,6 +34,9 @@ class KindCounts {
   [[nodiscard]] std::size_t total() const;
   // "2 Service, 1 Ingress.networking.k8s.io".
   [[nodiscard]] std::string ToString() const;
+  // ", among them 2 Widget.example.com", for the first few kinds that are not Kubernetes' own.
+  // Those may hold pods that nobody has counted. Empty if there are none.
+  [[nodiscard]] std::string NameCustom() const;
 
  private:
   std::map<std::string, std::size_t> counts_;

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "src/core/model/text.hpp"
 #include "src/formats/text/limits.hpp"
 
 namespace placement::io {
@@ -68,7 +69,7 @@ std::string Printable(std::string_view text) {
 }
 
 std::string Count(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return Counted(static_cast<std::int64_t>(count), noun);
 }
 
 std::string TooDeep() { return fmt::format("nested more than {} levels deep", kMaxNesting); }

@@ -5,6 +5,7 @@
 #include <utility>
 #include "src/core/model/template_change.hpp"
 #include "src/formats/kinds/fleet.hpp"
+#include "src/formats/kinds/member_pod.hpp"
 #include "src/formats/text/wording.hpp"
 
 namespace placement::io {
@@ -127,6 +128,34 @@ bool MayBeControlPlaneWorkload(const Object& object) {
   return !may_be_members || metadata["annotations"][kFormatAnnotation].present() ||
          metadata["labels"]["propagationpolicy.karmada.io/permanent-id"].present() ||
          metadata["labels"]["clusterpropagationpolicy.karmada.io/permanent-id"].present();
+}
+
+bool IsMemberWorkload(const Object& object) {
+  return object.kind() != "Pod" && IsPlainWorkload(object.api_version(), object.kind()) &&
+         !object.metadata()["name"].empty();
+}
+
+std::optional<MemberWorkload> DecodeMemberWorkload(const Object& object,
+                                                   std::string_view cluster) try {
+  if (FindController(object.metadata())) return std::nullopt;
+  Request request = DecodeRequest(object, "").request;
+  if (request.finished || !request.pod || object.spec()["suspend"].Bool() ||
+      !Validate(request).ok())
+    return std::nullopt;
+  return MemberWorkload{std::string(cluster),
+                        request.workload.namespace_name,
+                        MemberWorkload::NameOf(request.workload),
+                        request.workload,
+                        request.replicas,
+                        *std::move(request.pod),
+                        std::move(request.selector)};
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+Deletion DeletionOfMemberWorkload(const Object& object, std::string_view cluster) {
+  return {MemberWorkload::kKind, std::string(cluster), object.Namespace(),
+          MemberWorkload::NameOf(RefOf(object))};
 }
 
 void DropControlPlaneTraits(const Object& object, bool is_abridged, Request& request) {

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include "placement/model/member_workload.hpp"
 #include "placement/model/object.hpp"
 #include "src/formats/workloads/request.hpp"
 
@@ -37,6 +39,14 @@ struct StoredWorkload {
 // Whether it could be the workload of a binding. It is not the copy that Karmada made in a member,
 // which may have overrides, nor a pod or a DaemonSet that is a member's own.
 [[nodiscard]] bool MayBeControlPlaneWorkload(const Object& object);
+
+// Whether it is of a kind that DecodeMemberWorkload reads.
+[[nodiscard]] bool IsMemberWorkload(const Object& object);
+// Nothing if it has ended, has a controller of its own or cannot be read. Its pods then stand for
+// it.
+[[nodiscard]] std::optional<MemberWorkload> DecodeMemberWorkload(const Object& object,
+                                                                 std::string_view cluster);
+[[nodiscard]] Deletion DeletionOfMemberWorkload(const Object& object, std::string_view cluster);
 
 // Takes from a manifest's pods what does not hold for those in a member.
 void DropControlPlaneTraits(const Object& object, bool is_abridged, Request& request);

@@ -66,7 +66,9 @@ frontend::CallOptions DecodeCall(Value options, const std::stop_token& stop, boo
   frontend::CallOptions call{.batch = batch,
                              .independent = options["independent"].Bool(),
                              .gang = options["gang"].Bool(),
-                             .idempotency_key = options["idempotencyKey"].String()};
+                             .idempotency_key = options["idempotencyKey"].String(),
+                             .together = options["together"].Bool()};
+  call.decide.fixes = options["fixes"].Bool();
   call.decide.explain = options["explain"].Bool();
   call.decide.top = options["top"].Int32();
   call.decide.deadline = DecodeDeadline(options, stop);
@@ -108,10 +110,10 @@ OpenOptions ReadOpenOptions(Bytes options) {
 frontend::CallOptions ReadDecideOptions(Bytes options, const std::stop_token& stop, bool batch) {
   return DecodeOptions(options, [&](Value root) {
     if (batch) {
-      root.CheckFields({"explain", "top", "preempt", "reservePartial", "independent", "strict",
-                        "timeoutSeconds"});
+      root.CheckFields({"explain", "top", "preempt", "reservePartial", "independent", "together",
+                        "strict", "fixes", "timeoutSeconds"});
     } else {
-      root.CheckFields({"explain", "top", "preempt", "strict", "timeoutSeconds"});
+      root.CheckFields({"explain", "top", "preempt", "strict", "fixes", "timeoutSeconds"});
     }
     return DecodeCall(root, stop, batch);
   });
@@ -130,16 +132,27 @@ frontend::CallOptions ReadReserveOptions(Bytes options, const std::stop_token& s
   });
 }
 
+frontend::CallOptions ReadCapacityOptions(Bytes options, const std::stop_token& stop) {
+  return DecodeOptions(options, [&](Value root) {
+    root.CheckFields({"together", "timeoutSeconds"});
+    return DecodeCall(root, stop, true);
+  });
+}
+
 frontend::WhatIfCall ReadWhatIfOptions(Bytes options, const std::stop_token& stop) {
   return DecodeOptions(options, [&](Value root) {
-    root.CheckFields(
-        {"lose", "each", "rebalance", "maxMoves", "compareProfile", "strict", "timeoutSeconds"});
+    root.CheckFields({"lose", "loseNodes", "each", "eachNodes", "local", "rebalance", "maxMoves",
+                      "compareProfile", "strict", "fixes", "timeoutSeconds"});
     frontend::WhatIfCall call{.lose = root["lose"].Strings(),
                               .each = root["each"].String(),
                               .rebalance = root["rebalance"].Bool(),
                               .compare_profile = root["compareProfile"].String()};
     call.deadline = DecodeDeadline(root, stop);
     call.strict = root["strict"].Bool();
+    call.lose_nodes = root["loseNodes"].Strings();
+    call.each_nodes = root["eachNodes"].String();
+    call.local = root["local"].Strings();
+    call.fixes = root["fixes"].Bool();
     if (const Value most = root["maxMoves"]; most.present()) call.max_moves = most.Int64();
     return call;
   });

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "placement/report.hpp"
 #include "placement/status.hpp"
 
 // What all commands share: exit statuses, and the two streams.
@@ -24,5 +25,10 @@ int Refuse(const Status& status);
 // Writes to standard output. Throws if that fails, at the latest in FlushOutput.
 void Print(std::string_view text);
 void FlushOutput();
+
+// For the value of -o.
+[[nodiscard]] inline io::Markup MarkupOf(std::string_view output) {
+  return output == "markdown" ? io::Markup::kMarkdown : io::Markup::kNone;
+}
 
 }  // namespace placement::cli

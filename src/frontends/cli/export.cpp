@@ -20,7 +20,7 @@ Result<std::size_t> SaveFleet(const ExportOptions& options) {
   const CacheOptions cache{.kinds = config->registry.kinds,
                            .exported_annotations = config->registry.exported_annotations,
                            .workload_kinds = config->registry.workload_kinds};
-  Result<kube::LiveFleetOptions> live = ToFleetOptions(options.source.live);
+  Result<kube::LiveFleetOptions> live = ToAnyFleetOptions(options.source.live);
   if (!live.ok()) return live.status();
   live->on_warning = [](std::string_view message) { Tell("warning", message); };
   std::optional<Progress> progress;  // Until it exists, a signal simply ends the process.

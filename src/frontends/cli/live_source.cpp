@@ -33,9 +33,7 @@ Status AddMemberClient(const std::string& argument, const LiveSource& source,
   return client.status();
 }
 
-}  // namespace
-
-Result<kube::LiveFleetOptions> ToFleetOptions(const LiveSource& source) {
+Result<kube::LiveFleetOptions> WithFirstContext(const LiveSource& source) {
   // Without HTTP/2 each watch has a connection, and the usual soft limit would do for 40 members.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
@@ -49,6 +47,53 @@ Result<kube::LiveFleetOptions> ToFleetOptions(const LiveSource& source) {
   for (const std::string& argument : source.members) {
     if (const Status status = AddMemberClient(argument, source, options); !status.ok())
       return status.In(fmt::format("--member {}", argument));
+  }
+  return options;
+}
+
+Status AddPlainCluster(std::shared_ptr<const kube::Client> client,
+                       kube::LiveFleetOptions& options) {
+  const std::string& context = client->config().context;
+  const std::string name = context.empty() ? "default" : context;
+  if (options.members.emplace(name, std::move(client)).second) return {};
+  return Status::Invalid("--context " + name, "that cluster is given twice");
+}
+
+}  // namespace
+
+Result<kube::LiveFleetOptions> ToFleetOptions(const LiveSource& source) {
+  if (source.contexts.size() > 1)
+    return Status::Invalid("--context", "this command reads Karmada's control plane; give one");
+  return WithFirstContext(source);
+}
+
+Result<kube::LiveFleetOptions> ToAnyFleetOptions(const LiveSource& source) {
+  Result<kube::LiveFleetOptions> options = WithFirstContext(source);
+  if (!options.ok()) return options;
+  std::vector<std::shared_ptr<const kube::Client>> clients = {options->control_plane};
+  for (std::size_t i = 1; i < source.contexts.size(); ++i) {
+    const auto client = ClientFrom({source.control_plane.kubeconfig, source.contexts[i]});
+    if (!client.ok()) return client.status();
+    clients.push_back(*client);
+  }
+  for (const auto& client : clients) {
+    const Result<bool> is_karmada = kube::IsKarmada(*client);
+    // A lone server that does not answer may be Karmada's, and reading it says what is wrong.
+    if (clients.size() == 1 && (!is_karmada.ok() || *is_karmada)) return options;
+    if (is_karmada.ok() && *is_karmada)
+      return Status::Invalid(
+          "--context " + client->config().context,
+          "it is Karmada's control plane, which has its own members; give it alone");
+  }
+  if (source.summaries_only)
+    return Status::Invalid("--summaries-only",
+                           "only Karmada has summaries, and this is not Karmada");
+  options->control_plane = nullptr;
+  // With --member alone, the current context only lends its kubeconfig.
+  if (source.contexts.empty() && !source.members.empty()) return options;
+  for (auto& client : clients) {
+    if (const Status status = AddPlainCluster(std::move(client), *options); !status.ok())
+      return status;
   }
   return options;
 }

@@ -50,7 +50,7 @@ Status LoadInto(frontend::Session& session, const SourceOptions& source, const L
 Result<std::unique_ptr<kube::LiveFleet>> Follow(const LiveSource& source,
                                                 frontend::Session& session, const Log& log) {
   if (!source.given()) return std::unique_ptr<kube::LiveFleet>();
-  Result<kube::LiveFleetOptions> options = ToFleetOptions(source);
+  Result<kube::LiveFleetOptions> options = ToAnyFleetOptions(source);
   if (!options.ok()) return options.status();
   options->on_warning = [&log](std::string_view text) { log.Write(Log::Level::kWarning, text); };
   options->on_known = [&session](const LoadedFleet& known) { session.Adopt(known); };

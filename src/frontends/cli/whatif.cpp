@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <map>
 
@@ -13,15 +14,22 @@
 namespace placement::cli {
 namespace {
 
+const std::string& EachOf(const WhatIfArguments& arguments) {
+  return arguments.call.each.empty() ? arguments.call.each_nodes : arguments.call.each;
+}
+
 // "What if: lose region=eu, rebalance"
 std::string TitleOf(const WhatIfArguments& arguments) {
   std::vector<std::string> steps;
   if (!arguments.call.lose.empty())
     steps.push_back(fmt::format("lose {}", fmt::join(arguments.call.lose, " and ")));
+  if (!arguments.call.lose_nodes.empty())
+    steps.push_back(
+        fmt::format("lose the nodes {}", fmt::join(arguments.call.lose_nodes, " and ")));
   if (!arguments.source.requests.empty()) steps.emplace_back("apply changes");
   if (arguments.call.rebalance) steps.emplace_back("rebalance");
-  if (!arguments.call.each.empty()) steps.push_back("lose each " + arguments.call.each);
-  if (steps.empty()) steps.emplace_back("decide every binding again");
+  if (!EachOf(arguments).empty()) steps.push_back("lose each " + EachOf(arguments));
+  if (steps.empty()) steps.emplace_back("decide every workload again");
   if (!arguments.call.compare_profile.empty()) steps.emplace_back("compare with Karmada");
   return fmt::format("What if: {}", fmt::join(steps, ", "));
 }
@@ -55,6 +63,16 @@ Result<WhatIfResult> WhatIfWithTotals(const Workspace& workspace, WhatIfOptions&
   return all;
 }
 
+// JSON has a line for each workload, and none for what belongs to no workload.
+void TellSideEffects(const WhatIfResult& result) {
+  TellAll("note", io::DescribeSideEffects(result.main));
+  const auto strands = [](const Scenario& each) { return each.left_behind.ownerless > 0; };
+  if (const auto count = std::ranges::count_if(result.each, strands); count > 0) {
+    Tell("note", fmt::format("nothing replaces the pods with no owner in {} of the {} scenarios",
+                             count, result.each.size()));
+  }
+}
+
 void PrintResult(const WhatIfArguments& arguments, const Snapshot& before,
                  const WhatIfResult& result) {
   if (arguments.output == "json") {
@@ -62,14 +80,16 @@ void PrintResult(const WhatIfArguments& arguments, const Snapshot& before,
       for (const BindingOutcome& each : scenario.bindings)
         Print(ToJson(each, scenario.lost) + '\n');
     };
+    TellSideEffects(result);
     print(result.main);
     for (const Scenario& scenario : result.each) print(scenario);
   } else if (arguments.output == "html") {
     Print(io::Page(before, result, {.title = TitleOf(arguments)}));
   } else {
-    Print(io::Report(result, {.each = arguments.call.each,
+    Print(io::Report(result, {.each = EachOf(arguments),
                               .compares = !arguments.call.compare_profile.empty(),
-                              .use_before = MeasureUse(before)}));
+                              .use_before = MeasureUse(before),
+                              .markup = MarkupOf(arguments.output)}));
   }
   FlushOutput();
 }
@@ -91,11 +111,10 @@ int AskWhatIf(const WhatIfArguments& arguments) {
     options->changes = *std::move(changes);
   }
 
-  options->decide.strict = arguments.call.strict;
   if (arguments.timeout.count() > 0) options->decide.deadline = Deadline::After(arguments.timeout);
   const auto start = std::chrono::steady_clock::now();
   const Result<WhatIfResult> result = [&] {
-    Progress progress("bindings decided");
+    Progress progress("workloads decided");
     options->progress = std::bind_front(&Progress::Update, &progress);
     if (arguments.output == "json") return WhatIf(workspace->engine, workspace->snapshot, *options);
     return WhatIfWithTotals(*workspace, *options);

@@ -33,8 +33,10 @@ std::vector<Input> ToFleetInputs(const std::vector<std::string>& arguments) {
 }
 
 Result<LoadedFleet> ReadLiveFleet(const LiveSource& source, Cache& cache, const MessageSink& tell) {
-  Result<kube::LiveFleetOptions> options = ToFleetOptions(source);
+  Result<kube::LiveFleetOptions> options = ToAnyFleetOptions(source);
   if (!options.ok()) return options.status();
+  if (options->control_plane == nullptr && source.contexts.size() < 2 && source.members.empty())
+    tell("note", {"the server is not Karmada's, so it is read as one cluster"});
   options->on_warning = [&](std::string_view text) { tell("warning", {std::string(text)}); };
   const auto fleet = kube::LiveFleet::Start(cache, *std::move(options));
   if (!fleet.ok()) return fleet.status();
@@ -128,18 +130,22 @@ Result<std::vector<Request>> ReadValidRequests(const SourceOptions& options,
 
 void PrintStats(const Workspace& workspace, std::size_t decisions,
                 std::chrono::duration<double> decide_time,
-                std::vector<std::chrono::nanoseconds> durations) {
+                std::vector<std::chrono::nanoseconds> durations,
+                std::chrono::duration<double> fix_time) {
   std::ranges::sort(durations);
   const auto percentile = [&](std::size_t percent) {
     const std::chrono::duration<double, std::micro> time =
         durations[(durations.size() * percent + 99) / 100 - 1];
     return fmt::format(R"("p{}Micros":{:.1f},)", percent, time.count());
   };
-  fmt::print(stderr,
-             R"({{"loadSeconds":{:.6f},"decisions":{},"decideSeconds":{:.6f},{}"peakRssBytes":{}}})"
-             "\n",
-             workspace.load_time.count(), decisions, decide_time.count(),
-             durations.empty() ? "" : percentile(50) + percentile(99), PeakRssBytes());
+  fmt::print(
+      stderr,
+      R"({{"loadSeconds":{:.6f},"decisions":{},"decideSeconds":{:.6f},{}{}"peakRssBytes":{}}})"
+      "\n",
+      workspace.load_time.count(), decisions, decide_time.count(),
+      durations.empty() ? "" : percentile(50) + percentile(99),
+      fix_time.count() == 0 ? "" : fmt::format(R"("fixSeconds":{:.6f},)", fix_time.count()),
+      PeakRssBytes());
 }
 
 }  // namespace placement::cli

@@ -50,6 +50,7 @@ Result<std::vector<Request>> ReadValidRequests(const SourceOptions& options,
 // Ends standard error with a line of JSON. Percentiles are given if there are `durations`.
 void PrintStats(const Workspace& workspace, std::size_t decisions,
                 std::chrono::duration<double> decide_time,
-                std::vector<std::chrono::nanoseconds> durations = {});
+                std::vector<std::chrono::nanoseconds> durations = {},
+                std::chrono::duration<double> fix_time = {});
 
 }  // namespace placement::cli

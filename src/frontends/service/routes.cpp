@@ -15,10 +15,12 @@ frontend::CallOptions OptionsOf(const Call& call, bool batch) {
                      .preempt = query.Flag("preempt"),
                      .reserve_partial = query.Flag("reservePartial"),
                      .deadline = call.deadline,
-                     .strict = query.Flag("strict")},
+                     .strict = query.Flag("strict"),
+                     .fixes = query.Flag("fixes")},
           .independent = query.Flag("independent"),
           .gang = query.Flag("gang"),
-          .idempotency_key = std::string(call.idempotency_key)};
+          .idempotency_key = std::string(call.idempotency_key),
+          .together = query.Flag("together")};
 }
 
 frontend::ReservationRef RequestIn(const std::string& body) {
@@ -79,6 +81,10 @@ Reply ListReservations(Call& call) { return call.session.ListReservations(); }
 
 Reply ListWaiting(Call& call) { return call.session.ListWaiting(); }
 
+Reply CountCapacity(Call& call) {
+  return call.session.CountCapacity(std::move(call.body), OptionsOf(call, true));
+}
+
 Reply AskWhatIf(Call& call) {
   const Query& query = call.query;
   const frontend::WhatIfCall what{.lose = query.All("lose"),
@@ -87,7 +93,11 @@ Reply AskWhatIf(Call& call) {
                                   .max_moves = query.Count("maxMoves"),
                                   .compare_profile = query.Text("compareProfile").value_or(""),
                                   .deadline = call.deadline,
-                                  .strict = query.Flag("strict")};
+                                  .strict = query.Flag("strict"),
+                                  .lose_nodes = query.All("loseNodes"),
+                                  .each_nodes = query.Text("eachNodes").value_or(""),
+                                  .local = query.All("local"),
+                                  .fixes = query.Flag("fixes")};
   if (what.max_moves && !what.rebalance) throw net::HttpError(400, "maxMoves: it needs rebalance");
   return call.session.WhatIf(std::move(call.body), what);
 }
@@ -98,11 +108,12 @@ std::span<const Route> Routes() {
   static const std::vector<Route> kRoutes = {
       {"POST",
        "/v1/decide",
-       {"explain", "top", "preempt", "strict", "timeoutSeconds"},
+       {"explain", "top", "preempt", "strict", "fixes", "timeoutSeconds"},
        Decide<false>},
       {"POST",
        "/v1/decide/batch",
-       {"explain", "top", "preempt", "reservePartial", "independent", "strict", "timeoutSeconds"},
+       {"explain", "top", "preempt", "reservePartial", "independent", "together", "strict", "fixes",
+        "timeoutSeconds"},
        Decide<true>},
       {"POST",
        "/v1/reserve",
@@ -124,9 +135,11 @@ std::span<const Route> Routes() {
       {"POST", "/v1/fleet/apply", {"cluster"}, Apply},
       {"POST", "/v1/fleet/delete", {"cluster"}, Delete},
       {"POST", "/v1/fleet/replace", {"cluster", "kind"}, Replace},
+      {"POST", "/v1/capacity", {"together", "timeoutSeconds"}, CountCapacity, true},
       {"POST",
        "/v1/whatif",
-       {"lose", "each", "rebalance", "maxMoves", "compareProfile", "strict", "timeoutSeconds"},
+       {"lose", "loseNodes", "each", "eachNodes", "local", "rebalance", "maxMoves",
+        "compareProfile", "strict", "fixes", "timeoutSeconds"},
        AskWhatIf,
        true},
   };
@@ -135,7 +148,8 @@ std::span<const Route> Routes() {
 
 bool IsHeavy(const Route& route, const Query& query) {
   constexpr int kFewAlternatives = 100;
-  return route.heavy || query.Flag("explain") || query.Count("top") > kFewAlternatives;
+  return route.heavy || query.Flag("explain") || query.Flag("fixes") || query.Flag("together") ||
+         query.Count("top") > kFewAlternatives;
 }
 
 }  // namespace placement::service

@@ -42,7 +42,17 @@ Reply ReplyTo(const Result<UpdateReport>& update, bool replaces) {
 }  // namespace
 
 Result<WhatIfOptions> OptionsOf(const WhatIfCall& call, int threads) {
-  WhatIfOptions options{.rebalance = call.rebalance, .max_moves = call.max_moves};
+  WhatIfOptions options{
+      .rebalance = call.rebalance,
+      .max_moves = call.max_moves,
+      .decide = {.deadline = call.deadline, .strict = call.strict, .fixes = call.fixes},
+      .each_nodes = call.each_nodes,
+      .local_namespaces = call.local};
+  for (const std::string& text : call.lose_nodes) {
+    const Result<LabelSelector> selector = ParseLabelSelector(text);
+    if (!selector.ok()) return selector.status();
+    options.lose_nodes.push_back(*selector);
+  }
   for (const std::string& text : call.lose) {
     const Result<Loss> loss = ParseLoss(text);
     if (!loss.ok()) return loss.status();
@@ -156,22 +166,40 @@ Reply Session::Decide(std::string text, const CallOptions& options) const {
   if (options.gang)
     return Refusal(
         Status::Invalid("gang", "it goes with reserving; to decide one, use a PodGroup"));
+  if (options.together && options.independent)
+    return Refusal(Status::Invalid("together", "it excludes independent; give one of the two"));
   LoadedRequests loaded;
   if (Reply refusal = impl_->ReadCall(std::move(text), options, loaded); !refusal.ok())
     return refusal;
   Scheduler& scheduler = *impl_->scheduler;
   std::vector<Decision> decisions;
-  if (loaded.requests.size() == 1 && !loaded.requests.front().pod_group) {
+  if (loaded.requests.size() == 1 && !loaded.requests.front().pod_group && !options.together) {
     decisions.push_back(scheduler.Decide(loaded.requests.front(), options.decide));
   } else {
     decisions = scheduler.engine()
                     .Run(scheduler.cache().GetSnapshot(), loaded.requests,
-                         {options.decide, options.independent})
+                         {options.decide, options.independent, options.together})
                     .decisions;
   }
   Answers answers;
   for (const Decision& decision : decisions) answers.Add(decision, ToJson(decision));
   return std::move(answers).Finish(options.batch, loaded.notes);
+}
+
+Reply Session::CountCapacity(std::string text, const CallOptions& options) const {
+  LoadedRequests loaded;
+  if (Reply refusal = impl_->ReadCall(std::move(text), {.batch = true}, loaded); !refusal.ok())
+    return refusal;
+  const Result<std::vector<Capacity>> capacities =
+      placement::CountCapacity(*impl_->what_if_engine, impl_->scheduler->cache().GetSnapshot(),
+                               loaded.requests, {options.together, options.decide.deadline});
+  if (!capacities.ok()) return Refusal(capacities.status());
+  return {.json = JsonObject([&](ReplyWriter& out) {
+            out.Key("capacities").Array([&] {
+              for (const Capacity& each : *capacities) out.Raw(ToJson(each));
+            });
+            out.Optional("notes", loaded.notes);
+          })};
 }
 
 Reply Session::WhatIf(std::string changes, const WhatIfCall& call,
@@ -189,8 +217,6 @@ Reply Session::WhatIf(std::string changes, const WhatIfCall& call,
     options->changes = std::move(loaded->requests);
     notes = std::move(loaded->notes);
   }
-  options->decide.deadline = call.deadline;
-  options->decide.strict = call.strict;
   if (go_on)
     options->progress = [&](std::size_t /*done*/, std::size_t /*total*/) { return go_on(); };
   const Result<WhatIfResult> result = placement::WhatIf(*impl_->what_if_engine, snapshot, *options);
@@ -204,6 +230,10 @@ Reply Session::WhatIf(std::string changes, const WhatIfCall& call,
                 for (const BindingOutcome& each : scenario.bindings)
                   out.Raw(ToJson(each, scenario.lost));
               }
+            });
+            out.Key("scenarios").Array([&] {
+              out.Raw(ToJson(result->main));
+              for (const Scenario& each : result->each) out.Raw(ToJson(each));
             });
             out.Optional("notes", notes);
           })};

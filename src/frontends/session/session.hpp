@@ -59,6 +59,7 @@ struct CallOptions {
   // with the phase that it has now, and reserves nothing. The same key with another text is a
   // conflict.
   std::string idempotency_key;
+  bool together = false;  // For Decide and CountCapacity: as the flag --together.
 };
 
 // As the flags of `placement whatif`.
@@ -70,6 +71,10 @@ struct WhatIfCall {
   std::string compare_profile;
   Deadline deadline;
   bool strict = false;
+  std::vector<std::string> lose_nodes;  // Label selectors.
+  std::string each_nodes;
+  std::vector<std::string> local;
+  bool fixes = false;
 };
 
 // The options for WhatIf, without changes or progress.
@@ -100,6 +105,8 @@ class Session {
 
   // Takes no room.
   [[nodiscard]] Reply Decide(std::string text, const CallOptions& options = {}) const;
+  // {"capacities": [...], "notes": [...]}, with the lines of `capacity -o json`.
+  [[nodiscard]] Reply CountCapacity(std::string text, const CallOptions& options = {}) const;
   // Each decision also has a "phase": Failed, Nominated, Waiting or Reserved. It replaces the
   // workload's earlier reservation, so a workload never holds room twice. One that holds room has a
   // "reservationId".
@@ -125,7 +132,8 @@ class Session {
   [[nodiscard]] Reply ListWaiting() const;
 
   // `changes` is as -f, and may be empty. `go_on` may stop the work.
-  // {"fits": false, "bindings": [...], "notes": [...]}, with the lines of `whatif -o json`.
+  // {"fits": false, "bindings": [...], "scenarios": [...], "notes": [...]}. The bindings are the
+  // lines of `whatif -o json`.
   [[nodiscard]] Reply WhatIf(std::string changes, const WhatIfCall& call,
                              const std::function<bool()>& go_on = {}) const;
 

@@ -24,7 +24,8 @@ std::vector<T> ValuesOf(const std::map<ObjectKey, T>& objects) {
 }  // namespace
 
 Status CheckFleetOptions(const LiveFleetOptions& options) {
-  if (options.control_plane == nullptr) return Status::Invalid("control_plane", "is required");
+  if (options.control_plane == nullptr && (options.members.empty() || options.summaries_only))
+    return Status::Invalid("control_plane", "is required, unless plain members are to be read");
   for (const auto& [name, client] : options.members) {
     if (client == nullptr) return Status::Invalid(name, "has no client").Under("members");
   }
@@ -40,6 +41,16 @@ Feed::Feed(Cache& cache, LiveFleetOptions options, bool saves)
     : cache_(cache),
       context_{
           .options = std::move(options), .kinds = io::KindTable(cache.options()), .saves = saves} {
+  if (context_.options.control_plane != nullptr) {
+    WatchControlPlane();
+  } else {
+    for (const auto& entry : context_.options.members)
+      PutCluster({.name = entry.first, .implied = true}, "");
+  }
+  context_.loop.StartLoop([this] { EndRound(); });
+}
+
+void Feed::WatchControlPlane() {
   Watch(needed_, "cluster.karmada.io/v1alpha1", "clusters", HandleClusters());
   Watch(needed_, "work.karmada.io/v1alpha2", "resourcebindings", bindings_.Handle());
   Watch(needed_, "work.karmada.io/v1alpha2", "clusterresourcebindings", bindings_.Handle());
@@ -54,7 +65,6 @@ Feed::Feed(Cache& cache, LiveFleetOptions options, bool saves)
   }
   group_sources_.emplace(context_, groups_, context_.options.control_plane, "",
                          [this] { Review(); });
-  context_.loop.StartLoop([this] { EndRound(); });
 }
 
 Feed::~Feed() { context_.loop.Stop(); }
@@ -87,7 +97,8 @@ LoadedFleet Feed::known() const {
 
 void Feed::Save(const SaveLine& save) {
   context_.loop.Stop();
-  for (const auto& entry : members_) entry.second.Save(save);
+  const Snapshot fleet = cache_.GetSnapshot();
+  for (const auto& [name, member] : members_) member.Save(fleet.FindCluster(name), save);
   for (const Source& source : wanted_) source.Save("", save);
   bindings_.Save(save);
   groups_.Save(save);
@@ -173,7 +184,7 @@ void Feed::EndRound() {
   bindings_.Announce();
   // Until then, a Cluster or a node that gives a member's other name may yet come.
   if (context_.loading_control_plane + context_.loading_members == 0 &&
-      needed_.front().health() == Source::Health::kWhole)
+      (needed_.empty() || needed_.front().health() == Source::Health::kWhole))
     groups_.WarnOfStrays([this](const std::string& cluster) { return members_.contains(cluster); });
   Publish();
 }
@@ -255,6 +266,14 @@ void Feed::Publish() {
         Status::Code::kFailed,
         fmt::format("the control plane: {}{}", source.problem(),
                     source.health() == Source::Health::kAbsent ? "; is it Karmada's?" : ""));
+  }
+  for (auto it = members_.begin(); needed_.empty() && next.trouble.ok() && it != members_.end();
+       ++it) {
+    const Source* source = it->second.FindTroubled();
+    if (source == nullptr) continue;
+    next.troubled_since = source->troubled_since();
+    next.trouble = Status::Of(Status::Code::kFailed,
+                              fmt::format("cluster {}: {}", it->first, source->problem()));
   }
   if (!next.synced && next.trouble.ok() && HasReadEnough()) {
     next.synced = true;

@@ -46,6 +46,7 @@ class Feed {
     std::chrono::steady_clock::time_point troubled_since;
   };
 
+  void WatchControlPlane();
   void Watch(std::deque<Source>& sources, std::string_view api_version, std::string_view resource,
              Source::Handlers handlers);
   template <typename T>

@@ -6,6 +6,19 @@
 
 namespace placement::kube {
 
+Result<bool> IsKarmada(const Client& server) {
+  constexpr int kNotFound = 404;
+  for (const char* path : {"/apis/cluster.karmada.io/v1alpha1", "/apis/work.karmada.io/v1alpha2"}) {
+    const Result<Response> response =
+        server.Send({.path = path, .timeout = std::chrono::seconds(5), .retries = 0});
+    if (!response.ok()) return response.status();
+    if (response->ok()) return true;
+    if (response->status != kNotFound)
+      return Status::Of(Status::Code::kFailed, response->Problem());
+  }
+  return false;
+}
+
 class LiveFleet::Impl : public Feed {
  public:
   using Feed::Feed;

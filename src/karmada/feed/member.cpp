@@ -76,8 +76,15 @@ void Member::WarnIfUnread() const {
   if (doubt_ == kNotReadYet) ReportDoubt();
 }
 
-void Member::Save(const SaveLine& save) const {
-  Cluster saved = WithDoubt();
+const Source* Member::FindTroubled() const {
+  for (const std::optional<Source>* each : {&nodes_, &pods_}) {
+    if (*each && !(*each)->problem().empty()) return &**each;
+  }
+  return nullptr;
+}
+
+void Member::Save(const std::optional<ClusterInfo>& cached, const SaveLine& save) const {
+  Cluster saved = cluster_.implied && cached ? cached->object() : WithDoubt();
   std::erase_if(saved.annotations,
                 [&](const auto& each) { return !context_.kinds.Exports(each.first); });
   save("", "clusters", io::Encode(saved));
@@ -223,7 +230,9 @@ std::string Member::Doubt() const {
   if (!nodes_ || !pods_) return "";
   if (!counts_) {
     const Source& cause = nodes_->failed() ? *nodes_ : *pods_;
-    return cause.failed() ? "judged by its summary: " + cause.problem() : std::string(kNotReadYet);
+    if (!cause.failed()) return std::string(kNotReadYet);
+    return (cluster_.implied ? "its nodes do not count: " : "judged by its summary: ") +
+           cause.problem();
   }
   std::vector<std::string_view> unread;
   for (const Source& source : rules_) {

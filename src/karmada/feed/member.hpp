@@ -24,7 +24,10 @@ class Member {
 
   void Update(Cluster cluster);
   void WarnIfUnread() const;
-  void Save(const SaveLine& save) const;
+  // `cached` is the cluster in the cache, which has found an implied one's region and zones.
+  void Save(const std::optional<ClusterInfo>& cached, const SaveLine& save) const;
+  // The source of its nodes or its pods, if one of those cannot be read just now.
+  [[nodiscard]] const Source* FindTroubled() const;
 
  private:
   [[nodiscard]] Source::Handlers Handle(Deletion::Kind kind);

@@ -278,6 +278,7 @@ Config LoadOrThrow(ConfigSource source) {
   Config config = merged.Choose(source.context);
   if (!merged.can_be_read_again()) return config;
   if (source.context.empty()) source.context = merged.current();  // That may change.
+  config.context = source.context;
   return WithReload(std::move(config), std::move(source));
 }
 

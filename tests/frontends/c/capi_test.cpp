@@ -89,6 +89,21 @@ TEST_CASE("Stopping a handle ends its decisions, and no other handle's", "[capi]
         PLACEMENT_INVALID);
 }
 
+TEST_CASE("The C library counts capacity, keeps workloads together and finds fixes", "[capi]") {
+  const SmallFleet fleet;
+  CHECK_THAT(fleet.Call(placement_capacity, Workload("web", 3)).json,
+             ContainsSubstring(R"("fits":4)"));
+  CHECK_THAT(fleet.Call(placement_capacity, Workload("web", 3), R"({"together": true})").json,
+             ContainsSubstring(R"("fits":1)"));
+  CHECK_THAT(fleet
+                 .Call(placement_decide_batch, Workload("web", 3) + Workload("db", 2),
+                       R"({"together": true})")
+                 .json,
+             !ContainsSubstring(R"("Scheduled")"));
+  CHECK_THAT(fleet.Call(placement_decide, Workload("web", 5), R"({"fixes": true})").json,
+             ContainsSubstring("run 4 replicas in place of 5"));
+}
+
 TEST_CASE("The C library states its version", "[capi]") {
   CHECK(placement_version_number() == PLACEMENT_VERSION_NUMBER);
   CHECK(std::string(placement_version()) == PLACEMENT_PROJECT_VERSION);

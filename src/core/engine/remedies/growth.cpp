@@ -13,13 +13,21 @@ namespace placement {
 
 namespace {
 
-// What keeps each of the cluster's groups from adding more than it can.
-std::vector<std::string_view> LimitsOfGroups(const Evaluation& eval, Slot slot) {
+// Why a new node of the group would refuse the pod, or nothing if it would take it.
+std::optional<std::string> RefusalOfNewNode(const PodPlan& plan, detail::ClusterData cluster,
+                                            std::size_t group) {
+  const Slot node = detail::AddUpcoming(cluster, group, plan.cycle.fleet.interner());
+  return NodeFilters(plan, detail::Access::View(cluster), PodPlan::Depth::kPlugins).RefusalOf(node);
+}
+
+// What keeps each of the cluster's groups from adding more than `trial` has, after Trial::Grow. If
+// the trial is stuck, a new node is shown the replica that failed.
+std::vector<std::string> LimitsOfGroups(const Evaluation& eval, Slot slot, Trial& trial) {
   const detail::ClusterData& cluster = eval.data.clusters[slot];
   const std::vector<std::int32_t> headrooms = detail::Headrooms(cluster);
-  const std::vector<Offer> offers =
-      OffersOf(eval.plan(slot, 0), cluster, *eval.pipeline.expanders, true);
-  std::vector<std::string_view> limits;
+  using Stop = std::pair<std::size_t, const detail::ClusterData&>;
+  const auto [shape, grown] = trial.stuck() != nullptr ? trial.Finish() : Stop(0, cluster);
+  std::vector<std::string> limits;
   for (std::size_t i = 0; i < headrooms.size(); ++i) {
     const detail::GroupState& group = *(*cluster.groups)[i];
     const NodeGroupInfo& info = group.spec->object;
@@ -27,14 +35,23 @@ std::vector<std::string_view> LimitsOfGroups(const Evaluation& eval, Slot slot) 
       limits.emplace_back("backing off");
     } else if (!info.machine_type.empty() && !eval.pipeline.expanders->options().create_groups) {
       limits.emplace_back("not allowed to be created");
-    } else if (headrooms[i] > 0 && std::ranges::count(offers, i, &Offer::group) == 0) {
-      limits.emplace_back("whose nodes do not fit the pod");
+    } else if (const auto refusal = RefusalOfNewNode(eval.plan(slot, shape), grown, i)) {
+      limits.push_back("whose nodes do not fit the pod (" + *refusal + ")");
     } else {
       const bool limited = headrooms[i] < info.max_size - detail::PlannedSize(cluster, group);
       limits.emplace_back(limited ? "up to a cluster limit" : "up to maxSize");
     }
   }
   return limits;
+}
+
+// Grows the cluster on a trial of its own, as far as the request could use.
+std::pair<std::int32_t, Trial> GrowAlone(const Attempt& attempt, const Candidate& cluster) {
+  const std::int32_t wanted = attempt.WantedIn(cluster);
+  Trial trial = attempt.NewTrial(cluster.slot);
+  const std::int32_t fitted =
+      wanted > 0 ? trial.Grow(wanted, attempt.eval.pipeline.expanders->options().create_groups) : 0;
+  return {fitted, std::move(trial)};
 }
 
 }  // namespace
@@ -83,8 +100,9 @@ void Growth::Explain(Failure& failure) const {
   Tally causes;
   for (const Growable& growable : growables_) {
     if (!attempt_.HasGroups(growable.cluster->slot)) continue;
-    for (const std::string_view limit : LimitsOfGroups(eval_, growable.cluster->slot))
-      causes.Add(std::string(limit), 1);
+    Trial trial = GrowAlone(attempt_, *growable.cluster).second;
+    for (const std::string& limit : LimitsOfGroups(eval_, growable.cluster->slot, trial))
+      causes.Add(limit, 1);
   }
   failure.message += "; node groups cannot add enough";
   if (most_added_ > 0 && failure.shortfall > most_added_) {
@@ -207,10 +225,9 @@ bool Growth::Raise(std::int16_t tier, std::vector<Step>& steps) {
 GrowthExplanation ExplainGrowth(const Attempt& attempt, const Candidate& cluster) {
   const Evaluation& eval = attempt.eval;
   const std::int32_t wanted = attempt.WantedIn(cluster);
-  const bool creates = eval.pipeline.expanders->options().create_groups;
-  Trial trial = attempt.NewTrial(cluster.slot);
-  GrowthExplanation out{wanted > 0 ? trial.Grow(wanted, creates) : 0};
-  const std::vector<std::string_view> limits = LimitsOfGroups(eval, cluster.slot);
+  auto [fitted, trial] = GrowAlone(attempt, cluster);
+  GrowthExplanation out{fitted};
+  const std::vector<std::string> limits = LimitsOfGroups(eval, cluster.slot, trial);
   for (std::size_t i = 0; i < limits.size(); ++i) {
     GrowthExplanation::Group& group = out.node_groups.emplace_back();
     group.name = (*eval.data.clusters[cluster.slot].groups)[i]->spec->object.name;

@@ -34,9 +34,8 @@ bool AreAlike(const detail::GroupSpec& a, const detail::GroupSpec& b,
               const GrowthOptions& options) {
   const auto telling_labels = [&](const detail::GroupSpec& spec) {
     Labels labels = spec.object.fresh.node.labels;
-    for (const char* key :
-         {"kubernetes.io/hostname", "topology.kubernetes.io/zone", "topology.kubernetes.io/region"})
-      labels.erase(key);
+    for (const std::string_view key : {kHostnameLabel, kZoneLabel, kRegionLabel})
+      labels.erase(std::string(key));
     for (const std::string& key : options.balancing_ignores) labels.erase(key);
     return labels;
   };

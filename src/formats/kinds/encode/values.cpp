@@ -2,7 +2,6 @@
 
 #include <array>
 #include <ctime>
-#include <limits>
 
 #include "src/formats/kinds/encode/writer.hpp"
 
@@ -12,26 +11,6 @@ namespace {
 std::string_view NameOf(Operator op) {
   constexpr std::array kNames = {"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"};
   return kNames.at(static_cast<std::size_t>(op));
-}
-
-std::string_view NameOf(TaintEffect effect) {
-  constexpr std::array kNames = {"", "NoSchedule", "PreferNoSchedule", "NoExecute"};
-  return kNames.at(static_cast<std::size_t>(effect));
-}
-
-std::string ToString(Quantity amount, bool in_bytes) {
-  std::int64_t units = amount.units();
-  if (amount != Quantity::FromUnits(units)) {
-    if (amount.millis() < std::numeric_limits<std::int64_t>::max()) {
-      return fmt::format("{}m", amount.millis());
-    }
-    --units;  // It was rounded up.
-    return fmt::format("{}.{:03}", units, (amount - Quantity::FromUnits(units)).millis());
-  }
-  constexpr std::array kSuffixes = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
-  std::size_t suffix = 0;
-  for (; in_bytes && units != 0 && units % 1024 == 0; units /= 1024) ++suffix;
-  return fmt::format("{}{}", units, kSuffixes.at(suffix));
 }
 
 }  // namespace
@@ -51,7 +30,7 @@ void Writer::Optional(std::string_view key, const ResourceList& resources) {
 }
 
 void Writer::Amount(std::string_view resource, Quantity amount) {
-  Write(ToString(amount, resource == kMemory || resource == kEphemeralStorage));
+  Write(amount.ToString(resource));
 }
 
 void Writer::Time(std::string_view key, std::int64_t seconds) {
@@ -82,7 +61,7 @@ void Writer::Write(const Taint& taint) {
   Object([&] {
     Key("key").Write(taint.key);
     Optional("value", taint.value);
-    Key("effect").Write(NameOf(taint.effect));
+    Key("effect").Write(ToString(taint.effect));
   });
 }
 
@@ -91,7 +70,7 @@ void Writer::Write(const Toleration& toleration) {
     Optional("key", toleration.key);
     if (toleration.any_value) Key("operator").Write("Exists");
     Optional("value", toleration.value);
-    Optional("effect", NameOf(toleration.effect));
+    Optional("effect", ToString(toleration.effect));
   });
 }
 

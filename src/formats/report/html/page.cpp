@@ -1,5 +1,7 @@
 #include "placement/report.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -18,12 +20,18 @@ namespace {
 using Row = std::vector<std::int64_t>;
 using Rows = std::vector<Row>;
 
-constexpr std::size_t kMostNodesNamed = 4;
+// In all scenarios together. Beyond that, a cluster only has its number of nodes.
+constexpr std::size_t kMostNodesNamed = 200'000;
 constexpr std::int32_t kGone = -1;
 
 std::span<const ClusterDecision> ClustersOf(const Decision& decision) {
   if (decision.placement() == nullptr) return {};
   return *decision.placement();
+}
+
+// Prices are in millionths, since the page's data has only whole numbers. -1 is for none.
+std::int64_t Micros(const std::optional<double>& price) {
+  return price ? std::llround(std::min(*price, 1e12) * 1e6) : -1;
 }
 
 // Writes what web/data.js describes and reads. A binding recurs in many scenarios and a name in
@@ -48,10 +56,11 @@ class Encoder : public io::JsonWriter<Encoder> {
       List("notes", Texts(result.notes));
       List("clusters", Clusters(before));
       List("use", Use(MeasureUse(before)));
-      Key("main").WriteScenario(result.main, /*name_nodes=*/true);
+      Key("main").WriteScenario(result.main);
       Key("each").Array([&] {
-        for (const Scenario& scenario : result.each) WriteScenario(scenario, /*name_nodes=*/false);
+        for (const Scenario& scenario : result.each) WriteScenario(scenario);
       });
+      List("running", Running(before));
       List("bindings", bindings_);
       List("texts", texts_);
     });
@@ -95,11 +104,22 @@ class Encoder : public io::JsonWriter<Encoder> {
     return rows;
   }
 
-  std::int64_t Binding(const BindingOutcome& outcome) {
-    const ObjectRef& workload = outcome.decision.request;
+  // Every workload of the fleet, so that a search finds those that nothing happens to.
+  Row Running(const Snapshot& fleet) {
+    Row row;
+    const auto add = [&](const Request& each) {
+      row.push_back(Binding(each.binding.value_or(each.workload), each.policy, each.previous));
+    };
+    for (const Request* each : fleet.Bindings()) add(*each);
+    for (const Request& each : ObserveWorkloads(fleet)) add(each);
+    return row;
+  }
+
+  std::int64_t Binding(const ObjectRef& workload, std::string_view policy,
+                       std::span<const ClusterReplicas> shares) {
     Row row = {Text(workload.kind), Text(workload.namespace_name), Text(workload.name),
-               Text(outcome.decision.policy)};
-    for (const ClusterReplicas& share : outcome.before) {
+               Text(policy)};
+    for (const ClusterReplicas& share : shares) {
       row.insert(row.end(), {Text(share.name), share.replicas});
     }
     const auto [entry, added] = binding_ids_.try_emplace(std::move(row), std::ssize(bindings_));
@@ -136,7 +156,8 @@ class Encoder : public io::JsonWriter<Encoder> {
     for (const ClusterDecision& cluster : ClustersOf(decision)) {
       if (cluster.nodes.empty()) continue;
       Row& row = rows.emplace_back(Row{Text(cluster.name), std::ssize(cluster.nodes)});
-      for (std::size_t i = 0; i < cluster.nodes.size() && i < kMostNodesNamed; ++i) {
+      for (std::size_t i = 0; i < cluster.nodes.size() && named_nodes_ < kMostNodesNamed;
+           ++i, ++named_nodes_) {
         row.insert(row.end(), {Text(cluster.nodes[i].name), cluster.nodes[i].replicas});
       }
     }
@@ -176,11 +197,16 @@ class Encoder : public io::JsonWriter<Encoder> {
     Rows unplaced;
     for (const ClusterDecision& cluster : ClustersOf(decision)) {
       for (const ScaleUp& plan : cluster.scale_up) {
-        growth.push_back({Text(cluster.name), Text(plan.node_group), plan.nodes, plan.replicas});
+        growth.push_back({Text(cluster.name), Text(plan.node_group), plan.nodes, plan.replicas,
+                          Micros(plan.hourly_price)});
       }
       AddVictims(cluster, victims);
       if (cluster.unplaced > 0) unplaced.push_back({Text(cluster.name), cluster.unplaced});
     }
+    Row fixes;
+    for (const Fix& each : decision.fixes) fixes.push_back(Text(each.message));
+    Optional("fixes", fixes);
+    if (decision.hourly_cost) Key("cost").Write(Micros(decision.hourly_cost));
     Optional("unchecked", unchecked);
     Optional("growth", growth);
     Optional("victims", victims);
@@ -195,27 +221,41 @@ class Encoder : public io::JsonWriter<Encoder> {
     });
   }
 
-  void WriteOutcome(const BindingOutcome& outcome, bool name_nodes) {
+  void WriteOutcome(const BindingOutcome& outcome) {
     Array([&] {
-      Write(Binding(outcome));
+      Write(Binding(outcome.decision.request, outcome.decision.policy, outcome.before));
       Write(Moves(outcome.moves));
       Write(Changes(outcome.before, outcome.decision));
       Object([&] {
         WriteExtras(outcome.decision);
-        if (name_nodes) Optional("nodes", Nodes(outcome.decision));
+        Optional("nodes", Nodes(outcome.decision));
+        Optional("losesData", outcome.loses_data ? 1 : 0);
         if (outcome.comparison) Key("other").WriteComparison(outcome.before, *outcome.comparison);
       });
     });
   }
 
-  void WriteScenario(const Scenario& scenario, bool name_nodes) {
+  void WriteScenario(const Scenario& scenario) {
+    Rows nodes;
+    for (const LostNodes& each : scenario.lost_nodes)
+      nodes.push_back(Texts(each.nodes, {Text(each.cluster)}));
+    Rows drains;
+    for (const auto& [cluster, budget, message] : scenario.blocked_drains)
+      drains.push_back({Text(cluster), Text(budget), Text(message)});
+    const LeftBehind& left = scenario.left_behind;
     Object([&] {
       Key("lost").Write(Text(scenario.lost));
       List("lostClusters", Texts(scenario.lost_clusters));
+      Optional("lostNodes", nodes);
+      Optional("drains", drains);
+      Optional("perNode", static_cast<std::int64_t>(left.per_node));
+      Optional("local", static_cast<std::int64_t>(left.local));
+      Optional("ownerless", static_cast<std::int64_t>(left.ownerless));
+      Optional("ownerlessNames", Texts(left.ownerless_names));
       Key("decided").Write(static_cast<std::int64_t>(scenario.decided));
       List("use", Use(scenario.use));
       Key("outcomes").Array([&] {
-        for (const BindingOutcome& outcome : scenario.bindings) WriteOutcome(outcome, name_nodes);
+        for (const BindingOutcome& outcome : scenario.bindings) WriteOutcome(outcome);
       });
     });
   }
@@ -224,6 +264,7 @@ class Encoder : public io::JsonWriter<Encoder> {
   std::vector<std::string_view> texts_;  // The keys of text_ids_.
   std::map<Row, std::int64_t> binding_ids_;
   Rows bindings_;
+  std::size_t named_nodes_ = 0;
 };
 
 }  // namespace

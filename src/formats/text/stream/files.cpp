@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "placement/document.hpp"
+#include "src/formats/text/stream/dumps.hpp"
 #include "src/formats/text/stream/text.hpp"
 
 namespace placement::io {
@@ -49,6 +50,17 @@ class FolderReader {
   explicit FolderReader(Listing& listing) : listing_(listing) {}
 
   void Add(const fs::path& folder, const std::string& cluster) {
+    if (dump_ != Dump::kNone || (dump_ = FindDump(folder)) == Dump::kNone)
+      return AddEntries(folder, cluster);
+    top_of_dump_ = folder;
+    AddEntries(folder, cluster);
+    const std::string note =
+        NoteOnDump(std::exchange(dump_, Dump::kNone), folder, std::exchange(skipped_, 0));
+    if (!note.empty()) listing_.notes.push_back(note);
+  }
+
+ private:
+  void AddEntries(const fs::path& folder, const std::string& cluster) {
     const fs::path real = fs::canonical(folder);
     if (std::ranges::find(open_, real) != open_.end()) {
       throw InputError(
@@ -61,13 +73,14 @@ class FolderReader {
     open_.pop_back();
   }
 
- private:
   void AddEntry(const fs::directory_entry& entry, const std::string& cluster) {
     const std::string name = entry.path().filename().string();
     if (name.starts_with('.')) return;
     if (entry.is_directory()) {
-      Add(entry.path(), cluster.empty() ? name : cluster);
-    } else if (FormatOfName(name) != Format::kUnknown) {
+      Add(entry.path(), cluster.empty() && dump_ == Dump::kNone ? name : cluster);
+    } else if (dump_ != Dump::kNone) {
+      if (FormatOfName(name) != Format::kUnknown) AddFileOfDump(entry.path(), cluster);
+    } else if (FormatOfName(name) != Format::kUnknown || IsDumpUnderAnyName(entry)) {
       listing_.files.push_back({.path = entry.path().string(), .cluster = cluster});
     } else if (FormatOfName(entry.path().stem()) != Format::kUnknown) {
       // Such as nodes.yaml.txt or pods.json.gz, which may be meant to count.
@@ -76,7 +89,25 @@ class FolderReader {
     }
   }
 
+  void AddFileOfDump(const fs::path& path, const std::string& cluster) {
+    if (std::optional<ListType> list = RoleInDump(dump_, path.lexically_relative(top_of_dump_))) {
+      listing_.files.push_back(
+          {.path = path.string(), .cluster = cluster, .list = *std::move(list)});
+    } else {
+      ++skipped_;
+    }
+  }
+
+  // Such as dump.txt. A name like nodes.json.bak is more likely that of an old copy.
+  static bool IsDumpUnderAnyName(const fs::directory_entry& entry) {
+    return entry.is_regular_file() && FormatOfName(entry.path().stem()) == Format::kUnknown &&
+           !entry.path().string().ends_with('~') && IsDumpFile(entry.path());
+  }
+
   Listing& listing_;
+  Dump dump_ = Dump::kNone;  // That which is being listed.
+  fs::path top_of_dump_;
+  std::size_t skipped_ = 0;
   std::vector<fs::path> open_;
 };
 
@@ -158,7 +189,9 @@ std::unique_ptr<Splitter> Open(const File& file) {
   }
   CheckIsObjects(head);
   const bool json = IsJson(file, head);
+  const bool may_have_logs = StartsLikeDump(head);
   read = ReadText(std::move(head), std::move(read));
+  if (may_have_logs) read = WithoutLogs(std::move(read));
   return json ? MakeJsonSplitter(std::move(read)) : MakeYamlSplitter(std::move(read));
 }
 

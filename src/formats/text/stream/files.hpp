@@ -17,6 +17,7 @@ struct File {
   std::string cluster;  // As its Input says, else its sub-folder, else empty.
   std::optional<std::string_view> text;
   bool cluster_is_folder = false;
+  ListType list;  // Of the objects that name no kind, if the file's place in a dump tells it.
 
   // "fleet.yaml:12", or just the name for line 0.
   [[nodiscard]] std::string Place(std::uint32_t line) const;

@@ -27,21 +27,23 @@ std::exception_ptr Attempt(const Work& work) {
 }
 
 void DecodeBatch(const Batch& batch, std::span<const File> files, JsonParser& parser, Sink& sink) {
+  if (batch.items.empty()) return;
   Position position{.file = batch.file};
   const std::function<void(const Object&)> decode = [&](const Object& object) {
     sink.Decode(object, position);
   };
-  const std::function<void(const ListType&)> note = [&](const ListType& list) {
-    sink.NoteEmptyList(list, position);
+  const std::function<void(const ListType&)> note = [&](const ListType& empty) {
+    sink.NoteEmptyList(empty, position);
   };
+  const ListType& list = batch.list.kind.empty() ? files[batch.file].list : batch.list;
   try {
     for (const Batch::Item& item : batch.items) {
       position.line = item.line;
       if (item.json_size == 0) {
-        ForEachObject(Value(batch.trees, item.begin), batch.list, decode, note);
+        ForEachObject(Value(batch.trees, item.begin), list, decode, note);
       } else {
         const std::string_view json(batch.json.data() + item.begin, item.json_size);
-        ForEachObject(parser.Parse(json, item.line), batch.list, decode, note);
+        ForEachObject(parser.Parse(json, item.line), list, decode, note);
       }
     }
   } catch (const InputError& error) {

@@ -50,10 +50,15 @@ CLI::Option* AddFileOption(CLI::App& command, const char* name, std::string& pat
 
 std::vector<CLI::Option*> AddLiveOptions(CLI::App& command, LiveSource& live) {
   CLI::Option* kubeconfig = AddFileOption(command, "--kubeconfig", live.control_plane.kubeconfig,
-                                          "Karmada's control plane");
+                                          "That of Karmada's control plane, or of plain clusters");
+  const auto keep = [&live](const std::vector<std::string>& contexts) {
+    live.contexts = contexts;
+    live.control_plane.context = contexts.front();
+  };
   CLI::Option* context =
       command
-          .add_option("--context", live.control_plane.context, "Its context, if not the current")
+          .add_option_function<std::vector<std::string>>(
+              "--context", keep, "Its context, if not the current; one for each plain cluster")
           ->type_name("NAME");
   CLI::Option* member =
       command.add_option("--member", live.members, "Read a member directly, not through the proxy")
@@ -94,8 +99,14 @@ void AddEngineOptions(CLI::App& command, SourceOptions& source) {
 }
 
 void AddOutputOption(CLI::App& command, std::string& output) {
-  AddChoice(command, "-o,--output", output, {"table", "json", "html"},
+  AddChoice(command, "-o,--output", output, {"table", "json", "markdown", "html"},
             "json prints one decision a line, and html one page");
+}
+
+void AddFixesOption(CLI::App& command, bool& fixes) {
+  fixes = true;
+  command.add_flag_callback(
+      "--no-fixes", [&fixes] { fixes = false; }, "Do not look for changes that make a failure fit");
 }
 
 }  // namespace placement::cli

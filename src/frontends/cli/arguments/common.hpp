@@ -41,5 +41,6 @@ void AddFleetOptions(CLI::App& command, SourceOptions& source);
 void AddEngineOptions(CLI::App& command, SourceOptions& source);
 void AddThreadsOption(CLI::App& command, int& threads);
 void AddOutputOption(CLI::App& command, std::string& output);
+void AddFixesOption(CLI::App& command, bool& fixes);
 
 }  // namespace placement::cli

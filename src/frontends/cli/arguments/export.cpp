@@ -15,7 +15,10 @@ Exit status: 0 if the folder was written; otherwise nothing is left of it.
 
 Example:
   placement export --kubeconfig karmada.config -o today
-  placement whatif --fleet today --each region)";
+  placement whatif --fleet today --each region
+
+  # Without Karmada, each context is one cluster.
+  placement export --context prod-eu --context prod-us -o plain)";
 
 }  // namespace
 

@@ -31,6 +31,7 @@ int RunCommand(int argc, char** argv, const Registry& registry) {
   Program program{registry, kBadInput};
   AddPlaceCommand(app, program);
   AddWhatIfCommand(app, program);
+  AddCapacityCommand(app, program);
 #ifdef PLACEMENT_WITH_SERVICE
   AddServeCommand(app, program);
   AddControllerCommand(app, program);

@@ -22,7 +22,7 @@ Examples:
 
   # Would this chart fit on a live cluster?
   kubectl get nodes,pods -A -o json > prod.json
-  helm template ./chart | placement place --fleet prod=prod.json -f - -o json)";
+  helm template ./chart | placement place --fleet prod=prod.json -f - --together)";
 
 }  // namespace
 
@@ -42,8 +42,13 @@ void AddPlaceCommand(CLI::App& app, Program& program) {
   place.add_option("--top", options.run.decide.top, "List the next K clusters and nodes")
       ->type_name("K")
       ->check(CLI::Range(0, 1'000'000).description(""));
-  place.add_flag("--independent", options.run.independent,
-                 "Decide each request on the fleet as loaded");
+  CLI::Option* independent = place.add_flag("--independent", options.run.independent,
+                                            "Decide each request on the fleet as loaded");
+  place
+      .add_flag("--together", options.run.together,
+                "Put everything whole into one cluster, or nothing")
+      ->excludes(independent);
+  AddFixesOption(place, options.run.decide.fixes);
   AddTimeoutOption(place, "--timeout", options.timeout,
                    "Stop deciding after this long, such as 500ms");
   place.add_flag("--strict", options.run.decide.strict, "Fail what could not be fully checked");

@@ -6,7 +6,8 @@ namespace placement::cli {
 namespace {
 
 constexpr const char* kWhatIfFooter =
-    R"(With none of --lose, -f, --rebalance and --each, every binding is decided again as it stands.
+    R"(The workloads are the fleet's bindings, and what its clusters run without one.
+With nothing to lose, change or rebalance, each is decided again as it stands.
 Exit status: 0 if everything fits, 1 if something does not, 2 for bad usage or input.
 
 Examples:
@@ -15,6 +16,10 @@ Examples:
 
   # Fail a pipeline unless the fleet can do without any one cluster.
   placement whatif --fleet samples/outage/fleet --each cluster
+
+  # Without Karmada: can each node be drained, and does the fleet survive a zone?
+  placement whatif --fleet samples/plain --each-nodes kubernetes.io/hostname
+  placement whatif --fleet samples/plain --each zone --local monitoring -o markdown
 
   # Would this policy help?
   placement whatif --fleet samples/outage/fleet --lose region=us -f samples/outage/checkout.yaml
@@ -26,7 +31,7 @@ Examples:
 
 void AddWhatIfCommand(CLI::App& app, Program& program) {
   CLI::App& command = *app.add_subcommand(
-      "whatif", "Lose a region, change a policy or rebalance, and see what moves");
+      "whatif", "Lose nodes or clusters, change a workload or rebalance, and see what moves");
   WhatIfArguments& options = RunWith(command, AskWhatIf, program);
   command.footer(kWhatIfFooter);
   AddFleetOptions(command, options.source);
@@ -35,8 +40,21 @@ void AddWhatIfCommand(CLI::App& app, Program& program) {
   command.add_option("--lose", options.call.lose, "A cluster, or a region, zone or provider")
       ->type_name("CLUSTER|FIELD=VALUE")
       ->delimiter(',');
-  AddChoice(command, "--each", options.call.each, {"cluster", "region", "zone", "provider"},
-            "Lose each by itself");
+  command
+      .add_option("--lose-nodes", options.call.lose_nodes,
+                  "The nodes that match, as for kubectl -l")
+      ->type_name("SELECTOR");
+  CLI::Option* each = AddChoice(command, "--each", options.call.each,
+                                {"cluster", "region", "zone", "provider"}, "Lose each by itself");
+  command
+      .add_option("--each-nodes", options.call.each_nodes,
+                  "Lose each value of a node label in turn")
+      ->type_name("LABEL")
+      ->check([](const std::string& label) { return label.empty() ? "it is empty" : ""; })
+      ->excludes(each);
+  command.add_option("--local", options.call.local, "Its workloads stay with their cluster")
+      ->type_name("NAMESPACE")
+      ->delimiter(',');
   CLI::Option* rebalance = command.add_flag("--rebalance", options.call.rebalance,
                                             "Bring placements back toward their policies");
   AddTimeoutOption(command, "--timeout", options.timeout,
@@ -48,6 +66,7 @@ void AddWhatIfCommand(CLI::App& app, Program& program) {
       ->needs(rebalance);
   AddChoice(command, "--compare-profile", options.call.compare_profile, {"karmada"},
             "List where Karmada would answer differently");
+  AddFixesOption(command, options.call.fixes);
   AddOutputOption(command, options.output);
   AddEngineOptions(command, options.source);
   command.add_flag("--stats", options.stats, "End standard error with times and memory");

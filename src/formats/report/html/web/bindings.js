@@ -1,12 +1,21 @@
 // The tables of bindings: those that do not fit, those where Karmada differs, and all.
-import { groupBy, isPlacedInPart, sum, text } from "./data.js";
+import {
+  groupBy,
+  isDown,
+  isPlacedInPart,
+  replicasIn,
+  report,
+  text,
+  tuples,
+  unpackBinding,
+} from "./data.js";
 import { bindingDetails, describeMove, describePartial, describeShares } from "./details.js";
-import { element, section, span } from "./dom.js";
+import { element, joined, section, shorten, span } from "./dom.js";
 import { tally } from "./summary.js";
 import { pagedTable } from "./table.js";
-import { count, number, shorten } from "./words.js";
+import { count, number } from "./words.js";
 
-/** @import {Answer, Outcome, Scenario, Shares} from "./data.js" */
+/** @import {Answer, Outcome, Scenario} from "./data.js" */
 /** @import {Column} from "./table.js" */
 
 /** @type {Column<Outcome>} */
@@ -35,17 +44,16 @@ function numberColumn(heading, key) {
 
 const SHORTFALL_COLUMN = numberColumn("Short by", ({ failure }) => failure?.shortfall ?? 0);
 
-/** @param {Shares} shares */
-function replicasIn(shares) {
-  return sum([...shares.values()], (replicas) => replicas);
-}
-
 /** @param {Answer} answer */
 function describeAnswer(answer) {
   if (answer.extras.suspended) return span("warn", "Suspended");
   const shares = describeShares(answer.after);
   if (!answer.failure) return shares || "Nowhere";
-  return span("", span("bad", "Does not fit"), isPlacedInPart(answer) && `; gets ${shares}`);
+  return span(
+    "",
+    span("bad", "Does not fit"),
+    isPlacedInPart(answer) && span("", "; gets ", shares),
+  );
 }
 
 /** @param {Outcome} outcome */
@@ -57,24 +65,26 @@ function causeOf({ failure }) {
 function resultOf(outcome) {
   const { failure, moves, before, extras } = outcome;
   if (extras.suspended) return "Suspended";
+  if (isDown(outcome)) return "Down";
   if (failure) return isPlacedInPart(outcome) ? "Fits in part" : "Does not fit";
   if (extras.victims) return "Preempts";
   if (moves.length === 0) return "Stays";
+  if (extras.losesData) return "Loses its data";
   if (before.size === 0) return "Placed";
   return moves.some(({ from, to }) => from && to) ? "Moves" : "Scales";
 }
 
 /** @param {Outcome} outcome */
 function resultTag(outcome) {
-  const { suspended, victims, unplaced } = outcome.extras;
-  const tone = suspended || victims || unplaced ? "tag warn" : "tag";
+  const { suspended, victims, unplaced, losesData } = outcome.extras;
+  const tone = suspended || victims || unplaced || losesData ? "tag warn" : "tag";
   return span(outcome.failure ? "tag bad" : tone, resultOf(outcome));
 }
 
 /** @param {Outcome} outcome */
 function changesOf(outcome) {
   const moves = shorten(outcome.moves.map(describeMove), 2);
-  return [moves, outcome.failure && `limited by ${causeOf(outcome)}`].filter(Boolean).join("; ");
+  return joined([moves, outcome.failure && `limited by ${causeOf(outcome)}`], "; ");
 }
 
 /** @param {Scenario} scenario */
@@ -102,12 +112,16 @@ export function failuresSection({ outcomes, standing, lost }) {
             "div",
             {},
             row.failure?.message,
-            row.failure?.partial && element("p", { class: "partial" }, describePartial(row, lost)),
+            (row.failure?.partial || isDown(row)) &&
+              element("p", { class: "partial" }, describePartial(row, lost)),
+            ...(row.extras.fixes ?? []).map((fix) =>
+              element("p", { class: "fix" }, `Fix: ${text(fix)}`),
+            ),
           ),
       },
     ],
   });
-  const lead = `Limited by ${shorten(causes, 4)}. Shortfalls are in replicas.`;
+  const lead = span("", "Limited by ", shorten(causes, 4), ". Shortfalls are in replicas.");
   return section("failures", "What does not fit", lead, table);
 }
 
@@ -145,6 +159,7 @@ function wordsOf(outcome) {
     failure?.limitedBy,
     failure?.message,
     ...warnings,
+    ...(extras.nodes ?? []).flatMap(([, , ...own]) => tuples(own, 2).map(([node]) => text(node))),
     ...(extras.victims ?? []).map(([, , victim]) => text(victim)),
     ...(extras.unchecked ?? []).map(([, what]) => `unchecked ${text(what)}`),
     ...(other?.reasons ?? []),
@@ -154,14 +169,48 @@ function wordsOf(outcome) {
   );
 }
 
+/** @type {ReturnType<typeof unpackBinding>[] | undefined} Made at the first search that needs it. */
+let running;
+
+/**
+ * What a search finds outside the table: workloads that nothing happens to, and lost nodes.
+ * @param {Scenario} scenario
+ * @param {(words: string) => boolean} matches
+ */
+function findElsewhere({ outcomes, clusters }, matches) {
+  running ??= report.running.map(unpackBinding);
+  const listed = new Set(outcomes.map(({ kind, name }) => `${kind} ${name}`));
+  const unaffected = running
+    .filter(({ kind, name }) => matches(name) && !listed.has(`${kind} ${name}`))
+    .map(({ name }) => name);
+  const nodes = clusters.flatMap(({ name, lostNodes }) =>
+    lostNodes.filter(matches).map((node) => `${node} of ${name}`),
+  );
+  return joined(
+    [
+      unaffected.length > 0 && span("", "Not affected: ", shorten(unaffected, 3)),
+      nodes.length > 0 && span("", "Lost nodes: ", shorten(nodes, 3)),
+    ],
+    ". ",
+  );
+}
+
+// It outlasts a change of scenario.
+const workloadQuery = { text: "" };
+
 /** @param {Scenario} scenario */
-export function bindingsSection({ outcomes, decided, lost }) {
-  if (outcomes.length === 0) return undefined;
+export function bindingsSection(scenario) {
+  const { outcomes, decided, lost } = scenario;
+  if (outcomes.length === 0 && report.running.length === 0) return undefined;
   const table = pagedTable({
     label: "workloads",
     rows: outcomes,
     pageSize: 25,
-    words: wordsOf,
+    search: {
+      query: workloadQuery,
+      words: wordsOf,
+      elsewhere: (matches) => findElsewhere(scenario, matches),
+    },
     details: (row) => bindingDetails(row, lost),
     columns: [
       WORKLOAD_COLUMN,

@@ -1,6 +1,6 @@
 // What a scenario costs or leaves open, even if every workload in it is placed.
 import { report, sum, tuples, workloadOf } from "./data.js";
-import { count, listed } from "./words.js";
+import { count, hourly, listed } from "./words.js";
 
 /** @import {PackedScenario} from "./data.js" */
 /** @typedef {ReturnType<typeof caveatsOf>} Caveats */
@@ -35,6 +35,13 @@ export function caveatsOf(...steps) {
   const overfilled = steps.flatMap((step) => step.use.filter(isOverfilled));
   return {
     newNodes: sum(growth, ([, , nodes]) => nodes),
+    // Unless some new node has none.
+    price: growth.every(([, , nodes, , price]) => nodes === 0 || price >= 0)
+      ? sum(growth, ([, , , , price]) => Math.max(price, 0))
+      : undefined,
+    ownerless: sum(steps, (step) => step.ownerless ?? 0),
+    withoutData: all.filter((extras) => extras.losesData).length,
+    drains: sum(steps, (step) => step.drains?.length ?? 0),
     evicted: distinct(victims.filter(([, , , waiting]) => !waiting)),
     rejected: new Set(victims.filter(([, , , waiting]) => waiting).map(([, , name]) => name)).size,
     unplaced: sum(unplaced, ([, replicas]) => replicas),
@@ -48,17 +55,23 @@ export function caveatsOf(...steps) {
  * Whether "fits" would promise too much. Nodes that a group can add are room like any other.
  * @param {Caveats} caveats
  */
-export function isDoubtful({ evicted, rejected, unplaced, overfilled, unchecked, suspended }) {
-  return evicted + rejected + unplaced + overfilled + unchecked + suspended > 0;
+export function isDoubtful(caveats) {
+  return caveats.suspended > 0 || describeCaveats({ ...caveats, newNodes: 0 }) !== "";
 }
 
 /**
  * ", with 4 nodes to add and 1 pod to evict", or nothing. It leaves out the suspended workloads.
  * @param {Caveats} caveats
  */
-export function describeCaveats({ newNodes, evicted, rejected, unplaced, overfilled, unchecked }) {
+export function describeCaveats(caveats) {
+  const { newNodes, price, ownerless, withoutData, drains } = caveats;
+  const { evicted, rejected, unplaced, overfilled, unchecked } = caveats;
   const parts = [
-    newNodes > 0 && `${count(newNodes, "node")} to add`,
+    newNodes > 0 && `${count(newNodes, "node")} to add${price ? ` at ${hourly(price)}` : ""}`,
+    ownerless > 0 && `${count(ownerless, "pod")} lost for good`,
+    withoutData > 0 &&
+      count(withoutData, "workload without its data", "workloads without their data"),
+    drains > 0 && `${count(drains, "PodDisruptionBudget")} in the way of a drain`,
     evicted > 0 && `${count(evicted, "pod")} to evict`,
     rejected > 0 && `${count(rejected, "waiting workload")} to reject`,
     unplaced > 0 && `${count(unplaced, "replica")} on no node`,

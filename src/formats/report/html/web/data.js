@@ -12,12 +12,19 @@ import { printable } from "./words.js";
  *     ...zones: number[]][]} clusters
  * @property {number[][]} use A cluster, then each resource with its used and allocatable amounts.
  * @property {number[][]} bindings Kind, namespace, name and policy, then clusters with replicas.
+ * @property {number[]} running The fleet's workloads, as positions in `bindings`.
  * @property {PackedScenario} main
  * @property {PackedScenario[]} each
  *
  * @typedef {object} PackedScenario
  * @property {number} lost
  * @property {number[]} lostClusters
+ * @property {[cluster: number, ...nodes: number[]][]} [lostNodes]
+ * @property {[cluster: number, budget: number, message: number][]} [drains] Those that are blocked.
+ * @property {number} [perNode] These three count the pods that nothing starts elsewhere.
+ * @property {number} [local]
+ * @property {number} [ownerless]
+ * @property {number[]} [ownerlessNames] Of the first.
  * @property {number} decided
  * @property {number[][]} use Of the clusters where it changed.
  * @property {PackedOutcome[]} outcomes
@@ -33,7 +40,11 @@ import { printable } from "./words.js";
  * @property {number[]} [warnings]
  * @property {[cluster: number, what: number, message: number][]} [unchecked]
  * @property {number[][]} [nodes] A cluster and its count of nodes, then the first with replicas.
- * @property {[cluster: number, group: number, nodes: number, replicas: number][]} [growth]
+ * @property {[cluster: number, group: number, nodes: number, replicas: number,
+ *     price: number][]} [growth] A price is in millionths an hour, and is -1 if it is not known.
+ * @property {number} [cost] The price of the whole placement.
+ * @property {number[]} [fixes]
+ * @property {1} [losesData]
  * @property {[cluster: number, node: number, name: number, waiting: 0 | 1][]} [victims]
  *     Each is a pod, or a workload that waits on a permit.
  * @property {[cluster: number, replicas: number][]} [unplaced]
@@ -52,7 +63,7 @@ import { printable } from "./words.js";
  *     warnings: string[], other?: Answer & {reasons: string[]}, standing?: boolean}} Outcome
  *     A standing outcome is a failure of the main scenario that a later scenario inherits.
  * @typedef {{name: string, region: string, provider: string, zones: string[], ready: boolean,
- *     nodes: number, lost: boolean, before: Use, after: Use}} Cluster
+ *     nodes: number, lostNodes: string[], lost: boolean, before: Use, after: Use}} Cluster
  * @typedef {{name: string, lost: Set<string>, decided: number, outcomes: Outcome[],
  *     standing: Outcome[], clusters: Cluster[], packed: PackedScenario}} Scenario
  */
@@ -147,6 +158,19 @@ export function isPlacedInPart({ failure, after }) {
 }
 
 /**
+ * Whether it ran, and no replica of it is left.
+ * @param {Outcome} outcome
+ */
+export function isDown({ failure, before, after }) {
+  return Boolean(failure) && replicasIn(before) > 0 && replicasIn(after) === 0;
+}
+
+/** @param {Shares} shares */
+export function replicasIn(shares) {
+  return sum([...shares.values()], (replicas) => replicas);
+}
+
+/**
  * @param {number[][]} rows Of two for one cluster, the later counts.
  * @returns {(cluster: number) => Use}
  */
@@ -180,20 +204,28 @@ function unpackAnswer(before, lost, changes, extras) {
   return { after, extras, failure: { reason, message, limitedBy, shortfall, partial: !!partial } };
 }
 
+/** @param {number} binding Its position in `bindings`. */
+export function unpackBinding(binding) {
+  const [kind, namespace, name, policy, ...shares] = report.bindings[binding];
+  return {
+    kind: text(kind),
+    name: namespace ? `${text(namespace)}/${text(name)}` : text(name),
+    policy: text(policy),
+    before: new Map(tuples(shares, 2).map(([cluster, replicas]) => [text(cluster), replicas])),
+  };
+}
+
 /**
  * @param {PackedOutcome} packed
  * @param {Set<string>} lost
  * @returns {Outcome}
  */
 function unpackOutcome([binding, moves, changes, extras], lost) {
-  const [kind, namespace, name, policy, ...shares] = report.bindings[binding];
-  const before = new Map(tuples(shares, 2).map(([cluster, replicas]) => [text(cluster), replicas]));
+  const workload = unpackBinding(binding);
+  const { before } = workload;
   const { other } = extras;
   return {
-    kind: text(kind),
-    name: namespace ? `${text(namespace)}/${text(name)}` : text(name),
-    policy: text(policy),
-    before,
+    ...workload,
     moves: tuples(moves, 3).map((m) => ({ from: text(m[0]), to: text(m[1]), replicas: m[2] })),
     warnings: extras.warnings?.map(text) ?? [],
     other: other && {
@@ -212,6 +244,7 @@ export function unpackScenario(packed) {
   const lost = new Set([...report.main.lostClusters, ...packed.lostClusters].map(text));
   const before = unpackUse(report.use);
   const after = unpackUse([...report.use, ...report.main.use, ...packed.use]);
+  const lostNodes = [...new Set([report.main, packed])].flatMap((step) => step.lostNodes ?? []);
   return {
     name: text(packed.lost),
     lost,
@@ -226,6 +259,7 @@ export function unpackScenario(packed) {
       zones: zones.map(text),
       ready: ready === 1,
       nodes,
+      lostNodes: lostNodes.flatMap(([cluster, ...own]) => (cluster === name ? own.map(text) : [])),
       lost: lost.has(text(name)),
       before: before(name),
       after: after(name),

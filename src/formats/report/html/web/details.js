@@ -1,9 +1,10 @@
 // All that is known of one binding.
-import { groupBy, text, tuples } from "./data.js";
-import { element, inPortions, span } from "./dom.js";
+import { groupBy, isDown, text, tuples } from "./data.js";
+import { element, inPortions, joined, shorten, span } from "./dom.js";
 import { framedTable } from "./table.js";
-import { compareNames, count, number, shorten } from "./words.js";
+import { compareNames, count, hourly, number } from "./words.js";
 
+/** @import {Child} from "./dom.js" */
 /** @import {Extras, Move, Outcome, Shares} from "./data.js" */
 
 /** @param {number[]} unchecked A row of Extras.unchecked. */
@@ -14,6 +15,7 @@ export function describeUnchecked([cluster, what, message]) {
 /** @param {Move} move */
 export function describeMove({ from, to, replicas }) {
   const share = replicas > 0 ? `\u00a0×${number(replicas)}` : "";
+  if (from === to) return `within ${to}${share}`;
   if (from && to) return `${from} → ${to}${share}`;
   return to ? `add to ${to}${share}` : `remove from ${from}${share}`;
 }
@@ -23,16 +25,17 @@ export function describeMove({ from, to, replicas }) {
  * @param {Outcome} outcome
  * @param {Set<string>} lost
  */
-export function describePartial({ failure, before, after }, lost) {
+export function describePartial(outcome, lost) {
+  const { failure, before, after } = outcome;
+  if (isDown(outcome)) return "Down: no replica is left";
   if (!failure?.partial) return "";
   const left = [...before.keys()].filter((cluster) => !after.has(cluster) && !lost.has(cluster));
-  return [
-    after.size > 0 ? `Gets ${describeShares(after)}` : "Gets no cluster",
+  const parts = [
+    after.size > 0 ? span("", "Gets ", describeShares(after)) : "Gets no cluster",
     failure.shortfall > 0 && `still ${count(failure.shortfall, "replica")} short`,
-    left.length > 0 && `lets go of ${shorten(left, 4)}`,
-  ]
-    .filter(Boolean)
-    .join("; ");
+    left.length > 0 && span("", "lets go of ", shorten(left, 4)),
+  ];
+  return joined(parts, "; ");
 }
 
 /**
@@ -55,23 +58,25 @@ export function describeShares(shares) {
 function needsOf({ nodes, growth, victims, unplaced }, cluster) {
   /** @type {<Row extends number[]>(rows?: Row[]) => Row[]} */
   const here = (rows = []) => rows.filter((row) => text(row[0]) === cluster);
-  return [
+  const parts = [
     ...here(nodes).map(([, total, ...first]) => {
       const names = tuples(first, 2).map(
         ([node, replicas]) => `${text(node)} ×${number(replicas)}`,
       );
-      return `on ${shorten(names, names.length, total)}`;
+      return span("", "on ", shorten(names, 4, total));
     }),
-    ...here(growth).map(([, group, added, replicas]) => {
+    ...here(growth).map(([, group, added, replicas, price]) => {
       const what = added > 0 ? `add ${count(added, "node")} to` : "use nodes planned for";
-      return `${what} ${text(group)}, for ${count(replicas, "replica")}`;
+      const cost = price >= 0 ? `, at ${hourly(price)}` : "";
+      return `${what} ${text(group)}, for ${count(replicas, "replica")}${cost}`;
     }),
     ...groupBy(here(victims), ([, node]) => text(node)).map(([node, own]) => {
       const names = own.map(([, , victim]) => text(victim));
-      return `preempt ${shorten(names, 4)} on ${node}`;
+      return span("", "preempt ", shorten(names, 4), ` on ${node}`);
     }),
     ...here(unplaced).map(([, replicas]) => `${count(replicas, "replica")} on no node`),
-  ].join("; ");
+  ];
+  return joined(parts, "; ");
 }
 
 /**
@@ -126,13 +131,15 @@ function sharesTable({ before, after, other, extras }, lost) {
  */
 export function bindingDetails(outcome, lost) {
   const { kind, policy, failure, moves, warnings, other, extras } = outcome;
-  /** @type {[string, (string | undefined)[]][]} */
+  /** @type {[string, Child[]][]} */
   const facts = [
     ["Kind", [kind]],
     ["Policy", [policy]],
     ["Affinity group", [text(extras.affinity ?? 0)]],
     ["Does not fit", [failure && `${failure.reason}: ${failure.message}`]],
     ["Partial placement", [describePartial(outcome, lost)]],
+    ["Fixes", extras.fixes?.map(text) ?? []],
+    ["Cost", [extras.cost !== undefined && hourly(extras.cost)]],
     ["Suspended", extras.suspended?.map(text) ?? []],
     ["Moves", [shorten(moves.map(describeMove), 20)]],
     ["Warnings", warnings],

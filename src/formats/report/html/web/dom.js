@@ -44,6 +44,39 @@ export function button(label, act, classes = "") {
 }
 
 /**
+ * "a, b and 7 more", where the last words are a button that shows the rest.
+ * @param {string[]} names
+ * @param {number} most
+ * @param {number} total It is more than the names if the page was not given all.
+ * @returns {Child} Nothing if there are none.
+ */
+export function shorten(names, most, total = names.length) {
+  /** @param {number} shown */
+  const more = (shown) => `${shown > 0 ? "and " : ""}${number(total - shown)} more`;
+  const all = [names.join(", "), total > names.length && more(names.length)].filter(Boolean);
+  if (names.length <= most) return all.join(" ");
+  const list = element("span", { tabindex: "-1" }, `${names.slice(0, most).join(", ")} `);
+  function open() {
+    fill(list, [all.join(" ")]);
+    list.focus();
+  }
+  list.append(button(more(most), open, "link"));
+  return list;
+}
+
+/**
+ * The parts that there are, with `separator` between them.
+ * @param {Child[]} parts
+ * @param {string} separator
+ * @returns {Child} Nothing if there are none.
+ */
+export function joined(parts, separator) {
+  const present = parts.filter(Boolean);
+  const children = present.flatMap((part, i) => (i > 0 ? [separator, part] : [part]));
+  return present.length > 0 && span("", ...children);
+}
+
+/**
  * A button that shows and hides something.
  * @param {Child} label
  * @param {(open: boolean) => void} show Also called at once, if it starts open.
@@ -86,7 +119,7 @@ export function choice(group, label, checked, choose) {
 /**
  * @param {string} id
  * @param {string} heading
- * @param {string} lead
+ * @param {Child} lead
  * @param {...Child} children
  */
 export function section(id, heading, lead, ...children) {

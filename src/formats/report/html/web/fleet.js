@@ -6,7 +6,10 @@ import { amount, compareNames, count, number, percent } from "./words.js";
 
 /** @import {Cluster, Scenario, Use} from "./data.js" */
 /** @import {Child} from "./dom.js" */
-/** @typedef {{before: Use, after: Use, lost: boolean}} Usage */
+/** @typedef {{before: Use, after: Use, lost: boolean, blank?: string}} Usage */
+
+/** @type {Set<string>} What keeps workloads out, in the scenario that is shown. */
+let limiting = new Set();
 
 const MOST_CLUSTERS_OPEN = 12;
 const FLEET_PORTION = 20;
@@ -43,18 +46,23 @@ function usageOf(clusters) {
     before: addUp(ready.map((cluster) => cluster.before)),
     after: addUp(ready.filter((cluster) => !cluster.lost).map((cluster) => cluster.after)),
     lost: clusters.every((cluster) => cluster.lost),
+    blank: ready.length === 0 ? "No cluster is ready" : undefined,
   };
 }
 
 /**
- * The fullest resource, besides cpu and memory, of those that are used at all.
+ * Besides cpu and memory, a resource that keeps a workload out, or else the fullest that is used.
  * @param {Usage} usage
  */
 function tightestOther({ before, after, lost }) {
   const use = lost ? before : after;
   return [...use.keys()]
-    .filter((resource) => resource !== "cpu" && resource !== "memory" && shareOf(use, resource) > 0)
-    .toSorted((a, b) => shareOf(use, b) - shareOf(use, a))
+    .filter((resource) => resource !== "cpu" && resource !== "memory")
+    .filter((resource) => limiting.has(resource) || shareOf(use, resource) > 0)
+    .toSorted(
+      (a, b) =>
+        Number(limiting.has(b)) - Number(limiting.has(a)) || shareOf(use, b) - shareOf(use, a),
+    )
     .at(0);
 }
 
@@ -80,7 +88,8 @@ function meterCell({ before, after, lost }, resource, named = false) {
   const full = is >= NEARLY_FULL;
   const free = amount(resource, Math.max(0, amounts.allocatable - amounts.used));
   const title = `${amount(resource, amounts.used)} of ${amount(resource, amounts.allocatable)}`;
-  const reading = span("", old !== current && `${old} → `, element("b", {}, current));
+  const limits = !lost && limiting.has(resource) && span("limits", "limit");
+  const reading = span("", old !== current && `${old} → `, element("b", {}, current), limits);
   const remark = named ? resource : !lost && `${free} free`;
   const track = span(
     "track",
@@ -102,22 +111,36 @@ function meterCell({ before, after, lost }, resource, named = false) {
  * @param {Usage} usage
  */
 function usageRow(style, label, usage) {
+  const cells =
+    usage.before.size + usage.after.size > 0
+      ? [
+          meterCell(usage, "cpu"),
+          meterCell(usage, "memory"),
+          meterCell(usage, tightestOther(usage), true),
+        ]
+      : [
+          element(
+            "td",
+            { class: "remark unknown", colspan: "3" },
+            usage.blank ?? "No nodes and no summary are known",
+          ),
+        ];
   return element(
     "tr",
     { class: usage.lost ? `${style} lost` : style },
     element("th", { scope: "row" }, ...label),
-    meterCell(usage, "cpu"),
-    meterCell(usage, "memory"),
-    meterCell(usage, tightestOther(usage), true),
+    ...cells,
   );
 }
 
 /** @param {Cluster} cluster */
 function clusterRow(cluster) {
-  const { name, provider, zones, nodes, lost, ready } = cluster;
+  const { name, provider, zones, nodes, lostNodes, lost, ready } = cluster;
   const facts = [provider, zones.length > 1 ? count(zones.length, "zone") : zones[0]];
   if (nodes > 0) facts.push(count(nodes, "node"));
-  const state = lost ? span("tag bad", "Lost") : !ready && span("tag warn", "Not ready");
+  else if (cluster.before.size > 0) facts.push("summary only");
+  let state = lostNodes.length > 0 && span("tag bad", `${count(lostNodes.length, "node")} lost`);
+  if (lost || !ready) state = lost ? span("tag bad", "Lost") : span("tag warn", "Not ready");
   const label = [name, " ", state, " ", span("remark", facts.filter(Boolean).join(" · "))];
   return usageRow("cluster", label, cluster);
 }
@@ -169,8 +192,9 @@ function regionRows(region, clusters, open) {
 }
 
 /** @param {Scenario} scenario */
-export function fleetSection({ clusters }) {
+export function fleetSection({ clusters, outcomes, standing }) {
   if (clusters.length === 0) return undefined;
+  limiting = new Set([...outcomes, ...standing].map(({ failure }) => failure?.limitedBy ?? ""));
   /** @param {Cluster[]} members */
   const hit = (members) => Math.sign(sum(members, (cluster) => Number(cluster.lost)));
   const regions = groupBy(clusters, (cluster) => cluster.region).toSorted(
@@ -183,8 +207,7 @@ export function fleetSection({ clusters }) {
     regions.length > 1 &&
       element("tbody", {}, usageRow("total", ["Whole fleet"], usageOf(clusters))),
   );
-  // Where each region is one cluster, opening it would only repeat its row.
-  const open = clusters.length <= MOST_CLUSTERS_OPEN && regions.length < clusters.length;
+  const open = clusters.length <= MOST_CLUSTERS_OPEN;
   inPortions(frame.children[0], regions, {
     size: FLEET_PORTION,
     show: ([region, members]) => regionRows(region, members, open),

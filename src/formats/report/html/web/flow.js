@@ -31,7 +31,9 @@ function isPlace(name) {
 function strandedOf({ failure, extras, before, after, moves }) {
   if (!failure && !extras.suspended) return [];
   return [...before].map(([from, had]) => {
-    const moved = sum(moves, (move) => (move.from === from ? move.replicas : 0));
+    const moved = sum(moves, (move) =>
+      move.from === from && move.to !== from ? move.replicas : 0,
+    );
     return { from, to: STRANDED, replicas: had - moved - (after.get(from) ?? 0) };
   });
 }

@@ -1,4 +1,5 @@
 // Puts the page together.
+import { aftermathSection } from "./aftermath.js";
 import { bindingsSection, comparisonSection, failuresSection } from "./bindings.js";
 import { report, text, unpackScenario } from "./data.js";
 import { element, fill } from "./dom.js";
@@ -21,6 +22,7 @@ function showReport() {
     fill(headline, [scenarioVerdict(scenario, several ? "h2" : "h1")]);
     const parts = [
       failuresSection,
+      aftermathSection,
       evictionsSection,
       comparisonSection,
       fleetSection,

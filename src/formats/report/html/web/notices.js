@@ -1,8 +1,7 @@
 // The run's notes, and the decisions' warnings and unchecked rules with each text once.
 import { groupBy, report, text } from "./data.js";
 import { describeUnchecked } from "./details.js";
-import { element, inPortions, section, span } from "./dom.js";
-import { shorten } from "./words.js";
+import { element, inPortions, section, shorten, span } from "./dom.js";
 
 /** @import {Outcome, Scenario} from "./data.js" */
 

@@ -42,7 +42,7 @@ function entryOf(packed, name = text(packed.lost)) {
     failed: failures.length,
     short: sum(failures, shortfallOf),
     doubtful: isDoubtful(caveats) || isDoubtful(mainCaveats),
-    grows: caveats.newNodes + mainCaveats.newNodes > 0,
+    grows: caveats.newNodes + (packed === report.main ? 0 : mainCaveats.newNodes),
   };
 }
 
@@ -75,7 +75,7 @@ export function overallVerdict() {
 
 /** @param {ReturnType<typeof entryOf>} entry */
 function entryLabel({ name, failed, short, doubtful, grows }) {
-  let result = span("good", grows ? "✓ fits with new nodes" : "✓ fits");
+  let result = span("good", grows > 0 ? `✓ fits with ${count(grows, "new node")}` : "✓ fits");
   if (doubtful) result = span("warn", "! has caveats");
   if (failed > 0) {
     const shortfall = short > 0 ? `, ${number(short)} short` : "";
@@ -98,7 +98,7 @@ export function scenarioChooser(show) {
       compareNames(a.name, b.name),
   );
   const { main } = report;
-  if (main.outcomes.length + main.lostClusters.length > 0) {
+  if (main.outcomes.length + main.lostClusters.length > 0 || main.lostNodes) {
     entries.unshift(entryOf(main, "Starting point"));
   }
   const chosen = entries.find(({ name }) => name === history.state?.scenario) ?? entries[0];

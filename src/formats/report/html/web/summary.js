@@ -1,9 +1,10 @@
 // A scenario's verdict, and the figures behind it.
 import { caveatsOf, describeCaveats, isDoubtful } from "./caveats.js";
-import { groupBy, isPlacedInPart, report, sum, text } from "./data.js";
-import { element, span } from "./dom.js";
-import { count, number, shorten } from "./words.js";
+import { groupBy, isDown, isPlacedInPart, report, sum, text } from "./data.js";
+import { element, shorten, span } from "./dom.js";
+import { count, hourly, listed, number } from "./words.js";
 
+/** @import {Child} from "./dom.js" */
 /** @import {Caveats} from "./caveats.js" */
 /** @import {Outcome, Scenario} from "./data.js" */
 
@@ -44,9 +45,11 @@ function describeLoss({ lost, clusters }) {
   const whole = hit.every(([region, own]) => region && own.every((cluster) => cluster.lost));
   const byRegion = whole && hit.length < lost.size;
   const names = byRegion ? hit.map(([region]) => `region ${region}`) : [...lost];
-  return names.length > 2
-    ? count(names.length, byRegion ? "region" : "cluster")
-    : names.join(" and ");
+  const nodes = (report.main.lostNodes ?? []).flatMap(([, ...own]) => own);
+  return listed([
+    ...(names.length > 2 ? [count(names.length, byRegion ? "region" : "cluster")] : names),
+    ...(nodes.length > 1 ? [count(nodes.length, "node")] : nodes.map((id) => `node ${text(id)}`)),
+  ]);
 }
 
 /**
@@ -111,7 +114,7 @@ export function scenarioVerdict(scenario, tag) {
 /**
  * @param {string} label
  * @param {number} value
- * @param {string} remark
+ * @param {Child} remark
  */
 function figure(label, value, remark, style = "") {
   return element(
@@ -125,10 +128,12 @@ function figure(label, value, remark, style = "") {
 /** @param {Scenario} scenario */
 function clustersFigure({ lost, clusters }) {
   if (lost.size > 0) {
-    const remark = `of ${number(clusters.length)}: ${shorten([...lost], 2)}`;
+    const remark = span("", `of ${number(clusters.length)}: `, shorten([...lost], 2));
     return figure("Clusters lost", lost.size, remark);
   }
   const nodes = sum(clusters, (cluster) => cluster.nodes);
+  const lostNodes = sum(clusters, (cluster) => cluster.lostNodes.length);
+  if (lostNodes > 0) return figure("Nodes lost", lostNodes, `of ${number(nodes)}`);
   return figure("Clusters", clusters.length, nodes > 0 ? count(nodes, "node") : "");
 }
 
@@ -149,7 +154,9 @@ function failuresFigure({ outcomes, standing }) {
   const failed = [...outcomes, ...standing].filter((outcome) => outcome.failure);
   const short = sum(failed, ({ failure }) => failure?.shortfall ?? 0);
   const partial = failed.filter(isPlacedInPart).length;
+  const down = failed.filter(isDown).length;
   const remarks = [
+    down > 0 && `${number(down)} wholly down`,
     short > 0 && `${count(short, "replica")} short`,
     partial > 0 && `${number(partial)} placed in part`,
   ];
@@ -160,7 +167,7 @@ function failuresFigure({ outcomes, standing }) {
 /** @param {Scenario} scenario */
 export function figures(scenario) {
   const changed = scenario.outcomes.filter((outcome) => outcome.moves.length > 0).length;
-  const { newNodes, evicted, unplaced, overfilled, unchecked, suspended } = caveatsOf(
+  const { newNodes, price, evicted, unplaced, overfilled, unchecked, suspended } = caveatsOf(
     scenario.packed,
   );
   return element(
@@ -169,7 +176,8 @@ export function figures(scenario) {
     clustersFigure(scenario),
     figure("Workloads decided", scenario.decided, `${number(changed)} with changes`),
     movesFigure(scenario),
-    newNodes > 0 && figure("Nodes to add", newNodes, "from node groups"),
+    newNodes > 0 &&
+      figure("Nodes to add", newNodes, price ? `at ${hourly(price)}` : "from node groups"),
     evicted > 0 && figure("Pods to evict", evicted, "of lower priority", "warn"),
     unplaced > 0 && figure("Replicas on no node", unplaced, "they would stay pending", "warn"),
     overfilled > 0 && figure("Clusters overfilled", overfilled, "beyond allocatable", "warn"),

@@ -1,5 +1,5 @@
 // A table to search, sort and page through. Only the page in view has elements.
-import { button, disclosure, element, field, fill, span } from "./dom.js";
+import { button, disclosure, element, field, fill, joined, span } from "./dom.js";
 import { compareNames, number } from "./words.js";
 
 /** @import {Child} from "./dom.js" */
@@ -15,13 +15,21 @@ import { compareNames, number } from "./words.js";
 
 /**
  * @template Row
+ * @typedef {object} Search
+ * @property {{text: string}} query What the field starts with. It follows what is typed.
+ * @property {(row: Row) => string} words What is looked through.
+ * @property {(matches: (words: string) => boolean) => Child} elsewhere What else the query finds.
+ */
+
+/**
+ * @template Row
  * @typedef {object} TableOptions
  * @property {string} label
  * @property {Row[]} rows
  * @property {Column<Row>[]} columns
  * @property {number} pageSize
  * @property {number} [sortBy] The position of the column that is sorted at first.
- * @property {(row: Row) => string} [words] What a search looks through.
+ * @property {Search<Row>} [search]
  * @property {(row: Row) => Node} [details] What the first cell opens.
  */
 
@@ -54,9 +62,9 @@ function tableRow({ columns, details }, row) {
     opened = element("tr", { class: "details" }, cell);
     line.after(opened);
   }
-  columns.forEach(({ cell, style = "" }, index) => {
+  columns.forEach(({ heading, cell, style = "" }, index) => {
     const content = details && index === 0 ? disclosure(cell(row), showDetails) : cell(row);
-    line.append(element("td", { class: style }, content));
+    line.append(element("td", { class: style, "data-label": heading }, content));
   });
   return line;
 }
@@ -66,23 +74,26 @@ function tableRow({ columns, details }, row) {
  * @param {TableOptions<Row>} options
  */
 export function pagedTable(options) {
-  const { label, rows, columns, pageSize, words } = options;
+  const { label, rows, columns, pageSize, search } = options;
   let order = rows.map((_, index) => index);
   let matches = order;
   let page = 0;
   /** @type {string[]} Made at the first search. */
   let haystacks = [];
+  /** @type {Child} */
+  let foundElsewhere;
 
   const body = element("tbody");
   const status = element("span", { role: "status" });
   const previous = button("Previous", () => turnTo(page - 1));
   const next = button("Next", () => turnTo(page + 1));
-  const search = field({
+  const input = field({
     type: "search",
     "aria-label": `Search ${label}`,
-    placeholder: "Search by workload, cluster, policy or reason",
+    placeholder: "Search by workload, cluster, node or reason",
   });
-  search.addEventListener("input", filter);
+  input.value = search?.query.text ?? "";
+  input.addEventListener("input", filter);
   const headings = columns.map(({ heading, key, style = "" }, index) =>
     element(
       "th",
@@ -101,20 +112,25 @@ export function pagedTable(options) {
       body,
       shown.map((index) => tableRow(options, rows[index])),
     );
-    status.textContent = shown.length
-      ? `${number(first + 1)}–${number(first + shown.length)} of ${number(matches.length)}`
-      : "Nothing matches";
+    const range = `${number(first + 1)}–${number(first + shown.length)} of ${number(matches.length)}`;
+    const none = input.value.trim() ? "Nothing matches" : "No workload is affected";
+    fill(status, [joined([shown.length > 0 && range, foundElsewhere], ". ") || none]);
     // A button that was truly disabled would drop the keyboard's focus.
     previous.ariaDisabled = String(page === 0);
     next.ariaDisabled = String(page === last);
   }
 
   function filter() {
-    const terms = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    const terms = input.value.toLowerCase().split(/\s+/).filter(Boolean);
+    /** @param {string} lowered */
+    const hasAll = (lowered) => terms.every((term) => lowered.includes(term));
     matches = order;
-    if (words && terms.length > 0) {
-      if (haystacks.length === 0) haystacks = rows.map((row) => words(row).toLowerCase());
-      matches = order.filter((index) => terms.every((term) => haystacks[index].includes(term)));
+    foundElsewhere = undefined;
+    if (search) search.query.text = input.value;
+    if (search && terms.length > 0) {
+      if (haystacks.length === 0) haystacks = rows.map((row) => search.words(row).toLowerCase());
+      matches = order.filter((index) => hasAll(haystacks[index]));
+      foundElsewhere = search.elsewhere((words) => hasAll(words.toLowerCase()));
     }
     turnTo(0);
   }
@@ -141,8 +157,8 @@ export function pagedTable(options) {
   return element(
     "div",
     {},
-    words && search,
-    framedTable(label, headings, body),
-    (words || pages) && element("div", { class: "pager" }, status, pages),
+    search && input,
+    element("div", { class: "paged" }, framedTable(label, headings, body)),
+    (search || pages) && element("div", { class: "pager" }, status, pages),
   );
 }

@@ -1,6 +1,10 @@
 // Numbers and lists as text. The reader's locale is not used, so all readers see the same page.
 
 const NUMBER_FORMAT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 1 });
+const PRICE_FORMAT = new Intl.NumberFormat("en-US", {
+  minimumFractionDigits: 2,
+  maximumFractionDigits: 4,
+});
 const BYTE_UNITS = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
 
 /** Orders "c2" before "c10". */
@@ -49,13 +53,11 @@ export function amount(resource, value) {
 }
 
 /**
- * "a, b and 7 more".
- * @param {string[]} names
- * @param {number} most
+ * "1.20 an hour", with up to four decimals.
+ * @param {number} micros
  */
-export function shorten(names, most, total = names.length) {
-  const shown = names.slice(0, most).join(", ");
-  return total > most ? `${shown} and ${number(total - most)} more` : shown;
+export function hourly(micros) {
+  return `${PRICE_FORMAT.format(micros / 1e6)} an hour`;
 }
 
 /**
