@@ -41,7 +41,7 @@ Pod ReplicaOn(const Node& node, int deployment) {
   pod.spec.containers = {{.requests = {{"cpu", Quantity::Of("cpu", 100 + deployment % 4 * 50)}}}};
   if (deployment % 5 == 0) {
     pod.spec.pod_anti_affinity.required = {
-        {.selector = LabelSelector{pod.labels}, .topology_key = std::string(kHostnameLabel)}};
+        {std::string(kHostnameLabel), LabelSelector{pod.labels}}};
   }
   return pod;
 }

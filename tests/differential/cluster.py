@@ -1,6 +1,7 @@
 """A real cluster without kubelets: etcd, the API server, its controllers and the scheduler."""
 
 import json
+import os
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from cases import ZONE, Json, typed
 from claim_cases import among
-from reporting.kubernetes import Client, control_plane, serve
+from reporting.kubernetes import Client, control_plane, find_program, serve
 from reporting.programs import MeasurementError
 
 CONTROLLERS = ("deployment", "replicaset", "statefulset", "job", "resourcequota",
@@ -18,10 +19,22 @@ CONTROLLERS = ("deployment", "replicaset", "statefulset", "job", "resourcequota"
 # These are off by default in Kubernetes 1.34.
 GATES = "--feature-gates=" + ",".join(f"DRA{name}=true" for name in (
     "ConsumableCapacity", "DeviceTaints", "ExtendedResource", "PartitionableDevices"))
+SKIPPED = 77
 FACTS = {"v1": "Namespace Node Pod LimitRange ResourceQuota PersistentVolume PersistentVolumeClaim",
          "node.k8s.io/v1": "RuntimeClass", "scheduling.k8s.io/v1": "PriorityClass",
          "storage.k8s.io/v1": "StorageClass CSIDriver CSINode CSIStorageCapacity VolumeAttachment",
          "resource.k8s.io/v1": "DeviceClass ResourceSlice ResourceClaim ResourceClaimTemplate"}
+
+
+def missing_programs() -> int:
+    """0 if the control plane can be started, and otherwise the status to exit with."""
+    try:
+        for program in ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"):
+            find_program(program)
+    except MeasurementError as error:
+        print(error)
+        return 1 if "PLACEMENT_REQUIRE_LIVE" in os.environ else SKIPPED
+    return 0
 
 
 def path_of(api_version: str, kind: str, namespace: str = "") -> str:
@@ -52,6 +65,10 @@ class Cluster:
 
     def patch(self, item: Json, change: Json, part: str = "") -> None:
         self.api.call("PATCH", f"{collection_of(item)}/{item['metadata']['name']}{part}", change)
+
+    def delete(self, item: Json) -> None:
+        self.api.call("DELETE",
+                      f"{collection_of(item)}/{item['metadata']['name']}?gracePeriodSeconds=0")
 
     def change_spec(self, workload: Json) -> None:
         """A Job's template cannot be written again, as the server has added labels to it."""

@@ -9,7 +9,6 @@ Cases in which the engine means to be stricter than kube-scheduler are counted a
 
 import argparse
 import json
-import os
 import sys
 import tempfile
 from collections import Counter
@@ -18,10 +17,9 @@ from pathlib import Path
 sys.path.append(str(Path(__file__).resolve().parents[2] / "bench"))
 
 from cases import Case, Generator, Json, shared_objects, typed  # noqa: E402
-from cluster import Cluster, real_cluster  # noqa: E402
+from cluster import Cluster, missing_programs, real_cluster  # noqa: E402
 from device_cases import DeviceGenerator  # noqa: E402
-from reporting.kubernetes import find_program  # noqa: E402
-from reporting.programs import MeasurementError, positive, run  # noqa: E402
+from reporting.programs import positive, run  # noqa: E402
 from volume_cases import VolumeGenerator  # noqa: E402
 
 TOPICS = {"admission": Generator, "volumes": VolumeGenerator, "devices": DeviceGenerator}
@@ -29,7 +27,6 @@ MOST_REPLICAS = 16
 CASES_PER_CLUSTER = 100
 # How long nothing must happen before a pod counts as one that will not run.
 QUIET_SECONDS = 5
-SKIPPED = 77
 
 Pods = dict[str, list[Json]]
 
@@ -121,12 +118,8 @@ def main() -> int:
     parser.add_argument("--topics", nargs="+", choices=TOPICS, default=list(TOPICS),
                         help="the cases take turns among these")
     options = parser.parse_args()
-    try:
-        for program in ("etcd", "kube-apiserver", "kube-controller-manager", "kube-scheduler"):
-            find_program(program)
-    except MeasurementError as error:
-        print(error)
-        return 1 if "PLACEMENT_REQUIRE_LIVE" in os.environ else SKIPPED
+    if status := missing_programs():
+        return status
 
     verdicts: Counter[str] = Counter()
     seeds = range(options.first_seed, options.first_seed + options.cases)

@@ -3,6 +3,8 @@
 import json
 import os
 import ssl
+import sys
+import tempfile
 import unittest
 import urllib.request
 from pathlib import Path
@@ -11,6 +13,10 @@ import yaml
 
 from manual import ROOT, blocks
 from terminal import PATIENCE, follow_pages
+
+sys.path.append(str(ROOT / "bench"))
+
+from reporting.kubernetes import control_plane  # noqa: E402
 
 KUBECONFIG = Path(os.environ["PLACEMENT_TEST_KUBECONFIG"])
 
@@ -42,6 +48,16 @@ class Server:
 
 
 class Live(unittest.TestCase):
+    def start_plain_cluster(self):
+        """Returns a kubeconfig whose contexts eu and us both name a server without Karmada."""
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        plane = self.enterContext(control_plane(folder))
+        sample = json.loads((ROOT / "samples/plain/eu/all.json").read_text("utf-8"))["items"]
+        plane.api.create("/api/v1/nodes", [each for each in sample if each["kind"] == "Node"])
+        config = json.loads((folder / "kubeconfig.json").read_text())
+        config["contexts"] += [{**config["contexts"][0], "name": name} for name in ("eu", "us")]
+        return json.dumps(config)
+
     def test_commands(self):
         """The one server is the control plane of samples/fleet, and its member eu-west."""
         server = Server()
@@ -50,7 +66,10 @@ class Live(unittest.TestCase):
         server.create_all("/api/v1/nodes", "samples/fleet/eu-west/nodes.yaml")
         server.send("POST", "/api/v1/namespaces", {"metadata": {"name": "karmada-system"}})
 
+        plain = self.start_plain_cluster()
+
         def prepare(terminal):
+            (terminal.folder / "plain.config").write_text(plain)
             for name in ("karmada.config", "eu-west.config"):
                 (terminal.folder / name).symlink_to(KUBECONFIG)
             for name in ("ca.crt", "admin.crt", "admin.key"):

@@ -26,6 +26,9 @@ class WhyNot(Questions):
         self.assertIn("gpu=yes:NoSchedule", line["message"])
         self.assertEqual(line["fixes"][0]["message"], "tolerate the taint gpu=yes:NoSchedule")
 
+    def test_a_fleet_without_gpus_is_not_short_of_cpu(self):
+        self.assertEqual(self.failure([node("n", 1)], cpu=2, requests={GPU: 1})["limitedBy"], GPU)
+
     def test_a_selector_is_named_with_the_values_that_exist(self):
         line = self.failure([node("n", labels={"disk": "hdd"}), node("m", labels={"disk": "nvme"})],
                             nodeSelector={"disk": "ssd"})

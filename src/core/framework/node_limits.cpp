@@ -52,7 +52,11 @@ class NodeFilters::Survey {
     } else if (has_near_miss) {
       limit.cause = NameOf(*nearest);
     } else if (const auto lacking = too_small_.Sorted(); !lacking.empty()) {
-      limit.cause = lacking.front().first;
+      // If as many nodes lack a GPU as are short of cpu, the GPU is the greater obstacle.
+      const auto extended = std::ranges::find_if(lacking, [&](const Tally::Entry& each) {
+        return each.second == lacking.front().second && each.first.find('/') != std::string::npos;
+      });
+      limit.cause = (extended != lacking.end() ? extended : lacking.begin())->first;
     }
 
     std::vector<std::string> details = {DescribeCause(limit.cause)};

@@ -16,6 +16,7 @@ std::optional<ObjectKey> PolicyBook::PolicyOf(const io::Object& binding) {
 }
 
 PolicyBook::PolicyBook(FeedContext& context) {
+  if (context.options.control_plane == nullptr) return;
   Watch(context, namespaced_, "propagationpolicies");
   Watch(context, cluster_wide_, "clusterpropagationpolicies");
 }

@@ -188,7 +188,8 @@ void FindFewerReplicas(FixSearch& search) {
   };
   const std::int64_t most = request.replicas - std::max<std::int64_t>(search.failure.shortfall, 1);
   const auto count = most > 0 && fits(most) ? most : GreatestThatFits(1, most - 1, fits);
-  if (!count) return;
+  // Scaling down always succeeds, but mends no rule that is broken.
+  if (!count || (search.failure.shortfall == 0 && *count <= SumOf(request.previous))) return;
   search.found.push_back(
       {Fix::Kind::kReplicas,
        fmt::format("run {} in place of {}", Counted(*count, request.groups ? "group" : "replica"),

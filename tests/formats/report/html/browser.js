@@ -1,19 +1,32 @@
-// Runs the command line in a temporary folder, and opens its pages in headless Chromium.
+// Runs the command line in a temporary folder, and opens its pages in a headless browser.
+// That is Chromium or, if PLACEMENT_BROWSER says so, Firefox.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import playwright from "playwright-core";
 
 const folder = mkdtempSync(join(tmpdir(), "placement-html-"));
 let files = 0;
 let browser;
 
+const pathOf = (name) =>
+  execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+const inFirefox = process.env.PLACEMENT_BROWSER === "firefox";
+
 export async function launch() {
-  browser = await chromium.launch({
-    executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+  if (inFirefox) {
+    // Playwright drives a stock Firefox only through WebDriver BiDi.
+    browser = await playwright._bidiFirefox.launch({
+      channel: "moz-firefox",
+      executablePath: pathOf("firefox-esr"),
+    });
+    return;
+  }
+  browser = await playwright.chromium.launch({
+    executablePath: pathOf("chromium"),
     chromiumSandbox: process.getuid?.() !== 0,
     args: ["--disable-gpu", "--disable-quic"],
   });
@@ -51,7 +64,7 @@ export function decisionsOf(args) {
 // Hands the page of a command to `check`. Any request, dialog or message on the console fails.
 export async function withPage(args, check, options = {}) {
   const url = pathToFileURL(write("html", run(...args, "-o", "html"))).href;
-  const page = await browser.newPage({ offline: true, ...options });
+  const page = await browser.newPage({ ...(!inFirefox && { offline: true }), ...options });
   const faults = [];
   page.on("request", (request) => request.url() === url || faults.push(request.url()));
   for (const event of ["console", "pageerror", "dialog"]) {
