@@ -93,8 +93,8 @@ func TestTypesHoldAllOfRealReplies(t *testing.T) {
 
 	s = load("plain")
 	chart := sample("requests/chart.yaml")
-	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{Lose: []string{"eu"}, Local: []string{"jobs"}, Fixes: true}, "losesData fixes lostClusters ownerlessNames perNode local")
-	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{EachNodes: "topology.kubernetes.io/zone"}, "lostNodes blockedDrains")
+	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{Lose: []string{"eu"}, Local: []string{"jobs"}, Fixes: true}, "fixes lostClusters perNode local")
+	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{EachNodes: "topology.kubernetes.io/zone"}, "lostNodes blockedDrains losesData ownerlessNames")
 	lossless[DecisionBatch](t, s, opDecideBatch, chart, DecideBatchOptions{Together: true}, "clusters")
 	lossless[CapacityResult](t, s, opCapacity, chart, CapacityOptions{Together: true}, "workloads fits limitedBy detail")
 }

@@ -38,6 +38,13 @@ class DomainCounts {
   // Those of `rows` whose domain counts more than `bound`. Below 0, only touched domains are
   // judged.
   [[nodiscard]] RowMask RowsAbove(std::int64_t bound, std::size_t block, const RowMask& rows) const;
+  // The domains with a node in the block. REQUIRES: not by_node().
+  [[nodiscard]] std::span<const Topology::Domain> DomainsIn(std::size_t block) const {
+    return topology_->blocks[block].domains;
+  }
+  [[nodiscard]] std::int64_t Of(const Topology::Domain& domain) const {
+    return counts_.empty() ? 0 : CountOf(domain.id);
+  }
   // Calls visit(row, count) for those of `rows` whose domain does not count 0.
   template <typename Visit>
   void ForEachCounted(std::size_t block, const RowMask& rows, const Visit& visit) const {

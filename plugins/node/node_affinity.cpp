@@ -31,17 +31,19 @@ std::optional<std::vector<std::string>> NamedNodes(const std::vector<NodeSelecto
   return names;
 }
 
-// "the nodes have a, b", for all of the cluster's nodes.
+// "the nodes have a, b", for the cluster's nodes that are not cordoned.
 std::string ListValues(const NodeCycle& cycle, const std::string& key) {
   constexpr std::ptrdiff_t kMostListed = 6;
   const Symbol symbol = cycle.interner.Intern(key);
   std::set<std::string_view> values;
   for (std::size_t index = 0; index < cycle.cluster.block_count(); ++index) {
-    cycle.cluster.block(index).labels().ForEach(
-        symbol,
-        [&](const LabelEntry& label, const RowMask&) { values.insert(label.value.text()); });
+    const NodeBlock nodes = cycle.cluster.block(index);
+    nodes.labels().ForEach(symbol, [&](const LabelEntry& label, const RowMask& rows) {
+      if ((rows & ~nodes.unschedulable()).empty()) return;
+      values.insert(label.value.text().empty() ? std::string_view(R"("")") : label.value.text());
+    });
   }
-  if (values.empty()) return "no node has that label";
+  if (values.empty()) return "no usable node has that label";
   const std::ptrdiff_t more = std::ssize(values) - kMostListed;
   if (more > 0) values.erase(std::next(values.begin(), kMostListed), values.end());
   return fmt::format("the nodes have {}{}", fmt::join(values, ", "),

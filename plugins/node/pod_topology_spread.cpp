@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include "builtin.hpp"
 #include "common/normalize.hpp"
@@ -64,6 +65,13 @@ PLACEMENT_VECTORIZED void AddCosts(const RowValues& pods, double weight, double 
   ForEachLane(rows, [&](std::size_t row) { sums[row] += pods[row] * weight + slack; });
 }
 
+PLACEMENT_VECTORIZED void FillRows(const RowMask& rows, std::int32_t value, RowValues& scores) {
+  const auto set = [&](std::size_t row, std::int32_t in_rows) {
+    return scores[row] = (value & in_rows) | (scores[row] & ~in_rows);
+  };
+  std::ignore = FoldLanes(rows, 0, set, [](std::int32_t first, std::int32_t) { return first; });
+}
+
 std::int32_t Round(double cost) {
   return static_cast<std::int32_t>(std::min(cost + 0.5, double{INT32_MAX}));
 }
@@ -85,7 +93,43 @@ struct Soft {
     return std::exchange(weights, now) != now;
   }
 
+  // The cost of a node with every key, if only the domain of one rule has pods.
+  [[nodiscard]] std::int32_t CostOf(std::size_t rule, std::int64_t pods) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      sum += (i == rule ? static_cast<std::int32_t>(pods) : 0) * weights[i] +
+             (counts.all[i].rule->given->max_skew - 1);
+    }
+    return Round(sum);
+  }
+
+  [[nodiscard]] std::int32_t CostAt(Slot node) const {
+    double sum = 0;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      const Counted& each = counts.all[i];
+      if (!each.counts.labels(node)) continue;
+      sum += static_cast<std::int32_t>(each.counts.At(node)) * weights[i] +
+             (each.rule->given->max_skew - 1);
+    }
+    return Round(sum);
+  }
+
+  // The rule whose domains are few and large, as zones are, or else the number of rules.
+  [[nodiscard]] std::size_t CoarseRuleIn(std::size_t block) const {
+    constexpr std::size_t kFewDomains = 8;
+    return static_cast<std::size_t>(
+        std::ranges::find_if(counts.all,
+                             [&](const Counted& each) {
+                               return !each.counts.by_node() &&
+                                      each.counts.DomainsIn(block).size() <= kFewDomains;
+                             }) -
+        counts.all.begin());
+  }
+
   void Cost(std::size_t block, const RowMask& rows, RowValues& scores) const {
+    constexpr std::size_t kFewRows = 24;
+    if (rows.count() <= kFewRows)
+      return rows.ForEach([&](std::size_t row) { scores[row] = CostAt(SlotAt(block, row)); });
     Sums sums{};
     for (std::size_t i = 0; i < weights.size(); ++i) {
       RowValues pods{};
@@ -209,15 +253,22 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
              RowValues& scores) const override {
     const auto& soft = cycle.state.Get<Soft>();
-    // Most nodes have no counted pod in any of their domains, and so share one cost.
+    // Most nodes have no counted pod in any domain but their zone, and so share their zone's cost.
+    const std::size_t coarse = soft.CoarseRuleIn(nodes.index());
     RowMask counted;
-    double slack = 0;
-    for (const Counted& each : soft.counts.all) {
-      counted |= each.counts.RowsAbove(0, nodes.index(), rows);
-      counted |= rows & soft.counts.labelled[nodes.index()] & ~each.counts.labelled(nodes.index());
-      slack += each.rule->given->max_skew - 1;
+    for (std::size_t i = 0; i < soft.counts.all.size(); ++i) {
+      const DomainCounts& counts = soft.counts.all[i].counts;
+      if (i != coarse) counted |= counts.RowsAbove(0, nodes.index(), rows);
+      counted |= rows & soft.counts.labelled[nodes.index()] & ~counts.labelled(nodes.index());
     }
-    scores.fill(Round(slack));
+    scores.fill(soft.CostOf(coarse, 0));
+    if (coarse < soft.counts.all.size()) {
+      const DomainCounts& counts = soft.counts.all[coarse].counts;
+      for (const Topology::Domain& domain : counts.DomainsIn(nodes.index())) {
+        if (const std::int64_t pods = counts.Of(domain); pods != 0)
+          FillRows(domain.rows, soft.CostOf(coarse, pods), scores);
+      }
+    }
     if (!counted.empty()) soft.Cost(nodes.index(), counted, scores);
     (rows & ~soft.counts.labelled[nodes.index()]).ForEach([&](std::size_t row) {
       scores[row] = kUnscored;

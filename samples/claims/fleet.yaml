@@ -9,6 +9,11 @@ kind: Node
 metadata: {name: n2, labels: {kubernetes.io/hostname: n2}}
 status: {allocatable: {cpu: "32", memory: 128Gi, pods: "110"}}
 ---
+apiVersion: v1
+kind: Pod
+metadata: {namespace: kube-system, name: coredns}
+spec: {nodeName: n2, containers: [{name: coredns, resources: {requests: {cpu: 100m}}}]}
+---
 apiVersion: storage.k8s.io/v1
 kind: StorageClass
 metadata: {name: local}

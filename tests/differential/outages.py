@@ -31,16 +31,25 @@ def lines_of(binary: Path, *arguments: str | Path, stdin: str = "") -> dict[str,
 
 
 def lose(cluster: Cluster, zones: set[str]) -> None:
-    """Does what the node lifecycle controller and the pod garbage collector would."""
-    lost = set()
-    for node in cluster.items("v1", "Node"):
-        if node["metadata"]["labels"].get(ZONE) in zones:
-            lost.add(node["metadata"]["name"])
-            taint = {"key": "node.kubernetes.io/unreachable", "effect": "NoSchedule"}
-            cluster.patch(node, {"spec": {"taints": [*node["spec"].get("taints", []), taint]}})
-    for pod in cluster.items("v1", "Pod"):
-        if pod["spec"].get("nodeName") in lost:
-            cluster.delete(pod)
+    """Does what the node lifecycle controller and the garbage collectors would. All the pods go at
+    once, as far as the scheduler can tell, because every node is closed meanwhile."""
+    nodes = cluster.items("v1", "Node")
+    closed = {"key": "node.kubernetes.io/unreachable", "effect": "NoSchedule"}
+    for node in nodes:
+        cluster.patch(node, {"spec": {"taints": [*node["spec"].get("taints", []), closed]}})
+    lost = {node["metadata"]["name"] for node in nodes
+            if node["metadata"]["labels"].get(ZONE) in zones}
+    pods = {pod["metadata"]["uid"]: pod for pod in cluster.items("v1", "Pod")
+            if pod["spec"].get("nodeName") in lost}
+    for pod in pods.values():
+        cluster.delete(pod)
+    for claim in cluster.items("v1", "PersistentVolumeClaim"):
+        if any(owner["uid"] in pods for owner in claim["metadata"].get("ownerReferences", [])):
+            cluster.patch(claim, {"metadata": {"finalizers": None}})
+            cluster.delete(claim)
+    for node in nodes:
+        if node["metadata"]["name"] not in lost:
+            cluster.patch(node, {"spec": {"taints": node["spec"].get("taints")}})
 
 
 def compare(binary: Path, folder: Path, cluster: Cluster, seeds: range) -> Counter[str]:

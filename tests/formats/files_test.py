@@ -14,7 +14,7 @@ NBSP = "\u00a0"
 
 # For each flag, objects that all bear on the result.
 CLEAN = {
-    "--fleet": [node("a"), node("b", cpu=4)],
+    "--fleet": [node("n"), node("b", cpu=4), resident("busy", asking(cpu=1))],
     "-f": [request(), {**request(replicas=5), "metadata": {"name": "api"}}],
     "--config": [
         yaml.safe_load((SAMPLES / "config/bin-packing.yaml").read_text()),
@@ -40,10 +40,13 @@ def as_saved(text):
 
 
 class CleanResult(CommandCase):
-    def result(self, flag, path, **options):
+    def run_with(self, flag, path, **options):
         fleet = self.write("usual.json", lines(*CLEAN["--fleet"]))
-        done = place({"--fleet": fleet, "-f": self.write("usual.yaml", helm(CLEAN["-f"])),
+        return place({"--fleet": fleet, "-f": self.write("usual.yaml", helm(CLEAN["-f"])),
                       flag: path}, **options)
+
+    def result(self, flag, path, **options):
+        done = self.run_with(flag, path, **options)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         return done.stdout
 
@@ -51,7 +54,8 @@ class CleanResult(CommandCase):
         for flag, objects in CLEAN.items():
             clean = self.result(flag, self.write("clean.json", json.dumps(objects)))
             for part in objects:
-                self.assertNotEqual(self.result(flag, self.write("part.json", lines(part))), clean)
+                part_alone = self.write("part.json", lines(part))
+                self.assertNotEqual(self.run_with(flag, part_alone).stdout, clean)
             forms = {"lines.jsonl": lines(*objects), "helm.yaml": helm(objects),
                      "list.json": json.dumps(as_list(objects), indent=4),
                      "list.yml": yaml.safe_dump(as_list(objects))}
@@ -108,11 +112,11 @@ spec:
                          self.result("-f", self.write("clean.json", lines(clean))))
 
     def test_a_folder_with_other_files(self):
-        first, second = CLEAN["--fleet"]
-        clean = self.result("--fleet", self.write("clean.json", lines(first, second)))
+        *nodes, pod = CLEAN["--fleet"]
+        clean = self.result("--fleet", self.write("clean.json", lines(*nodes, pod)))
         self.write("fleet/README.md", "# Our: fleet: [")
-        self.write("fleet/a.json", lines(first))
-        self.write("fleet/B.YAML", helm([second]))
+        self.write("fleet/a.json", lines(*nodes))
+        self.write("fleet/B.YAML", helm([pod]))
         self.assertEqual(self.result("--fleet", self.folder / "fleet"), clean)
 
     def test_fields_that_are_not_read_are_no_slips(self):

@@ -160,9 +160,11 @@ TEST_CASE("What a fleet holds besides is counted or kept aside", "[io]") {
 )"),
                                                cache);
   REQUIRE(ErrorOf(loaded) == "ok");
-  CHECK(loaded->notes ==
-        std::vector<std::string>{"skipped 3 objects of the fleet: 1 DaemonSet.apps, 2 Service",
-                                 "no pod fits on 1 node without status.allocatable.pods"});
+  CHECK(loaded->notes == std::vector<std::string>{
+                             "skipped 3 objects of the fleet that placement does not read",
+                             "no pod fits on 1 node without status.allocatable.pods",
+                             "the nodes of default have no pods at all, so they count as empty; "
+                             R"(add the output of "kubectl get pods -A -o json")"});
   CHECK(loaded->priority_classes.values.at("low") == 2);
   CHECK(loaded->priority_classes.global_default == "low");
 }

@@ -13,7 +13,7 @@ from support import NODES, faults, read_yaml, run, walk
 STRANGER = "q" * 40  # Near no known name, so that an error lists them all.
 REMOVED = object()
 REQUEST = {"apiVersion": "placement/v1", "kind": "PlacementRequest", "metadata": {"name": "web"}}
-OUTPUTS = ("decision.", "what-if.", "reservation.", "openapi.")
+OUTPUTS = ("decision.", "what-if.", "capacity.", "scenario.", "reservation.", "openapi.")
 COMPLETE = read_yaml(Path(__file__).with_name("complete.yaml").read_text("utf-8"))
 
 

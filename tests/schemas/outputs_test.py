@@ -95,7 +95,7 @@ RUNS = (
     ("whatif --fleet plain --lose zone=eu-a", None),
     ("capacity --fleet plain -f requests/chart.yaml --together", None),
     ("capacity --fleet fleet -f -", COMPONENTS),
-    ("capacity --fleet - -f burst/requests.yaml", GRADED),
+    ("capacity --fleet - -f burst/requests.yaml", {**GRADED, "status": {}}),
 )
 
 

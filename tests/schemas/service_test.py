@@ -147,7 +147,7 @@ class Service(unittest.TestCase):
         self.start("--fleet", "plain")
         self.await_log("ready")
         self.call("/v1/whatif?loseNodes=pool&local=shop")
-        self.assertFalse(self.call("/v1/whatif?eachNodes=topology.kubernetes.io/zone")["fits"])
+        self.assertTrue(self.call("/v1/whatif?eachNodes=topology.kubernetes.io/zone")["fits"])
         self.assertEqual(self.replies.unseen("scenario."), set())
 
     def test_the_routes_and_their_parameters_are_the_same(self):

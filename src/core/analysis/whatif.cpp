@@ -215,6 +215,10 @@ Result<WhatIfResult> WhatIf(const Engine& engine, const Snapshot& snapshot,
   }
   // Each decision has the version that was asked about, whatever was placed before it.
   const auto stamp = [&](Scenario& scenario) {
+    // A failure is settled last, but its partial placement took room when it was decided.
+    std::ranges::stable_sort(scenario.bindings, {}, [](const BindingOutcome& each) {
+      return each.decision.placement() != nullptr ? each.decision.snapshot : UINT64_MAX;
+    });
     for (BindingOutcome& each : scenario.bindings) {
       each.decision.snapshot = snapshot.version();
       if (each.comparison) each.comparison->decision.snapshot = snapshot.version();

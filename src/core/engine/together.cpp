@@ -176,8 +176,11 @@ void PlaceTogether(const Placer& placer, Fork& fork, std::span<const Request> re
     failed = best.failed;
     culprit = best.decisions[failed];
     if (placer.options.fixes) culprit.fixes = application.FixesFor(fleet, best);
-    where = fmt::format("no cluster takes all {} together; in {}, which comes closest: ",
-                        Counted(std::ssize(requests), "workload"), best.cluster);
+    where = fmt::format("no cluster takes {}; in {}, which comes closest: ",
+                        requests.size() == 1
+                            ? "it whole"
+                            : fmt::format("all {} workloads together", requests.size()),
+                        best.cluster);
   }
   Failure failure =
       culprit.failure.value_or(Failure{FailureReason::kNoClusterFit, "no cluster fits"});

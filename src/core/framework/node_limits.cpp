@@ -60,7 +60,8 @@ class NodeFilters::Survey {
     }
 
     std::vector<std::string> details = {DescribeCause(limit.cause)};
-    if (has_near_miss && NameOf(*nearest) != limit.cause) {
+    if (has_near_miss && NameOf(*nearest) != limit.cause &&
+        !nearest->reason.ends_with(limit.cause)) {
       details.push_back(fmt::format("{} with room {} ruled out: {}",
                                     Counted(nearest->with_room, "node"),
                                     nearest->with_room == 1 ? "is" : "are", Describe(*nearest)));
@@ -163,8 +164,10 @@ class NodeFilters::Survey {
   }
 
   [[nodiscard]] bool IsServedByClaim(SymbolId resource) const {
-    return std::ranges::count(cycle_.replica.pod->spec.claims.extended, resource.text(),
-                              &ExtendedClaim::resource) > 0;
+    return std::ranges::any_of(
+        cycle_.replica.pod->spec.claims.extended, [&](const ExtendedClaim& each) {
+          return each.resource == resource.text() && !each.device_class.empty();
+        });
   }
 
   [[nodiscard]] static bool IsAboutRoom(const Refusal& refusal) {

@@ -173,13 +173,8 @@ TEST_CASE("After a loss or a change, the checker accepts every step and the flee
 
     const std::map<std::string, Request> before = fleet.bindings;
     fleet.Lose(result.main.lost_clusters);
-    // Failures are listed last, but a partial placement took its room when it was decided.
-    std::vector<BindingOutcome> in_order = result.main.bindings;
-    std::ranges::stable_sort(in_order, {}, [](const BindingOutcome& each) {
-      return each.decision.placement() != nullptr ? each.decision.snapshot : UINT64_MAX;
-    });
     std::map<std::string, int> listed;
-    for (const BindingOutcome& outcome : in_order) {
+    for (const BindingOutcome& outcome : result.main.bindings) {
       const std::string& name = outcome.decision.request.name;
       INFO(ToJson(outcome));
       ++listed[name];

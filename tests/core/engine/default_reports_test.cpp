@@ -41,7 +41,7 @@ TEST_CASE("A failure names what stands in the way", "[default]") {
       {Web(3).Affinity(Names({"us1"})), "Unschedulable", "us1 1 (quota requests.cpu)",
        "quota requests.cpu", 2},
       {Web(1).Affinity(Names({"us1"})).NodeSelector("disk", "ssd"), "Unschedulable",
-       "us1 0 (NodeAffinity)", "NodeAffinity", 1},
+       "us1 0 (NodeAffinity; asks for disk=ssd; no usable node has that label)", "NodeAffinity", 1},
       {Web(5).Divide(Division::kDuplicated), "Unschedulable",
        "needs 5 replicas in one cluster, 3 fit", "memory", 2},
       {Web(4).Spread(SpreadField::kRegion, 3, 0), "Unschedulable",

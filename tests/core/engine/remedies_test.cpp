@@ -86,11 +86,12 @@ TEST_CASE("An explanation says how far new nodes and victims go", "[growth][pree
       ToJson(decision),
       ContainsSubstring(
           R"("growth":{"available":8,"nodeGroups":[{"name":"pool","nodes":2,"limitedBy":"up to maxSize"},)"
-          R"({"name":"tiny","nodes":0,"limitedBy":"whose nodes do not fit the pod"}]},)"
+          R"x({"name":"tiny","nodes":0,"limitedBy":"whose nodes do not fit the pod (Insufficient cpu)"}]},)x"
           R"("preemption":{"available":12,"victims":4})"));
   CHECK_THAT(io::Report({&decision, 1}, {&request, 1}),
-             ContainsSubstring("a takes 8 with new nodes (pool +2 up to maxSize, tiny +0 whose "
-                               "nodes do not fit the pod), or 12 with those and 4 victims"));
+             ContainsSubstring(
+                 "a takes 8 with new nodes (pool +2 up to maxSize, tiny +0 whose "
+                 "nodes do not fit the pod (Insufficient cpu)), or 12 with those and 4 victims"));
   CHECK_FALSE(ExplanationOf(fleet.Explain(request), "a").preemption);
 }
 

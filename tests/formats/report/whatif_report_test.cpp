@@ -103,7 +103,7 @@ TEST_CASE("Each further loss counts what did not fit to begin with", "[cli]") {
        MovedTo({}),
        {MovedTo({.unplaced = 1})},
        "0      0  1 replica on no node",
-       "No binding fails without any one of 1 cluster, with the caveats above."},
+       "No binding fails without any one of 1 cluster, but see the caveats."},
   }));
   CAPTURE(row.name);
   const WhatIfResult result{.main = {.decided = 1, .bindings = {row.first}},

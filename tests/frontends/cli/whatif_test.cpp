@@ -42,7 +42,7 @@ TEST_CASE("The exit status and streams of whatif follow the outcome", "[cli]") {
       {"--lose ap-east -o json", 0},
       {"--lose eu-north --lose cluster=ap-east", 0, "Without ap-east, eu-north: "},
       {"--lose eu-north,ap-east", 0, "Without ap-east, eu-north: "},
-      {"--lose region=us -o json", 1,
+      {"--lose region=us --no-fixes -o json", 1,
        R"("limitedBy":"nvidia.com/gpu","shortfall":2,"policy":"ranker","partial":[{"name":"eu-west")"},
       {"--each region -o json", 1,
        R"({"from":"ap-south","to":"us-west","replicas":3}],"lost":"ap"})"},
@@ -125,7 +125,7 @@ TEST_CASE("Long work shows progress on a terminal, and Ctrl-C stops it", "[cli]"
   std::string bindings;
   for (int i = 0; i < 100; ++i) bindings += BindingOn("w" + std::to_string(i), "");
   const Exit exit = InterruptIn(folder, TwoNodes(folder, bindings) + " --config slow.yaml",
-                                "bindings decided: 1 of 100 (1%)");
+                                "workloads decided: 1 of 100 (1%)");
   CHECK(exit.status == 130);
   CHECK(exit.out.empty());
   CHECK_THAT(exit.err, ContainsSubstring("\r\x1b[Kerror: stopped before the end"));

@@ -10,7 +10,7 @@ class LifecycleTest(ServiceCase):
         server.process.stdin.write(FLEET + '{"apiVersion": "v1", "kind": "Service"}')
         server.process.stdin.close()
         server.await_log("ready")
-        self.assertIn("Service", server.log[-2]["message"])
+        self.assertIn("skipped 1 object", server.log[-3]["message"])
         self.assertEqual(server.get("/readyz").status, 200)
 
     def test_it_stops_while_the_fleet_loads(self):

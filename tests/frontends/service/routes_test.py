@@ -112,7 +112,7 @@ class RoutesTest(ServiceCase):
         expected = subprocess.run(
             [BINARY, "whatif", "--fleet", fleet, "--lose", "region=us", "--lose", "eu-north",
              "-o", "json"], capture_output=True, text=True).stdout.splitlines()
-        reply = self.serve(fleet=fleet).post("/v1/whatif?lose=region=us&lose=eu-north")
+        reply = self.serve(fleet=fleet).post("/v1/whatif?lose=region=us&lose=eu-north&fixes")
         self.assertFalse(reply.json["fits"])
         # The service has rebuilt the bindings' reservations, so its versions are higher.
         self.assertEqual([{**each, "snapshot": 0} for each in reply.json["bindings"]],

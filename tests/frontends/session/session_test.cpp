@@ -129,7 +129,7 @@ TEST_CASE_METHOD(SessionRig, "Classes and bindings last from one update to the n
               .ok());
   CHECK_THAT(session->Decide(pod).json, ContainsSubstring("the cluster has no such class"));
   CHECK_THAT(session->WhatIf("", {.lose = {"a"}}).json,
-             ContainsSubstring(R"({"fits":true,"bindings":[],"notes":[)"));
+             ContainsSubstring(R"({"fits":true,"bindings":[],"scenarios":[)"));
 }
 
 TEST_CASE_METHOD(SessionRig, "A call holds one request, or a batch within the limit", "[api]") {

@@ -37,7 +37,7 @@ describe("the page", () => {
         "shop/train",
         "2",
         GPU,
-        `${message} Gets us-1 ×4; still 2 replicas short`,
+        `${message} Gets us-1 ×4; still 2 replicas short Fix: run 4 replicas in place of 6`,
       ]);
 
       assert.deepEqual(await texts(page, "#fleet .region th"), [
@@ -120,7 +120,9 @@ describe("the page", () => {
       ]);
       await keyboard.press("Enter");
 
-      for (let i = 0; i < 26; i++) await keyboard.press("Tab");
+      for (let i = 0; i < 40 && (await focused(page)).join() !== "Next"; i++) {
+        await keyboard.press("Tab");
+      }
       await keyboard.press("Enter");
       assert.deepEqual(await texts(page, "#workloads [role=status]"), ["26–32 of 32"]);
       assert.equal(await page.locator(ROWS).count(), 7);
@@ -146,7 +148,7 @@ describe("the page", () => {
   it("lays a scenario of --each over what --lose left", () =>
     withPage(["whatif", ...fleet, "--lose", "eu-2", "--each", "cluster"], async (page) => {
       await page.getByLabel("Starting point").check();
-      assert.deepEqual(await texts(page, "#fleet .cluster.lost th"), ["eu-2 Lost"]);
+      assert.deepEqual(await texts(page, "#fleet .cluster.lost th"), ["eu-2 Lost summary only"]);
       await page.getByLabel("eu-1").check();
       assert.deepEqual(await texts(page, "#fleet .cluster.lost th"), ["eu-1 Lost", "eu-2 Lost"]);
       assert.equal((await texts(page, "#fleet .total td"))[0], "28% → 35% 130 cores free");
@@ -171,7 +173,9 @@ describe("the page", () => {
     const args = ["place", "--fleet", sample("burst/fleet"), "-f", sample("burst/requests.yaml")];
     const placed = decisionsOf(args).flatMap((each) => each.clusters);
     return withPage(args, async (page) => {
-      assert.deepEqual(await texts(page, "h1"), ["Everything fits, with 4 nodes to add"]);
+      assert.deepEqual(await texts(page, "h1"), [
+        "Everything fits, with 4 nodes to add at 3.50 an hour",
+      ]);
       assert.deepEqual(await ends(page, "sources"), {
         "New replicas": total(placed.map((each) => each.replicas)),
       });

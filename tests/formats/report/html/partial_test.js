@@ -32,7 +32,7 @@ describe("the page", () => {
       assert.deepEqual(await ends(page, "sources"), { a: 6 });
       assert.deepEqual(await ends(page, "targets"), { b: 4, "Not replaced": 2 });
       assert.deepEqual((await cells(page)).slice(1, 6), ["Fits in part", "6", "4", "4", "2"]);
-      assert.match((await texts(page, "#fleet .total td"))[0], /→ 100% 0 cores free$/);
+      assert.match((await texts(page, "#fleet .total td"))[0], /→ 100% limit 0 cores free$/);
     });
   });
 
@@ -48,8 +48,8 @@ describe("the page", () => {
   it("names the cluster that a failure lets go of", () => {
     const web = binding("web", { a: 2 }, undefined, { clusterAffinity: { exclude: ["a", "b"] } });
     return withPage(place(twoClusters, web), async (page) => {
-      assert.match((await texts(page, ".partial"))[0], /^Gets no cluster; .*lets go of a$/);
-      assert.deepEqual((await cells(page)).slice(1, 4), ["Does not fit", "2", "–"]);
+      assert.match((await texts(page, ".partial"))[0], /^Down: no replica is left; lets go of a$/);
+      assert.deepEqual((await cells(page)).slice(1, 4), ["Down", "2", "–"]);
       assert.deepEqual(await ends(page, "sources"), { a: 2 });
     });
   });

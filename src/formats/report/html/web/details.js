@@ -27,12 +27,14 @@ export function describeMove({ from, to, replicas }) {
  */
 export function describePartial(outcome, lost) {
   const { failure, before, after } = outcome;
-  if (isDown(outcome)) return "Down: no replica is left";
-  if (!failure?.partial) return "";
+  const down = isDown(outcome);
+  if (!down && !failure?.partial) return "";
   const left = [...before.keys()].filter((cluster) => !after.has(cluster) && !lost.has(cluster));
+  const shortfall = failure?.shortfall ?? 0;
   const parts = [
-    after.size > 0 ? span("", "Gets ", describeShares(after)) : "Gets no cluster",
-    failure.shortfall > 0 && `still ${count(failure.shortfall, "replica")} short`,
+    down && "Down: no replica is left",
+    !down && (after.size > 0 ? span("", "Gets ", describeShares(after)) : "Gets no cluster"),
+    !down && shortfall > 0 && `still ${count(shortfall, "replica")} short`,
     left.length > 0 && span("", "lets go of ", shorten(left, 4)),
   ];
   return joined(parts, "; ");

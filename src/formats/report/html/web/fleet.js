@@ -89,7 +89,13 @@ function meterCell({ before, after, lost }, resource, named = false) {
   const free = amount(resource, Math.max(0, amounts.allocatable - amounts.used));
   const title = `${amount(resource, amounts.used)} of ${amount(resource, amounts.allocatable)}`;
   const limits = !lost && limiting.has(resource) && span("limits", "limit");
-  const reading = span("", old !== current && `${old} → `, element("b", {}, current), limits);
+  const reading = span(
+    "",
+    old !== current && `${old} → `,
+    element("b", {}, current),
+    limits && " ",
+    limits,
+  );
   const remark = named ? resource : !lost && `${free} free`;
   const track = span(
     "track",
