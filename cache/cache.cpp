@@ -7,6 +7,7 @@
 
 #include "cache/deletions.hpp"
 #include "cache/node_topology.hpp"
+#include "cache/room/group_discovery.hpp"
 #include "cache/room/pending_pods.hpp"
 
 namespace placement {
@@ -117,6 +118,7 @@ Status Cache::Impl::Write(std::span<const Change> changes, std::unique_lock<std:
     }
   }
   detail::LocateImpliedClusters(Access::Data(next), changes);
+  detail::DiscoverGroups(Access::Data(next), changes);
   detail::HoldReview review = writer_.TakeReview(Access::Data(next));
   if (settle_holds) settle_holds(review, next);
   writer_.FreeVacatedRows(review, Access::Data(next));

@@ -59,11 +59,19 @@ struct PendingSeat {
   Cow<PendingPod> pod;
 };
 
+// Which parts of a node group the cache has worked out by itself.
+struct Inferred {
+  bool group = false;
+  bool node_template = false;
+  bool price = false;
+};
+
 struct GroupSpec {
   NodeGroupInfo object;
   Selector selector;
   NodeRecord fresh;
   std::vector<Cow<Resident>> daemons;
+  Inferred inferred;
 };
 
 struct GroupState {

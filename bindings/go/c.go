@@ -95,6 +95,10 @@ func opCapacity(h *handle, in, o text, reply **C.placement_reply_t) C.int {
 	return C.placement_capacity(h, in.data, in.length, o.data, o.length, reply)
 }
 
+func opRightsize(h *handle, _, o text, reply **C.placement_reply_t) C.int {
+	return C.placement_rightsize(h, o.data, o.length, reply)
+}
+
 func opApply(h *handle, in, o text, reply **C.placement_reply_t) C.int {
 	return C.placement_apply(h, in.data, in.length, o.data, o.length, reply)
 }

@@ -22,6 +22,10 @@ type Capacity struct {
 	Clusters  []ClusterCapacity `json:"clusters"` // Those that pass the filters, in name order.
 	Unchecked []Unchecked       `json:"unchecked,omitempty"`
 	Warnings  []string          `json:"warnings,omitempty"`
+
+	// These two are set if a HorizontalPodAutoscaler came with the workload.
+	MaxReplicas    int32 `json:"maxReplicas,omitempty"`
+	MaxReplicasFit *bool `json:"maxReplicasFit,omitempty"`
 }
 
 // A ClusterCapacity is one cluster's part of a Capacity.

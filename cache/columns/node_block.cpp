@@ -36,6 +36,11 @@ NodeRecord MakeNodeRecord(const Node& node, const Interner& interner, const Cach
     }
     return 0;
   };
+  for (const std::string_view key :
+       {"cluster-autoscaler.kubernetes.io/scale-down-disabled", "karpenter.sh/do-not-disrupt"}) {
+    const auto found = node.annotations.find(key);
+    if (found != node.annotations.end() && found->second == "true") record.marked_to_stay = true;
+  }
   record.cpu_capacity = capacity(kCpu);
   record.memory_capacity = capacity(kMemory);
   record.images.reserve(node.images.size());

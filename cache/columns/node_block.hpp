@@ -35,6 +35,7 @@ struct NodeRecord {
   Symbol name;
   bool unschedulable = false;
   bool upcoming = false;
+  bool marked_to_stay = false;  // By an annotation for the Cluster Autoscaler or for Karpenter.
   std::int64_t cpu_capacity = 0;
   std::int64_t memory_capacity = 0;
   LabelSet labels;

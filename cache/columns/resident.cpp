@@ -182,6 +182,7 @@ PodDigest DigestSpec(std::string_view namespace_name, const Labels& labels, cons
 PodDigest Digest(const Pod& pod, const Interner& interner, const CacheOptions& options) {
   PodDigest digest = DigestSpec(pod.namespace_name, pod.labels, pod.spec, interner, options);
   digest.pod_class.terminating = pod.terminating;
+  digest.pod_class.eviction_bar = pod.eviction_bar;
   if (!pod.controller.kind.empty()) DigestController(pod, interner, digest);
   if (pod.spec.containers.size() + pod.spec.init_containers.size() > 1)
     DigestContainers(pod.spec, interner, digest.pod_class);

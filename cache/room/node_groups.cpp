@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <string>
+#include "cache/room/node_template.hpp"
 #include "placement/plugin/admission.hpp"
 
 namespace placement::detail {
@@ -25,11 +26,6 @@ bool IsIdle(const ClusterData& cluster, Slot node) {
                             : IsReserved(resident);
   };
   return std::ranges::none_of(cluster.row(node).residents, needs_node);
-}
-
-bool IsMember(const GroupSpec& spec, const NodeRecord& node) {
-  return (!spec.selector.empty() && spec.selector.Matches(node.labels)) ||
-         std::ranges::binary_search(spec.object.node_names, node.name.text());
 }
 
 std::int64_t AmountOf(const Amounts& amounts, std::string_view resource) {
@@ -137,6 +133,27 @@ void ForEachUse(const NodeRecord& node, const ScalingInfo& scaling, const Visit&
   }
 }
 
+// How many more of its nodes the maximums of the group's pool allow.
+std::int64_t RoomInPool(const ClusterData& cluster, const GroupSpec& spec) {
+  const auto size_of = [](const NodeRecord& node, std::string_view resource) {
+    return static_cast<double>(resource == "nodes"   ? 1
+                               : resource == kCpu    ? node.cpu_capacity
+                               : resource == kMemory ? node.memory_capacity
+                                                     : AmountOf(node.allocatable, resource));
+  };
+  double room = INT32_MAX;
+  for (const auto& [resource, most] : spec.object.pool.maximums) {
+    auto left = static_cast<double>(most.AmountOf(resource));
+    for (const Cow<GroupState>& each : *cluster.groups) {
+      if (each->spec->object.pool.name == spec.object.pool.name)
+        left -= size_of(each->spec->fresh, resource) * PlannedSize(cluster, *each);
+    }
+    if (const double size = size_of(spec.fresh, resource); size > 0)
+      room = std::clamp(left / size, 0.0, room);
+  }
+  return static_cast<std::int64_t>(room);
+}
+
 // SyncUpcoming then makes those rows again, from the group's template as it is now.
 void AbandonIdle(FleetData& fleet, Slot home, GroupState& group) {
   while (!group.upcoming.empty() && IsIdle(fleet.clusters[home], group.upcoming.back().slot))
@@ -144,6 +161,11 @@ void AbandonIdle(FleetData& fleet, Slot home, GroupState& group) {
 }
 
 }  // namespace
+
+bool IsMember(const GroupSpec& group, const NodeRecord& node) {
+  return (!group.selector.empty() && group.selector.Matches(node.labels)) ||
+         std::ranges::binary_search(group.object.node_names, node.name.text());
+}
 
 bool SeesAllNodes(const ClusterData& cluster) {
   return cluster.node_count() > 0 || AmountOf(cluster.record.OrDefault().allocatable, kCpu) == 0;
@@ -155,12 +177,14 @@ std::int32_t PlannedSize(const ClusterData& cluster, const GroupState& group) {
          static_cast<std::int32_t>(group.upcoming.size() - group.ordered);
 }
 
-std::vector<std::int32_t> Headrooms(const ClusterData& cluster) {
+std::vector<std::int32_t> Headrooms(const ClusterData& cluster, Orderer orderer) {
   const ScalingInfo& scaling = cluster.scaling.OrDefault();
   // In thousandths, as whole numbers, so that the order of the nodes cannot change a sum.
   __extension__ using Wide = __int128;
   std::map<std::string_view, Wide> left;
   for (const auto& [name, most] : scaling.maximums) left[name] = Wide{most} * 1000;
+  if (const auto& given = cluster.record.OrDefault().object.autoscaling; given && given->max_nodes)
+    left.try_emplace("nodes", Wide{*given->max_nodes} * 1000);
   const auto for_each_limit = [&](const NodeRecord& node, const auto& visit) {
     ForEachUse(node, scaling, [&](std::string_view name, double amount) {
       if (const auto limit = left.find(name); limit != left.end() && amount > 0) {
@@ -185,7 +209,10 @@ std::vector<std::int32_t> Headrooms(const ClusterData& cluster) {
   headrooms.reserve(groups.size());
   for (const Cow<GroupState>& group : groups) {
     const NodeGroupInfo& info = group->spec->object;
-    Wide most = info.backing_off ? 0 : info.max_size - PlannedSize(cluster, *group);
+    const bool is_closed = info.backing_off || (info.by_hand && orderer == Orderer::kAutoscaler);
+    Wide most = is_closed ? 0
+                          : std::min<std::int64_t>(info.max_size - PlannedSize(cluster, *group),
+                                                   RoomInPool(cluster, *group->spec));
     if (!left.empty())
       for_each_limit(group->spec->fresh,
                      [&](Wide limit, Wide amount) { most = std::min(most, limit / amount); });
@@ -249,9 +276,14 @@ void SyncUpcoming(ClusterData& cluster, const Interner& interner) {
   }
 }
 
-void PutGroup(FleetData& fleet, Slot cluster, const NodeGroupInfo& info) {
+void PutGroup(FleetData& fleet, Slot cluster, const NodeGroupInfo& info, Inferred inferred) {
   ClusterData& data = fleet.clusters.Write(cluster);
   Cow spec(MakeSpec(info, data, *fleet.symbols, fleet.options.OrDefault()));
+  inferred.node_template = inferred.node_template || info.fresh.node.allocatable.empty();
+  inferred.price = inferred.price || !info.hourly_price;
+  spec.Write().inferred = inferred;
+  if (!info.hourly_price)
+    spec.Write().object.hourly_price = ListedPriceOf(spec->fresh.labels, fleet.options.OrDefault());
   Groups& groups = data.groups.Write();
   if (FindGroup(groups, info.name) == nullptr) {
     GroupState added{spec};

@@ -20,7 +20,10 @@ namespace placement::detail {
 // The size that the group will have, with the nodes that plans hold and nobody has ordered.
 [[nodiscard]] std::int32_t PlannedSize(const ClusterData& cluster, const GroupState& group);
 // By group, how many more nodes its maximum and the cluster's limits allow if no other grows.
-[[nodiscard]] std::vector<std::int32_t> Headrooms(const ClusterData& cluster);
+// A group that is resized by hand has none, unless a person is the one who will order them.
+enum class Orderer : std::uint8_t { kAutoscaler, kPerson };
+[[nodiscard]] std::vector<std::int32_t> Headrooms(const ClusterData& cluster,
+                                                  Orderer orderer = Orderer::kAutoscaler);
 
 // The same calls on equal clusters give the same slots.
 Slot AddUpcoming(ClusterData& cluster, std::size_t group, const Interner& interner);
@@ -33,7 +36,10 @@ Slot AddUpcoming(ClusterData& cluster, std::size_t group, const Interner& intern
 // does.
 void SyncUpcoming(ClusterData& cluster, const Interner& interner);
 
-void PutGroup(FleetData& fleet, Slot cluster, const NodeGroupInfo& info);
+[[nodiscard]] bool IsMember(const GroupSpec& group, const NodeRecord& node);
+
+// A template or a price that `info` lacks counts as inferred too.
+void PutGroup(FleetData& fleet, Slot cluster, const NodeGroupInfo& info, Inferred inferred = {});
 // Call after the cluster's objects have changed, since those admit a new node's starting pods.
 void AdmitDaemonsAgain(FleetData& fleet, Slot cluster);
 void DeleteGroup(FleetData& fleet, Slot cluster, std::string_view name);

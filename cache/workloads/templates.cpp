@@ -83,6 +83,20 @@ PodTemplate ReplacementOf(const Resident& pod) {
   return next;
 }
 
+Cow<Resident> SuccessorOf(Cow<Resident> pod, const Replica& replacement) {
+  const PodClass& was = *pod->pod_class;
+  if (was.claims.empty() && was.controller && pod->cpu == replacement.cpu &&
+      pod->memory == replacement.memory)
+    return pod;
+  PodClass anew = *replacement.pod_class;
+  anew.controller = was.controller;
+  Resident& own = pod.Write();
+  own.pod_class = std::make_shared<const PodClass>(std::move(anew));
+  own.cpu = replacement.cpu;
+  own.memory = replacement.memory;
+  return pod;
+}
+
 const Resident* LargestOf(std::span<const Resident* const> pods) {
   const auto size = [](const Resident* pod) {
     const auto& controller = pod->pod_class->controller;
@@ -95,9 +109,7 @@ const Resident* LargestOf(std::span<const Resident* const> pods) {
 
 PodTemplate FurtherReplicaOf(const Resident& pod, const Objects& objects) {
   PodTemplate further = ReplacementOf(pod);
-  for (const char* key : {"statefulset.kubernetes.io/pod-name", "apps.kubernetes.io/pod-index",
-                          "batch.kubernetes.io/job-completion-index"})
-    further.labels.erase(key);
+  further.labels = SharedLabelsOf(std::move(further.labels));
   // NOLINTNEXTLINE(*-optional-access)
   GoByOrdinal(pod, pod.pod_class->controller->name.text(), objects, further.spec);
   const auto* priority = objects.Find<PriorityClass>("", further.spec.priority_class_name);

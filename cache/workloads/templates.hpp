@@ -11,6 +11,8 @@ namespace placement::detail {
 // The pod that the controller would make in place of this one. It uses the same
 // PersistentVolumeClaims, as the pod of a StatefulSet does. REQUIRES: the controller has a spec.
 [[nodiscard]] PodTemplate ReplacementOf(const Resident& pod);
+// The pod once `replacement` has taken its place, with that one's size and claims.
+[[nodiscard]] Cow<Resident> SuccessorOf(Cow<Resident> pod, const Replica& replacement);
 
 // Of the pods whose spec is known, the one that asks for most. Null if there is none.
 [[nodiscard]] const Resident* LargestOf(std::span<const Resident* const> pods);

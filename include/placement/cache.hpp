@@ -65,6 +65,7 @@ struct KindDefinition {
   // for a kind of the control plane. It is called from several threads at once.
   std::function<void(const io::Object& object, std::string_view cluster, ChangeBatch& changes)>
       decode;
+  std::string only_name;  // If it is set, objects of any other name are not read.
 };
 
 struct CacheOptions {
@@ -78,6 +79,7 @@ struct CacheOptions {
   std::vector<KindDefinition> kinds;
   std::vector<std::string> exported_annotations;
   std::vector<WorkloadDescription> workload_kinds;
+  std::vector<PriceList> price_lists;
 };
 
 // The latest known state of every member cluster. Safe to call from any thread.

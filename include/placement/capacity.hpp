@@ -36,6 +36,9 @@ struct Capacity {
   std::vector<ClusterCapacity> clusters;  // Those that pass the cluster filters, in name order.
   std::vector<Unchecked> unchecked;
   std::vector<std::string> warnings;
+  // Request::max_replicas, and whether the replicas that run and `fits` together reach it.
+  std::int32_t max_replicas = 0;
+  bool max_replicas_fit = false;
 };
 
 // For each of the requests that has pods, how many replicas could be placed beside those that run.

@@ -19,6 +19,7 @@
 #include "placement/model/request.hpp"
 #include "placement/profile.hpp"
 #include "placement/registry.hpp"
+#include "placement/rightsize.hpp"
 #include "placement/snapshot.hpp"
 #include "placement/status.hpp"
 #include "placement/whatif.hpp"
@@ -115,5 +116,6 @@ Result<Configuration> ReadConfiguration(const std::vector<Input>& inputs,
 // What it loses and leaves behind, without its bindings.
 [[nodiscard]] std::string ToJson(const Scenario& scenario);
 [[nodiscard]] std::string ToJson(const Capacity& capacity);
+[[nodiscard]] std::string ToJson(const RightsizePlan& plan);
 
 }  // namespace placement

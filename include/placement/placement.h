@@ -123,6 +123,11 @@ placement_code_t placement_capacity(placement_scheduler_t* scheduler, const char
                                     size_t input_length, const char* options, size_t options_length,
                                     placement_reply_t** reply);
 
+/* Plans the cheapest nodes on which everything still runs, and changes nothing. The reply is the
+ * object of `placement rightsize -o json`. Options: "survive", the list "local", and "maxMoves". */
+placement_code_t placement_rightsize(placement_scheduler_t* scheduler, const char* options,
+                                     size_t options_length, placement_reply_t** reply);
+
 /* Decides the fleet's workloads again: {"fits": false, "bindings": [...], "scenarios": [...],
  * "notes": [...]}. `input` holds changed policies or workloads, or is empty. Options, as the flags
  * of `placement whatif`: the lists "lose", "loseNodes" and "local", and "each", "eachNodes",

@@ -11,6 +11,7 @@
 #include "placement/plugin_args.hpp"  // IWYU pragma: export
 #include "placement/profile.hpp"      // IWYU pragma: export
 #include "placement/registry.hpp"     // IWYU pragma: export
-#include "placement/scheduler.hpp"    // IWYU pragma: export
-#include "placement/snapshot.hpp"     // IWYU pragma: export
-#include "placement/status.hpp"       // IWYU pragma: export
+#include "placement/rightsize.hpp"
+#include "placement/scheduler.hpp"  // IWYU pragma: export
+#include "placement/snapshot.hpp"   // IWYU pragma: export
+#include "placement/status.hpp"     // IWYU pragma: export

@@ -37,6 +37,8 @@ struct Registry {
   std::vector<std::string> exported_annotations;
   // How to count the pods of workloads of your own. These come before scripts and built-in kinds.
   std::vector<WorkloadDescription> workload_kinds;
+  // For the nodes and node groups that have no price of their own.
+  std::vector<PriceList> price_lists;
 };
 
 // Add your own to the result, or replace some of these by name.

@@ -8,6 +8,7 @@
 
 #include "placement/capacity.hpp"
 #include "placement/decision.hpp"
+#include "placement/rightsize.hpp"
 #include "placement/whatif.hpp"
 
 namespace placement::io {
@@ -25,6 +26,10 @@ enum class Markup : std::uint8_t { kNone, kMarkdown };
                                  Markup markup = Markup::kNone);
 
 [[nodiscard]] std::string Report(std::span<const Capacity> capacities,
+                                 Markup markup = Markup::kNone);
+
+// `before` is the fleet that the plan was made for. Long lists are cut.
+[[nodiscard]] std::string Report(const Snapshot& before, const RightsizePlan& plan,
                                  Markup markup = Markup::kNone);
 
 struct WhatIfReportOptions {
@@ -49,6 +54,8 @@ struct PageOptions {
 // One page that needs no other file and no network. The same arguments give the same bytes.
 // `before` is the fleet that `result` was worked out from; `result.after` is not read.
 [[nodiscard]] std::string Page(const Snapshot& before, const WhatIfResult& result,
+                               const PageOptions& options);
+[[nodiscard]] std::string Page(const Snapshot& before, const RightsizePlan& plan,
                                const PageOptions& options);
 
 }  // namespace placement::io

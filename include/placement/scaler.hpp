@@ -13,6 +13,7 @@
 #include "placement/cloud_provider.hpp"
 #include "placement/decision.hpp"
 #include "placement/host.hpp"
+#include "placement/rightsize.hpp"
 
 namespace placement {
 
@@ -20,7 +21,8 @@ struct ScalerOptions {
   std::string cluster;
   std::shared_ptr<CloudProvider> provider;
   std::shared_ptr<const Clock> clock;  // Null for the system's steady clock.
-  // Hears ScaledUpGroup, FailedToScaleUpGroup and ScaleUpTimedOut. May be null.
+  // Hears ScaledUpGroup, FailedToScaleUpGroup, ScaleUpTimedOut, ScaleDown and ScaleDownFailed. May
+  // be null.
   std::shared_ptr<EventRecorder> events;
 
   // Publish a group that does not exist yet for each machine type that has no created group with
@@ -60,6 +62,11 @@ struct ApplyReport {
   std::vector<GroupOrder> orders;  // By the groups' names in the plan.
 };
 
+struct RemovalReport {
+  Status status;                     // The first error. No group after it is tried.
+  std::vector<std::string> removed;  // The nodes that this call has deleted.
+};
+
 // Joins one cluster's provider to a cache. Safe to call from any thread; calls take turns, so the
 // provider, the event recorder and the cache's listeners must not call back. It starts no thread.
 class Scaler {
@@ -81,6 +88,14 @@ class Scaler {
   ApplyReport Apply(const Decision& decision, const ApplyOptions& options = {});
   // The same with one order for each group, such as for the members of a gang.
   ApplyReport Apply(std::span<const Decision> decisions, const ApplyOptions& options = {});
+
+  // Orders this cluster's new nodes of a plan, as Apply does. After a failure, call it again: it
+  // orders only what is still missing, even once some of the plan's nodes have been removed.
+  ApplyReport AddNodes(const RightsizePlan& plan);
+  // Deletes this cluster's nodes that the plan removes, group by group. Cordon and drain them
+  // first. Unless the cache shows that of every one, it deletes none and answers kConflict. Nodes
+  // that are gone already are passed over, so it can be called again after a failure.
+  RemovalReport RemoveNodes(const RightsizePlan& plan);
 
   // Absent unless the group is backing off. The first Refresh from then on tells the cache.
   [[nodiscard]] std::optional<Clock::Time> BackoffUntil(std::string_view group) const;

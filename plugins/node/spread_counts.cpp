@@ -17,8 +17,8 @@ std::optional<SpreadRules> SpreadRules::Of(const PodCycle& cycle, bool hard,
     if (given.hard != hard) continue;
     Rule& rule = rules.emplace_back(Rule{&given, interner.Intern(given.topology_key)});
     if (!by_default && !given.selector) continue;
-    Selector selector =
-        given.selector ? Selector(*given.selector, interner) : Selector(pod.labels, interner);
+    Selector selector = given.selector ? Selector(*given.selector, interner)
+                                       : Selector(SharedLabelsOf(pod.labels), interner);
     AddLabelKeys(given.match_label_keys, Operator::kIn, pod.labels, interner, selector);
     rule.matches_self = selector.Matches(cycle.replica.pod_class->labels);
     rule.selector = std::move(selector);

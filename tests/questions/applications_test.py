@@ -48,6 +48,14 @@ class Capacity(Questions):
                          [(3, "cpu"), (7, "pods"), (2, "quota pods"), (0, "TaintToleration")])
         self.assertEqual(line["fits"], 12)
 
+    def test_whether_an_autoscalers_maximum_fits(self):
+        fleet = {"a": [node("n", 5), *pods("web", "nn")]}
+        for most in (5, 6):
+            scaler = typed("autoscaling/v2", "HorizontalPodAutoscaler", "web", "shop", spec={
+                "scaleTargetRef": {"kind": "Deployment", "name": "web"}, "maxReplicas": most})
+            (line,) = self.ask_json("capacity", fleet, [workload("web", 2), scaler])
+            self.assertEqual((line["maxReplicas"], line["maxReplicasFit"]), (most, most == 5))
+
     def test_together_counts_whole_copies(self):
         fleet = {"a": [node("n", 13)], "b": [node("n", 5)]}
         (line,) = self.ask_json("capacity --together", fleet, CHART)

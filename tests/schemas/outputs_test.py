@@ -73,6 +73,13 @@ status:
     allocatableModelings: [{grade: 0, count: 0}, {grade: 1, count: 10}]
 """)[0]
 
+AUTOSCALER = read_yaml("""
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata: {namespace: jobs, name: worker}
+spec: {scaleTargetRef: {kind: Deployment, name: worker}, maxReplicas: 9}
+""")[0]
+
 SCHEMAS = {"place": "decision", "whatif": "what-if", "capacity": "capacity"}
 RUNS = (
     ("place --fleet fleet -f karmada --explain --top 2", None),
@@ -95,6 +102,7 @@ RUNS = (
     ("whatif --fleet plain --lose zone=eu-a", None),
     ("capacity --fleet plain -f requests/chart.yaml --together", None),
     ("capacity --fleet fleet -f -", COMPONENTS),
+    ("capacity --fleet plain -f requests/chart.yaml -f -", AUTOSCALER),
     ("capacity --fleet - -f burst/requests.yaml", {**GRADED, "status": {}}),
 )
 

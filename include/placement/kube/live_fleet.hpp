@@ -55,6 +55,10 @@ struct LiveFleetOptions {
   std::function<void(std::string_view message)> on_warning;
   std::function<void(const LoadedFleet&)> on_known;  // Hears each new value of LiveFleet::known.
   std::function<void(const MemberReport&)> on_member;
+
+  // A group of Cluster API that stays below its target for this long, and gains no node, stops
+  // counting as room until it does.
+  std::chrono::milliseconds provision_time = std::chrono::minutes(15);
 };
 
 // Whether the server has Karmada's API for clusters. Fails if it does not answer.

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "placement/model/autoscaler.hpp"
 #include "placement/model/object.hpp"
 #include "placement/model/pod.hpp"
 #include "placement/model/quantity.hpp"
@@ -49,6 +50,7 @@ struct Cluster {
   Labels annotations;  // For plugins.
   // No Cluster object describes it, so the cache sets `region` and `zones` from its nodes' labels.
   bool implied = false;
+  std::optional<Autoscaling> autoscaling;
 };
 
 struct NodeImage {
@@ -115,6 +117,7 @@ struct Pod {
   // With a controller, `spec` also stands for the pod that would replace this one. So give it the
   // rules about nodes too, such as the tolerations.
   PodController controller;
+  EvictionBar eviction_bar = EvictionBar::kNone;
 };
 
 struct Namespace {

@@ -25,7 +25,7 @@ struct NodeGroupInfo {
   std::int32_t min_size = 0;
   std::int32_t max_size = 0;
   std::int32_t target_size = 0;
-  NodeTemplate fresh;
+  NodeTemplate fresh;  // If it has no allocatable, the cache takes it from the present nodes.
   std::optional<double> hourly_price;  // Of one node.
 
   // Its present nodes are those with all of these labels, if there are any, and those named here.
@@ -37,6 +37,20 @@ struct NodeGroupInfo {
   // Set for a group that could be made from this machine type, and does not exist yet.
   std::string machine_type;
   std::string created_from;  // The name that it had before it existed, if that was another.
+
+  // No autoscaler is known to enlarge it. So no decision counts on new nodes, but Rightsize may
+  // propose some.
+  bool by_hand = false;
+
+  // Bounds that it shares with the cluster's other groups of the same pool.
+  struct Pool {
+    std::string name;
+    std::int32_t min_size = 0;
+    ResourceList maximums;  // On the capacity of all their nodes, and on "nodes".
+
+    bool operator==(const Pool&) const = default;
+  };
+  Pool pool;
 };
 
 // What holds for all of one cluster's groups.

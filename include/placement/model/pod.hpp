@@ -86,6 +86,13 @@ struct PodSecurity {
   bool operator==(const PodSecurity&) const = default;
 };
 
+// Why a pod that a controller would replace must not be evicted all the same.
+enum class EvictionBar : std::uint8_t {
+  kNone,
+  kLocalData,  // It has a hostPath, or an emptyDir on disk.
+  kMarked,     // An annotation for the Cluster Autoscaler or for Karpenter says so.
+};
+
 struct PodSpec {
   std::vector<Container> containers;
   std::vector<Container> init_containers;
@@ -143,6 +150,9 @@ struct PodTemplate {
 
 // The same for limits, without the resources that the pod leaves unlimited.
 [[nodiscard]] ResourceList EffectiveLimits(const PodSpec& spec);
+
+// A pod's labels without those by which a StatefulSet or a Job tells its pods apart.
+[[nodiscard]] Labels SharedLabelsOf(Labels labels);
 
 // Whether the two would be scheduled alike, but for the nodes that they name.
 [[nodiscard]] bool AreAlike(const PodSpec& a, const PodSpec& b);

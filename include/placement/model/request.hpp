@@ -160,6 +160,7 @@ struct Request {
   std::vector<std::string> only_in;
   // The clusters that keep the replicas that they have and take no more, each with the reason.
   std::map<std::string, Limit> closed;
+  std::int32_t max_replicas = 0;  // Of the HorizontalPodAutoscaler beside its manifest, if any.
 
   // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {

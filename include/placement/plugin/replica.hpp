@@ -53,6 +53,7 @@ struct PodClass {
   Symbol namespace_name;
   LabelSet labels;
   bool terminating = false;
+  EvictionBar eviction_bar = EvictionBar::kNone;
   std::int32_t priority = 0;
   std::vector<HostPort> ports;
   std::vector<PodTerm> terms;

@@ -48,7 +48,8 @@ class Counter {
   Counter(const Placer& placer, Snapshot fleet) : placer_(placer), fleet_(std::move(fleet)) {}
 
   [[nodiscard]] Capacity Count(const Request& given) const {
-    Capacity capacity{.request = given.binding.value_or(given.workload)};
+    Capacity capacity{.request = given.binding.value_or(given.workload),
+                      .max_replicas = given.max_replicas};
     Request request = given;
     request.pod_group.reset();
     if (IsComponentSet(request) && !request.on_every_node) {
@@ -78,6 +79,8 @@ class Counter {
     capacity.warnings = std::move(remarks.warnings);
     if (IsDivided(given) && HasRulesAcrossClusters(given, eval.data))
       capacity.fits = CountUnderRules(std::move(request), capacity.fits);
+    capacity.max_replicas_fit =
+        given.max_replicas > 0 && SumOf(given.previous) + capacity.fits >= given.max_replicas;
     return capacity;
   }
 

@@ -222,17 +222,8 @@ class Evacuator {
   void Move(Slot slot, LostPod& lost, const Replica& replica, Slot node) {
     lost.returned = true;
     if (!lost.pod->is_pod) return detail::PutOnNode(fleet_, ShareOf(lost.pod), node);
-    Cow<Resident> moved = lost.pod;
-    // The new pod gets claims of its own, and may be of another size than one without a spec.
-    if (const PodClass& was = *lost.pod->pod_class; !was.claims.empty() || !was.controller) {
-      PodClass anew = *replica.pod_class;
-      anew.controller = was.controller;
-      Resident& own = moved.Write();
-      own.pod_class = std::make_shared<const PodClass>(std::move(anew));
-      own.cpu = replica.cpu;
-      own.memory = replica.memory;
-    }
-    fleet_.clusters.Write(slot).AddResident(node, std::move(moved), *fleet_.symbols);
+    fleet_.clusters.Write(slot).AddResident(node, detail::SuccessorOf(lost.pod, replica),
+                                            *fleet_.symbols);
   }
 
   // The cluster has `count` fewer of these replicas. A hold stands for the last of a cluster's.

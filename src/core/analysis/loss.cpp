@@ -144,7 +144,7 @@ class Assessor {
       ForEachLiveNode(cluster, [&, live = live](Slot, const LabelSet&) { ++live->second; });
     const auto survives = [&](const Cow<detail::GroupState>& group) {
       const NodeGroupInfo& info = group->spec->object;
-      return !part.groups.contains(info.name) &&
+      return !info.by_hand && !part.groups.contains(info.name) &&
              (!part.by_zone || info.fresh.node.labels.contains(kZoneLabel));
     };
     return !part.nodes.empty() && part.nodes.size() == live->second &&

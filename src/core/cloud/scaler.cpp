@@ -69,7 +69,11 @@ ApplyReport Scaler::Impl::Apply(std::span<const Decision> decisions, const Apply
         "", fmt::format("the plan uses {} node groups, and only one can grow atomically",
                         targets.size()))};
   }
+  return GrowAll(targets, options);
+}
 
+ApplyReport Scaler::Impl::GrowAll(const std::map<std::string, std::int32_t>& targets,
+                                  const ApplyOptions& options) {
   ApplyReport report;
   report.orders.reserve(targets.size());
   for (const auto& [name, target] : targets) {
@@ -204,15 +208,15 @@ Status Scaler::Impl::Publish() {
   return status;
 }
 
-void Scaler::Impl::Record(const std::string& group, Event::Type type, std::string reason,
+void Scaler::Impl::Record(const std::string& group, Event::Type type, const std::string& reason,
                           std::string message) const {
   if (options_.events == nullptr) return;
   options_.events->Record(
       {.object = {.api_version = "placement/v1", .kind = "NodeGroup", .name = group},
        .cluster = options_.cluster,
        .type = type,
-       .reason = std::move(reason),
-       .action = "ScaleUp",
+       .reason = reason,
+       .action = reason.starts_with("ScaleDown") ? "ScaleDown" : "ScaleUp",
        .message = std::move(message)});
 }
 

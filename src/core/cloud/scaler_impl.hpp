@@ -22,6 +22,8 @@ class Scaler::Impl {
 
   Result<RefreshReport> Refresh();
   ApplyReport Apply(std::span<const Decision> decisions, const ApplyOptions& options);
+  ApplyReport AddNodes(const RightsizePlan& plan);
+  RemovalReport RemoveNodes(const RightsizePlan& plan);
   std::optional<Clock::Time> BackoffUntil(std::string_view group) const;
 
  private:
@@ -56,12 +58,19 @@ class Scaler::Impl {
 
   // In scaler.cpp.
   [[nodiscard]] std::string CurrentName(const std::string& planned) const;
+  ApplyReport GrowAll(const std::map<std::string, std::int32_t>& targets,
+                      const ApplyOptions& options);
   Status Grow(std::int32_t target, const ApplyOptions& options, GroupOrder& order);
   Result<Group*> CreateGroup(Group& offer);
   Status Fail(Group& group, const Status& status);
   Status Publish();
-  void Record(const std::string& group, Event::Type type, std::string reason,
+  void Record(const std::string& group, Event::Type type, const std::string& reason,
               std::string message) const;
+
+  // In rightsizing.cpp.
+  Result<std::vector<std::string>> StillRunning(const RightsizePlan& plan,
+                                                const std::string& group) const;
+  Status Shrink(Group& group, const std::vector<std::string>& nodes);
 
   Cache& cache_;
   const ScalerOptions options_;

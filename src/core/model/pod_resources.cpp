@@ -93,6 +93,15 @@ ResourceList EffectiveLimits(const PodSpec& spec) {
   return limits;
 }
 
+Labels SharedLabelsOf(Labels labels) {
+  std::erase_if(labels, [](const auto& label) {
+    return label.first == "statefulset.kubernetes.io/pod-name" ||
+           label.first == "apps.kubernetes.io/pod-index" ||
+           label.first == "batch.kubernetes.io/job-completion-index";
+  });
+  return labels;
+}
+
 bool AreAlike(const PodSpec& a, const PodSpec& b) {
   const auto rules = [](const PodSpec& it) {
     return std::tie(it.containers, it.init_containers, it.overhead, it.requests, it.limits,

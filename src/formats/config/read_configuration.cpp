@@ -9,6 +9,7 @@
 #include "placement/engine.hpp"
 #include "placement/io.hpp"
 #include "src/formats/config/settings.hpp"
+#include "src/formats/kinds/cloud.hpp"
 #include "src/formats/text/limits.hpp"
 #include "src/formats/text/stream/pipeline.hpp"
 #include "src/formats/text/wording.hpp"
@@ -23,12 +24,23 @@ struct ConfigKind {
   void (*apply)(const Object& object, Settings& settings);
 };
 
+void ApplyPriceList(const Object& object, Settings& settings) {
+  const PriceList& list =
+      settings.result.registry.price_lists.emplace_back(DecodePriceList(object));
+  std::string nodes;
+  for (const auto& [key, value] : list.node_selector)
+    nodes += fmt::format(" with {}={}", key, value);
+  for (const Value price : object.spec()["hourly"].Members())
+    settings.Claim(fmt::format("the price of {}{}", price.key(), nodes), price);
+}
+
 // In the order in which they are applied.
-constexpr std::array<ConfigKind, 4> kKinds = {{
+constexpr std::array<ConfigKind, 5> kKinds = {{
     {"kubescheduler.config.k8s.io", "KubeSchedulerConfiguration", ApplySchedulerConfiguration},
     {"multiarch.openshift.io", "ClusterPodPlacementConfig", ApplyClusterPodPlacementConfig},
     {"multiarch.openshift.io", "PodPlacementConfig", ApplyPodPlacementConfig},
     {kOwnGroup, "EngineConfiguration", ApplyEngineConfiguration},
+    {kOwnGroup, "PriceList", ApplyPriceList},
 }};
 
 struct Document {

@@ -16,7 +16,6 @@ namespace placement::io {
 namespace {
 
 constexpr double kHighestPrice = 1e12;
-constexpr std::int64_t kDefaultPodSlots = 110;  // The kubelet's.
 constexpr std::string_view kPriceAnnotation = "placement/hourly-price";
 constexpr std::string_view kReservedAnnotation = "placement/reserved";
 
@@ -26,11 +25,6 @@ Value OwnSpec(const Object& object, std::initializer_list<std::string_view> fiel
   const Value spec = root["spec"].Required();
   spec.CheckFields(fields);
   return spec;
-}
-
-std::int32_t DecodeSize(Value size, std::int32_t fallback = 0) {
-  return size.present() ? static_cast<std::int32_t>(size.IntBetween(0, checks::kMaxGroupNodes))
-                        : fallback;
 }
 
 std::optional<double> DecodePrice(Value price) {
@@ -69,32 +63,35 @@ void CheckGroup(const SimulatedGroup& group) {
                                       .fresh = group.fresh.value_or(NodeTemplate())}));
 }
 
-// Annotations hold text, so ours hold YAML.
-template <typename Decode>
-auto DecodeAnnotation(Value annotations, std::string_view key, const Decode& decode) {
-  const std::string_view text = annotations[key].Text();
-  if (text.empty()) return decltype(decode(annotations))();
-  try {
-    Tree tree;
-    ParseYaml(text, tree);
-    return decode(Value(tree));
-  } catch (const InputError& error) {
-    throw InputError(error.status().In(fmt::format("annotation {}", key)));
-  }
+}  // namespace
+
+std::int32_t DecodeGroupSize(Value size, std::int32_t fallback) {
+  return size.present() ? static_cast<std::int32_t>(size.IntBetween(0, checks::kMaxGroupNodes))
+                        : fallback;
 }
 
-}  // namespace
+PriceList DecodePriceList(const Object& object) {
+  const Value spec = OwnSpec(object, {"nodeSelector", "hourly"});
+  PriceList list{.node_selector = DecodeLabels(spec["nodeSelector"])};
+  spec["hourly"].Required().CheckNoRepeats();
+  for (const Value price : spec["hourly"].Members())
+    list.hourly.emplace(price.key(), price.Required().NumberBetween(0, kHighestPrice));
+  return list;
+}
 
 SimulatedGroup DecodeNodeGroup(const Object& object) {
   const Value spec = OwnSpec(object, {"minSize", "maxSize", "targetSize", "hourlyPrice",
                                       "nodeSelector", "template", "pods"});
   SimulatedGroup group{.name = object.Name(),
-                       .min_size = DecodeSize(spec["minSize"]),
-                       .max_size = DecodeSize(spec["maxSize"].Required()),
-                       .target_size = DecodeSize(spec["targetSize"]),
+                       .min_size = DecodeGroupSize(spec["minSize"]),
+                       .max_size = DecodeGroupSize(spec["maxSize"].Required()),
+                       .target_size = DecodeGroupSize(spec["targetSize"]),
                        .hourly_price = DecodePrice(spec["hourlyPrice"]),
                        .node_selector = DecodeLabels(spec["nodeSelector"]),
-                       .fresh = DecodeTemplate(spec)};
+                       .fresh = NodeTemplate()};
+  // Without a template, the cache takes one from the nodes that the selector picks.
+  if (spec["template"].present() || group.node_selector.empty() || !spec["pods"].empty())
+    group.fresh = DecodeTemplate(spec);
   Labels& labels = group.fresh->node.labels;
   for (const Value wanted : spec["nodeSelector"].Members()) {
     const std::string& found = labels.emplace(wanted.key(), wanted.Text()).first->second;
@@ -111,7 +108,7 @@ SimulatedMachineType DecodeMachineType(const Object& object) {
   SimulatedMachineType type{.name = object.Name(),
                             .fresh = DecodeTemplate(spec),
                             .hourly_price = DecodePrice(spec["hourlyPrice"])};
-  type.max_size = DecodeSize(spec["maxSize"], type.max_size);
+  type.max_size = DecodeGroupSize(spec["maxSize"], type.max_size);
   CheckGroup({.name = type.name, .fresh = type.fresh});
   return type;
 }
@@ -157,7 +154,7 @@ std::optional<SimulatedGroup> DecodeClusterApiGroup(const Object& object) {
   annotations.CheckSpelling({kPriceAnnotation, kReservedAnnotation});
   // It is named afterwards, or an error would name it twice.
   Result<std::optional<SimulatedGroup>> group = GroupFromClusterApi(
-      {.replicas = DecodeSize(object.spec()["replicas"]),
+      {.replicas = DecodeGroupSize(object.spec()["replicas"]),
        .annotations = DecodeLabels(annotations),
        .reserved = DecodeAnnotation(annotations, kReservedAnnotation, DecodeResources)});
   ThrowIfError(group.status());

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include "placement/document.hpp"
 #include "placement/kinds.hpp"
+#include "src/formats/kinds/autoscalers.hpp"
 #include "src/formats/kinds/customization.hpp"
 #include "src/formats/kinds/devices.hpp"
 #include "src/formats/kinds/member_pod.hpp"
@@ -214,6 +215,7 @@ Cluster DecodeCluster(const Object& object) {
                   .warning = object.metadata()["annotations"][kWarningAnnotation].String()};
   cluster.annotations = DecodeAnnotations(object.metadata());
   cluster.annotations.erase(std::string(kWarningAnnotation));
+  cluster.autoscaling = DecodeAutoscaling(object.metadata()["annotations"]);
   if (cluster.zones.empty() && !spec["zone"].empty()) cluster.zones = {spec["zone"].String()};
   if (const Value summary = status["resourceSummary"]; summary.present()) {
     cluster.summary = {
@@ -261,7 +263,7 @@ std::vector<KindDefinition> BuiltInKinds() {
           "{spec: {target, customizations: {replicaResource, componentResource, replicaRevision}}}",
           DecodeCustomization),
   };
-  for (const std::vector<KindDefinition>& more : {StorageKinds(), DeviceKinds()})
+  for (const std::vector<KindDefinition>& more : {StorageKinds(), DeviceKinds(), AutoscalerKinds()})
     kinds.insert(kinds.end(), more.begin(), more.end());
   return kinds;
 }

@@ -36,7 +36,9 @@ const KindDefinition* KindTable::Find(std::string_view name) const {
 
 const KindDefinition* KindTable::Find(const Object& object) const {
   const KindDefinition* found = Find(object.kind());
-  return found != nullptr && GroupOf(found->api_version) == object.group() ? found : nullptr;
+  if (found == nullptr || GroupOf(found->api_version) != object.group()) return nullptr;
+  return found->only_name.empty() || object.metadata()["name"].Text() == found->only_name ? found
+                                                                                          : nullptr;
 }
 
 Value KindTable::FieldsOf(const KindDefinition& kind) const {
@@ -50,14 +52,17 @@ bool KindTable::Exports(std::string_view annotation) const {
 
 std::string MemberRole(std::span<const KindDefinition> own) {
   std::string rules;
-  const auto grant = [&](std::string_view group, std::string_view resources) {
-    rules += fmt::format("  - {{apiGroups: [{:?}], resources: [{}], verbs: [list, watch]}}\n",
-                         group, resources);
+  const auto grant = [&](std::string_view group, std::string_view resources,
+                         std::string_view name = "") {
+    rules +=
+        fmt::format("  - {{apiGroups: [{:?}], resources: [{}], {}verbs: [list, watch]}}\n", group,
+                    resources, name.empty() ? "" : fmt::format("resourceNames: [{}], ", name));
   };
   std::vector<KindDefinition> kinds = BuiltInKinds();
   kinds.insert(kinds.end(), own.begin(), own.end());
   for (const KindDefinition& each : kinds) {
-    if (!each.kind.in_control_plane) grant(GroupOf(each.api_version), each.resource);
+    if (!each.kind.in_control_plane)
+      grant(GroupOf(each.api_version), each.resource, each.only_name);
   }
   rules += "  # Node groups, and the pods that a new node starts with.\n";
   grant("cluster.x-k8s.io", "machinedeployments, machinepools");

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "src/formats/kinds/autoscalers.hpp"
 #include "src/formats/kinds/claims.hpp"
 #include "src/formats/kinds/pod.hpp"
 #include "src/formats/kinds/values.hpp"
@@ -122,6 +123,7 @@ Pod DecodeMemberPod(const Object& object) {
   if (!pod.finished) pod.controller = DecodeController(object.metadata(), pod.labels);
   pod.spec = DecodeSpec(object, pod.controller);
   if (pod.finished) return pod;
+  if (!pod.controller.kind.empty()) pod.eviction_bar = DecodeEvictionBar(object, pod.controller);
   ReadPodConditions(status, pod);
   if (pod.spec.node_name.empty()) {
     // Only a pod that has yet to find a node needs its rules about nodes.

@@ -30,6 +30,7 @@ _volume: &volume {name, persistentVolumeClaim: {claimName},
                   awsElasticBlockStore: {volumeID}, gcePersistentDisk: {pdName, readOnly},
                   azureDisk: {diskName}, cinder: {volumeID}, portworxVolume: {volumeID},
                   vsphereVolume: {volumePath}, iscsi: {iqn, readOnly}, rbd: {pool, image, readOnly},
+                  emptyDir: {medium},
                   "*": {}}
 _pod: &pod {containers: *container, initContainers: *container, overhead, resources: {requests, limits},
             hostNetwork, hostPID, hostIPC, os, securityContext: *security, nodeName, nodeSelector, affinity,
@@ -41,14 +42,15 @@ _template: &template
   spec: *pod
 Node:
   metadata: {labels}
-  annotations: {"katalyst.kubewharf.io/*", cluster.x-k8s.io/owner-name}
+  annotations: {"katalyst.kubewharf.io/*", cluster.x-k8s.io/owner-name, karpenter.sh/do-not-disrupt,
+                cluster-autoscaler.kubernetes.io/scale-down-disabled}
   spec: {taints: {key, value, effect}, unschedulable}
   status: {allocatable, capacity, images}
 _resized: &resized {name, allocatedResources, resources: {requests}}
 _conditions: &conditions {type, status, reason}
 Pod:
   metadata: {labels, deletionTimestamp, ownerReferences: {apiVersion, kind, name, controller}}
-  annotations: {kubernetes.io/config.mirror}
+  annotations: {kubernetes.io/config.mirror, "karpenter.sh/do-not-*", "cluster-autoscaler.kubernetes.io/safe-to-evict*"}
   spec: *pod
   status:
     {phase, startTime, nominatedNodeName, resize,

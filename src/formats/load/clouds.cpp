@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "cache/room/node_template.hpp"
 #include "include/placement/detail/tolerations.hpp"
 #include "placement/document.hpp"
 #include "src/core/cloud/description.hpp"
@@ -35,10 +36,8 @@ void Merge(const Machines& from, Machines& into) {
 NodeTemplate TemplateFrom(Node node) {
   node.labels.erase(std::string(kHostnameLabel));
   node.images.clear();
-  std::erase_if(node.taints, [](const Taint& taint) {
-    return taint.key.starts_with("node.kubernetes.io/") ||
-           taint.key.ends_with("ClusterAutoscaler") || taint.key.ends_with("/uninitialized");
-  });
+  std::erase_if(node.taints,
+                [](const Taint& taint) { return detail::IsConditionTaint(taint.key); });
   return {.node = std::move(node)};
 }
 
@@ -100,7 +99,8 @@ class CloudBuilder {
       std::ranges::sort(cloud.machine_types, {}, &SimulatedMachineType::name);
       for (SimulatedGroup& group : cloud.groups) {
         AddMachines(cloud, group);
-        if (group.fresh) AddDaemons(cluster, *group.fresh);
+        if (group.fresh && !group.fresh->node.allocatable.empty())
+          AddDaemons(cluster, *group.fresh);
       }
       for (SimulatedMachineType& type : cloud.machine_types) AddDaemons(cluster, type.fresh);
     }

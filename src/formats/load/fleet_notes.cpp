@@ -58,9 +58,14 @@ void NoteWhatLooksWrong(const Fleet& fleet, std::vector<std::string>& notes) {
   std::vector<std::string> with_astray;
   std::vector<std::string> without_pods;
   std::vector<std::string> in_many_regions;
+  std::vector<std::string> without_template;
   for (const auto& [name, slot] : data.clusters.by_name()) {
     const detail::ClusterData& cluster = data.clusters[slot];
     const PodCount pods = CountPods(cluster);
+    for (const Cow<detail::GroupState>& group : cluster.groups.OrDefault()) {
+      if (group->spec->fresh.allocatable.empty())
+        without_template.push_back(fmt::format("{} in {}", group->spec->object.name, name));
+    }
     astray += pods.astray;
     if (pods.astray > 0) with_astray.emplace_back(name);
     if (cluster.node_count() > 0 && pods.on_nodes + pods.astray == 0)
@@ -78,6 +83,10 @@ void NoteWhatLooksWrong(const Fleet& fleet, std::vector<std::string>& notes) {
     notes.push_back(fmt::format(R"(the nodes of {} have no pods at all, so they count as empty; )"
                                 R"(add the output of "kubectl get pods -A -o json")",
                                 NameFew(without_pods)));
+  }
+  if (!without_template.empty()) {
+    notes.push_back(fmt::format("a node group with neither a template nor a node cannot grow: {}",
+                                NameFew(without_template)));
   }
   constexpr std::string_view kKeepApart = "give each cluster's files as --fleet NAME=PATH";
   if (fleet.cluster_objects.empty() && fleet.gathered.files_of_ownerless_nodes.size() > 1) {

@@ -150,12 +150,12 @@ FleetUpdate Load(const std::vector<Input>& inputs, Cache& cache, int threads,
   LoadedFleet loaded{.priority_classes = std::move(fleet.known_classes),
                      .notes = std::move(listing.notes)};
   NoteWhatWasPassedOver(fleet.gathered.tally, loaded.notes);
-  if (known == nullptr) NoteWhatLooksWrong(fleet, loaded.notes);
   std::ranges::move(cloud_notes, std::back_inserter(loaded.notes));
   std::ranges::move(OwnerlessFacts(fleet), std::back_inserter(last));
   if (replaced != nullptr && fleet.gathered.tally.objects == 0 && IsStored(replaced->kind))
     last.emplace_back(ListedKind{replaced->cluster, std::string(replaced->kind.name)});
   if (!last.empty()) ThrowIfError(cache.Apply(last));
+  if (known == nullptr) NoteWhatLooksWrong(fleet, loaded.notes);
   if (known != nullptr) loaded.pod_groups = known->pod_groups;
   Override(fleet.gathered.pod_groups, loaded.pod_groups);
   const Tally& tally = fleet.gathered.tally;

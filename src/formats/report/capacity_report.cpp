@@ -15,7 +15,11 @@ void AddCapacity(const Capacity& capacity, Table& table) {
       capacity.workloads.size() > 1
           ? fmt::format("{} and {} more", Describe(capacity.request), capacity.workloads.size() - 1)
           : Describe(capacity.request);
-  table.AddRow({name, "(all)", std::to_string(capacity.fits)});
+  table.AddRow({name, "(all)", std::to_string(capacity.fits)},
+               capacity.max_replicas == 0
+                   ? ""
+                   : fmt::format("its autoscaler's maximum of {} {}", capacity.max_replicas,
+                                 capacity.max_replicas_fit ? "fits" : "does not fit"));
   std::vector<ClusterCapacity> clusters = capacity.clusters;
   std::ranges::stable_sort(clusters, std::greater<>(), &ClusterCapacity::fits);
   for (const auto& [cluster, fits, basis, limit] :

@@ -198,13 +198,92 @@ class DecisionWriter : public io::JsonWriter<DecisionWriter> {
         });
       }
       Key("fits").Write(capacity.fits);
+      if (capacity.max_replicas > 0) {
+        Key("maxReplicas").Write(capacity.max_replicas);
+        Key("maxReplicasFit").Raw(capacity.max_replicas_fit ? "true" : "false");
+      }
       List("clusters", capacity.clusters);
       Optional("unchecked", capacity.unchecked);
       Optional("warnings", capacity.warnings);
     });
   }
 
+  void Write(const RightsizePlan::Addition& it) {
+    Object([&] {
+      Key("cluster").Write(it.cluster);
+      Key("nodeGroup").Write(it.node_group);
+      Key("nodes").Write(it.nodes);
+      Key("targetSize").Write(it.target_size);
+      Price("hourlyPrice", it.hourly_price);
+    });
+  }
+
+  void Write(const RightsizePlan::Eviction& it) {
+    Object([&] {
+      Key("cluster").Write(it.cluster);
+      Key("pod").Write(it.pod);
+      Key("from").Write(it.from);
+      Key("to").Write(it.to);
+    });
+  }
+
+  void Write(const RightsizePlan::Removal& it) {
+    Object([&] {
+      Key("cluster").Write(it.cluster);
+      Key("node").Write(it.node);
+      Optional("nodeGroup", it.node_group);
+      Price("hourlyPrice", it.hourly_price);
+    });
+  }
+
+  void Write(const RightsizePlan::Pinned& it) {
+    Object([&] {
+      Key("cluster").Write(it.cluster);
+      Key("node").Write(it.node);
+      Optional("pod", it.pod);
+      Key("reason").Write(it.reason);
+    });
+  }
+
+  void Write(const RightsizePlan& plan) {
+    Object([&] {
+      Key("minimises").Write(plan.priced ? "cost" : "nodes");
+      Totals(plan.fleet, plan.priced);
+      List("add", plan.add);
+      List("moves", plan.moves);
+      List("remove", plan.remove);
+      Optional("pinned", plan.pinned);
+      Key("clusters").Array([&] {
+        for (const RightsizePlan::Totals& each : plan.clusters)
+          Object([&] { Totals(each, plan.priced); });
+      });
+      if (!plan.unsurvived.empty()) Key("unsurvived").Failures(plan.unsurvived);
+      Optional("notes", plan.notes);
+    });
+  }
+
  private:
+  void Totals(const RightsizePlan::Totals& totals, bool priced) {
+    Optional("name", totals.cluster);
+    if (priced) {
+      Price("hourlyBefore", totals.cost_before);
+      Price("hourlyAfter", totals.cost_after);
+    }
+    Price("lowerBound", totals.lower_bound);
+    Key("nodesBefore").Write(totals.nodes_before);
+    Key("nodesAfter").Write(totals.nodes_after);
+  }
+
+  void Failures(std::span<const Scenario> scenarios) {
+    Array([&] {
+      for (const Scenario& scenario : scenarios) {
+        for (const BindingOutcome& each : scenario.bindings) {
+          if (each.decision.failure) Write(each, scenario.lost);
+        }
+      }
+    });
+  }
+
   void Identify(const ObjectRef& request) {
     Object([&] {
       Key("kind").Write(request.kind);
@@ -267,6 +346,7 @@ std::string JsonOf(const auto&... parts) {
 
 std::string ToJson(const Decision& decision) { return JsonOf(decision); }
 std::string ToJson(const Scenario& scenario) { return JsonOf(scenario); }
+std::string ToJson(const RightsizePlan& plan) { return JsonOf(plan); }
 std::string ToJson(const Capacity& capacity) { return JsonOf(capacity); }
 
 std::string ToJson(const BindingOutcome& outcome, std::string_view lost) {

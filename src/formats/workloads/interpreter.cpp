@@ -63,9 +63,10 @@ void Interpreter::Learn(const DraftRequest& manifest) {
   } else if (object.Is("autoscaling", "HorizontalPodAutoscaler") ||
              object.Is("autoscaling.karmada.io", "FederatedHPA")) {
     const Value target = object.spec()["scaleTargetRef"];
-    std::int32_t& least =
-        least_replicas_[{target["kind"].String(), ref.namespace_name, target["name"].String()}];
+    auto& [least, most] =
+        replica_ranges_[{target["kind"].String(), ref.namespace_name, target["name"].String()}];
     least = std::max(least, DecodeCount(object.spec()["minReplicas"], 1));
+    most = std::max(most, object.spec()["maxReplicas"].Int32());
   }
 }
 
@@ -107,10 +108,12 @@ void Interpreter::Expand(DraftRequest& manifest, bool whole) const {
     request.overrides = MakeOverrides(std::move(policies), std::move(counter), classes_, manifest);
 
   // An autoscaler leaves a workload alone that has been scaled to zero.
-  if (request.replicas == 0 || least_replicas_.empty()) return;
-  const auto least = least_replicas_.find(
+  if (request.replicas == 0 || replica_ranges_.empty()) return;
+  const auto range = replica_ranges_.find(
       {request.workload.kind, request.workload.namespace_name, request.workload.name});
-  if (least != least_replicas_.end()) request.replicas = std::max(request.replicas, least->second);
+  if (range == replica_ranges_.end()) return;
+  request.replicas = std::max(request.replicas, range->second.first);
+  request.max_replicas = range->second.second;
 }
 
 void Interpreter::Join(const Workload& workload, DraftRequest& binding) const {

@@ -69,8 +69,8 @@ class Interpreter {
   Cow<CacheOptions> options_;
   std::shared_ptr<const PriorityClasses> classes_;
   std::string scheduler_name_;
-  std::map<std::tuple<std::string, std::string, std::string>, std::int32_t>
-      least_replicas_;  // By kind, namespace and name.
+  std::map<std::tuple<std::string, std::string, std::string>, std::pair<std::int32_t, std::int32_t>>
+      replica_ranges_;  // Of autoscalers, by their target's kind, namespace and name.
   bool rules_changed_ = false;
   std::vector<ObjectRef> changed_workloads_;
 

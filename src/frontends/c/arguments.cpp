@@ -139,6 +139,16 @@ frontend::CallOptions ReadCapacityOptions(Bytes options, const std::stop_token& 
   });
 }
 
+frontend::RightsizeCall ReadRightsizeOptions(Bytes options, const std::stop_token& stop) {
+  return DecodeOptions(options, [&](Value root) {
+    root.CheckFields({"survive", "local", "maxMoves", "timeoutSeconds"});
+    frontend::RightsizeCall call{root["survive"].String(), root["local"].Strings(), std::nullopt,
+                                 DecodeDeadline(root, stop)};
+    if (const Value most = root["maxMoves"]; most.present()) call.max_moves = most.Int64();
+    return call;
+  });
+}
+
 frontend::WhatIfCall ReadWhatIfOptions(Bytes options, const std::stop_token& stop) {
   return DecodeOptions(options, [&](Value root) {
     root.CheckFields({"lose", "loseNodes", "each", "eachNodes", "local", "rebalance", "maxMoves",

@@ -33,6 +33,7 @@ ReplaceOptions ReadReplaceOptions(Bytes options);
 frontend::CallOptions ReadDecideOptions(Bytes options, const std::stop_token& stop, bool batch);
 frontend::CallOptions ReadReserveOptions(Bytes options, const std::stop_token& stop, bool batch);
 frontend::CallOptions ReadCapacityOptions(Bytes options, const std::stop_token& stop);
+frontend::RightsizeCall ReadRightsizeOptions(Bytes options, const std::stop_token& stop);
 frontend::WhatIfCall ReadWhatIfOptions(Bytes options, const std::stop_token& stop);
 // For a call whose one option, `name`, is text.
 std::string ReadTextOption(Bytes options, std::string_view name);

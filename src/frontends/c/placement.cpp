@@ -217,6 +217,14 @@ placement_code_t placement_capacity(placement_scheduler_t* scheduler, const char
   });
 }
 
+placement_code_t placement_rightsize(placement_scheduler_t* scheduler, const char* options,
+                                     size_t options_length, placement_reply_t** reply) {
+  return Call(scheduler, reply, [&](Session& session) {
+    return session.Rightsize(
+        ReadRightsizeOptions({options, options_length}, scheduler->stop.get_token()));
+  });
+}
+
 placement_code_t placement_whatif(placement_scheduler_t* scheduler, const char* input,
                                   size_t input_length, const char* options, size_t options_length,
                                   int (*go_on)(void* context), void* context,

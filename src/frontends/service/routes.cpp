@@ -85,6 +85,12 @@ Reply CountCapacity(Call& call) {
   return call.session.CountCapacity(std::move(call.body), OptionsOf(call, true));
 }
 
+Reply PlanNodes(Call& call) {
+  const Query& query = call.query;
+  return call.session.Rightsize({query.Text("survive").value_or(""), query.All("local"),
+                                 query.Count("maxMoves"), call.deadline});
+}
+
 Reply AskWhatIf(Call& call) {
   const Query& query = call.query;
   const frontend::WhatIfCall what{.lose = query.All("lose"),
@@ -136,6 +142,7 @@ std::span<const Route> Routes() {
       {"POST", "/v1/fleet/delete", {"cluster"}, Delete},
       {"POST", "/v1/fleet/replace", {"cluster", "kind"}, Replace},
       {"POST", "/v1/capacity", {"together", "timeoutSeconds"}, CountCapacity, true},
+      {"GET", "/v1/rightsize", {"survive", "local", "maxMoves", "timeoutSeconds"}, PlanNodes, true},
       {"POST",
        "/v1/whatif",
        {"lose", "loseNodes", "each", "eachNodes", "local", "rebalance", "maxMoves",

@@ -41,6 +41,15 @@ Reply ReplyTo(const Result<UpdateReport>& update, bool replaces) {
 
 }  // namespace
 
+Result<RightsizeOptions> OptionsOf(const RightsizeCall& call) {
+  RightsizeOptions options{std::nullopt, call.local, call.max_moves, call.deadline};
+  if (call.survive.empty()) return options;
+  const Result<Loss::Field> field = ParseLossField(call.survive);
+  if (!field.ok()) return field.status().Under("survive");
+  options.survive = *field;
+  return options;
+}
+
 Result<WhatIfOptions> OptionsOf(const WhatIfCall& call, int threads) {
   WhatIfOptions options{
       .rebalance = call.rebalance,
@@ -200,6 +209,14 @@ Reply Session::CountCapacity(std::string text, const CallOptions& options) const
             });
             out.Optional("notes", loaded.notes);
           })};
+}
+
+Reply Session::Rightsize(const RightsizeCall& call) const {
+  const Result<RightsizeOptions> options = OptionsOf(call);
+  if (!options.ok()) return Refusal(options.status());
+  const Result<RightsizePlan> plan = placement::Rightsize(
+      *impl_->what_if_engine, impl_->scheduler->cache().GetSnapshot(), *options);
+  return plan.ok() ? Reply{.json = ToJson(*plan)} : Refusal(plan.status());
 }
 
 Reply Session::WhatIf(std::string changes, const WhatIfCall& call,

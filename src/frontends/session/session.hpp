@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "placement/io.hpp"
+#include "placement/rightsize.hpp"
 #include "placement/scheduler.hpp"
 #include "src/frontends/session/reservation_ref.hpp"
 
@@ -77,6 +78,16 @@ struct WhatIfCall {
   bool fixes = false;
 };
 
+// As the flags of `placement rightsize`.
+struct RightsizeCall {
+  std::string survive;
+  std::vector<std::string> local;
+  std::optional<std::int64_t> max_moves;
+  Deadline deadline;
+};
+
+[[nodiscard]] Result<RightsizeOptions> OptionsOf(const RightsizeCall& call);
+
 // The options for WhatIf, without changes or progress.
 Result<WhatIfOptions> OptionsOf(const WhatIfCall& call, int threads);
 
@@ -130,6 +141,9 @@ class Session {
   Reply Rebuild();
   // {"decisions": [...]}, each with its "pendingPlugins".
   [[nodiscard]] Reply ListWaiting() const;
+
+  // The object of `rightsize -o json`.
+  [[nodiscard]] Reply Rightsize(const RightsizeCall& call) const;
 
   // `changes` is as -f, and may be empty. `go_on` may stop the work.
   // {"fits": false, "bindings": [...], "scenarios": [...], "notes": [...]}. The bindings are the

@@ -85,6 +85,7 @@ void GroupBook::RemoveNode(const std::string& cluster, const std::string& name) 
 
 void GroupBook::ForgetNodes(const std::string& cluster) {
   clusters_[cluster].machines.clear();
+  clusters_[cluster].sees_nodes = true;
   changed_.insert(cluster);
 }
 
@@ -154,7 +155,25 @@ std::vector<const GroupBook::Entry*> GroupBook::EntriesOf(const std::string& clu
   return found;
 }
 
-void GroupBook::Rebuild(const std::string& cluster, State& state, ChangeBatch& changes) const {
+// Each node that arrives gives the rest more time.
+bool GroupBook::IsStuck(const NodeGroupInfo& group, State& state) {
+  const std::size_t nodes = group.node_names.size();
+  if (std::cmp_greater_equal(nodes, group.target_size) || !state.sees_nodes) {
+    state.waits.erase(group.name);
+    return false;
+  }
+  const auto now = TaskQueue::Clock::now();
+  const auto [wait, is_new] = state.waits.try_emplace(group.name);
+  if (is_new || nodes > wait->second.nodes) {
+    wait->second.overdue = now + context_.options.provision_time;
+    context_.loop.Post([this, cluster = group.cluster] { changed_.insert(cluster); },
+                       wait->second.overdue);
+  }
+  wait->second.nodes = nodes;
+  return now >= wait->second.overdue;
+}
+
+void GroupBook::Rebuild(const std::string& cluster, State& state, ChangeBatch& changes) {
   std::vector<std::string> notes;
   std::set<std::string> names;
   try {
@@ -164,15 +183,24 @@ void GroupBook::Rebuild(const std::string& cluster, State& state, ChangeBatch& c
       objects.Keep(io::Object(parser.Parse(entry->json, 1)), {});
     for (const auto& machine : state.machines) objects.NoteMachine(machine.second);
     for (Change& change : GroupsFrom(cluster, objects, notes)) {
-      if (const auto* group = std::get_if<NodeGroupInfo>(&change)) names.insert(group->name);
+      auto* group = std::get_if<NodeGroupInfo>(&change);
+      if (group != nullptr) names.insert(group->name);
+      if (group != nullptr && IsStuck(*group, state)) {
+        group->target_size = static_cast<std::int32_t>(group->node_names.size());
+        group->backing_off = true;
+        notes.push_back(fmt::format(
+            "cluster {}: node group {} is stuck below its target, and does not count as room",
+            cluster, group->name));
+      }
       changes.push_back(std::move(change));
     }
   } catch (const io::InputError& error) {
     notes.push_back("no node group counts in " + error.status().ToString());
   }
   for (const std::string& name : state.published) {
-    if (!names.contains(name))
-      changes.emplace_back(Deletion{Deletion::Kind::kNodeGroup, cluster, "", name});
+    if (names.contains(name)) continue;
+    changes.emplace_back(Deletion{Deletion::Kind::kNodeGroup, cluster, "", name});
+    state.waits.erase(name);
   }
   state.published = std::move(names);
   for (const std::string& note : notes) {

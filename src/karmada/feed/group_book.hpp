@@ -29,7 +29,7 @@ class GroupBook {
     std::string slot;     // Two objects of a cluster with the same one cannot both count.
   };
 
-  explicit GroupBook(const FeedContext& context) : context_(context) {}
+  explicit GroupBook(FeedContext& context) : context_(context) {}
 
   // A cluster's groups are published from Open on. Close forgets all that its server has told.
   void Open(const std::string& cluster);
@@ -50,9 +50,16 @@ class GroupBook {
   void Save(const SaveLine& save) const;
 
  private:
+  // A group that has fewer nodes than its target.
+  struct Wait {
+    std::size_t nodes = 0;
+    TaskQueue::Clock::time_point overdue;
+  };
   struct State {
+    std::map<std::string, Wait> waits;  // By group.
     bool open = false;
-    std::string alias;  // Its name in Cluster API, as its nodes give it.
+    bool sees_nodes = false;  // Its nodes have been listed.
+    std::string alias;        // Its name in Cluster API, as its nodes give it.
     std::map<std::string, Node> machines;
     std::set<std::string> published;
     std::set<std::string> notes;  // Those that have been told, and still hold.
@@ -61,9 +68,10 @@ class GroupBook {
   [[nodiscard]] const std::string& OwnerOf(const Key& key, const Entry& entry) const;
   [[nodiscard]] std::vector<const Entry*> EntriesOf(const std::string& cluster,
                                                     std::vector<std::string>& notes) const;
-  void Rebuild(const std::string& cluster, State& state, ChangeBatch& changes) const;
+  void Rebuild(const std::string& cluster, State& state, ChangeBatch& changes);
+  [[nodiscard]] bool IsStuck(const NodeGroupInfo& group, State& state);
 
-  const FeedContext& context_;
+  FeedContext& context_;
   std::map<Key, Entry> entries_;
   std::map<std::string, State> clusters_;
   std::set<std::string> changed_;

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <utility>
 
+#include "src/formats/kinds/autoscalers.hpp"
 #include "src/formats/kinds/encode/objects.hpp"
 #include "src/formats/kinds/fleet.hpp"
 
@@ -54,9 +55,11 @@ Member::Member(FeedContext& context, GroupBook& groups, Cluster cluster, std::st
                              .notice_within = context_.options.stale_after},
                   Handle(Kind::kPod));
     for (const KindDefinition& each : context_.kinds.all()) {
-      // Katalyst's kind is watched only once a node shows that the cluster has it.
-      if (each.kind != Kind::kNode && each.kind != Kind::kPod &&
-          each.kind != Kind::kCustomNodeResource && !each.kind.in_control_plane)
+      // These kinds are watched only once a node shows that the cluster may have them.
+      const bool is_rare = each.kind == Kind::kCustomNodeResource || each.kind == NodePool::kKind ||
+                           each.kind == AutoscalerStatus::kKind;
+      if (each.kind != Kind::kNode && each.kind != Kind::kPod && !is_rare &&
+          !each.kind.in_control_plane)
         WatchRule(each);
     }
     group_sources_.emplace(context_, groups_, client_, cluster_.name, [this] { Review(); });
@@ -85,8 +88,9 @@ const Source* Member::FindTroubled() const {
 
 void Member::Save(const std::optional<ClusterInfo>& cached, const SaveLine& save) const {
   Cluster saved = cluster_.implied && cached ? cached->object() : WithDoubt();
-  std::erase_if(saved.annotations,
-                [&](const auto& each) { return !context_.kinds.Exports(each.first); });
+  std::erase_if(saved.annotations, [&](const auto& each) {
+    return each.first != io::kAutoscalingAnnotation && !context_.kinds.Exports(each.first);
+  });
   save("", "clusters", io::Encode(saved));
   if (counts_ && nodes_ && pods_) {
     nodes_->Save(cluster_.name, save);
@@ -128,9 +132,10 @@ void Member::WatchNodes() {
 }
 
 void Member::WatchRule(const KindDefinition& kind) {
-  rules_.emplace_back(context_, client_, place_,
-                      Collection{.path = CollectionPath(kind.api_version, kind.resource)},
-                      Handle(kind.kind));
+  if (std::ranges::count(rule_kinds_, &kind) > 0) return;
+  Collection collection{.path = CollectionPath(kind.api_version, kind.resource)};
+  if (!kind.only_name.empty()) collection.field_selector = "metadata.name=" + kind.only_name;
+  rules_.emplace_back(context_, client_, place_, std::move(collection), Handle(kind.kind));
   rule_kinds_.push_back(&kind);
 }
 
@@ -152,10 +157,10 @@ void Member::TakeNode(Node node) {
   const auto is_katalysts = [](const auto& annotation) {
     return annotation.first.starts_with("katalyst.kubewharf.io/");
   };
-  if (!uses_katalyst_ && std::ranges::any_of(node.annotations, is_katalysts)) {
-    uses_katalyst_ = true;
-    WatchRule(*context_.kinds.Find(ObjectKind::kCustomNodeResource.name));
-  }
+  const auto watch = [&](const ObjectKind& kind) { WatchRule(*context_.kinds.Find(kind.name)); };
+  if (std::ranges::any_of(node.annotations, is_katalysts)) watch(ObjectKind::kCustomNodeResource);
+  if (HasPoolLabel(node.labels))
+    watch(node.labels.contains(NodePool::kLabel) ? NodePool::kKind : AutoscalerStatus::kKind);
   const std::string name = node.name;
   if (!counts_) {
     waiting_nodes_.insert_or_assign(name, std::move(node));

@@ -54,7 +54,6 @@ class Member {
 
   bool counts_ = false;    // The cache has its nodes.
   bool has_pods_ = false;  // It has had them whole, and has not lost them.
-  bool uses_katalyst_ = false;
   std::string doubt_;
   std::set<std::string> counted_nodes_;
   std::map<std::string, Node> waiting_nodes_;

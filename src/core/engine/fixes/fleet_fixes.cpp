@@ -179,9 +179,11 @@ void FindNodesToAdd(FixSearch& search) {
   bool has_groups = false;
   for (const Slot slot : search.clusters) {
     for (std::size_t i = 0; i < search.data(slot).groups.OrDefault().size(); ++i) {
-      std::int32_t& most =
-          fleet.clusters.Write(slot).groups.Write()[i].Write().spec.Write().object.max_size;
-      most = std::min(most, INT32_MAX - kMostAdded) + kMostAdded;
+      NodeGroupInfo& group =
+          fleet.clusters.Write(slot).groups.Write()[i].Write().spec.Write().object;
+      group.max_size = std::min(group.max_size, INT32_MAX - kMostAdded) + kMostAdded;
+      group.by_hand = false;
+      group.pool.maximums.clear();
       has_groups = true;
     }
   }

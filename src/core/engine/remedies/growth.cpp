@@ -33,6 +33,8 @@ std::vector<std::string> LimitsOfGroups(const Evaluation& eval, Slot slot, Trial
     const NodeGroupInfo& info = group.spec->object;
     if (info.backing_off) {
       limits.emplace_back("backing off");
+    } else if (info.by_hand) {
+      limits.emplace_back("with no known autoscaler");
     } else if (!info.machine_type.empty() && !eval.pipeline.expanders->options().create_groups) {
       limits.emplace_back("not allowed to be created");
     } else if (const auto refusal = RefusalOfNewNode(eval.plan(slot, shape), grown, i)) {

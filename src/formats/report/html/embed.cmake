@@ -30,7 +30,7 @@ concatenate(style page.css table.css charts.css)
 
 # The modules become one, each after those that it imports, so their top-level names must differ.
 concatenate(script words.js dom.js data.js caveats.js table.js summary.js scenarios.js fleet.js
-            flow.js details.js bindings.js evictions.js aftermath.js notices.js main.js)
+            flow.js details.js bindings.js evictions.js aftermath.js notices.js plan.js main.js)
 string(REGEX REPLACE "\nimport {[^}]*} from \"[^\"]*\";" "" script "${script}")
 
 policy_hash(style_hash "${style}")

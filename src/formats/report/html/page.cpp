@@ -13,6 +13,7 @@
 #include "placement/text.hpp"
 #include "src/core/model/text.hpp"
 #include "src/formats/report/html/shell.hpp"
+#include "src/formats/report/rightsize_report.hpp"
 
 namespace placement::io {
 namespace {
@@ -46,7 +47,8 @@ class Encoder : public io::JsonWriter<Encoder> {
     });
   }
 
-  void WriteReport(const Snapshot& before, const WhatIfResult& result, const PageOptions& options) {
+  void WriteReport(const Snapshot& before, const WhatIfResult& result, const PageOptions& options,
+                   const RightsizePlan* plan) {
     Text("");
     // Clusters are named most often, so they get the shortest numbers.
     for (const std::string& name : before.ClusterNames()) Text(name);
@@ -60,7 +62,8 @@ class Encoder : public io::JsonWriter<Encoder> {
       Key("each").Array([&] {
         for (const Scenario& scenario : result.each) WriteScenario(scenario);
       });
-      List("running", Running(before));
+      List("running", plan == nullptr ? Running(before) : Row());
+      if (plan != nullptr) Key("plan").WritePlan(*plan);
       List("bindings", bindings_);
       List("texts", texts_);
     });
@@ -260,6 +263,37 @@ class Encoder : public io::JsonWriter<Encoder> {
     });
   }
 
+  void WritePlan(const RightsizePlan& plan) {
+    const auto rows = [](const auto& items, const auto& row_of) {
+      Rows all;
+      for (const auto& each : items) all.push_back(row_of(each));
+      return all;
+    };
+    const auto totals = [&](const RightsizePlan::Totals& it) {
+      return Row{Text(it.cluster),       it.nodes_before,       it.nodes_after,
+                 Micros(it.cost_before), Micros(it.cost_after), Micros(it.lower_bound)};
+    };
+    Object([&] {
+      Key("summary").Write(Text(Summarize(plan)));
+      Optional("priced", plan.priced ? 1 : 0);
+      Key("fleet").Write(totals(plan.fleet));
+      List("clusters", rows(plan.clusters, totals));
+      List("add", rows(plan.add, [&](const RightsizePlan::Addition& it) {
+             return Row{Text(it.cluster), Text(it.node_group), it.nodes, Micros(it.hourly_price)};
+           }));
+      List("remove", rows(plan.remove, [&](const RightsizePlan::Removal& it) {
+             return Row{Text(it.cluster), Text(it.node), Text(it.node_group),
+                        Micros(it.hourly_price)};
+           }));
+      List("moves", rows(plan.moves, [&](const RightsizePlan::Eviction& it) {
+             return Row{Text(it.cluster), Text(it.pod), Text(it.from), Text(it.to)};
+           }));
+      List("pinned", rows(plan.pinned, [&](const RightsizePlan::Pinned& it) {
+             return Row{Text(it.cluster), Text(it.node), Text(it.pod), Text(it.reason)};
+           }));
+    });
+  }
+
   std::unordered_map<std::string, std::int64_t> text_ids_;
   std::vector<std::string_view> texts_;  // The keys of text_ids_.
   std::map<Row, std::int64_t> binding_ids_;
@@ -267,11 +301,10 @@ class Encoder : public io::JsonWriter<Encoder> {
   std::size_t named_nodes_ = 0;
 };
 
-}  // namespace
-
-std::string Page(const Snapshot& before, const WhatIfResult& result, const PageOptions& options) {
+std::string Assemble(const Snapshot& before, const WhatIfResult& result, const PageOptions& options,
+                     const RightsizePlan* plan) {
   Encoder encoder;
-  encoder.WriteReport(before, result, options);
+  encoder.WriteReport(before, result, options, plan);
   const std::string data = std::move(encoder).Finish();
   std::string page(kBeforeData);
   for (const char c : data) {
@@ -284,6 +317,21 @@ std::string Page(const Snapshot& before, const WhatIfResult& result, const PageO
   }
   page += kAfterData;
   return page;
+}
+
+}  // namespace
+
+std::string Page(const Snapshot& before, const WhatIfResult& result, const PageOptions& options) {
+  return Assemble(before, result, options, nullptr);
+}
+
+// The plan is the main scenario, which changes the clusters' use and nothing else.
+std::string Page(const Snapshot& before, const RightsizePlan& plan, const PageOptions& options) {
+  WhatIfResult result;
+  result.main.use = MeasureUse(plan.after);
+  result.each = plan.unsurvived;
+  result.notes = plan.notes;
+  return Assemble(before, result, options, &plan);
 }
 
 }  // namespace placement::io

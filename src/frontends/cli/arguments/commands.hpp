@@ -16,6 +16,7 @@ struct Program {
 void AddPlaceCommand(CLI::App& app, Program& program);
 void AddWhatIfCommand(CLI::App& app, Program& program);
 void AddCapacityCommand(CLI::App& app, Program& program);
+void AddRightsizeCommand(CLI::App& app, Program& program);
 void AddServeCommand(CLI::App& app, Program& program);
 void AddControllerCommand(CLI::App& app, Program& program);
 void AddEstimatorCommand(CLI::App& app, Program& program);

@@ -32,6 +32,7 @@ int RunCommand(int argc, char** argv, const Registry& registry) {
   AddPlaceCommand(app, program);
   AddWhatIfCommand(app, program);
   AddCapacityCommand(app, program);
+  AddRightsizeCommand(app, program);
 #ifdef PLACEMENT_WITH_SERVICE
   AddServeCommand(app, program);
   AddControllerCommand(app, program);

@@ -208,6 +208,7 @@ export function bindingsSection(scenario) {
     pageSize: 25,
     search: {
       query: workloadQuery,
+      placeholder: "Search by workload, cluster, node or reason",
       words: wordsOf,
       elsewhere: (matches) => findElsewhere(scenario, matches),
     },

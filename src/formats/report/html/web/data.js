@@ -15,6 +15,20 @@ import { printable } from "./words.js";
  * @property {number[]} running The fleet's workloads, as positions in `bindings`.
  * @property {PackedScenario} main
  * @property {PackedScenario[]} each
+ * @property {PackedPlan} [plan] With it, `each` has the losses that no plan survives.
+ *
+ * @typedef {[cluster: number, nodesBefore: number, nodesAfter: number, costBefore: number,
+ *     costAfter: number, lowerBound: number]} Totals Costs are in millionths of a price or a node.
+ *
+ * @typedef {object} PackedPlan
+ * @property {number} summary
+ * @property {1} [priced]
+ * @property {Totals} fleet
+ * @property {Totals[]} clusters
+ * @property {[cluster: number, group: number, nodes: number, price: number][]} add
+ * @property {[cluster: number, node: number, group: number, price: number][]} remove
+ * @property {[cluster: number, pod: number, from: number, to: number][]} moves
+ * @property {[cluster: number, node: number, pod: number, reason: number][]} pinned
  *
  * @typedef {object} PackedScenario
  * @property {number} lost

@@ -70,7 +70,7 @@ function tightestOther({ before, after, lost }) {
  * @param {string} style
  * @param {number} share
  */
-function bar(style, share) {
+export function bar(style, share) {
   const node = span(style);
   node.style.width = `${Math.min(share, 1) * 100}%`;
   return node;

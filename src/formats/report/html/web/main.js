@@ -7,12 +7,13 @@ import { evictionsSection } from "./evictions.js";
 import { fleetSection } from "./fleet.js";
 import { flowSection } from "./flow.js";
 import { noticesSection } from "./notices.js";
+import { planSections } from "./plan.js";
 import { overallVerdict, scenarioChooser } from "./scenarios.js";
 import { figures, scenarioVerdict } from "./summary.js";
 
 /** @import {PackedScenario} from "./data.js" */
 
-function showReport() {
+function reportSections() {
   const several = report.each.length > 0;
   const headline = element("div", { "aria-live": "polite" });
   const sections = element("div");
@@ -34,10 +35,15 @@ function showReport() {
   }
   if (!several) show(report.main);
 
+  const overview = several ? [overallVerdict(), scenarioChooser(show)] : [];
+  return [...overview, headline, sections];
+}
+
+function showReport() {
   document.title = text(report.title);
   const title = element("p", { class: "title" }, element("b", {}, "placement"), text(report.title));
-  const overview = several ? [overallVerdict(), scenarioChooser(show)] : [];
-  document.body.append(element("main", {}, title, ...overview, headline, sections));
+  const parts = report.plan ? planSections(report.plan) : reportSections();
+  document.body.append(element("main", {}, title, ...parts));
 }
 
 showReport();

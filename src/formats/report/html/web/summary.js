@@ -113,15 +113,20 @@ export function scenarioVerdict(scenario, tag) {
 
 /**
  * @param {string} label
- * @param {number} value
+ * @param {number | string} value
  * @param {Child} remark
  */
-function figure(label, value, remark, style = "") {
+export function figure(label, value, remark, style = "") {
   return element(
     "div",
     { class: style },
     element("dt", {}, label),
-    element("dd", {}, element("b", {}, number(value)), span("remark", remark)),
+    element(
+      "dd",
+      {},
+      element("b", {}, typeof value === "string" ? value : number(value)),
+      span("remark", remark),
+    ),
   );
 }
 

@@ -17,6 +17,7 @@ import { compareNames, number } from "./words.js";
  * @template Row
  * @typedef {object} Search
  * @property {{text: string}} query What the field starts with. It follows what is typed.
+ * @property {string} placeholder
  * @property {(row: Row) => string} words What is looked through.
  * @property {(matches: (words: string) => boolean) => Child} elsewhere What else the query finds.
  */
@@ -90,7 +91,7 @@ export function pagedTable(options) {
   const input = field({
     type: "search",
     "aria-label": `Search ${label}`,
-    placeholder: "Search by workload, cluster, node or reason",
+    placeholder: search?.placeholder ?? "",
   });
   input.value = search?.query.text ?? "";
   input.addEventListener("input", filter);

@@ -53,11 +53,16 @@ export function amount(resource, value) {
 }
 
 /**
- * "1.20 an hour", with up to four decimals.
+ * "1.20", with up to four decimals.
  * @param {number} micros
  */
+export function price(micros) {
+  return PRICE_FORMAT.format(micros / 1e6);
+}
+
+/** @param {number} micros */
 export function hourly(micros) {
-  return `${PRICE_FORMAT.format(micros / 1e6)} an hour`;
+  return `${price(micros)} an hour`;
 }
 
 /**
