@@ -2,7 +2,7 @@ find_package(benchmark REQUIRED)
 
 add_library(placement_bench_cases OBJECT main.cpp decisions.cpp fleets.cpp stage_clock.cpp suite.cpp
   cache_cases.cpp cluster_cases.cpp growth_cases.cpp manifest_cases.cpp node_cases.cpp scheduler_cases.cpp
-  whatif_cases.cpp)
+  rightsize_cases.cpp whatif_cases.cpp)
 target_link_libraries(placement_bench_cases
   PUBLIC placement::io benchmark::benchmark fmt::fmt)
 target_include_directories(placement_bench_cases PUBLIC ${PROJECT_SOURCE_DIR})

@@ -28,6 +28,7 @@ int main(int argc, char** argv) {
   AddNodeCases(suite);
   AddSchedulerCases(suite);
   AddWhatIfCases(suite);
+  AddRightsizeCases(suite);
   suite.Register();
   const bool ran_any = benchmark::RunSpecifiedBenchmarks() > 0;
   benchmark::Shutdown();

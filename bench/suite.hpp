@@ -78,6 +78,7 @@ void AddClusterCases(Suite& suite);
 void AddGrowthCases(Suite& suite);
 void AddManifestCases(Suite& suite);
 void AddNodeCases(Suite& suite);
+void AddRightsizeCases(Suite& suite);
 void AddSchedulerCases(Suite& suite);
 void AddWhatIfCases(Suite& suite);
 

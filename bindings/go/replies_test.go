@@ -97,4 +97,8 @@ func TestTypesHoldAllOfRealReplies(t *testing.T) {
 	lossless[WhatIfResult](t, s, opWhatIf, nil, WhatIfOptions{EachNodes: "topology.kubernetes.io/zone"}, "lostNodes blockedDrains losesData ownerlessNames")
 	lossless[DecisionBatch](t, s, opDecideBatch, chart, DecideBatchOptions{Together: true}, "clusters")
 	lossless[CapacityResult](t, s, opCapacity, chart, CapacityOptions{Together: true}, "workloads fits limitedBy detail")
+	lossless[Plan](t, s, opRightsize, nil, RightsizeOptions{Survive: "cluster"}, "unsurvived notes")
+
+	s = open(t, &Options{Fleet: []FleetPath{{Path: samples + "sprawl/fleet"}}, Configuration: sample("sprawl/prices.yaml")})
+	lossless[Plan](t, s, opRightsize, nil, RightsizeOptions{MaxMoves: &moves}, "hourlyAfter from nodeGroup pinned")
 }

@@ -176,6 +176,14 @@ func TestCapacityAndFixes(t *testing.T) {
 	expect(t, "the first fix", must(s.Decide(request("web", 9), &DecideOptions{Fixes: true})).Fixes[0].Message, "run 7 replicas in place of 9")
 }
 
+func TestRightsize(t *testing.T) {
+	s := open(t, &Options{Fleet: []FleetPath{{Path: samples + "sprawl/fleet"}}})
+	none := int64(0)
+	expect(t, "the nodes", must(s.Rightsize(context.Background(), nil)).NodesAfter, int64(3))
+	expect(t, "the moves", len(must(s.Rightsize(context.Background(), &RightsizeOptions{MaxMoves: &none})).Moves), 0)
+	expectError(t, errorFrom(s.Rightsize(context.Background(), &RightsizeOptions{Survive: "rack"})), ErrInvalid, "rack")
+}
+
 func TestBatches(t *testing.T) {
 	s := openWithRoom(t, 4, &Options{MaxBatch: 2})
 	both := []any{request("one", 3), request("two", 3)}

@@ -24,6 +24,8 @@ rules:
   - {apiGroups: ["resource.k8s.io"], resources: [resourceslices], verbs: [list, watch]}
   - {apiGroups: ["resource.k8s.io"], resources: [resourceclaims], verbs: [list, watch]}
   - {apiGroups: ["resource.k8s.io"], resources: [resourceclaimtemplates], verbs: [list, watch]}
+  - {apiGroups: ["karpenter.sh"], resources: [nodepools], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [configmaps], resourceNames: [cluster-autoscaler-status], verbs: [list, watch]}
   # Node groups, and the pods that a new node starts with.
   - {apiGroups: ["cluster.x-k8s.io"], resources: [machinedeployments, machinepools], verbs: [list, watch]}
   - {apiGroups: ["apps"], resources: [daemonsets], verbs: [list, watch]}

@@ -9,3 +9,4 @@ endfunction()
 
 add_differential_test(differential compare.py --cases 60)
 add_differential_test(differential-outages outages.py --cases 50)
+add_differential_test(differential-rightsize rightsize.py --cases 3)

@@ -15,7 +15,7 @@ from reporting.kubernetes import Client, control_plane, find_program, serve
 from reporting.programs import MeasurementError
 
 CONTROLLERS = ("deployment", "replicaset", "statefulset", "job", "resourcequota",
-               "persistentvolume-binder", "ephemeral-volume", "resourceclaim")
+               "persistentvolume-binder", "ephemeral-volume", "resourceclaim", "disruption")
 # These are off by default in Kubernetes 1.34.
 GATES = "--feature-gates=" + ",".join(f"DRA{name}=true" for name in (
     "ConsumableCapacity", "DeviceTaints", "ExtendedResource", "PartitionableDevices"))

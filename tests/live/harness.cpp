@@ -253,6 +253,7 @@ void ApiServer::DefineKinds() {
        "Namespaced"},
       {"config.karmada.io", "v1alpha1", "ResourceInterpreterCustomization",
        "resourceinterpretercustomizations", "Cluster"},
+      {"karpenter.sh", "v1", "NodePool", "nodepools", "Cluster"},
       {"cluster.x-k8s.io", "v1beta1", "MachineDeployment", "machinedeployments", "Namespaced"},
       {"cluster.x-k8s.io", "v1beta1", "MachinePool", "machinepools", "Namespaced"}};
   for (const auto& [group, version, kind, plural, scope] : kinds) {

@@ -52,6 +52,10 @@ spec:
     status: {allocatable: {cpu: 8}, images: [{names: [web], sizeBytes: 1}]}
 ---
 apiVersion: placement/v1
+kind: PriceList
+spec: {hourly: {m6i.large: 0.096}}
+---
+apiVersion: placement/v1
 kind: MachineType
 metadata: {name: large}
 spec:

@@ -13,7 +13,8 @@ from support import NODES, faults, read_yaml, run, walk
 STRANGER = "q" * 40  # Near no known name, so that an error lists them all.
 REMOVED = object()
 REQUEST = {"apiVersion": "placement/v1", "kind": "PlacementRequest", "metadata": {"name": "web"}}
-OUTPUTS = ("decision.", "what-if.", "capacity.", "scenario.", "reservation.", "openapi.")
+OUTPUTS = ("decision.", "what-if.", "capacity.", "rightsize.", "scenario.", "reservation.",
+           "openapi.")
 COMPLETE = read_yaml(Path(__file__).with_name("complete.yaml").read_text("utf-8"))
 
 
@@ -37,7 +38,7 @@ def refusal(kind, document):
             "spec": {"placement": {"replicaScheduling": refined}}}
     if kind in (None, "PlacementRequest"):
         arguments = [*fleet, "-f", "-"]
-    elif "Config" in kind:
+    elif "Config" in kind or kind == "PriceList":
         arguments = [*fleet, *requests, "--config", "-"]
     else:
         arguments = ["--fleet", "-", *requests]

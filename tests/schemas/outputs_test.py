@@ -80,7 +80,8 @@ metadata: {namespace: jobs, name: worker}
 spec: {scaleTargetRef: {kind: Deployment, name: worker}, maxReplicas: 9}
 """)[0]
 
-SCHEMAS = {"place": "decision", "whatif": "what-if", "capacity": "capacity"}
+SCHEMAS = {"place": "decision", "whatif": "what-if", "capacity": "capacity",
+           "rightsize": "rightsize"}
 RUNS = (
     ("place --fleet fleet -f karmada --explain --top 2", None),
     ("place --fleet fleet -f karmada --profile karmada --explain", None),
@@ -104,6 +105,9 @@ RUNS = (
     ("capacity --fleet fleet -f -", COMPONENTS),
     ("capacity --fleet plain -f requests/chart.yaml -f -", AUTOSCALER),
     ("capacity --fleet - -f burst/requests.yaml", {**GRADED, "status": {}}),
+    ("rightsize --fleet sprawl/fleet --config sprawl/prices.yaml", None),
+    ("rightsize --fleet plain --survive cluster", None),
+    ("rightsize --fleet plain --survive zone", None),
 )
 
 

@@ -101,6 +101,7 @@ class Service(unittest.TestCase):
             self.call(path)
         self.call("/v1/whatif?each=region")
         self.call("/v1/whatif?rebalance&maxMoves=1")
+        self.assertEqual(self.call("/v1/rightsize?maxMoves=0")["moves"], [])
         self.call("/v1/whatif?lose=region=us&compareProfile=karmada",
                   read_yaml((ROOT / "samples/outage/checkout.yaml").read_text("utf-8")))
         self.call("/v1/fleet/apply?cluster=lab", [LAB, NODE, UNUSED])

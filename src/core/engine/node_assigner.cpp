@@ -20,9 +20,10 @@ using Kind = NodeFilters::Kind;
 }  // namespace
 
 NodeAssigner::NodeAssigner(const PodPlan& plan, const detail::ClusterData& cluster,
-                           WorkSplitter splitter, const Selector& among)
+                           WorkSplitter splitter, const Selector& among, const NodeTies* ties)
     : cluster_(&cluster),
       splitter_(splitter),
+      ties_(ties),
       filters_(plan, detail::Access::View(cluster)),
       blocks_(cluster.block_count()),
       feasible_(cluster.block_count()),
@@ -59,7 +60,9 @@ void NodeAssigner::Rank() {
   for_each_stale([&](std::size_t index) {
     Block& block = blocks_[index];
     block.stale = false;
-    const NodeScores::Best best = scores_.BestIn(index, cluster_->block(index));
+    const detail::NodeBlockData& nodes = cluster_->block(index);
+    const NodeScores::Best best = scores_.BestIn(
+        index, nodes, ties_ != nullptr ? ties_->Within(index) : nodes.order.OrDefault());
     block.best = {SlotAt(index, best.row), best.total};
     block.exact = best.exact;
   });
@@ -72,9 +75,12 @@ NodeAssigner::Block* NodeAssigner::Leader() {
   const auto name = [&](const Block& block) -> const std::string& {
     return cluster_->block(BlockOf(block.best.node)).name(RowOf(block.best.node));
   };
+  const auto precedes = [&](const Block& a, const Block& b) {
+    return ties_ != nullptr ? ties_->Prefers(a.best.node, b.best.node) : name(a) < name(b);
+  };
   Block* leader = nullptr;
   for (Block& block : blocks_) {
-    if (block.best.score == highest && (leader == nullptr || name(block) < name(*leader)))
+    if (block.best.score == highest && (leader == nullptr || precedes(block, *leader)))
       leader = &block;
   }
   return leader;

@@ -8,6 +8,7 @@
 
 #include "cache/cluster_data.hpp"
 #include "placement/decision.hpp"
+#include "src/core/engine/node_ties.hpp"
 #include "src/core/framework/node_filters.hpp"
 #include "src/core/framework/node_scores.hpp"
 
@@ -24,8 +25,9 @@ class NodeAssigner {
   };
 
   // `plan` and `cluster` must outlive it. Only the nodes that `among` matches are considered.
+  // With `ties`, which must outlive it too, that order takes the place of the names'.
   NodeAssigner(const PodPlan& plan, const detail::ClusterData& cluster, WorkSplitter splitter,
-               const Selector& among = {});
+               const Selector& among = {}, const NodeTies* ties = nullptr);
   NodeAssigner(const NodeAssigner&) = delete;
   NodeAssigner& operator=(const NodeAssigner&) = delete;
 
@@ -75,6 +77,7 @@ class NodeAssigner {
   std::optional<detail::ClusterData> fork_;  // Made when a replica must see an earlier one.
   Cow<detail::Resident> resident_;
   WorkSplitter splitter_;
+  const NodeTies* ties_;
   NodeFilters filters_;
   std::vector<Block> blocks_;
   std::vector<RowMask> feasible_;

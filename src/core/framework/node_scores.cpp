@@ -176,7 +176,8 @@ const RowValues& NodeScores::Final(const Layer& layer, const NodeBlock& nodes, c
   return buffer;
 }
 
-NodeScores::Best NodeScores::BestIn(std::size_t block, const detail::NodeBlockData& data) const {
+NodeScores::Best NodeScores::BestIn(std::size_t block, const detail::NodeBlockData& data,
+                                    const detail::NameOrder& order) const {
   const RowMask& feasible = cycle_.feasible[block];
   if (feasible.empty()) return {};
   const NodeBlock nodes = detail::Access::View(data, block);
@@ -200,7 +201,6 @@ NodeScores::Best NodeScores::BestIn(std::size_t block, const detail::NodeBlockDa
       feasible.ForEach([&](std::size_t row) { CheckScore(layer.stage->name, scores[row]); });
     columns[count++] = {scores.data(), static_cast<std::uint32_t>(layer.stage->weight) * kRanks};
   }
-  const detail::NameOrder& order = *data.order;
   const std::int32_t key = BestKey(feasible, order.rank_of.data(), {columns.data(), count});
   best.total = common_ + key / std::int32_t{kRanks};
   best.row = order.row_at[static_cast<std::uint8_t>(~key)];

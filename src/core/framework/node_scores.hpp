@@ -35,9 +35,10 @@ class NodeScores {
     std::size_t row = 0;
     bool exact = true;  // If not, no node's total is higher, but this one's may be lower.
   };
-  // The block's feasible node with the highest weighted sum, and of those the first by name. These
-  // throw if a scorer left 0..kMaxScore.
-  [[nodiscard]] Best BestIn(std::size_t block, const detail::NodeBlockData& data) const;
+  // The block's feasible node with the highest weighted sum, and of those the first in `order`.
+  // These throw if a scorer left 0..kMaxScore.
+  [[nodiscard]] Best BestIn(std::size_t block, const detail::NodeBlockData& data,
+                            const detail::NameOrder& order) const;
   [[nodiscard]] std::int32_t TotalOf(Slot node) const;
   // From now on, BestIn is exact for the block. It needs a Refresh first.
   void DistrustBounds(std::size_t block);

@@ -71,12 +71,17 @@ Pin WhyItStays(const Site& site, const Layout& layout, Id node) {
   if (const Minimum* broken = layout.FindBroken({{node}}))
     return {"", fmt::format("the {} is at its minimum size", broken->name)};
   Rehearser rehearser = site.NewRehearser();
-  if (const Rehearsal tried = rehearser.Try(layout, {{node}}, {}); !tried.works()) {
+  if (const Rehearsal tried = rehearser.Try(layout, {{node}}, {.provisional = true});
+      !tried.works()) {
     const Id pod = tried.stuck.front().pod;
-    const std::string cause = rehearser.Explain(tried, pod).cause;
+    const std::string cause = rehearser.Explain(layout, tried, pod).cause;
     return {FullNameOf(*site.inventory.pods[pod].resident),
             cause.empty() ? "it would get a node that is to go"
                           : "no other node takes it (" + cause + ")"};
+  }
+  if (const Rehearsal tried = rehearser.Try(layout, {{node}}, {}); !tried.works()) {
+    return {FullNameOf(*site.inventory.pods[tried.stuck.front().pod].resident),
+            "whether it finds a node depends on how the scheduler breaks ties"};
   }
   const RightsizeOptions& options = site.inventory.terms.options;
   if (options.survive) return {"", "the fleet keeps it to survive a loss"};

@@ -3,12 +3,17 @@
 // Where both cpu and memory will be scarce, that is not enough. A node that has run out of one
 // strands what it has left of the other. So before a pod is evicted, the scheduler is asked where
 // it would go. If it would strand room there, a pod of a similar weight that would not goes first.
+//
+// kube-scheduler chooses at random among nodes with equal scores, and one other choice changes all
+// that follow. An order that only just works would leave pods Pending, so it is replayed with
+// others.
 
 #include "src/core/rightsize/rehearser.hpp"
 
 #include <algorithm>
 #include <list>
 #include <map>
+#include <random>
 #include <tuple>
 
 #include "cache/room/node_groups.hpp"
@@ -28,6 +33,22 @@ class Rehearser::Drain {
 
   void InOrder(std::span<const Id> pods) {
     for (std::size_t i = 0; i < pods.size() && !IsOver(); ++i) Evict(pods[i]);
+    Finish();
+  }
+
+  // Each pod has one of `ties`, by `chance`, and none waits for another. If `ballast_every` is not
+  // 0, one pod in so many takes its room twice. The smallest pods do not, since they strand none.
+  void Again(std::span<const Relocation> moves, std::span<const NodeTies> ties,
+             std::minstd_rand& chance, std::size_t ballast_every) {
+    is_last_chance_ = true;
+    const std::size_t phase = chance();
+    for (std::size_t i = 0; i < moves.size() && !IsOver(); ++i) {
+      ties_ = &ties[chance() % ties.size()];
+      Evict(moves[i].pod);
+      if (ballast_every > 0 && (i + phase) % ballast_every == 0 &&
+          SizeOf(moves[i].pod) != SizeOf(moves.back().pod))
+        AddBallast(moves[i].pod);
+    }
     Finish();
   }
 
@@ -151,10 +172,14 @@ class Rehearser::Drain {
   // tolerates a cordon can land on a node that is to go, which is no place for it.
   std::optional<Slot> Lift(Id pod) {
     TakeOff(pod);
+    return NodeFor(pod);
+  }
+
+  std::optional<Slot> NodeFor(Id pod) {
     rehearser_.Spend(1);
     // NOLINTNEXTLINE(*-optional-access): every shape has a plan.
     NodeAssigner assigner(*ShapeOf(pod).plan, out_.cluster,
-                          WorkSplitter(nullptr, &inventory_.terms.options.deadline));
+                          WorkSplitter(nullptr, &inventory_.terms.options.deadline), {}, ties_);
     if (!assigner.PlaceUpTo(1) || IsCordoned(assigner.picks().front().node)) return std::nullopt;
     return assigner.picks().front().node;
   }
@@ -172,6 +197,14 @@ class Rehearser::Drain {
     out_.cluster.AddResident(*node, successor, inventory_.interner());
     out_.moves.push_back({pod, *node, std::move(successor)});
     if (to_the_end_) placed_[shape.reach] += shape.weight;
+  }
+
+  // It has no labels, ports or claims, so it keeps other pods from nothing but its room.
+  void AddBallast(Id like) {
+    const std::optional<Slot> node = NodeFor(like);
+    const detail::Resident& pod = *layout_.ResidentOf(like);
+    if (node)
+      out_.cluster.Occupy(*node, {rehearser_.nobody_, pod.cpu, pod.memory}, inventory_.interner());
   }
 
   void Evict(Id pod) { Land(pod, Lift(pod)); }
@@ -194,6 +227,7 @@ class Rehearser::Drain {
   const Layout& layout_;
   Rehearsal& out_;
   bool to_the_end_;
+  const NodeTies* ties_ = nullptr;
   std::array<double, kBytes + 1> wanted_{};  // By all the pods that move.
   detail::ClusterData before_;
   std::vector<Id> waiting_;
@@ -203,7 +237,10 @@ class Rehearser::Drain {
 };
 
 Rehearser::Rehearser(const Inventory& inventory, std::int64_t budget)
-    : inventory_(inventory), budget_(budget), unit_(1 + inventory.node_count / 1500) {}
+    : inventory_(inventory),
+      budget_(budget),
+      unit_(1 + inventory.node_count / 750),
+      nobody_(detail::MakeReplica({}, "", inventory.interner(), {}).pod_class) {}
 
 Rehearsal Rehearser::Try(const Layout& layout, Refit refit, const Manner& manner) {
   inventory_.terms.options.deadline.Check();
@@ -218,9 +255,42 @@ Rehearsal Rehearser::Try(const Layout& layout, Refit refit, const Manner& manner
   }
   for (const Id node : out.refit.removed) Cordon(out.cluster, layout.nodes()[node].slot);
   Spend(1 + (out.refit.removed.size() + out.added.size()) / 4);
+  const Rehearsal start = manner.provisional ? Rehearsal() : out;
   Drain drain(*this, layout, out, manner.to_the_end);
   manner.order.empty() ? drain.ByWeight() : drain.InOrder(manner.order);
+  if (out.works() && !manner.provisional)
+    out.stuck = Replay(layout, start, out.moves, manner.to_the_end);
   return out;
+}
+
+// A short plan is replayed many times. For a long one that would take too long, and a search that
+// tries many plans would find one that passes a few replays by luck. So it must pass with ballast.
+std::vector<Rehearsal::Stuck> Rehearser::Replay(const Layout& layout, const Rehearsal& start,
+                                                std::span<const Relocation> moves,
+                                                bool to_the_end) {
+  constexpr std::size_t kMovesInAll = 4000;
+  constexpr std::size_t kSteadyMoves = 10'000;  // With so many, one replay is much like another.
+  constexpr std::size_t kMostReplays = 32;
+  constexpr std::size_t kBallastEvery = 70;
+  constexpr std::uint32_t kOrders = 13;
+  if (moves.size() < 2) return {};
+  const std::size_t replays =
+      moves.size() > kSteadyMoves
+          ? 1
+          : std::clamp<std::size_t>(kMovesInAll / moves.size(), 3, kMostReplays);
+  std::vector<NodeTies> ties;
+  ties.reserve(kOrders);
+  for (std::uint32_t seed = 0; seed < kOrders; ++seed) ties.emplace_back(start.cluster, seed);
+  std::minstd_rand
+      chance;  // NOLINT(cert-msc*,*-random-generator-seed): a plan must be the same each time.
+  for (std::size_t left = replays; left > 0; --left) {
+    Rehearsal again = start;
+    const bool has_ballast = replays < kMostReplays / 2 && (left > 1 || replays == 1);
+    Drain(*this, layout, again, to_the_end)
+        .Again(moves, ties, chance, has_ballast ? kBallastEvery : 0);
+    if (!again.stuck.empty()) return std::move(again.stuck);
+  }
+  return {};
 }
 
 std::optional<Layout> Rehearser::Apply(const Layout& layout, Refit refit,
@@ -248,10 +318,14 @@ std::optional<Layout> Rehearser::Retrace(const Layout& origin, const Layout& wan
   return retraced || order.empty() ? retraced : Apply(origin, wanted.RefitFrom(origin));
 }
 
-Limit Rehearser::Explain(const Rehearsal& rehearsal, Id pod) const {
+Limit Rehearser::Explain(const Layout& layout, const Rehearsal& rehearsal, Id pod) const {
+  detail::ClusterData cluster = rehearsal.cluster;
+  cluster.RemoveResident(layout.nodes()[layout.NodeOf(pod)].slot, layout.ResidentOf(pod),
+                         inventory_.interner());
   // NOLINTNEXTLINE(*-optional-access)
-  return NodeFilters(*inventory_.pods[pod].shape->plan, detail::Access::View(rehearsal.cluster))
-      .WhatLimits();
+  NodeAssigner assigner(*inventory_.pods[pod].shape->plan, cluster,
+                        WorkSplitter(nullptr, &inventory_.terms.options.deadline));
+  return assigner.PlaceUpTo(1) ? Limit() : assigner.WhatLimits();
 }
 
 }  // namespace placement::rightsize

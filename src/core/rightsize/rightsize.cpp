@@ -39,7 +39,7 @@ bool HasPrices(const detail::FleetData& fleet) {
 // Each pod brings its own budget, so that time grows with the fleet. A small fleet gets more.
 void ShareOutBudget(Sites& sites) {
   constexpr std::int64_t kForEachPod = 9;
-  constexpr std::int64_t kForTheFleet = 600'000;
+  constexpr std::int64_t kForTheFleet = 3'000'000;
   const auto size = [](const Site& site) {
     return std::ssize(site.inventory.pods) + site.inventory.node_count;
   };

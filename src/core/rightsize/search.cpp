@@ -26,8 +26,9 @@ class Rearrangement {
 
   std::optional<Layout> Run() && {
     constexpr int kMostTries = 16;
-    // No large cluster is ever packed to the last core.
-    Balance::Lines needs = balance_.NeedsWithSlack(layout_.nodes().size() > 50 ? 0.02 : 0);
+    // No large cluster is ever packed to the last core. With few tries, the first had better work.
+    const double slack = rehearser_.Affords(4 * layout_.inventory().pods.size()) ? 0.02 : 0.045;
+    Balance::Lines needs = balance_.NeedsWithSlack(layout_.nodes().size() > 50 ? slack : 0);
     for (int tries = 0; tries < kMostTries; ++tries) {
       const std::optional<Refit> refit = balance_.Cheapest(needs, limits_);
       const bool is_new = refit && std::ranges::count(tried_, *refit) == 0;
@@ -164,12 +165,29 @@ std::vector<Id> OpenOffers(const Layout& layout, const Balance& balance) {
   return offers;
 }
 
+// Other nodes pack a little better or worse by luck, and the more so the fewer they are. So a
+// second run would often find such a gain, unless the pods are few enough to try everything.
+bool IsWorthwhile(const Layout& before, const Layout& after) {
+  constexpr std::size_t kFewPods = 32;
+  constexpr double kLuckOfOneNode = 0.3;
+  const auto nodes = std::ranges::count(before.nodes(), false, &Layout::Node::departed);
+  const bool is_lucky =
+      !after.RefitFrom(before).added.empty() && before.inventory().pods.size() > kFewPods;
+  const double luck = is_lucky ? kLuckOfOneNode / std::sqrt(static_cast<double>(nodes)) : 0;
+  return after.cost() < before.cost() * (1 - std::max(kLeastSaving, luck));
+}
+
 // Takes the steps of DrainInTurn, as many as can also be taken at once from `origin`.
 void Trim(const Layout& origin, Found& found, Rehearser& rehearser, double most_use) {
   std::set<Id> refused;  // Nodes whose step cannot be retraced.
   std::size_t most_steps = SIZE_MAX;
-  for (int tries = 0; tries < 3 || (tries < 24 && rehearser.Affords(found.layout.moved().size()));
-       ++tries) {
+  // Whatever the budget, it tries while nothing else has been found, and for nearly empty nodes.
+  const int owed = found.layout.moved().size() == origin.moved().size() ? 3 : 0;
+  for (int tries = 0; tries < 24; ++tries) {
+    if (tries >= owed && !rehearser.Affords(2 * found.layout.moved().size())) {
+      if (tries >= 3) return;
+      most_use = kNearlyEmpty;
+    }
     std::vector<Id> nodes = ByGainForEffort(found.layout);
     std::erase_if(nodes, [&](Id node) {
       return found.layout.UseOf(node) >= most_use || refused.contains(node);
@@ -189,7 +207,7 @@ void Trim(const Layout& origin, Found& found, Rehearser& rehearser, double most_
     const Id node = steps.front().removed.front();
     refused.insert(node);
     found.leaves_more = found.leaves_more || found.layout.UseOf(node) < kNearlyEmpty ||
-                        wanted.cost() < found.layout.cost() * (1 - kLeastSaving);
+                        IsWorthwhile(found.layout, wanted);
     most_steps = SIZE_MAX;
   }
 }
@@ -206,17 +224,17 @@ Found FindCheapest(const Layout& origin, Rehearser& rehearser) {
     std::optional<Layout> wanted = TryEveryRefit(found.layout, rehearser);
     if (auto other = Rearrange(found.layout, rehearser, wanted ? wanted->cost() : ceiling, true))
       wanted = std::move(other);
-    const bool is_worthwhile = wanted && wanted->cost() < ceiling;
+    const bool is_worthwhile = wanted && IsWorthwhile(found.layout, *wanted);
     if (wanted && round > 0) wanted = rehearser.Retrace(origin, *wanted);
     found.leaves_more = is_worthwhile && !wanted;
     if (wanted) found.layout = *std::move(wanted);
     if (wanted || round == 0) Trim(origin, found, rehearser, HUGE_VAL);
     if (found.layout.cost() > before - kCostTolerance) break;
   }
-  if (found.layout.cost() < origin.cost() * (1 - kLeastSaving) ||
-      found.layout.moved().size() == origin.moved().size())
+  if (IsWorthwhile(origin, found.layout) || found.layout.moved().size() == origin.moved().size())
     return found;
-  found = {origin};
+  found = {
+      Rearrange(origin, rehearser, origin.cost() * (1 - kLeastSaving), false).value_or(origin)};
   Trim(origin, found, rehearser, kNearlyEmpty);
   return found;
 }
@@ -290,7 +308,7 @@ std::vector<Refit> DrainInTurn(Layout& layout, Rehearser& rehearser, std::span<c
       std::ranges::transform(left, surplus, left.begin(), std::plus<>());
       if (std::ranges::min(left) < -0.5) continue;
       ++tries;
-      Rehearsal rehearsal = rehearser.Try(layout, step, {});
+      Rehearsal rehearsal = rehearser.Try(layout, step, {.provisional = true});
       if (!rehearsal.works()) continue;
       layout.Take(std::move(rehearsal));
       surplus = std::move(left);

@@ -34,6 +34,8 @@ struct Spare {
 };
 using Spares = std::map<std::pair<std::string, std::string>, Spare>;  // By cluster and group.
 
+using Refits = std::map<std::size_t, Refit>;  // By site.
+
 struct Failed {
   Status status;
 };
@@ -44,7 +46,7 @@ class Standby {
   Standby(const Engine& engine, const Snapshot& fleet, const Sites& sites, const Layouts& origins,
           const RightsizeOptions& options)
       : engine_(engine), fleet_(fleet), sites_(sites), origins_(origins), options_(options) {
-    constexpr std::int64_t kPodsToRehearse = 4'000'000;
+    constexpr std::int64_t kPodsToRehearse = 1'500'000;
     std::int64_t size = 5'000;
     for (const auto& site : sites.all)
       size += std::ssize(site->inventory.pods) + site->inventory.node_count;
@@ -60,7 +62,7 @@ class Standby {
     if (!best && !other) return {origins_, std::move(unsurvived_)};
     const bool survives_as_it_is =
         other && CostOf(*other) <= CostOf(origins_) && CountAdded(*other) == 0;
-    if (other) Thin(*other, best ? runs / 2 : runs + 8);
+    if (other && (!best || is_small())) Thin(*other, best ? runs / 2 : runs + 8);
     if (!best || (other && CostOf(*other) <= CostOf(*best) + kCostTolerance))
       best = std::move(other);
     return {survives_as_it_is && !IsWorthwhile(*best) ? origins_ : *std::move(best)};
@@ -73,7 +75,7 @@ class Standby {
   }
 
   // Whether the fleet is small enough to search again from the result.
-  [[nodiscard]] bool is_small() const { return runs_ >= 40; }
+  [[nodiscard]] bool is_small() const { return runs_ >= 100; }
 
  private:
   [[nodiscard]] std::size_t CountAdded(const Layouts& layouts) const {
@@ -202,6 +204,26 @@ class Standby {
     return most;
   }
 
+  // It starts as the one that the site's layout has had.
+  Refit& RefitOf(std::size_t site, const Layouts& layouts, Refits& refits) const {
+    const auto [entry, is_new] = refits.try_emplace(site);
+    if (is_new) entry->second = layouts[site].RefitFrom(origins_[site]);
+    return entry->second;
+  }
+
+  // Gives each site of `refits` the layout that rehearse(site, refit) finds. Returns whether all
+  // have one.
+  bool Redo(const Refits& refits, Layouts& layouts, const auto& rehearse) const {
+    std::atomic<bool> failed = false;
+    sites_.ForEach([&](std::size_t site) {
+      if (!refits.contains(site)) return;
+      std::optional<Layout> layout = rehearse(site, refits.at(site));
+      if (layout) layouts[site] = *std::move(layout);
+      if (!layout) failed = true;
+    });
+    return !failed;
+  }
+
   // More nodes can send a pod another way and leave a later one without a place. Its node then
   // stays.
   std::optional<Layout> Rehearse(std::size_t site, Refit refit) const {
@@ -240,21 +262,13 @@ class Standby {
         std::erase_if(unsurvived_, std::mem_fn(&Scenario::fits));
         return std::nullopt;
       }
-      std::vector<std::optional<Refit>> refits(layouts.size());
+      Refits refits;
       for (const auto& [group, nodes] : wanted) {
         const Spare& spare = spares.at(group);
-        std::optional<Refit>& refit = refits[spare.site];
-        if (!refit) refit = layouts[spare.site].RefitFrom(origins_[spare.site]);
-        Grant(spare, pass < kHalvedPasses ? (nodes + 1) / 2 : nodes, *refit);
+        Grant(spare, pass < kHalvedPasses ? (nodes + 1) / 2 : nodes,
+              RefitOf(spare.site, layouts, refits));
       }
-      std::atomic<bool> failed = false;
-      sites_.ForEach([&](std::size_t site) {
-        if (!refits[site]) return;
-        std::optional<Layout> layout = Rehearse(site, *refits[site]);
-        failed = failed || !layout;
-        if (layout) layouts[site] = *std::move(layout);
-      });
-      if (failed) break;
+      if (!Redo(refits, layouts, std::bind_front(&Standby::Rehearse, this))) break;
     }
     return std::nullopt;
   }
@@ -297,11 +311,9 @@ class Standby {
   // Absent if the pods would not fit, or would be too many.
   [[nodiscard]] std::optional<Layouts> With(std::span<const Cut> cuts,
                                             const Layouts& layouts) const {
-    std::map<std::size_t, Refit> refits;
+    Refits refits;
     for (const Cut& cut : cuts) {
-      const auto [entry, is_new] = refits.try_emplace(cut.site);
-      Refit& refit = entry->second;
-      if (is_new) refit = layouts[cut.site].RefitFrom(origins_[cut.site]);
+      Refit& refit = RefitOf(cut.site, layouts, refits);
       if (cut.node) {
         refit.removed.insert(std::ranges::upper_bound(refit.removed, *cut.node), *cut.node);
       } else {
@@ -309,12 +321,11 @@ class Standby {
       }
     }
     std::optional<Layouts> fewer = layouts;
-    for (const auto& [site, refit] : refits) {
-      std::optional<Layout> layout = sites_.all[site]->NewRehearser().Apply(origins_[site], refit);
-      if (!layout) return std::nullopt;
-      (*fewer)[site] = *std::move(layout);
-    }
-    return MovesOf(*fewer) <= options_.max_moves.value_or(INT64_MAX) ? fewer : std::nullopt;
+    const bool works = Redo(refits, *fewer, [&](std::size_t site, const Refit& refit) {
+      return sites_.all[site]->NewRehearser().Apply(origins_[site], refit);
+    });
+    return works && MovesOf(*fewer) <= options_.max_moves.value_or(INT64_MAX) ? fewer
+                                                                              : std::nullopt;
   }
 
   // Tries the cuts in order, more at a time while that works and fewer when it does not.

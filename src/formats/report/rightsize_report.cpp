@@ -111,10 +111,16 @@ std::string Summarize(const RightsizePlan& plan) {
     return fmt::format("Nothing is worth changing: the fleet stays at {}. {}",
                        cost(all.cost_before), bound);
   const std::int64_t removed = std::ssize(plan.remove);
-  return fmt::format("Add {}, move {} and remove {}: from {} to {}. {}",
-                     Counted(all.nodes_after - all.nodes_before + removed, "node"),
-                     Count(plan.moves.size(), "pod"), Counted(removed, "node"),
-                     cost(all.cost_before), cost(all.cost_after), bound);
+  std::vector<std::string> steps;
+  if (!plan.add.empty())
+    steps.push_back("adds " + Counted(all.nodes_after - all.nodes_before + removed, "node"));
+  if (!plan.moves.empty()) steps.push_back("moves " + Count(plan.moves.size(), "pod"));
+  if (removed > 0) steps.push_back("removes " + Counted(removed, "node"));
+  const std::string last = std::move(steps.back());
+  steps.pop_back();
+  return fmt::format("The plan {}{}{}: from {} to {}. {}", fmt::join(steps, ", "),
+                     steps.empty() ? "" : " and ", last, cost(all.cost_before),
+                     cost(all.cost_after), bound);
 }
 
 std::string Report(const Snapshot& before, const RightsizePlan& plan, Markup markup) {

@@ -43,8 +43,9 @@ bool IsList(Value value) {
 }
 
 void CheckOwnType(const Object& object) {
-  constexpr std::array<std::string_view, 5> kKinds = {
-      "PlacementRequest", "NodeGroup", "MachineType", "ClusterScaling", "EngineConfiguration"};
+  constexpr std::array<std::string_view, 6> kKinds = {"PlacementRequest",    "NodeGroup",
+                                                      "MachineType",         "ClusterScaling",
+                                                      "EngineConfiguration", "PriceList"};
   if (object.api_version() != "placement/v1") {
     object.root()["apiVersion"].Fail(
         fmt::format("{} is not known; use placement/v1", Quote(object.api_version())));
