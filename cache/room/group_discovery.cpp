@@ -161,7 +161,7 @@ class Discovery {
   // A new node may be of any of their instance types, so this is the highest price.
   [[nodiscard]] std::optional<double> PriceOf(const NodeSet& nodes) const {
     std::optional<double> highest;
-    bool lacks_one = options_.price_lists.empty();
+    bool lacks_one = options_.price_tables.empty();
     for (std::size_t index = 0; index < nodes.size() && !lacks_one; ++index) {
       nodes[index].ForEach([&](std::size_t row) {
         const auto price = ListedPriceOf(cluster_.block(index).row(row).node->labels, options_);

@@ -132,16 +132,16 @@ NodeTemplate TemplateOf(const ClusterData& cluster, const NodeSet& nodes,
 std::optional<double> ListedPriceOf(const LabelSet& labels, const CacheOptions& options) {
   std::optional<double> price;
   std::size_t most_labels = 0;
-  for (const PriceList& list : options.price_lists) {
+  for (const PriceTable& table : options.price_tables) {
     const auto has = [&](const auto& label) {
       return ValueOf(labels, label.first) == label.second;
     };
-    const auto found = list.hourly.find(ValueOf(labels, kInstanceTypeLabel));
-    if (found == list.hourly.end() || !std::ranges::all_of(list.node_selector, has) ||
-        (price && list.node_selector.size() <= most_labels))
+    const auto found = table.hourly.find(ValueOf(labels, kInstanceTypeLabel));
+    if (found == table.hourly.end() || !std::ranges::all_of(table.node_selector, has) ||
+        (price && table.node_selector.size() <= most_labels))
       continue;
     price = found->second;
-    most_labels = list.node_selector.size();
+    most_labels = table.node_selector.size();
   }
   return price;
 }

@@ -31,7 +31,7 @@ using NodeSet = std::vector<RowMask>;  // By block.
 [[nodiscard]] NodeTemplate TemplateOf(const ClusterData& cluster, const NodeSet& nodes,
                                       const Interner& interner);
 
-// Of a node with these labels, by CacheOptions::price_lists.
+// Of a node with these labels, by CacheOptions::price_tables.
 [[nodiscard]] std::optional<double> ListedPriceOf(const LabelSet& labels,
                                                   const CacheOptions& options);
 

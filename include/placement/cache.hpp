@@ -79,7 +79,7 @@ struct CacheOptions {
   std::vector<KindDefinition> kinds;
   std::vector<std::string> exported_annotations;
   std::vector<WorkloadDescription> workload_kinds;
-  std::vector<PriceList> price_lists;
+  std::vector<PriceTable> price_tables;
 };
 
 // The latest known state of every member cluster. Safe to call from any thread.

@@ -38,7 +38,7 @@ struct Registry {
   // How to count the pods of workloads of your own. These come before scripts and built-in kinds.
   std::vector<WorkloadDescription> workload_kinds;
   // For the nodes and node groups that have no price of their own.
-  std::vector<PriceList> price_lists;
+  std::vector<PriceTable> price_tables;
 };
 
 // Add your own to the result, or replace some of these by name.

@@ -1,6 +1,6 @@
 # What a node costs for an hour, by its label node.kubernetes.io/instance-type.
 apiVersion: placement/v1
-kind: PriceList
+kind: PriceTable
 metadata: {name: on-demand}
 spec:
   hourly:

@@ -22,7 +22,7 @@ from reporting.programs import MeasurementError, positive, run  # noqa: E402
 
 POOL, TYPE = "eks.amazonaws.com/nodegroup", "node.kubernetes.io/instance-type"
 TYPES = {"general": (8, 32, 0.38), "compute": (16, 32, 0.68), "memory": (8, 64, 0.50)}
-PRICES = typed("placement/v1", "PriceList", "prices",
+PRICES = typed("placement/v1", "PriceTable", "prices",
                spec={"hourly": {name: price for name, (_, _, price) in TYPES.items()}})
 PATIENCE_SECONDS = 10
 

@@ -33,7 +33,7 @@ def as_object(document):
 
 
 def option_for(kind):
-    if kind.endswith(("Config", "Configuration")):
+    if kind.endswith(("Config", "Configuration", "PriceTable")):
         return "-f samples/requests/web.json --config "
     return "-f " if kind in REQUESTS else "-f samples/requests/web.json --fleet eu-west="
 

@@ -56,7 +56,8 @@ void ForEachEntry(const Visit& visit) {
 
 std::string RefusalOf(std::string_view kind, const std::string& text) {
   const std::vector<Input> file = {{.path = "in.json", .text = text}};
-  if (kind == "EngineConfiguration") return ReadConfiguration(file).status().ToString();
+  if (kind == "EngineConfiguration" || kind == "PriceTable")
+    return ReadConfiguration(file).status().ToString();
   if (kind == "PlacementRequest") return ReadRequests(file, {.threads = 1}).status().ToString();
   Cache cache({});
   return LoadFleet(file, cache, {.threads = 1}).status().ToString();
@@ -65,8 +66,8 @@ std::string RefusalOf(std::string_view kind, const std::string& text) {
 // Whether the entry's key is the user's own word, as a label's is.
 bool HasFreeKey(const Tree& tree, Tree::Index entry) {
   const std::set<std::string_view> maps = {
-      "labels",   "matchLabels", "nodeSelector", "requests",   "limits",
-      "overhead", "allocatable", "maximums",     "priorities", "imageArchitectures"};
+      "labels",      "matchLabels", "nodeSelector", "requests",           "limits", "overhead",
+      "allocatable", "maximums",    "priorities",   "imageArchitectures", "hourly"};
   Tree::Index parent = entry - 1;
   while (parent + tree[parent].span <= entry) --parent;
   return maps.contains(tree.View(tree[parent].key));

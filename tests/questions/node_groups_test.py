@@ -55,7 +55,7 @@ def scaling(rules, **rest):
 
 
 def prices(hourly, **selector):
-    return typed("placement/v1", "PriceList", "prices",
+    return typed("placement/v1", "PriceTable", "prices",
                  spec={"hourly": hourly, "nodeSelector": selector})
 
 
@@ -158,7 +158,7 @@ class Prices(Questions):
         self.assertEqual(plan["add"], [{"cluster": "a", "nodeGroup": "small", "nodes": 1,
                                         "targetSize": 2, "hourlyPrice": 1}])
 
-    def test_the_list_with_the_most_labels_counts(self):
+    def test_the_table_with_the_most_labels_counts(self):
         plan = json.loads(self.priced(prices({"l": 0.5}, **{GKE: "large"}),
                                       prices({"l": 4, "s": 1})).stdout)
         self.assertEqual((plan["hourlyBefore"], plan["remove"]), (1.5, []))

@@ -52,7 +52,7 @@ spec:
     status: {allocatable: {cpu: 8}, images: [{names: [web], sizeBytes: 1}]}
 ---
 apiVersion: placement/v1
-kind: PriceList
+kind: PriceTable
 spec: {hourly: {m6i.large: 0.096}}
 ---
 apiVersion: placement/v1

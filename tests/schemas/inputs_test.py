@@ -38,7 +38,7 @@ def refusal(kind, document):
             "spec": {"placement": {"replicaScheduling": refined}}}
     if kind in (None, "PlacementRequest"):
         arguments = [*fleet, "-f", "-"]
-    elif "Config" in kind or kind == "PriceList":
+    elif "Config" in kind or kind == "PriceTable":
         arguments = [*fleet, *requests, "--config", "-"]
     else:
         arguments = ["--fleet", "-", *requests]

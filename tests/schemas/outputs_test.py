@@ -80,6 +80,9 @@ metadata: {namespace: jobs, name: worker}
 spec: {scaleTargetRef: {kind: Deployment, name: worker}, maxReplicas: 9}
 """)[0]
 
+CHEAP_SMALL_NODES = {"apiVersion": "placement/v1", "kind": "PriceTable",
+                     "spec": {"hourly": {"m6i.xlarge": 1, "m6i.2xlarge": 9, "r6i.2xlarge": 9}}}
+
 SCHEMAS = {"place": "decision", "whatif": "what-if", "capacity": "capacity",
            "rightsize": "rightsize"}
 RUNS = (
@@ -106,6 +109,7 @@ RUNS = (
     ("capacity --fleet plain -f requests/chart.yaml -f -", AUTOSCALER),
     ("capacity --fleet - -f burst/requests.yaml", {**GRADED, "status": {}}),
     ("rightsize --fleet sprawl/fleet --config sprawl/prices.yaml", None),
+    ("rightsize --fleet sprawl/fleet --config -", CHEAP_SMALL_NODES),
     ("rightsize --fleet plain --survive cluster", None),
     ("rightsize --fleet plain --survive zone", None),
 )

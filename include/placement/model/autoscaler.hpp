@@ -66,8 +66,8 @@ struct Autoscaling {
 };
 
 // Hourly prices of nodes, by their label node.kubernetes.io/instance-type.
-struct PriceList {
-  // The nodes that it is for. Of the lists that have a node's price, that with the most labels
+struct PriceTable {
+  // The nodes that it is for. Of the tables that have a node's price, that with the most labels
   // counts.
   Labels node_selector;
   std::map<std::string, double, std::less<>> hourly;

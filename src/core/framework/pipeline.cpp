@@ -222,7 +222,7 @@ Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry
   out.cache_options = {.kinds = registry.kinds,
                        .exported_annotations = registry.exported_annotations,
                        .workload_kinds = registry.workload_kinds,
-                       .price_lists = registry.price_lists};
+                       .price_tables = registry.price_tables};
   for (const Stage<Plugin>& stage : out.all) stage.plugin->ExtendCache(out.cache_options);
   return out;
 }

@@ -107,7 +107,7 @@ class Inventory {
   std::vector<std::unique_ptr<Shape>> shapes_;
 };
 
-// By the price list or its group.
+// By the price table or its group.
 [[nodiscard]] std::optional<double> PriceOfNode(const detail::ClusterData& cluster, Slot node,
                                                 const CacheOptions& options);
 

@@ -83,7 +83,8 @@ void AddNotes(const Sites& sites, bool leaves_more, RightsizePlan& plan) {
   }
   if (!plan.priced) {
     plan.notes.emplace_back(
-        "no node has a price, so the plan minimises the number of nodes; give a PriceList, or node "
+        "no node has a price, so the plan minimises the number of nodes; give a PriceTable, or "
+        "node "
         "groups with prices");
   }
   if (unpriced > 0)

@@ -24,11 +24,11 @@ struct ConfigKind {
   void (*apply)(const Object& object, Settings& settings);
 };
 
-void ApplyPriceList(const Object& object, Settings& settings) {
-  const PriceList& list =
-      settings.result.registry.price_lists.emplace_back(DecodePriceList(object));
+void ApplyPriceTable(const Object& object, Settings& settings) {
+  const PriceTable& table =
+      settings.result.registry.price_tables.emplace_back(DecodePriceTable(object));
   std::string nodes;
-  for (const auto& [key, value] : list.node_selector)
+  for (const auto& [key, value] : table.node_selector)
     nodes += fmt::format(" with {}={}", key, value);
   for (const Value price : object.spec()["hourly"].Members())
     settings.Claim(fmt::format("the price of {}{}", price.key(), nodes), price);
@@ -40,7 +40,7 @@ constexpr std::array<ConfigKind, 5> kKinds = {{
     {"multiarch.openshift.io", "ClusterPodPlacementConfig", ApplyClusterPodPlacementConfig},
     {"multiarch.openshift.io", "PodPlacementConfig", ApplyPodPlacementConfig},
     {kOwnGroup, "EngineConfiguration", ApplyEngineConfiguration},
-    {kOwnGroup, "PriceList", ApplyPriceList},
+    {kOwnGroup, "PriceTable", ApplyPriceTable},
 }};
 
 struct Document {

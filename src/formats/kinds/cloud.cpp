@@ -70,13 +70,13 @@ std::int32_t DecodeGroupSize(Value size, std::int32_t fallback) {
                         : fallback;
 }
 
-PriceList DecodePriceList(const Object& object) {
+PriceTable DecodePriceTable(const Object& object) {
   const Value spec = OwnSpec(object, {"nodeSelector", "hourly"});
-  PriceList list{.node_selector = DecodeLabels(spec["nodeSelector"])};
+  PriceTable table{.node_selector = DecodeLabels(spec["nodeSelector"])};
   spec["hourly"].Required().CheckNoRepeats();
   for (const Value price : spec["hourly"].Members())
-    list.hourly.emplace(price.key(), price.Required().NumberBetween(0, kHighestPrice));
-  return list;
+    table.hourly.emplace(price.key(), price.Required().NumberBetween(0, kHighestPrice));
+  return table;
 }
 
 SimulatedGroup DecodeNodeGroup(const Object& object) {

@@ -36,7 +36,7 @@ auto DecodeAnnotation(Value annotations, std::string_view key, const Decode& dec
 }
 
 [[nodiscard]] std::int32_t DecodeGroupSize(Value size, std::int32_t fallback = 0);
-[[nodiscard]] PriceList DecodePriceList(const Object& object);
+[[nodiscard]] PriceTable DecodePriceTable(const Object& object);
 [[nodiscard]] SimulatedGroup DecodeNodeGroup(const Object& object);
 [[nodiscard]] SimulatedMachineType DecodeMachineType(const Object& object);
 // Sets the limits, GPU names and pod rates of `cloud`.

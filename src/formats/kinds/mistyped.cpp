@@ -49,7 +49,7 @@ void CheckNoStandIn(const Object& object) {
     root.Fail(fmt::format("is the API server's error, in place of objects: {}",
                           Quote(root["message"].Text())));
   }
-  if (object.Is(kOwnGroup, "PriceList"))
+  if (object.Is(kOwnGroup, "PriceTable"))
     root.Fail("it holds for every fleet; give it with --config");
   if (object.group() == "kustomize.config.k8s.io") {
     root.Fail("its patches are not applied here; pipe in the output of kubectl kustomize");

@@ -45,7 +45,7 @@ bool IsList(Value value) {
 void CheckOwnType(const Object& object) {
   constexpr std::array<std::string_view, 6> kKinds = {"PlacementRequest",    "NodeGroup",
                                                       "MachineType",         "ClusterScaling",
-                                                      "EngineConfiguration", "PriceList"};
+                                                      "EngineConfiguration", "PriceTable"};
   if (object.api_version() != "placement/v1") {
     object.root()["apiVersion"].Fail(
         fmt::format("{} is not known; use placement/v1", Quote(object.api_version())));

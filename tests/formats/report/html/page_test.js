@@ -48,7 +48,7 @@ describe("the page", () => {
       assert.deepEqual(await texts(page, "#fleet .total td"), [
         "28% → 35% 130 cores free",
         "28% → 15% 170 GiB free",
-        `54% → 100% ${GPU}`,
+        `54% → 100% limit ${GPU}`,
       ]);
       assert.deepEqual(await texts(page, "#fleet .cluster.lost th"), ["eu-1 Lost", "eu-2 Lost"]);
     }));

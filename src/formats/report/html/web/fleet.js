@@ -144,7 +144,7 @@ function clusterRow(cluster) {
   const { name, provider, zones, nodes, lostNodes, lost, ready } = cluster;
   const facts = [provider, zones.length > 1 ? count(zones.length, "zone") : zones[0]];
   if (nodes > 0) facts.push(count(nodes, "node"));
-  else if (cluster.before.size > 0) facts.push("summary only");
+  else if (!lost && cluster.before.size > 0) facts.push("summary only");
   let state = lostNodes.length > 0 && span("tag bad", `${count(lostNodes.length, "node")} lost`);
   if (lost || !ready) state = lost ? span("tag bad", "Lost") : span("tag warn", "Not ready");
   const label = [name, " ", state, " ", span("remark", facts.filter(Boolean).join(" · "))];
