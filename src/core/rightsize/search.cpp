@@ -169,11 +169,10 @@ std::vector<Id> OpenOffers(const Layout& layout, const Balance& balance) {
 // second run would often find such a gain, unless the pods are few enough to try everything.
 bool IsWorthwhile(const Layout& before, const Layout& after) {
   constexpr std::size_t kFewPods = 32;
-  constexpr double kLuckOfOneNode = 0.3;
   const auto nodes = std::ranges::count(before.nodes(), false, &Layout::Node::departed);
   const bool is_lucky =
       !after.RefitFrom(before).added.empty() && before.inventory().pods.size() > kFewPods;
-  const double luck = is_lucky ? kLuckOfOneNode / std::sqrt(static_cast<double>(nodes)) : 0;
+  const double luck = is_lucky ? 0.04 + 0.2 / std::sqrt(static_cast<double>(nodes)) : 0;
   return after.cost() < before.cost() * (1 - std::max(kLeastSaving, luck));
 }
 
