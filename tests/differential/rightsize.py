@@ -39,11 +39,14 @@ def application(chance: random.Random, name: str, namespace: str, nodes: int) ->
     selector = {"matchLabels": {"app": name}}
     cpu = chance.choice([100, 250, 500, 500, 1000, 1000, 2000, 4000])
     requests = {"cpu": f"{cpu}m", "memory": f"{cpu * chance.choice([1, 2, 4, 4, 8])}Mi"}
-    rule = chance.choice([{}, {}, {}, {}, {}, {"nodeSelector": {POOL: chance.choice(list(TYPES))}}, {
-        "affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [
-            {"topologyKey": HOSTNAME, "labelSelector": selector}]}}}, {
-        "topologySpreadConstraints": [{"maxSkew": 1, "topologyKey": ZONE, "labelSelector": selector,
-                                       "whenUnsatisfiable": "DoNotSchedule"}]}])
+    apart = {"requiredDuringSchedulingIgnoredDuringExecution": [
+        {"topologyKey": HOSTNAME, "labelSelector": selector}]}
+    spread = {"maxSkew": 1, "topologyKey": ZONE, "labelSelector": selector,
+              "whenUnsatisfiable": "DoNotSchedule"}
+    rules: list[Json] = [{"nodeSelector": {POOL: chance.choice(list(TYPES))}},
+                         {"affinity": {"podAntiAffinity": apart}},
+                         {"topologySpreadConstraints": [spread]}]
+    rule = chance.choice([{}] * 5 + rules)
     objects = [typed("apps/v1", "Deployment", name, namespace, spec={
         "replicas": chance.randint(1, min(nodes // 3, 8)), "selector": selector,
         "template": {"metadata": {"labels": {"app": name}}, "spec": {**rule, "containers": [
@@ -58,7 +61,8 @@ class Case:
     def __init__(self, cluster: Cluster, seed: int, size: int) -> None:
         self.cluster, self.name = cluster, f"case{seed}"
         chance = random.Random(seed)
-        nodes = [node(f"{self.name}-{i}", list(TYPES)[i % 3], "ab"[i // 3 % 2]) for i in range(size)]
+        nodes = [node(f"{self.name}-{i}", list(TYPES)[i % 3], "ab"[i // 3 % 2])
+                 for i in range(size)]
         self.objects = [each for i in range(size)
                         for each in application(chance, f"app{i}", self.name, size)]
         cluster.create([typed("v1", "Namespace", self.name), *nodes, *self.objects])
@@ -121,7 +125,8 @@ class Case:
                    "pods on the planned node" if landed == name_of(move["to"]) else
                    "pods on another node"] += 1
         names = {each["metadata"]["name"] for each in going}
-        counts["pods left behind"] = sum(pod["spec"].get("nodeName") in names for pod in self.pods())
+        counts["pods left behind"] = sum(pod["spec"].get("nodeName") in names
+                                         for pod in self.pods())
         return +counts
 
     def clear(self) -> None:
@@ -156,7 +161,8 @@ def main() -> int:
             case.clear()
     for what, count in sorted(totals.items()):
         print(f"{count:5} {what}")
-    return 1 if totals["pods Pending"] + totals["pods left behind"] or not totals["nodes removed"] else 0
+    harmed = totals["pods Pending"] + totals["pods left behind"]
+    return 1 if harmed or not totals["nodes removed"] else 0
 
 
 if __name__ == "__main__":

@@ -59,13 +59,15 @@ def least_cost(nodes):
     choices = []
     for stays in itertools.product((True, False), repeat=len(nodes)):
         kept = list(itertools.compress(nodes.values(), stays))
-        homeless = [pod for (_, present), it in zip(nodes.values(), stays) if not it for pod in present]
+        homeless = [pod for (_, present), it in zip(nodes.values(), stays) if not it
+                    for pod in present]
         for counts in itertools.product(range(MOST_NEW + 1), repeat=len(GROUPS)):
             after = kept + [(pool, []) for pool, count in zip(GROUPS, counts) for _ in range(count)]
             choices.append((sum(GROUPS[pool][1] for pool, _ in after), homeless, after))
     return next(cost for cost, homeless, after in sorted(choices, key=lambda each: each[0])
                 if all(pod.owned for pod in homeless)
-                and sum(GROUPS[pool][0] - sum(pod.cpu for pod in present) for pool, present in after)
+                and sum(GROUPS[pool][0] - sum(pod.cpu for pod in present)
+                        for pool, present in after)
                 >= sum(pod.cpu for pod in homeless)
                 and can_place(sorted(homeless, key=lambda pod: -pod.cpu), after))
 

@@ -63,7 +63,8 @@ class Growth(Questions):
     """Each replica takes a whole node, and the present node is full."""
 
     def most_new_nodes(self, *objects, label=EKS, name="n1"):
-        fleet = {"a": [node(name, labels={label: "general"}), *pods("old", [name], cpu=3), *objects]}
+        fleet = {"a": [node(name, labels={label: "general"}), *pods("old", [name], cpu=3),
+                       *objects]}
         for count in range(1, 7):
             (line,) = self.ask_json("place", fleet, [workload("web", count, cpu=3)], status=None)
             if line["status"] != "Scheduled":
@@ -77,12 +78,14 @@ class Growth(Questions):
         zone = "https://www.googleapis.com/compute/v1/projects/shop/zones/europe-west1-b"
         for label, name, group in (
             (EKS, "ip-10-0-1-7", "eks-general-1ac5b2f4-77aa-4c0e-9d3b-0123456789ab"),
-            (GKE, "gke-eu-general-6f1d3c2a-x7k2", f"{zone}/instanceGroups/gke-eu-general-6f1d3c2a-grp"),
+            (GKE, "gke-eu-general-6f1d3c2a-x7k2",
+             f"{zone}/instanceGroups/gke-eu-general-6f1d3c2a-grp"),
             (AKS, "aks-general-12345678-vmss000000", "aks-general-12345678-vmss"),
         ):
             for text in (STATUS, OLD_STATUS):
                 with self.subTest(label=label, text=text[:20]):
-                    self.assertEqual(self.most_new_nodes(status(group, text), label=label, name=name), 2)
+                    self.assertEqual(
+                        self.most_new_nodes(status(group, text), label=label, name=name), 2)
 
     def test_a_group_of_a_similar_name_is_another(self):
         self.assertEqual(self.most_new_nodes(
@@ -140,12 +143,14 @@ class Growth(Questions):
     def test_a_pool_is_a_group_in_each_zone(self):
         fleet = {"a": [scaling("{maxNodes: 9}"), *pods("old", ["x", "y"], cpu=3),
                        *(node(zone, labels={EKS: "general", ZONE: zone}) for zone in "xy")]}
-        (line,) = self.ask_json("place", fleet, [workload("web", 1, cpu=3, nodeSelector={ZONE: "y"})])
+        (line,) = self.ask_json("place", fleet,
+                                [workload("web", 1, cpu=3, nodeSelector={ZONE: "y"})])
         self.assertEqual(line["clusters"][0]["scaleUp"][0]["nodeGroup"], "general.y")
 
 
 class Prices(Questions):
-    FLEET = {"a": [node("n1", 16, {GKE: "large", TYPE: "l"}), node("n2", 4, {GKE: "small", TYPE: "s"}),
+    FLEET = {"a": [node("n1", 16, {GKE: "large", TYPE: "l"}),
+                   node("n2", 4, {GKE: "small", TYPE: "s"}),
                    *pods("web", ["n1"] * 3), *pods("pin", ["n2"], None, cpu=4)]}
 
     def priced(self, *lists, status=0):

@@ -44,7 +44,8 @@ def pods(app, nodes, kind="Deployment", namespace="shop", **spec):
             labels["pod-template-hash"] = "5d4f8c"
         pod = typed("v1", "Pod", f"{owner['name']}-{index}", namespace, labels,
                     spec={**pod_spec(**spec), "nodeName": name},
-                    status={"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]})
+                    status={"phase": "Running",
+                            "conditions": [{"type": "Ready", "status": "True"}]})
         pod["metadata"]["ownerReferences"] = [owner] if kind else []
         made.append(pod)
     return made

@@ -37,7 +37,8 @@ def carried_out(fleet, plan):
                   if each["kind"] == "NodeGroup"}
         for step in own("add"):
             like = groups[step["nodeGroup"]]["template"]
-            objects += [node(f"{step['nodeGroup']}-new-{i + 1}", like["status"]["allocatable"]["cpu"],
+            objects += [node(f"{step['nodeGroup']}-new-{i + 1}",
+                             like["status"]["allocatable"]["cpu"],
                              like["metadata"]["labels"]) for i in range(step["nodes"])]
         targets = {move["pod"].split("/")[1]: move["to"].replace("/", "-") for move in own("moves")}
         for each in objects:
@@ -96,7 +97,8 @@ class Savings(Planning):
     def test_without_prices_it_minimises_nodes_and_says_so(self):
         done = self.ask("rightsize -o json", {"a": self.SPRAWL[1:]})
         plan = json.loads(done.stdout)
-        self.assertEqual((plan["minimises"], plan["nodesAfter"], plan["lowerBound"]), ("nodes", 1, 1))
+        self.assertEqual((plan["minimises"], plan["nodesAfter"], plan["lowerBound"]),
+                         ("nodes", 1, 1))
         self.assertNotIn("hourlyAfter", plan)
         self.assertIn("minimises the number of nodes", done.stderr)
 
@@ -182,7 +184,8 @@ class Safety(Planning):
         self.assertIn("minimum size", plan["pinned"][0]["reason"])
 
     def test_every_move_passes_the_filters(self):
-        port = [{"name": "main", "image": "app:1", "ports": [{"containerPort": 80, "hostPort": 80}]}]
+        port = [{"name": "main", "image": "app:1",
+                 "ports": [{"containerPort": 80, "hostPort": 80}]}]
         for name, more, first in (
             ("a taint", pods("web", ["n2"]), node("n1", 4, {"pool": "small"}, "gpu")),
             ("a selector", pods("web", ["n2"], nodeSelector={HOST: "n2"}), None),
@@ -206,7 +209,8 @@ class Safety(Planning):
         more = [member("n2", **{ZONE: "b"}), *pods("db", ["n2"], "StatefulSet", volumes=[
             {"name": "data", "persistentVolumeClaim": {"claimName": "data"}}])]
         self.assertIsNone(self.pin_of([*more, *storage("b")], member("n1", **{ZONE: "b"})))
-        self.assertIn("no other node", self.pin_of([*more, *storage("b")], member("n1", **{ZONE: "a"})))
+        self.assertIn("no other node",
+                      self.pin_of([*more, *storage("b")], member("n1", **{ZONE: "a"})))
         self.assertIn("cannot be checked", self.pin_of(more))
 
     def test_a_pod_that_ignores_a_cordon_could_come_back(self):
@@ -245,7 +249,8 @@ class Surviving(Planning):
     def test_the_plan_may_be_a_purchase(self):
         fleet = {"eu": self.region("eu", 2, 8), "us": self.region("us", 1, 4)}
         plan = self.plan(fleet, "--survive cluster")
-        self.assertEqual((added(plan), plan["moves"]), ([("eu", "small", 1), ("us", "small", 2)], []))
+        self.assertEqual((added(plan), plan["moves"]),
+                         ([("eu", "small", 1), ("us", "small", 2)], []))
         self.assert_survives(fleet, plan, "cluster")
 
     def test_spare_nodes_serve_the_loss_of_every_other_region(self):
@@ -256,7 +261,8 @@ class Surviving(Planning):
 
     def test_a_zone_is_survived_within_its_cluster(self):
         fleet = {"a": [*(group(zone, 9, 3, price=1, labels={ZONE: zone}) for zone in "xy"),
-                       *(member(f"{zone}{i}", zone, **{ZONE: zone}) for zone in "xy" for i in "123"),
+                       *(member(f"{zone}{i}", zone, **{ZONE: zone})
+                         for zone in "xy" for i in "123"),
                        *pods("web", ["x1", "x2", "x3", "y1"])]}
         plan = self.plan(fleet, "--survive zone")
         self.assertEqual(sorted(name[0] for name in removed(plan)), list("xxyy"))

@@ -54,7 +54,8 @@ def sprawl(chance, size):
     machines = {f"n{i}": Machine(chance.choice(list(GROUPS))) for i in range(size)}
     objects, app_of = [], {}
     for name, (cpu, memory, price) in GROUPS.items():
-        objects.append(group(name, 999, sum(it.pool == name for it in machines.values()), cpu, price))
+        objects.append(
+            group(name, 999, sum(it.pool == name for it in machines.values()), cpu, price))
         objects[-1]["spec"]["template"]["status"]["allocatable"]["memory"] = f"{memory}Gi"
     for name, machine in machines.items():
         cpu, memory, _ = GROUPS[machine.pool]

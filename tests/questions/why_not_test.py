@@ -51,7 +51,8 @@ class WhyNot(Questions):
     def test_a_group_that_is_full_is_offered_a_size(self):
         line = self.failure([group("spare", 1, price=2)], 6)
         self.assertIn({"kind": "nodes", "nodes": 2,
-                       "message": "let spare in a grow to 2 nodes, for 4.00 an hour"}, line["fixes"])
+                       "message": "let spare in a grow to 2 nodes, for 4.00 an hour"},
+                      line["fixes"])
 
     def test_no_fixes_are_sought_if_none_are_wanted(self):
         (line,) = self.ask_json("place --no-fixes", {"a": [node("n")]}, [workload("web", 5)], 1)
