@@ -213,6 +213,28 @@ class Safety(Planning):
                       self.pin_of([*more, *storage("b")], member("n1", **{ZONE: "a"})))
         self.assertIn("cannot be checked", self.pin_of(more))
 
+    def test_a_pod_moves_only_to_a_free_device(self):
+        def devices(kind, name, namespace=None, **rest):
+            return typed("resource.k8s.io/v1", kind, name, namespace, **rest)
+
+        def gpus(on, count):
+            return devices("ResourceSlice", on, spec={
+                "driver": "gpu.example", "nodeName": on,
+                "pool": {"name": on, "resourceSliceCount": 1},
+                "devices": [{"name": f"gpu{i}"} for i in range(count)]})
+
+        wish = {"devices": {"requests": [{"name": "gpu", "exactly": {"deviceClassName": "gpu"}}]}}
+        more = [devices("DeviceClass", "gpu", spec={}), gpus("n2", 2),
+                devices("ResourceClaimTemplate", "one", "shop", spec={"spec": wish})]
+        for i, pod in enumerate(pods("web", ["n2", "n2"], cpu="500m", resourceClaims=[
+                {"name": "gpu", "resourceClaimTemplateName": "one"}])):
+            pod["status"]["resourceClaimStatuses"] = [{"name": "gpu", "resourceClaimName": f"c{i}"}]
+            taken = {"request": "gpu", "driver": "gpu.example", "pool": "n2", "device": f"gpu{i}"}
+            more += [pod, devices("ResourceClaim", f"c{i}", "shop", spec=wish,
+                                  status={"allocation": {"devices": {"results": [taken]}}})]
+        self.assertIsNone(self.pin_of([*more, gpus("n1", 2)]))
+        self.assertIn("no other node", self.pin_of([*more, gpus("n1", 1)]))
+
     def test_a_pod_that_ignores_a_cordon_could_come_back(self):
         self.assertIn("a node that is to go",
                       self.pin_of(pods("web", ["n2"], tolerations=[{"operator": "Exists"}])))

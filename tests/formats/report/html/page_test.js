@@ -148,7 +148,7 @@ describe("the page", () => {
   it("lays a scenario of --each over what --lose left", () =>
     withPage(["whatif", ...fleet, "--lose", "eu-2", "--each", "cluster"], async (page) => {
       await page.getByLabel("Starting point").check();
-      assert.deepEqual(await texts(page, "#fleet .cluster.lost th"), ["eu-2 Lost summary only"]);
+      assert.deepEqual(await texts(page, "#fleet .cluster.lost th"), ["eu-2 Lost"]);
       await page.getByLabel("eu-1").check();
       assert.deepEqual(await texts(page, "#fleet .cluster.lost th"), ["eu-1 Lost", "eu-2 Lost"]);
       assert.equal((await texts(page, "#fleet .total td"))[0], "28% → 35% 130 cores free");

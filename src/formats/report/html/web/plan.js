@@ -130,7 +130,7 @@ export function planSections(plan) {
     ),
     costSection(plan),
     fleetSection(scenario),
-    listSection("add", "First, add these nodes", "", plan.add, [
+    listSection("add", "First, add these nodes", "Wait until they are ready.", plan.add, [
       cluster,
       textColumn("Group", 1),
       amountColumn("Nodes", 2, number),
@@ -150,12 +150,13 @@ export function planSections(plan) {
       plan.moves,
       [cluster, textColumn("Pod", 1), textColumn("From", 2), textColumn("Expected on", 3)],
     ),
-    listSection("pinned", "Nodes that stay although nearly empty", "", plan.pinned, [
-      cluster,
-      textColumn("Node", 1),
-      textColumn("Pinned by", 2),
-      textColumn("Why", 3),
-    ]),
+    listSection(
+      "pinned",
+      "Nodes that stay although nearly empty",
+      "Their pods request less than half of them.",
+      plan.pinned,
+      [cluster, textColumn("Node", 1), textColumn("Pinned by", 2), textColumn("Why", 3)],
+    ),
     noticesSection(scenario),
   ];
 }
