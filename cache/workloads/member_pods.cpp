@@ -5,7 +5,7 @@ namespace {
 
 class MemberPods final : public Overrides {
  public:
-  explicit MemberPods(std::vector<std::pair<std::string, PodTemplate>> pods) {
+  explicit MemberPods(std::vector<std::pair<std::string, PodTemplate>>&& pods) {
     for (auto& [cluster, pod] : pods) {
       targets_.push_back({.cluster_names = {std::move(cluster)}});
       pods_.push_back(std::move(pod));

@@ -134,6 +134,7 @@ Request RequestOf(std::span<const MemberShare> shares) {
   request.pod = std::move(written);
   request.overrides = PodsByCluster(std::move(own_pods));
   std::vector<StoredObject> propagated;
+  propagated.reserve(claims.size());
   for (auto& entry : claims) propagated.push_back(std::move(entry.second));
   if (!propagated.empty())
     request.propagated = std::make_shared<const ObjectSet>(std::move(propagated));

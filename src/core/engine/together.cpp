@@ -68,8 +68,10 @@ struct Try {
 
 class Application {
  public:
-  Application(const Placer& placer, std::span<const Request> requests)
-      : placer_(placer), requests_(requests.begin(), requests.end()), units_(UnitsOf(requests)) {
+  Application(Placer placer, std::span<const Request> requests)
+      : placer_(std::move(placer)),
+        requests_(requests.begin(), requests.end()),
+        units_(UnitsOf(requests)) {
     placer_.options.reserve_partial = false;
   }
 

@@ -43,6 +43,7 @@ std::vector<std::vector<const Choice*>> SortIntoKinds(std::span<const Choice> ch
     }
   }
   std::vector<std::vector<const Choice*>> all;
+  all.reserve(kinds.size());
   for (auto& entry : kinds) all.push_back(std::move(entry.second));
   return all;
 }

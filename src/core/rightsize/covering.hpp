@@ -24,6 +24,6 @@ struct Cover {
 };
 
 // By branch and bound, which stops after about this many arithmetic steps.
-[[nodiscard]] Cover SolveCovering(const Covering& problem, std::int64_t steps);
+[[nodiscard]] Cover SolveCovering(const Covering& given, std::int64_t steps);
 
 }  // namespace placement::rightsize

@@ -309,10 +309,10 @@ std::optional<Layout> Rehearser::Retrace(const Layout& origin, const Layout& wan
   const std::span<const Id> moved = wanted.moved().subspan(origin.moved().size());
   std::vector<Id> order;
   std::vector<bool> seen(inventory_.pods.size());
-  for (auto pod = moved.rbegin(); pod != moved.rend(); ++pod) {
-    if (!seen[*pod]) order.push_back(*pod);
-    seen[*pod] = true;
-  }
+  std::for_each(moved.rbegin(), moved.rend(), [&](Id pod) {
+    if (!seen[pod]) order.push_back(pod);
+    seen[pod] = true;
+  });
   std::ranges::reverse(order);
   std::optional<Layout> retraced = Apply(origin, wanted.RefitFrom(origin), order);
   return retraced || order.empty() ? retraced : Apply(origin, wanted.RefitFrom(origin));

@@ -226,8 +226,9 @@ Found FindCheapest(const Layout& origin, Rehearser& rehearser) {
     const bool is_worthwhile = wanted && IsWorthwhile(found.layout, *wanted);
     if (wanted && round > 0) wanted = rehearser.Retrace(origin, *wanted);
     found.leaves_more = is_worthwhile && !wanted;
+    const bool trims = wanted || round == 0;
     if (wanted) found.layout = *std::move(wanted);
-    if (wanted || round == 0) Trim(origin, found, rehearser, HUGE_VAL);
+    if (trims) Trim(origin, found, rehearser, HUGE_VAL);
     if (found.layout.cost() > before - kCostTolerance) break;
   }
   if (IsWorthwhile(origin, found.layout) || found.layout.moved().size() == origin.moved().size())

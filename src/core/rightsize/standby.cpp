@@ -218,8 +218,11 @@ class Standby {
     sites_.ForEach([&](std::size_t site) {
       if (!refits.contains(site)) return;
       std::optional<Layout> layout = rehearse(site, refits.at(site));
-      if (layout) layouts[site] = *std::move(layout);
-      if (!layout) failed = true;
+      if (layout) {
+        layouts[site] = *std::move(layout);
+      } else {
+        failed = true;
+      }
     });
     return !failed;
   }

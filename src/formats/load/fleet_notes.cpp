@@ -91,6 +91,7 @@ void NoteWhatLooksWrong(const Fleet& fleet, std::vector<std::string>& notes) {
   constexpr std::string_view kKeepApart = "give each cluster's files as --fleet NAME=PATH";
   if (fleet.cluster_objects.empty() && fleet.gathered.files_of_ownerless_nodes.size() > 1) {
     std::vector<std::string> files;
+    files.reserve(fleet.gathered.files_of_ownerless_nodes.size());
     for (const std::uint32_t file : fleet.gathered.files_of_ownerless_nodes)
       files.push_back(fleet.files[file].Place(0));
     notes.push_back(fmt::format("the nodes in {} are read as one cluster; if they are not, {}",

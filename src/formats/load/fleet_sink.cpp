@@ -186,13 +186,12 @@ class FleetSink final : public Sink {
   // Returns whether it is kept. In an update, one that is not, such as a Job that has ended since,
   // takes the earlier version away.
   bool AddMemberWorkload(const Object& object, std::string_view cluster) {
-    std::optional<MemberWorkload> workload = DecodeMemberWorkload(object, cluster);
-    if (workload) {
+    if (std::optional<MemberWorkload> workload = DecodeMemberWorkload(object, cluster)) {
       changes_.emplace_back(*std::move(workload));
-    } else if (fleet_.held_back) {
-      changes_.emplace_back(DeletionOfMemberWorkload(object, cluster));
+      return true;
     }
-    return workload.has_value();
+    if (fleet_.held_back) changes_.emplace_back(DeletionOfMemberWorkload(object, cluster));
+    return false;
   }
 
   // A fleet without any workloads is taken not to mean that they are missing.

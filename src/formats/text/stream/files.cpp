@@ -50,8 +50,9 @@ class FolderReader {
   explicit FolderReader(Listing& listing) : listing_(listing) {}
 
   void Add(const fs::path& folder, const std::string& cluster) {
-    if (dump_ != Dump::kNone || (dump_ = FindDump(folder)) == Dump::kNone)
-      return AddEntries(folder, cluster);
+    const Dump found = dump_ == Dump::kNone ? FindDump(folder) : Dump::kNone;
+    if (found == Dump::kNone) return AddEntries(folder, cluster);
+    dump_ = found;
     top_of_dump_ = folder;
     AddEntries(folder, cluster);
     const std::string note =

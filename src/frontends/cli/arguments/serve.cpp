@@ -48,7 +48,8 @@ void AddServeCommand(CLI::App& app, Program& program) {
   AddTimeOption(command, "--confirmed-for", options.confirmed_for,
                 "Then hold it until its pods show");
   AddTimeoutOption(command, "--timeout", http.timeout, "For the decisions of one call");
-  AddTimeoutOption(command, "--whatif-timeout", http.whatif_timeout, "For one what-if or rightsize");
+  AddTimeoutOption(command, "--whatif-timeout", http.whatif_timeout,
+                   "For one what-if or rightsize");
   AddTimeOption(command, "--client-timeout", http.client_timeout,
                 "To send a request, or take a reply");
   AddTimeOption(command, "--drain-timeout", http.drain_timeout,
