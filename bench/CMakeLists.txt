@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
-add_library(placement_bench_cases OBJECT main.cpp decisions.cpp fleets.cpp stage_clock.cpp suite.cpp
-  cache_cases.cpp cluster_cases.cpp growth_cases.cpp manifest_cases.cpp node_cases.cpp scheduler_cases.cpp
+add_library(placement_bench_cases OBJECT main.cpp decisions.cpp fleets.cpp objects.cpp stage_clock.cpp suite.cpp
+  cache_cases.cpp cliff_cases.cpp cluster_cases.cpp growth_cases.cpp manifest_cases.cpp node_cases.cpp scheduler_cases.cpp
   rightsize_cases.cpp whatif_cases.cpp)
 target_link_libraries(placement_bench_cases
   PUBLIC placement::io benchmark::benchmark fmt::fmt)

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "bench/objects.hpp"
 #include "bench/suite.hpp"
 #include "src/core/generator/random.hpp"
 
@@ -21,15 +22,6 @@ struct Shape {
 
 constexpr std::int32_t kMaxGroupSize = 10;  // Small, so that a plan needs many groups.
 
-ResourceList Amounts(std::int64_t millicores, std::int64_t mebibytes) {
-  return {{std::string(kCpu), Quantity::FromMillis(millicores)},
-          {std::string(kMemory), Quantity::FromUnits(mebibytes << 20)}};
-}
-
-PodTemplate PodOf(std::int64_t millicores, std::int64_t mebibytes) {
-  return {.spec = {.containers = {{.image = "app:1", .requests = Amounts(millicores, mebibytes)}}}};
-}
-
 ChangeBatch GrowingFleet(const Shape& shape) {
   Random random(1);
   ChangeBatch fleet;
@@ -38,14 +30,8 @@ ChangeBatch GrowingFleet(const Shape& shape) {
     fleet.emplace_back(Cluster{.name = cluster});
     for (int g = 0; g < shape.groups_per_cluster; ++g) {
       const int cores = random.OneOf({4, 8, 16, 32});
-      NodeGroupInfo group{.cluster = cluster,
-                          .name = fmt::format("pool{}", g),
-                          .max_size = kMaxGroupSize,
-                          .fresh = {.pods = {PodOf(200, 256)}},
-                          .hourly_price = cores * random.Between(30, 60) / 1000.0};
-      group.node_selector = group.fresh.node.labels = {{"pool", group.name}};
-      group.fresh.node.allocatable = Amounts(cores * 1000, cores * 4096);
-      group.fresh.node.allocatable.emplace(kPods, Quantity::FromUnits(110));
+      NodeGroupInfo group = GroupOf(cluster, fmt::format("pool{}", g), cores, kMaxGroupSize);
+      group.hourly_price = cores * random.Between(30, 60) / 1000.0;
       fleet.emplace_back(std::move(group));
     }
   }

@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
 
   placement::bench::Suite suite;
   AddCacheCases(suite);
+  AddCliffCases(suite);
   AddClusterCases(suite);
   AddGrowthCases(suite);
   AddManifestCases(suite);

@@ -2,6 +2,7 @@
 #include <memory>
 #include <set>
 
+#include "bench/objects.hpp"
 #include "bench/suite.hpp"
 #include "placement/rightsize.hpp"
 
@@ -18,30 +19,10 @@ constexpr std::array<Pool, 3> kPools = {{{"general", 16'000, 65'536, 0.77},
                                          {"compute", 32'000, 65'536, 1.36},
                                          {"memory", 16'000, 131'072, 1.01}}};
 
-ResourceList CpuAndMemory(std::int64_t millicores, std::int64_t mebibytes) {
-  return {{"cpu", Quantity::Of("cpu", millicores)},
-          {"memory", Quantity::Of("memory", mebibytes << 20U)}};
-}
-
 struct Application {
   std::int64_t millicores = 0;
   std::int64_t mebibytes = 0;
 };
-
-// One application in five keeps its pods on different nodes.
-Pod PodOn(const Node& node, std::size_t app, const Application& size) {
-  const std::string name = "app" + std::to_string(app);
-  Pod pod{.cluster = node.cluster,
-          .name = name + '-' + node.name,
-          .labels = {{"app", name}},
-          .controller = {"apps/v1", "ReplicaSet", name}};
-  pod.spec.node_name = node.name;
-  pod.spec.containers = {{.requests = CpuAndMemory(size.millicores, size.mebibytes)}};
-  if (app % 5 == 0)
-    pod.spec.pod_anti_affinity.required = {
-        {std::string(kHostnameLabel), LabelSelector{pod.labels}}};
-  return pod;
-}
 
 // There are as many applications as nodes. Each node has `pods` pods, which take about half of it.
 ChangeBatch Sprawl(const std::string& cluster, int nodes, std::size_t pods, Random& random) {
@@ -57,7 +38,7 @@ ChangeBatch Sprawl(const std::string& cluster, int nodes, std::size_t pods, Rand
     const std::string name = "node" + std::to_string(i);
     Node node{.cluster = cluster, .name = name};
     node.labels = {{std::string(kHostnameLabel), name}, {"pool", pool.name}};
-    node.allocatable = CpuAndMemory(pool.millicores, pool.mebibytes);
+    node.allocatable = Amounts(pool.millicores, pool.mebibytes);
     node.allocatable["pods"] = Quantity::FromUnits(110);
     batch.emplace_back(node);
     Application free{pool.millicores, pool.mebibytes};
@@ -69,7 +50,8 @@ ChangeBatch Sprawl(const std::string& cluster, int nodes, std::size_t pods, Rand
           !present.insert(app).second)
         continue;
       free = {free.millicores - size.millicores, free.mebibytes - size.mebibytes};
-      batch.emplace_back(PodOn(node, app, size));
+      batch.emplace_back(ReplicaOn(node, static_cast<std::int64_t>(app),
+                                   Amounts(size.millicores, size.mebibytes)));
     }
   }
   for (const Pool& pool : kPools) {

@@ -7,21 +7,12 @@
 #include <variant>
 #include <vector>
 
+#include "bench/objects.hpp"
 #include "bench/suite.hpp"
 #include "placement/scheduler.hpp"
 
 namespace placement::bench {
 namespace {
-
-std::shared_ptr<Scheduler> LoadScheduler(const GeneratorOptions& fleet, int threads) {
-  Result<std::unique_ptr<Scheduler>> scheduler =
-      Scheduler::Create({.engine = {.threads = threads}});
-  ExpectOk(scheduler.status());
-  for (int index = 0; index < fleet.clusters; ++index) {
-    ExpectOk((*scheduler)->cache().Apply(GenerateCluster(fleet, index)));
-  }
-  return *std::move(scheduler);
-}
 
 void ExpectReserved(const Ticket& ticket) {
   if (ticket.phase == Ticket::Phase::kReserved) return;
@@ -86,28 +77,10 @@ Suite::Timed PrepareScheduleAndRelease(const GeneratorOptions& fleet, int thread
   };
 }
 
-// One cluster whose pods, of ten priorities, share out all of each node's cpu.
-ChangeBatch FullCluster(const GeneratorOptions& fleet) {
-  ChangeBatch changes = GenerateCluster(fleet, 0);
-  std::int64_t millicpu_each = 0;
-  std::int32_t count = 0;
-  for (Change& change : changes) {
-    if (const Node* node = std::get_if<Node>(&change)) {
-      millicpu_each = node->allocatable.find(kCpu)->second.millis() / fleet.pods_per_node;
-    } else if (Pod* pod = std::get_if<Pod>(&change)) {
-      pod->spec.containers.front().requests.find(kCpu)->second =
-          Quantity::FromMillis(millicpu_each);
-      pod->spec.priority = count++ * 7 % 10;
-      pod->started = count;
-    }
-  }
-  return changes;
-}
-
 Suite::Timed PreparePreemption(const GeneratorOptions& fleet, int cpus, int threads) {
   const auto world =
       std::make_shared<World>(GeneratorOptions{.clusters = 0}, EngineOptions{.threads = threads});
-  ExpectOk(world->cache.Apply(FullCluster(fleet)));
+  ExpectOk(world->cache.Apply(FullCluster(fleet, 0)));
   Request request = GenerateRequests(fleet, 1).front();
   request.replicas = 1;
   request.placement = {};

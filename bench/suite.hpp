@@ -74,6 +74,7 @@ class Suite {
 };
 
 void AddCacheCases(Suite& suite);
+void AddCliffCases(Suite& suite);
 void AddClusterCases(Suite& suite);
 void AddGrowthCases(Suite& suite);
 void AddManifestCases(Suite& suite);

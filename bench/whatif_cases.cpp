@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "bench/objects.hpp"
 #include "bench/suite.hpp"
 #include "placement/whatif.hpp"
 #include "src/core/generator/bindings.hpp"
@@ -31,21 +32,6 @@ Suite::Timed PrepareWhatIf(const GeneratorOptions& fleet, int bindings,
   return TimeWhatIf(world, options);
 }
 
-Pod ReplicaOn(const Node& node, int deployment) {
-  const std::string name = "app" + std::to_string(deployment);
-  Pod pod{.cluster = node.cluster,
-          .name = name + '-' + node.name,
-          .labels = {{"app", name}},
-          .controller = {"apps/v1", "Deployment", name}};
-  pod.spec.node_name = node.name;
-  pod.spec.containers = {{.requests = {{"cpu", Quantity::Of("cpu", 100 + deployment % 4 * 50)}}}};
-  if (deployment % 5 == 0) {
-    pod.spec.pod_anti_affinity.required = {
-        {std::string(kHostnameLabel), LabelSelector{pod.labels}}};
-  }
-  return pod;
-}
-
 // One cluster without Karmada. A node has `pods` pods, each of another Deployment of 50 replicas.
 // One Deployment in five keeps its pods on different nodes.
 Suite::Timed PrepareLosingEachNode(int nodes, int pods) {
@@ -60,8 +46,11 @@ Suite::Timed PrepareLosingEachNode(int nodes, int pods) {
                 for (const Change& change : fleet) {
                   const auto* node = std::get_if<Node>(&change);
                   if (node == nullptr || !node->taints.empty() || node->unschedulable) continue;
-                  for (int i = 0; i < pods; ++i)
-                    batch.emplace_back(ReplicaOn(*node, index / kReplicas * pods + i));
+                  for (int i = 0; i < pods; ++i) {
+                    const int app = index / kReplicas * pods + i;
+                    batch.emplace_back(
+                        ReplicaOn(*node, app, {{"cpu", Quantity::FromMillis(100 + app % 4 * 50)}}));
+                  }
                   ++index;
                 }
               });

@@ -35,6 +35,9 @@ struct GeneratorOptions {
   int pods_per_node = 0;      // At most 100. Together they fill about half of the node.
   int larger_clusters = 0;    // This many, from the first on, have one more node.
   RequestMix mix;
+  // Nodes have 50 labels and 50 images. Pods and requests have the labels and rules of Helm charts,
+  // in up to 2,000 namespaces with quotas.
+  bool realistic = false;
 
   [[nodiscard]] int NodesOf(int cluster) const {
     return nodes_per_cluster + (cluster < larger_clusters ? 1 : 0);

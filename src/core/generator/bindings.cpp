@@ -39,7 +39,8 @@ void AddPrimaryAndBackup(int regions, Random& random, Placement& placement) {
   for (SpreadConstraint& constraint : placement.spread_constraints) constraint.min_groups = 1;
 }
 
-Request DrawWorkload(const GeneratorOptions& options, Random& random, int index) {
+Request DrawWorkload(GeneratorOptions options, Random& random, int index) {
+  options.realistic = false;  // A binding cannot hold a chart's rules.
   Request request = DrawRequest(options, random, index, "svc");
   request.workload.namespace_name = random.OneOf({"shop", "search", "media", "data", "infra"});
   request.policy = request.workload.name;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "src/core/generator/charts.hpp"
+
 namespace placement::generator {
 namespace {
 
@@ -97,7 +99,26 @@ Pod MakePod(const Node& node, int index, const Size& size, Random& random) {
   return pod;
 }
 
-// Gives the cluster's nodes and pods to `sink`, and returns their sums unless it stops.
+// Three pods in a row are of one chart. They are on nodes in a row, and so in different zones.
+std::int64_t ChartOf(int nodes, int node, int pod) {
+  return (std::int64_t{pod} * nodes + node) / 3;
+}
+
+void MakeRealistic(std::int64_t chart, Random& random, Pod& pod) {
+  constexpr std::int64_t kStartOf2026 = 1'767'225'600;
+  DressAsChart(fmt::format("old{}", chart), chart, pod.labels, pod.spec);
+  pod.labels.emplace("pod-template-hash", fmt::format("{:x}", chart * 2'654'435'761 % UINT32_MAX));
+  pod.namespace_name = TeamOf(chart);
+  pod.spec.priority = static_cast<std::int32_t>(chart % 3 * 100);
+  pod.started = kStartOf2026 + random.Between(0, 3599);
+}
+
+int QuotasOf(const GeneratorOptions& options, int nodes) {
+  const std::int64_t charts = (std::int64_t{nodes} * options.pods_per_node + 2) / 3;
+  return options.realistic ? static_cast<int>(std::min<std::int64_t>(charts, kMostTeams)) : 0;
+}
+
+// Gives the cluster's nodes, pods and quotas to `sink`, and returns their sums unless it stops.
 std::optional<ResourceSummary> StreamMembers(const GeneratorOptions& options,
                                              const Cluster& cluster, int nodes, Random& random,
                                              const MemberSink& sink) {
@@ -105,7 +126,8 @@ std::optional<ResourceSummary> StreamMembers(const GeneratorOptions& options,
   Size used;
   for (int n = 0; n < nodes; ++n) {
     const Size size = NodeSize(random);
-    const Node node = MakeNode(cluster, n, size, random);
+    Node node = MakeNode(cluster, n, size, random);
+    if (options.realistic) AddNodeDetail(node, random);
     total += size;
     if (!sink(node)) return std::nullopt;
     for (int p = 0; p < options.pods_per_node; ++p) {
@@ -113,8 +135,13 @@ std::optional<ResourceSummary> StreamMembers(const GeneratorOptions& options,
           10 * random.Between<std::int64_t>(10, size.millicpu / options.pods_per_node / 10),
           16 * random.Between<std::int64_t>(8, size.mebibytes / options.pods_per_node / 16), 1};
       used += need;
-      if (!sink(MakePod(node, p, need, random))) return std::nullopt;
+      Pod pod = MakePod(node, p, need, random);
+      if (options.realistic) MakeRealistic(ChartOf(nodes, n, p), random, pod);
+      if (!sink(std::move(pod))) return std::nullopt;
     }
+  }
+  for (int team = 0; team < QuotasOf(options, nodes); ++team) {
+    if (!sink(QuotaOfTeam(cluster.name, team))) return std::nullopt;
   }
   return ResourceSummary{.allocatable = ToResources(total), .allocated = ToResources(used)};
 }
@@ -213,6 +240,10 @@ Request DrawRequest(const GeneratorOptions& options, Random& random, int index,
   request.replicas = random.Between(options.mix.min_replicas, options.mix.max_replicas);
   request.pod = MakeTemplate(request.workload.name, options.mix, random);
   request.placement = MakePlacement(options, random);
+  if (options.realistic) {
+    request.workload.namespace_name = TeamOf(index);
+    DressAsChart(request.workload.name, index, request.pod->labels, request.pod->spec);
+  }
   return request;
 }
 

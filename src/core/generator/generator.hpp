@@ -27,7 +27,7 @@ inline constexpr std::string_view kArchLabel = "kubernetes.io/arch";
 // and one of eight values of the label pool, and every tenth has the taint spot=true:NoSchedule.
 [[nodiscard]] ChangeBatch GenerateCluster(const GeneratorOptions& options, int index);
 
-// Takes a node or a pod. Returning false stops the stream.
+// Takes a node, a pod or a quota. Returning false stops the stream.
 using MemberSink = std::function<bool(Change&& member)>;
 
 // The same objects one at a time. The cluster comes last, once its summary is known, and is absent
@@ -39,7 +39,8 @@ using MemberSink = std::function<bool(Change&& member)>;
 [[nodiscard]] Random RequestDraws(const GeneratorOptions& options);
 [[nodiscard]] Random BindingDraws(const GeneratorOptions& options);
 
-// A Deployment named `prefix` and `index`, whose pods have that name as their label app.
+// A Deployment named `prefix` and `index`, whose pods have that name as their label app or, in a
+// realistic fleet, as their chart's instance.
 [[nodiscard]] Request DrawRequest(const GeneratorOptions& options, Random& random, int index,
                                   std::string_view prefix = "app");
 

@@ -55,9 +55,13 @@ std::string WriteMembers(const BoundFleet& fleet, int index, const fs::path& fol
   const fs::path own = folder / ClusterName(index);
   LineFile nodes(own / "nodes.jsonl");
   LineFile pods(own / "pods.jsonl");
+  LineFile quotas(own / "resourcequotas.jsonl");
   const std::optional<Cluster> cluster = fleet.StreamCluster(index, [&](const Change& member) {
     if (const Node* node = std::get_if<Node>(&member)) {
       nodes.Add(io::Encode(*node));
+    } else if (const auto* quota = std::get_if<ResourceQuota>(&member)) {
+      quotas.Add(io::Encode(*quota));
+      return true;  // The meter's total leaves them out.
     } else {
       pods.Add(io::Encode(std::get<Pod>(member)));
     }
@@ -65,6 +69,7 @@ std::string WriteMembers(const BoundFleet& fleet, int index, const fs::path& fol
   });
   nodes.Close();
   pods.Close();
+  quotas.Close();
   return cluster ? io::Encode(*cluster) : "";
 }
 

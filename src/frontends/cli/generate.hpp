@@ -14,6 +14,7 @@ struct GenerateOptions {
 
   std::string folder;
   Flag seed, clusters, regions, nodes, pods_per_node, bindings, requests, replicas, mix;
+  bool realistic = false;
   int threads = 0;
 };
 

@@ -162,6 +162,7 @@ Result<Recipe> ReadRecipe(const GenerateOptions& options) {
     if (options.folder.empty() || options.folder == "-")
       Fail("--output", "needs the name of a folder");
     if (options.seed) recipe.fleet.seed = ReadSeed(*options.seed);
+    recipe.fleet.realistic = options.realistic;
     ReadFleetSize(options, recipe);
     ReadPods(options, recipe);
     recipe.bindings = ReadSize("--bindings", options.bindings.value_or("0"), 0, kMaxWorkloads);

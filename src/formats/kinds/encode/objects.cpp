@@ -256,6 +256,20 @@ std::string Encode(const Pod& pod) {
   });
 }
 
+std::string Encode(const ResourceQuota& quota) {
+  const Header header{.api_version = "v1",
+                      .kind = "ResourceQuota",
+                      .namespace_name = quota.namespace_name,
+                      .name = quota.name};
+  return EncodeObject(header, [&](Writer& out) {
+    out.Key("spec").Object([&] { out.Optional("hard", quota.hard); });
+    out.Key("status").Object([&] {
+      out.Optional("hard", quota.hard);
+      out.Optional("used", quota.used);
+    });
+  });
+}
+
 std::string EncodeBinding(const Request& request) {
   const std::string name = BindingName(request);
   const Labels annotations = BindingAnnotations(request);

@@ -15,6 +15,8 @@ namespace placement::io {
 // Their cluster is not written: the file's folder must name it.
 [[nodiscard]] std::string Encode(const Node& node);
 [[nodiscard]] std::string Encode(const Pod& pod);
+// REQUIRES: it has no scopes.
+[[nodiscard]] std::string Encode(const ResourceQuota& quota);
 
 // A ResourceBinding or, for a workload without a namespace, a ClusterResourceBinding. Unless it was
 // read from one, it is named as Karmada would. Of the pod it keeps

@@ -41,6 +41,8 @@ void AddGenerateCommand(CLI::App& app, Program& program) {
   add("--replicas", options.replicas, "Of each workload (default: 3-40)", "N|MIN-MAX");
   add("--mix", options.mix, "Default: dynamic=2,aggregated=1,duplicated=1,static=1",
       "DIVISION=ODDS,...");
+  generate.add_flag("--realistic", options.realistic,
+                    "Add the labels, images, pod rules and quotas of a fleet that runs charts");
   add("--seed", options.seed, "Another seed gives another fleet (default: 1)");
   AddThreadsOption(generate, options.threads);
 }
