@@ -57,6 +57,13 @@ Suite::Timed TimeRun(std::shared_ptr<World> world, std::vector<Request> requests
   };
 }
 
+Suite::Timed TimeDecision(std::shared_ptr<World> world, const Request& request) {
+  return [request, world = std::move(world)](benchmark::State& state) {
+    while (state.KeepRunning())
+      ExpectPlaced(world->engine.Decide(world->cache.GetSnapshot(), request));
+  };
+}
+
 // Single pods, in applications of 25.
 Suite::Timed PreparePods(const GeneratorOptions& fleet) {
   Random random(1);
@@ -167,10 +174,7 @@ Suite::Timed PrepareClusters(int count) {
 Suite::Timed PrepareDivision(int clusters) {
   const auto world =
       std::make_shared<World>(GeneratorOptions{.clusters = clusters}, EngineOptions{.threads = 1});
-  return [world, request = ChartRequest(0, 1'000'000)](benchmark::State& state) {
-    while (state.KeepRunning())
-      ExpectPlaced(world->engine.Decide(world->cache.GetSnapshot(), request));
-  };
+  return TimeDecision(world, ChartRequest(0, 1'000'000));
 }
 
 // A cluster without nodes, and a group in each of three zones.
@@ -204,6 +208,49 @@ Suite::Timed PrepareSoftSpread(int nodes) {
   request.selector = LabelSelector{.match_labels = request.pod->labels};
   const GeneratorOptions fleet{.clusters = 1, .nodes_per_cluster = nodes, .pods_per_node = 2};
   return TimeRun(std::make_shared<World>(fleet, EngineOptions()), {request});
+}
+
+// Four times as many nodes as the gang has pods, in racks of 32. Only the last of five zones is
+// large enough, and the best node is in another.
+std::shared_ptr<World> Datacenter(int pods) {
+  Profile profile = DefaultProfile();
+  profile.nodes = Nodes::kChosen;
+  auto world =
+      std::make_shared<World>(GeneratorOptions{.clusters = 0}, EngineOptions{.profile = profile});
+  ChangeBatch objects = GenerateCluster({.clusters = 1, .nodes_per_cluster = 4 * pods}, 0);
+  int index = 0;
+  for (Change& change : std::span(objects).subspan(1)) {
+    Node& node = std::get<Node>(change);
+    node.taints.clear();
+    node.allocatable.emplace("nvidia.com/gpu", Quantity::FromUnits(8));
+    node.labels[std::string(kZoneLabel)] = std::to_string(std::min(index / (pods * 3 / 4), 4));
+    node.labels["rack"] = std::to_string(index++ / 32);
+  }
+  ExpectOk(world->cache.Apply(objects));
+  return world;
+}
+
+Request Training(int pods) {
+  Request request = ChartRequest(0, pods);
+  request.workload.kind = "Job";
+  request.pod->spec.containers.front().requests.emplace("nvidia.com/gpu", Quantity::FromUnits(8));
+  return request;
+}
+
+Suite::Timed PrepareGangInZone(int pods) {
+  Request request = Training(pods);
+  request.pod->spec.pod_affinity.required = {{std::string(kZoneLabel), {{request.pod->labels}}}};
+  return TimeDecision(Datacenter(pods), request);
+}
+
+// Each leader and its 31 workers have a rack to themselves.
+Suite::Timed PrepareGangInRacks(int pods) {
+  Request request = Training(pods / 32);
+  request.components = {{"leader", 1, *request.pod}, {"worker", 31, *request.pod}};
+  request.pod.reset();
+  request.groups = true;
+  request.exclusive = {"rack", "group"};
+  return TimeDecision(Datacenter(pods), request);
 }
 
 std::int64_t ResidentBytes() {
@@ -262,6 +309,8 @@ void AddCliffCases(Suite& suite) {
   add("Clusters", {100, 10'000, 100'000}, PrepareClusters);
   add("Division", {100, 1000, 10'000}, PrepareDivision);
   add("GrowingRequests", {30, 1000, 10'000}, PrepareGrowingRequests);
+  add("GangInZone", {64, 2048}, PrepareGangInZone);
+  add("GangInRacks", {64, 2048}, PrepareGangInRacks);
   add("ResourceNames", {10, 10'000}, PrepareResourceNames);
 }
 

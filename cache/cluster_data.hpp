@@ -168,6 +168,9 @@ struct ClusterData {
   void List(Slot slot, Cow<Resident> resident) {
     WriteBlock(slot).List(RowOf(slot), std::move(resident));
   }
+  void Relist(Slot slot, const Cow<Resident>& old, Cow<Resident> like) {
+    WriteBlock(slot).Relist(RowOf(slot), old, std::move(like));
+  }
   void RemoveResident(Slot slot, const Cow<Resident>& resident, const Interner& interner,
                       Ledger::Departure departure = Ledger::Departure::kForeseen);
   [[nodiscard]] std::optional<Slot> FindNode(std::string_view node_name) const;

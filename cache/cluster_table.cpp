@@ -1,10 +1,9 @@
 #include "cache/cluster_table.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <vector>
 
 #include "cache/columns/reindex.hpp"
-#include "src/core/model/stable_hash.hpp"
 
 namespace placement::detail {
 namespace {
@@ -50,10 +49,8 @@ ClusterRecord MakeClusterRecord(const Cluster& cluster, const Interner& interner
 }  // namespace
 
 std::optional<Slot> ClusterTable::Find(std::string_view name) const {
-  const std::span sorted = by_name();
-  const auto found = std::ranges::lower_bound(sorted, name, {}, &Named::name);
-  if (found == sorted.end() || found->name != name) return std::nullopt;
-  return found->slot;
+  const Slot* slot = slots_.Find(name);
+  return slot != nullptr ? std::optional(*slot) : std::nullopt;
 }
 
 void ClusterTable::Open(Slot slot, Symbol name) {
@@ -93,29 +90,33 @@ void ClusterTable::Replace(Slot slot, Cow<ClusterRecord> next) {
 
 void ClusterTable::SetListed(const Named& cluster, bool listed) {
   ResetMemo();
-  Order& order = order_.Write();
-  auto position = std::ranges::lower_bound(order.by_name, cluster.name, {}, &Named::name);
-  position = listed ? order.by_name.insert(position, cluster) : order.by_name.erase(position);
-  order.ranks.resize(clusters_.size());
-  for (; position != order.by_name.end(); ++position) {
-    order.ranks[position->slot] = static_cast<std::uint32_t>(position - order.by_name.begin());
+  if (!listed) CompleteOrder();
+  auto next = std::make_shared<LazyOrder>();
+  next->earlier = order_->is_ready ? order_->complete : order_->earlier;
+  if (listed) {
+    slots_.Write(cluster.name) = cluster.slot;
+  } else {
+    slots_.Erase(cluster.name);
+    next->earlier.Write().Remove(cluster.slot);
   }
-  HashNames(order, cluster, listed);
+  order_ = std::move(next);
 }
 
-// Where two names collide, the later takes the next free number, whichever cluster came first.
-void ClusterTable::HashNames(Order& order, const Named& changed, bool listed) {
-  order.hashes.resize(order.ranks.size());
-  const std::uint32_t own = listed ? StableHash(changed.name) : 0;
-  const bool collides = listed && std::ranges::count(order.hashes, own) > 0;
-  order.hashes[changed.slot] = own;
-  if (!collides && !order.has_bumped) return;
-  order.has_bumped = false;
-  std::unordered_set<std::uint32_t> taken;
-  for (const Named& each : order.by_name) {
-    std::uint32_t& hash = order.hashes[each.slot] = StableHash(each.name);
-    for (; !taken.insert(hash).second; ++hash) order.has_bumped = true;
+void ClusterTable::CompleteOrder() const {
+  const std::scoped_lock lock(order_->mutex);
+  if (order_->is_ready) return;
+  std::vector<bool> is_ordered(slot_count());
+  for (const Named& each : order_->earlier.OrDefault().by_name) is_ordered[each.slot] = true;
+  std::vector<Named> added;
+  for (std::size_t index = 0; index < block_count(); ++index) {
+    block(index).flags.present.ForEach([&](std::size_t row) {
+      const Slot slot = SlotAt(index, row);
+      if (!is_ordered[slot]) added.push_back({(*this)[slot].name.text(), slot});
+    });
   }
+  order_->complete = order_->earlier;
+  if (!added.empty()) order_->complete.Write().Add(std::move(added));
+  order_->is_ready = true;
 }
 
 void ClusterTable::RefreshFlags(Slot slot) {

@@ -7,8 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include "cache/cluster_data.hpp"
+#include "cache/cluster_order.hpp"
 #include "cache/memo.hpp"
 #include "placement/plugin/fleet_view.hpp"
 
@@ -24,20 +27,13 @@ struct ClusterBlockData {
 // The clusters by slot, with the columns and indexes that cluster plugins scan.
 class ClusterTable {
  public:
-  struct Named {
-    std::string_view name;
-    Slot slot = 0;
-  };
+  using Named = ClusterOrder::Named;
 
   // The present clusters, in name order.
-  [[nodiscard]] std::span<const Named> by_name() const { return order_.OrDefault().by_name; }
-  [[nodiscard]] std::span<const std::uint32_t> name_ranks() const {
-    return order_.OrDefault().ranks;
-  }
+  [[nodiscard]] std::span<const Named> by_name() const { return order().by_name; }
+  [[nodiscard]] std::span<const std::uint32_t> name_ranks() const { return order().ranks; }
   // By slot, a hash of each present cluster's name. No two are equal.
-  [[nodiscard]] std::span<const std::uint32_t> name_hashes() const {
-    return order_.OrDefault().hashes;
-  }
+  [[nodiscard]] std::span<const std::uint32_t> name_hashes() const { return order().hashes; }
   [[nodiscard]] std::optional<Slot> Find(std::string_view name) const;
 
   [[nodiscard]] std::size_t block_count() const { return blocks_.size(); }
@@ -63,20 +59,27 @@ class ClusterTable {
   void ResetMemo() { memo_ = std::make_shared<Memo>(); }
 
  private:
-  struct Order {
-    std::vector<Named> by_name;
-    std::vector<std::uint32_t> ranks;
-    std::vector<std::uint32_t> hashes;
-    bool has_bumped = false;  // Some hash was raised, because an earlier name has the same.
+  // The order is worked out when it is first read, so that loading many clusters sorts them once.
+  // All tables that share one of these have the same clusters.
+  struct LazyOrder {
+    Cow<ClusterOrder> earlier;  // It lacks the clusters that have been added since.
+    std::mutex mutex;
+    std::atomic<bool> is_ready = false;
+    Cow<ClusterOrder> complete;
   };
 
+  [[nodiscard]] const ClusterOrder& order() const {
+    if (!order_->is_ready.load(std::memory_order_acquire)) CompleteOrder();
+    return order_->complete.OrDefault();
+  }
+  void CompleteOrder() const;
   void Replace(Slot slot, Cow<ClusterRecord> next);
   void SetListed(const Named& cluster, bool listed);
-  static void HashNames(Order& order, const Named& changed, bool listed);
 
   CowVector<Cow<ClusterData>, 32> clusters_;
   CowVector<Cow<ClusterBlockData>, 8> blocks_;
-  Cow<Order> order_;
+  CowMap<std::string_view, Slot, std::hash<std::string_view>> slots_;  // Of the present clusters.
+  std::shared_ptr<LazyOrder> order_ = std::make_shared<LazyOrder>();
   std::shared_ptr<Memo> memo_ = std::make_shared<Memo>();
 };
 

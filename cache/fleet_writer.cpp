@@ -10,6 +10,8 @@
 namespace placement::detail {
 namespace {
 
+std::size_t NodeHash(std::string_view name) { return std::hash<std::string_view>()(name); }
+
 std::size_t PodHash(std::string_view namespace_name, std::string_view name) {
   const std::hash<std::string_view> hash;
   return HashCombine(hash(namespace_name) * 31, hash(name));
@@ -71,9 +73,10 @@ class FleetWriter::Edit {
 
   void Put(const Pod& pod) {
     const std::size_t hash = PodHash(pod.namespace_name, pod.name);
+    const std::optional<PodOnNode> old = FindPod(hash, pod.namespace_name, pod.name);
     RemovePending(fleet_, members_.slot, pod.namespace_name, pod.name);
     if (pod.finished || pod.spec.node_name.empty()) {
-      RemovePod(hash, pod.namespace_name, pod.name);
+      RemovePod(hash, old);
       if (!pod.finished && !pod.terminating && !pod.gated) PutPending(fleet_, members_.slot, pod);
       return;
     }
@@ -82,12 +85,16 @@ class FleetWriter::Edit {
     Cow resident(Resident{cluster_.pods().Share(std::move(digest.pod_class)), digest.cpu,
                           digest.memory, pod.name, pod.started.value_or(INT64_MAX),
                           /*is_pod=*/true, pod.ready});
-    const std::optional<PodOnNode> old = RemovePod(hash, pod.namespace_name, pod.name);
+    // Most updates only bring a new status, which changes no column and no index.
+    if (old && TakesTheSame(*old->pod, *resident) && resident->pod_class->claims.empty() &&
+        cluster_.row(old->node).node->name.text() == pod.spec.node_name)
+      return cluster_.Relist(old->node, old->pod, std::move(resident));
+
+    RemovePod(hash, old);
     const Slot slot = SlotFor(pod.spec.node_name);
     cluster_.AddResident(slot, resident, interner_);
-    members_.pods.emplace(hash, slot);
+    members_.pods.Add(hash, slot);
     if (old || pod.terminating) {
-      // Most updates only bring a new status, and take no more than before.
       if (!old || old->node != slot || !TakesTheSame(*old->pod, *resident))
         keeper_.Recheck(fleet_, members_.slot, slot);
       return;
@@ -120,7 +127,8 @@ class FleetWriter::Edit {
     using Kind = Deletion::Kind;
     const std::string& name = deletion.name;
     if (deletion.kind == Kind::kPod) {
-      RemovePod(PodHash(deletion.namespace_name, name), deletion.namespace_name, name);
+      const std::size_t hash = PodHash(deletion.namespace_name, name);
+      RemovePod(hash, FindPod(hash, deletion.namespace_name, name));
       RemovePending(fleet_, members_.slot, deletion.namespace_name, name);
     } else if (deletion.kind == Kind::kNamespace) {
       cluster_.namespaces.Erase(interner_.Intern(name));
@@ -132,8 +140,8 @@ class FleetWriter::Edit {
     } else if (deletion.kind != Kind::kNode && deletion.kind != Kind::kCustomNodeResource) {
       if (const auto gone = cluster_.objects.Erase(deletion.kind, deletion.namespace_name, name))
         ObjectChanged(gone.get(), nullptr);
-    } else if (const auto found = members_.nodes.find(name); found != members_.nodes.end()) {
-      const Slot slot = found->second;
+    } else if (const std::optional<Slot> found = FindNode(name)) {
+      const Slot slot = *found;
       if (deletion.kind == Kind::kNode) {
         SetNode(slot, {.name = cluster_.row(slot).node->name}, false, false);
         keeper_.Recheck(fleet_, members_.slot, slot);
@@ -151,7 +159,7 @@ class FleetWriter::Edit {
     if (!(*cluster_.block(BlockOf(slot)).rows)[RowOf(slot)]) return;
     const NodeRow& row = cluster_.row(slot);
     if (cluster_.is_present(slot) || row.companion || !row.residents.empty()) return;
-    members_.nodes.erase(row.node->name.text());
+    members_.nodes.Remove(NodeHash(row.node->name.text()), slot);
     cluster_.FreeSlot(slot);
   }
 
@@ -169,9 +177,9 @@ class FleetWriter::Edit {
 
   void Store(const Node& node) {
     NodeRecord record = MakeNodeRecord(node, interner_, options_);
-    const auto [entry, is_new] = members_.nodes.try_emplace(record.name.text());
-    if (is_new) entry->second = cluster_.TakeSlot();
-    const Slot slot = entry->second;
+    const std::optional<Slot> known = FindNode(node.name);
+    const bool is_new = !known;
+    const Slot slot = known ? *known : TakeSlotFor(node.name);
     const bool was_present = !is_new && cluster_.is_present(slot);
     const bool differs = !was_present || !OffersTheSame(*cluster_.row(slot).node, record);
     // Before a node of a group takes over the replicas that were planned for it.
@@ -189,36 +197,45 @@ class FleetWriter::Edit {
     NodeChanged(fleet_, members_.slot, slot, before.get());
   }
 
-  // The node's slot, which is opened for it if the node has not arrived.
-  Slot SlotFor(std::string_view node_name) {
-    if (const auto found = members_.nodes.find(node_name); found != members_.nodes.end()) {
-      return found->second;
-    }
-    Symbol name = interner_.Intern(node_name);
+  [[nodiscard]] std::optional<Slot> FindNode(std::string_view name) const {
+    return members_.nodes.Find(
+        NodeHash(name), [&](Slot slot) { return cluster_.row(slot).node->name.text() == name; });
+  }
+
+  // REQUIRES: the row is filled next.
+  Slot TakeSlotFor(std::string_view node_name) {
     const Slot slot = cluster_.TakeSlot();
-    members_.nodes.emplace(name.text(), slot);
-    cluster_.SetNode(slot, {.name = std::move(name)}, false);
+    members_.nodes.Add(NodeHash(node_name), slot);
     return slot;
   }
 
-  // Returns the pod as it was, if there was one.
-  std::optional<PodOnNode> RemovePod(std::size_t hash, std::string_view namespace_name,
-                                     std::string_view name) {
-    for (auto [entry, end] = members_.pods.equal_range(hash); entry != end; ++entry) {
-      const Slot slot = entry->second;
-      const std::vector<Cow<Resident>>& residents = cluster_.row(slot).residents;
-      const auto found = std::ranges::find_if(residents, [&](const Cow<Resident>& each) {
-        return each->is_pod && each->name == name &&
-               each->pod_class->namespace_name.text() == namespace_name;
-      });
-      if (found == residents.end()) continue;
-      PodOnNode removed{slot, *found};
-      cluster_.RemoveResident(slot, removed.pod, interner_, Ledger::Departure::kReported);
-      members_.pods.erase(entry);
-      FreeIfUnused(slot);
-      return removed;
-    }
-    return std::nullopt;
+  // The node's slot, which is opened for it if the node has not arrived.
+  Slot SlotFor(std::string_view node_name) {
+    if (const std::optional<Slot> known = FindNode(node_name)) return *known;
+    const Slot slot = TakeSlotFor(node_name);
+    cluster_.SetNode(slot, {.name = interner_.Intern(node_name)}, false);
+    return slot;
+  }
+
+  [[nodiscard]] std::optional<PodOnNode> FindPod(std::size_t hash, std::string_view namespace_name,
+                                                 std::string_view name) const {
+    std::optional<PodOnNode> found;
+    std::ignore = members_.pods.Find(hash, [&](Slot slot) {
+      for (const Cow<Resident>& each : cluster_.row(slot).residents) {
+        if (each->is_pod && each->name == name &&
+            each->pod_class->namespace_name.text() == namespace_name)
+          found = {slot, each};
+      }
+      return found.has_value();
+    });
+    return found;
+  }
+
+  void RemovePod(std::size_t hash, const std::optional<PodOnNode>& pod) {
+    if (!pod) return;
+    cluster_.RemoveResident(pod->node, pod->pod, interner_, Ledger::Departure::kReported);
+    members_.pods.Remove(hash, pod->node);
+    FreeIfUnused(pod->node);
   }
 
   FleetData& fleet_;
@@ -365,10 +382,10 @@ void FleetWriter::Reset(const FleetData& fleet) {
       for (std::size_t row = 0; row < rows.size(); ++row) {
         if (!rows[row] || rows[row]->node->upcoming) continue;
         const Slot node = SlotAt(block, row);
-        members.nodes.emplace(rows[row]->node->name.text(), node);
+        members.nodes.Add(NodeHash(rows[row]->node->name.text()), node);
         for (const Cow<Resident>& pod : rows[row]->residents) {
           if (pod->is_pod)
-            members.pods.emplace(PodHash(pod->pod_class->namespace_name.text(), pod->name), node);
+            members.pods.Add(PodHash(pod->pod_class->namespace_name.text(), pod->name), node);
         }
       }
     }

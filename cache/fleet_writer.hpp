@@ -9,6 +9,7 @@
 
 #include "cache/fleet_data.hpp"
 #include "cache/room/hold_keeper.hpp"
+#include "cache/slot_index.hpp"
 #include "placement/cache.hpp"
 
 namespace placement::detail {
@@ -52,9 +53,8 @@ class FleetWriter {
 
   struct Members {
     Slot slot = 0;
-    std::unordered_map<std::string_view, Slot> nodes;  // The rows keep the names alive.
-    // From a hash of namespace and name to the pod's node, where the rest is compared.
-    std::unordered_multimap<std::size_t, Slot> pods;
+    SlotIndex nodes;  // By name.
+    SlotIndex pods;   // By namespace and name.
   };
   using Clusters = std::unordered_map<std::string, Members>;
   class Edit;

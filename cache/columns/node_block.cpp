@@ -135,6 +135,10 @@ void NodeBlockData::List(std::size_t row, Cow<Resident> resident) {
   WriteRow(row).residents.push_back(std::move(resident));
 }
 
+void NodeBlockData::Relist(std::size_t row, const Cow<Resident>& old, Cow<Resident> like) {
+  *std::ranges::find(WriteRow(row).residents, old.get(), &Cow<Resident>::get) = std::move(like);
+}
+
 void NodeBlockData::RemoveResident(std::size_t row, const Cow<Resident>& resident,
                                    const Interner& interner) {
   std::vector<Cow<Resident>>& residents = WriteRow(row).residents;

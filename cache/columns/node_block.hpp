@@ -94,6 +94,8 @@ struct NodeBlockData {
   // The two halves of adding a resident: what plugins see of it, and its entry in the row.
   void Occupy(std::size_t row, const Resident& resident, const Interner& interner);
   void List(std::size_t row, Cow<Resident> resident);
+  // Puts a resident in the place of one that takes just the same, and has no claims.
+  void Relist(std::size_t row, const Cow<Resident>& old, Cow<Resident> like);
   // REQUIRES: this very object is on the row.
   void RemoveResident(std::size_t row, const Cow<Resident>& resident, const Interner& interner);
 

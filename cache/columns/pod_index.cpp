@@ -6,18 +6,28 @@
 namespace placement::detail {
 namespace {
 
-// Order does not matter in the index's lists, and what came last tends to leave first.
-template <typename T>
-void EraseOne(std::vector<T>& items, const T& item) {
-  *std::find(items.rbegin(), items.rend(), item) = items.back();
-  items.pop_back();
-}
-
 template <typename Postings>
 const auto& ListOf(const Postings& postings, const LabelEntry& label) {
   static const std::remove_cvref_t<decltype(*postings.Find(label))> kNone;
   const auto* found = postings.Find(label);
   return (found != nullptr ? *found : kNone).OrDefault();
+}
+
+// The In clause whose labels have the least `crowd` together, or null if there is no such clause.
+template <typename Crowd>
+const Selector::Clause* Narrowest(const Selector& selector, const Crowd& crowd) {
+  const Selector::Clause* narrowest = nullptr;
+  std::size_t fewest = SIZE_MAX;
+  for (const Selector::Clause& clause : selector.clauses()) {
+    if (clause.op != Operator::kIn) continue;
+    std::size_t count = 0;
+    for (const Symbol& value : clause.values) count += crowd(LabelEntry{clause.key, value});
+    if (count < fewest) {
+      narrowest = &clause;
+      fewest = count;
+    }
+  }
+  return narrowest;
 }
 
 }  // namespace
@@ -29,88 +39,80 @@ std::shared_ptr<const PodClass> PodIndex::Share(PodClass&& pod_class) const {
 
 void PodIndex::Add(const std::shared_ptr<const PodClass>& pod_class, Slot node) {
   Members& members = classes_.Write({pod_class.get()}).Write();
-  members.nodes.push_back(node);
+  members.nodes.Add(node);
   if (members.pod_class != nullptr) return;
   members.pod_class = pod_class;
-  Post(*pod_class, true);
+  for (const PodTerm& term : pod_class->terms) members.anchors.push_back(AnchorOf(term));
+  Post(members, true);
 }
 
 void PodIndex::Remove(const PodClass& pod_class, Slot node) {
   Members& members = classes_.Write({&pod_class}).Write();
-  EraseOne(members.nodes, node);
-  if (!members.nodes.empty()) return;
+  members.nodes.Remove(node);
+  if (members.nodes.size() > 0) return;
   const std::shared_ptr<const PodClass> stored = members.pod_class;
-  Post(*stored, false);
+  Post(members, false);
   classes_.Erase({stored.get()});
 }
 
-void PodIndex::Post(const PodClass& pod_class, bool add) {
+// A pod is checked against every term that is posted under one of its labels. So a term goes under
+// its rarest: not component=server, which all charts have, but the name of its own release.
+const Selector::Clause* PodIndex::AnchorOf(const PodTerm& term) const {
+  if (!term.selector) return nullptr;
+  return Narrowest(*term.selector, [&](const LabelEntry& label) {
+    return ListOf(classes_by_label_, label).size() + ListOf(terms_by_label_, label).size();
+  });
+}
+
+void PodIndex::Post(const Members& members, bool add) {
+  const PodClass& pod_class = *members.pod_class;
   if (pod_class.controller && pod_class.controller->spec) controlled_ += add ? 1 : -1;
-  const auto post = [&](Postings& postings, const LabelEntry& label, const PodTerm* term) {
-    std::vector<Posting>& list = postings.Write(label).Write();
-    if (add) {
-      list.push_back({&pod_class, term});
-      return;
-    }
-    EraseOne(list, {&pod_class, term});
-    if (list.empty()) postings.Erase(label);
+  const auto post = [&](auto& postings, const LabelEntry& label, const auto& posting) {
+    auto& list = postings.Write(label).Write();
+    if (add) return list.Add(posting);
+    list.Remove(posting);
+    if (list.size() == 0) postings.Erase(label);
   };
-  for (const LabelSet::Label& label : pod_class.labels.all()) {
-    post(classes_by_label_, {label.key, label.value}, nullptr);
-  }
-  for (const PodTerm& term : pod_class.terms) {
-    if (!term.selector) continue;
-    const std::span clauses = term.selector->clauses();
-    const auto anchor = std::ranges::find(clauses, Operator::kIn, &Selector::Clause::op);
-    if (anchor == clauses.end()) {
-      post(terms_by_label_, {}, &term);
-      continue;
+  for (const LabelSet::Label& label : pod_class.labels.all())
+    post(classes_by_label_, {label.key, label.value}, &pod_class);
+  for (std::size_t i = 0; i < pod_class.terms.size(); ++i) {
+    const TermOf term{&pod_class, &pod_class.terms[i]};
+    if (const Selector::Clause* anchor = members.anchors[i]) {
+      for (const Symbol& value : anchor->values) post(terms_by_label_, {anchor->key, value}, term);
+    } else if (term.term->selector) {
+      post(terms_by_label_, {}, term);
     }
-    for (const Symbol& value : anchor->values) post(terms_by_label_, {anchor->key, value}, &term);
   }
 }
 
-const std::vector<Slot>& PodIndex::NodesOf(const PodClass* pod_class) const {
+const CowBag<Slot>& PodIndex::NodesOf(const PodClass* pod_class) const {
   return (*classes_.Find({pod_class}))->nodes;
 }
 
 void PodIndex::ForEachClass(const Selector& selector, const ClusterView::PodVisitor& visit) const {
-  const Selector::Clause* narrowest = nullptr;
-  std::size_t fewest = SIZE_MAX;
-  for (const Selector::Clause& clause : selector.clauses()) {
-    if (clause.op != Operator::kIn) continue;
-    std::size_t count = 0;
-    for (const Symbol& value : clause.values) {
-      count += ListOf(classes_by_label_, {clause.key, value}).size();
-    }
-    if (count < fewest) {
-      narrowest = &clause;
-      fewest = count;
-    }
-  }
+  const auto visit_if_matched = [&](const PodClass* pods) {
+    if (!selector.Matches(pods->labels)) return;
+    NodesOf(pods).ForEachPart([&](std::span<const Slot> nodes) { visit(*pods, nodes); });
+  };
+  const Selector::Clause* narrowest = Narrowest(
+      selector, [&](const LabelEntry& label) { return ListOf(classes_by_label_, label).size(); });
   if (narrowest == nullptr) {
-    classes_.ForEach([&](const ClassKey& key, const Cow<Members>& members) {
-      if (selector.Matches(key.pod_class->labels)) visit(*key.pod_class, members->nodes);
-    });
-    return;
+    return classes_.ForEach(
+        [&](const ClassKey& key, const auto& /*members*/) { visit_if_matched(key.pod_class); });
   }
-  for (const Symbol& value : narrowest->values) {
-    for (const Posting& posting : ListOf(classes_by_label_, {narrowest->key, value})) {
-      const PodClass& pod_class = *posting.pod_class;
-      if (selector.Matches(pod_class.labels)) visit(pod_class, NodesOf(&pod_class));
-    }
-  }
+  for (const Symbol& value : narrowest->values)
+    ListOf(classes_by_label_, {narrowest->key, value}).ForEach(visit_if_matched);
 }
 
 void PodIndex::ForEachTerm(const LabelSet& labels, const ClusterView::TermVisitor& visit) const {
-  const auto visit_under = [&](const LabelEntry& label) {
-    for (const Posting& posting : ListOf(terms_by_label_, label)) {
-      const std::optional<Selector>& selector = posting.term->selector;
-      if (selector && selector->Matches(labels)) visit(*posting.term, NodesOf(posting.pod_class));
-    }
+  const auto visit_if_matched = [&](const TermOf& each) {
+    const std::optional<Selector>& selector = each.term->selector;
+    if (!selector || !selector->Matches(labels)) return;
+    NodesOf(each.pod_class).ForEachPart([&](std::span<const Slot> on) { visit(*each.term, on); });
   };
-  visit_under({});
-  for (const LabelSet::Label& label : labels.all()) visit_under({label.key, label.value});
+  ListOf(terms_by_label_, {}).ForEach(visit_if_matched);
+  for (const LabelSet::Label& label : labels.all())
+    ListOf(terms_by_label_, {label.key, label.value}).ForEach(visit_if_matched);
 }
 
 }  // namespace placement::detail

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "cache/columns/cow_bag.hpp"
 #include "placement/plugin/cluster_view.hpp"
 #include "placement/plugin/cow_map.hpp"
 
@@ -35,27 +36,32 @@ class PodIndex {
   };
   struct Members {
     std::shared_ptr<const PodClass> pod_class;  // Keeps alive all that the maps point to.
-    std::vector<Slot> nodes;
+    CowBag<Slot> nodes;
+    std::vector<const Selector::Clause*> anchors;  // By term: the clause that it is posted under.
   };
   struct LabelHash {
     std::size_t operator()(const LabelEntry& label) const {
       return HashCombine(HashCombine(0, label.key.hash()), label.value.hash());
     }
   };
-  struct Posting {
+  struct TermOf {
     const PodClass* pod_class;
-    const PodTerm* term;  // Null in classes_by_label_.
-    bool operator==(const Posting&) const = default;
-  };
-  using Postings = CowMap<LabelEntry, Cow<std::vector<Posting>>, LabelHash>;
+    const PodTerm* term;
 
-  void Post(const PodClass& pod_class, bool add);
-  [[nodiscard]] const std::vector<Slot>& NodesOf(const PodClass* pod_class) const;
+    [[nodiscard]] std::size_t hash() const { return pod_class->hash; }
+    bool operator==(const TermOf&) const = default;
+  };
+  template <typename Bag>
+  using Postings = CowMap<LabelEntry, Cow<Bag>, LabelHash>;
+
+  [[nodiscard]] const Selector::Clause* AnchorOf(const PodTerm& term) const;
+  void Post(const Members& members, bool add);
+  [[nodiscard]] const CowBag<Slot>& NodesOf(const PodClass* pod_class) const;
 
   CowMap<ClassKey, Cow<Members>> classes_;
-  Postings classes_by_label_;
-  // Under each value of the term's first In clause or, if it has none, under no label.
-  Postings terms_by_label_;
+  Postings<CowBag<const PodClass*>> classes_by_label_;
+  // Under each value of one of the term's In clauses or, if it has none, under no label.
+  Postings<CowBag<TermOf, MemberHash>> terms_by_label_;
   std::int32_t controlled_ = 0;  // Classes.
 };
 

@@ -35,6 +35,7 @@ ResourceTable::Values& ResourceTable::Entry::Add(Cow<Values>& column, Column& ex
         "with it, the amounts of {:?} on one node or in one summary add up to more than {}",
         resource.text(), INT64_MAX));
   }
+  nonzero += static_cast<int>(sum != 0) - static_cast<int>(exact[row] != 0);
   Values& own = column.Write();
   own.exact[row] = sum;
   own.floats[row] = Rough(sum);
@@ -67,6 +68,11 @@ ResourceTable::Entry& ResourceTable::EntryFor(const Symbol& resource) {
   return entries_.emplace_back(Entry{.resource = resource});
 }
 
+// Pods can name any resource, so a name that nothing has any more must not keep its columns.
+void ResourceTable::DropIfUnused(const Entry& entry) {
+  if (entry.nonzero == 0) entries_.erase(entries_.begin() + (&entry - entries_.data()));
+}
+
 void ResourceTable::Provide(const Symbol& resource, std::size_t row, std::int64_t amount) {
   if (amount == 0) return;
   Entry& entry = EntryFor(resource);
@@ -77,6 +83,7 @@ void ResourceTable::Provide(const Symbol& resource, std::size_t row, std::int64_
   own.floats[row] = whole > 0 ? static_cast<float>(100 / static_cast<double>(whole)) : 0;
   view.provided.Set(row, whole > 0);
   entry.AddFree(row, amount);
+  DropIfUnused(entry);
 }
 
 void ResourceTable::Use(const Symbol& resource, std::size_t row, std::int64_t amount,
@@ -86,6 +93,7 @@ void ResourceTable::Use(const Symbol& resource, std::size_t row, std::int64_t am
   if (amount != 0) entry.AddFree(row, -amount);
   if (padding != 0)
     entry.Add(entry.padding, entry.view.padding, entry.view.rough.padding, row, padding);
+  DropIfUnused(entry);
 }
 
 }  // namespace placement::detail

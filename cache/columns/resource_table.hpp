@@ -83,6 +83,7 @@ class ResourceTable {
     // safe: both widths of a loop give one answer.
     ResourceColumns view = kAbsent;
     Cow<Values> allocatable, free, padding;  // Each is empty until a value is not 0.
+    int nonzero = 0;                         // How many values of the three are not 0.
     std::uint8_t changes = 0;  // Counts round, and at 0 the view's least and most are narrowed.
 
     Values& Add(Cow<Values>& column, Column& exact, RoughColumn& rough, std::size_t row,
@@ -90,6 +91,7 @@ class ResourceTable {
     void AddFree(std::size_t row, std::int64_t delta);
   };
   Entry& EntryFor(const Symbol& resource);
+  void DropIfUnused(const Entry& entry);
 
   boost::container::small_vector<Entry, 4> entries_;
 };

@@ -7,7 +7,8 @@ namespace placement::detail {
 std::vector<const PodDisruptionBudget*> BudgetMatcher::Covering(const Resident& pod) {
   std::vector<const PodDisruptionBudget*> covering;
   const LabelSet& labels = pod.pod_class->labels;
-  if (cluster_.objects.empty() || !pod.is_pod || (labels.all().empty() && !evicts_))
+  if (!cluster_.objects.Knows(PodDisruptionBudget::kKind.name) || !pod.is_pod ||
+      (labels.all().empty() && !evicts_))
     return covering;
 
   const auto [entry, is_new] = by_namespace_.try_emplace(pod.pod_class->namespace_name.text());

@@ -11,7 +11,17 @@ namespace {
 
 using Share = Hold::Share;
 
-constexpr auto kAll = [](const Share& /*share*/) { return true; };
+// Calls visit(key, share) for these workloads' shares in the cluster, until it returns false.
+template <typename Visit>
+void VisitShares(const FleetData& fleet, Slot cluster, const HolderIndex::Keys& keys,
+                 const Visit& visit) {
+  for (const std::string_view each : keys) {
+    const std::string key(each);
+    for (const Share& share : (*fleet.holds.Find(key))->shares) {
+      if (share.cluster == cluster && !visit(key, share)) return;
+    }
+  }
+}
 
 bool SameClusters(const std::vector<ClusterReplicas>& a, const std::vector<ClusterReplicas>& b) {
   return std::ranges::is_permutation(a, b);
@@ -21,38 +31,28 @@ bool SameClusters(const std::vector<ClusterReplicas>& a, const std::vector<Clust
 
 void HoldKeeper::Track(const std::string& key, const Hold* before, const Hold* after) {
   if (before != nullptr) {
-    for (const Share& share : before->shares) holders_[share.cluster].erase(key);
+    for (const Share& share : before->shares) holders_[share.cluster].Remove(key);
   }
   if (after != nullptr) {
-    for (const Share& share : after->shares) holders_[share.cluster].insert(key);
+    for (const Share& share : after->shares) holders_[share.cluster].Add(key, share);
   }
 }
 
-template <typename Test, typename Edit>
-void HoldKeeper::EditShares(FleetData& fleet, Slot cluster, const Test& test, const Edit& edit) {
-  const auto holders = holders_.find(cluster);
-  if (holders == holders_.end()) return;
-  const auto is_here = [&](const Share& share) { return share.cluster == cluster; };
-  const auto is_wanted = [&](const Share& share) { return is_here(share) && test(share); };
-  std::erase_if(holders->second, [&](const std::string& key) {
-    if (std::ranges::none_of((*fleet.holds.Find(key))->shares, is_wanted)) return false;
-    std::vector<Share>& shares = fleet.holds.Write(key).Write().shares;
-    for (Share& share : shares) {
-      if (is_wanted(share)) edit(share);
-    }
-    std::erase_if(shares, [](const Share& share) { return share.empty(); });
-    return std::ranges::none_of(shares, is_here);
-  });
+const HolderIndex& HoldKeeper::HoldersIn(Slot cluster) const {
+  static const HolderIndex kNone;
+  const auto found = holders_.find(cluster);
+  return found != holders_.end() ? found->second : kNone;
 }
 
-template <typename Visit>
-void HoldKeeper::VisitShares(const FleetData& fleet, Slot cluster, const Visit& visit) const {
-  const auto holders = holders_.find(cluster);
-  if (holders == holders_.end()) return;
-  for (const std::string& key : holders->second) {
-    for (const Share& share : (*fleet.holds.Find(key))->shares) {
-      if (share.cluster == cluster && !visit(key, share)) return;
+template <typename Edit>
+void HoldKeeper::EditShares(FleetData& fleet, Slot cluster, const Keys& keys, const Edit& edit) {
+  for (const std::string_view key : keys) {
+    std::vector<Share>& shares = fleet.holds.Write(std::string(key)).Write().shares;
+    for (Share& share : shares) {
+      if (share.cluster == cluster) edit(share);
     }
+    std::erase_if(shares, [](const Share& share) { return share.empty(); });
+    if (std::ranges::count(shares, cluster, &Share::cluster) == 0) holders_[cluster].Remove(key);
   }
 }
 
@@ -61,15 +61,16 @@ std::optional<Slot> HoldKeeper::PodBound(FleetData& fleet, Slot cluster, Slot no
   PodMatch best = PodMatch::kNone;
   std::string owner;
   const Resident* replica = nullptr;
-  if (fleet.clusters[cluster].node_count() == 0) return std::nullopt;
-  VisitShares(fleet, cluster, [&](const std::string& key, const Share& share) {
-    if (const PodMatch match = MatchPod(share, pod); match > best) {
-      best = match;
-      owner = key;
-      replica = share.resident.get();
-    }
-    return best != PodMatch::kLabelsAndSize;
-  });
+  if (fleet.clusters[cluster].node_count() == 0 || HoldersIn(cluster).empty()) return std::nullopt;
+  VisitShares(fleet, cluster, HoldersIn(cluster).ThatMayOwn(pod),
+              [&](const std::string& key, const Share& share) {
+                if (const PodMatch match = MatchPod(share, pod); match > best) {
+                  best = match;
+                  owner = key;
+                  replica = share.resident.get();
+                }
+                return best != PodMatch::kLabelsAndSize;
+              });
   if (replica == nullptr) {
     Recheck(fleet, cluster, node);
     return std::nullopt;
@@ -88,13 +89,12 @@ std::optional<Slot> HoldKeeper::PodBound(FleetData& fleet, Slot cluster, Slot no
   if (freed != node || !TakesNoMore(pod, *share)) Recheck(fleet, cluster, node);
   Fulfil(fleet, *share, 1);
   if (share->empty()) shares.erase(share);
-  if (std::ranges::count(shares, cluster, &Share::cluster) == 0) holders_[cluster].erase(owner);
+  if (std::ranges::count(shares, cluster, &Share::cluster) == 0) holders_[cluster].Remove(owner);
   return freed;
 }
 
 void HoldKeeper::Recheck(const FleetData& fleet, Slot cluster, Slot node) {
-  const auto holders = holders_.find(cluster);
-  if (holders == holders_.end() || holders->second.empty()) return;
+  if (HoldersIn(cluster).empty()) return;
   if (!std::ranges::all_of(fleet.clusters[cluster].row(node).residents,
                            [](const Cow<Resident>& each) { return each->is_pod; })) {
     review_.nodes.emplace(cluster, node);
@@ -102,26 +102,28 @@ void HoldKeeper::Recheck(const FleetData& fleet, Slot cluster, Slot node) {
 }
 
 void HoldKeeper::NodeOffered(const FleetData& fleet, Slot cluster, bool is_first) {
-  const auto holders = holders_.find(cluster);
-  if (holders == holders_.end() || holders->second.empty()) return;
+  if (HoldersIn(cluster).empty()) return;
   offering_.insert(cluster);
   if (!is_first) return;
   review_.first_nodes.insert(cluster);
   // Replicas stay on the rows of a cluster's last nodes, which need not be those that come back.
-  VisitShares(fleet, cluster, [&](const std::string& /*key*/, const Share& share) {
-    for (const Slot node : share.nodes) {
-      if (!fleet.clusters[cluster].is_present(node)) review_.nodes.emplace(cluster, node);
-    }
-    return true;
-  });
+  VisitShares(fleet, cluster, HoldersIn(cluster).All(),
+              [&](const std::string& /*key*/, const Share& share) {
+                for (const Slot node : share.nodes) {
+                  if (!fleet.clusters[cluster].is_present(node))
+                    review_.nodes.emplace(cluster, node);
+                }
+                return true;
+              });
 }
 
 HoldReview HoldKeeper::TakeReview(const FleetData& fleet) {
   for (const Slot cluster : std::exchange(offering_, {})) {
-    VisitShares(fleet, cluster, [&](const std::string& key, const Share& share) {
-      if (std::ssize(share.nodes) < share.count) review_.nodeless.insert(key);
-      return true;
-    });
+    VisitShares(fleet, cluster, HoldersIn(cluster).All(),
+                [&](const std::string& key, const Share& share) {
+                  if (std::ssize(share.nodes) < share.count) review_.nodeless.insert(key);
+                  return true;
+                });
   }
   // A row may have been freed since it was listed.
   std::erase_if(review_.nodes, [&](const std::pair<Slot, Slot>& each) {
@@ -149,7 +151,7 @@ void HoldKeeper::SummarySeen(FleetData& fleet, Slot cluster) {
   const auto rebase = [&](Share& share) {
     for (const Share& each : ended) RaiseSummaryBase(fleet, each, share);
   };
-  EditShares(fleet, cluster, kAll, [&](Share& share) {
+  EditShares(fleet, cluster, [&](Share& share) {
     // Other pods may have left, which lowers what this share's add to.
     share.summary_base = std::min(share.summary_base, SummaryUse(fleet, share));
     rebase(share);
@@ -157,12 +159,12 @@ void HoldKeeper::SummarySeen(FleetData& fleet, Slot cluster) {
     ended.push_back(share);
     Fulfil(fleet, share, share.count);
   });
-  if (!ended.empty()) EditShares(fleet, cluster, kAll, rebase);
+  if (!ended.empty()) EditShares(fleet, cluster, rebase);
 }
 
 void HoldKeeper::ClusterDeleted(FleetData& fleet, Slot cluster) {
   fleet.clusters.Write(cluster).model_use = {};
-  EditShares(fleet, cluster, kAll, [&](Share& share) {
+  EditShares(fleet, cluster, [&](Share& share) {
     const std::string& key = share.resident->name;
     if (share.count > 0) {
       fleet.holds.Write(key).Write().lost.push_back(
@@ -179,18 +181,20 @@ void HoldKeeper::ClusterDeleted(FleetData& fleet, Slot cluster) {
 void HoldKeeper::QuotaSeen(FleetData& fleet, Slot cluster, const ResourceQuota& quota,
                            const std::function<void()>& store) {
   QuotaGrowth growth(fleet.clusters[cluster], quota);
-  Recharge(fleet, cluster, [&] {
-    for (const bool ahead : {false, true})
-      EditShares(fleet, cluster, kAll, [&](Share& share) { growth.Credit(share, ahead); });
-    store();
-  });
+  const auto edit = [&](const auto& each) {
+    EditShares(fleet, cluster, HoldersIn(cluster).InNamespace(quota.namespace_name), each);
+  };
+  edit([&](Share& share) { ChargeQuotas(fleet.clusters.Write(cluster), share, -1); });
+  for (const bool ahead : {false, true}) edit([&](Share& share) { growth.Credit(share, ahead); });
+  store();
+  edit([&](Share& share) { ChargeQuotas(fleet.clusters.Write(cluster), share, 1); });
 }
 
 void HoldKeeper::Recharge(FleetData& fleet, Slot cluster, const std::function<void()>& change) {
   fleet.clusters.Write(cluster).model_use = {};
-  EditShares(fleet, cluster, kAll, [&](Share& share) { Uncharge(fleet, share); });
+  EditShares(fleet, cluster, [&](Share& share) { Uncharge(fleet, share); });
   change();
-  EditShares(fleet, cluster, kAll, [&](Share& share) { Charge(fleet, share); });
+  EditShares(fleet, cluster, [&](Share& share) { Charge(fleet, share); });
 }
 
 }  // namespace placement::detail

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cache/fleet_data.hpp"
+#include "cache/room/holder_index.hpp"
 
 namespace placement::detail {
 
@@ -43,7 +44,7 @@ class HoldKeeper {
 
   void ClusterDeleted(FleetData& fleet, Slot cluster);
 
-  // Runs `change`, which replaces the cluster's summary or a quota, with no share charged to them.
+  // Runs `change`, which replaces the cluster's summary, with no share charged to it.
   void Recharge(FleetData& fleet, Slot cluster, const std::function<void()>& change);
   // The same, where `store` stores this version of a quota.
   void QuotaSeen(FleetData& fleet, Slot cluster, const ResourceQuota& quota,
@@ -53,15 +54,18 @@ class HoldKeeper {
   HoldReview TakeReview(const FleetData& fleet);
 
  private:
-  // Calls edit(share) for the cluster's shares that pass `test`, and drops those that it empties.
-  template <typename Test, typename Edit>
-  void EditShares(FleetData& fleet, Slot cluster, const Test& test, const Edit& edit);
-  // Calls visit(key, share) for the cluster's shares in the order of keys, until it returns false.
-  template <typename Visit>
-  void VisitShares(const FleetData& fleet, Slot cluster, const Visit& visit) const;
+  using Keys = HolderIndex::Keys;
 
-  // The workloads that have a share in each cluster.
-  std::unordered_map<Slot, std::set<std::string>> holders_;
+  [[nodiscard]] const HolderIndex& HoldersIn(Slot cluster) const;
+  // Calls edit(share) for these workloads' shares in the cluster, and drops those that it empties.
+  template <typename Edit>
+  void EditShares(FleetData& fleet, Slot cluster, const Keys& keys, const Edit& edit);
+  template <typename Edit>
+  void EditShares(FleetData& fleet, Slot cluster, const Edit& edit) {
+    EditShares(fleet, cluster, HoldersIn(cluster).All(), edit);
+  }
+
+  std::unordered_map<Slot, HolderIndex> holders_;  // By cluster.
   HoldReview review_;
   std::set<Slot> offering_;  // The clusters of NodeOffered.
 };

@@ -248,7 +248,10 @@ inline Value Value::operator[](std::string_view name) const {
   Value found = *this;
   found.missing_ = name;
   for (const Value member : Members()) {
-    if (member.key() == name) found = member;
+    // Most members differ in length or in their first letter, which spares a call to compare them.
+    const std::string_view key = member.key();
+    if (key.size() == name.size() && (key.empty() || key.front() == name.front()) && key == name)
+      found = member;
   }
   return found;
 }

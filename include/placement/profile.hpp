@@ -25,6 +25,18 @@ enum class Ties : std::uint8_t {
   kFair,     // By a hash of workload and cluster: even across workloads, stable for each.
 };
 
+// Who decides which node each pod gets.
+enum class Nodes : std::uint8_t {
+  // Each member's own scheduler does, one pod at a time. A decision's nodes predict its choices,
+  // and a request on which it would get stuck does not fit.
+  kPredicted,
+  // The host binds each pod to the node that the decision names. So where choosing one pod at a
+  // time gets stuck, the engine searches for another arrangement, before it adds nodes or evicts.
+  kChosen,
+};
+
+inline constexpr std::int32_t kMaxSearchBudget = 100'000;
+
 // How to choose among node groups when present room is not enough.
 struct GrowthOptions {
   enum class Expander : std::uint8_t {
@@ -69,6 +81,10 @@ struct Profile {
   // needs a repairer, and so does preemption.
   bool guards_running = true;
   Ties ties = Ties::kFair;
+  Nodes nodes = Nodes::kPredicted;  // kChosen needs a repairer.
+  // How long a search over clusters or nodes may go on before the request fails with kSearchLimit,
+  // as a multiple of the default: 1 to kMaxSearchBudget.
+  std::int32_t search_budget = 1;
   GrowthOptions growth;  // It needs a repairer.
 
   std::vector<std::string> node_filters;

@@ -32,6 +32,11 @@ class DomainCounts {
   [[nodiscard]] std::int64_t At(Slot node) const {
     return counts_.empty() ? 0 : CountOf(DomainOf(node));
   }
+  // One of the node's Traits: its domain or, where it has one to itself, its count.
+  [[nodiscard]] std::int64_t TraitOf(Slot node) const {
+    return !labels(node) ? INT64_MIN : by_node_ ? At(node) : topology_->domain_of[node];
+  }
+
   // A node of each domain that has been added to.
   [[nodiscard]] std::span<const Slot> touched() const { return touched_; }
 

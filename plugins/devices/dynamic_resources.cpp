@@ -26,10 +26,12 @@ class DynamicResources final : public NodeFilter, public NodeScorer {
   }
 
   Reach AddReplica(NodeCycle& cycle, Slot /*node*/) const override {
-    const State& state = Prepare(cycle);
-    const bool is_local = state.refusal.empty() && state.next.allocated.empty() &&
-                          !state.ledger->inventory().has_shared_pools();
-    return is_local ? Reach::kNode : Reach::kCluster;
+    return Prepare(cycle).reach();
+  }
+
+  [[nodiscard]] std::optional<Reach> ReachOf(const NodeCycle& cycle,
+                                             const PodClass& pod) const override {
+    return pod.claims.empty() ? std::nullopt : std::optional(cycle.state.Get<State>().reach());
   }
 
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
@@ -81,6 +83,12 @@ class DynamicResources final : public NodeFilter, public NodeScorer {
     std::string refusal;
     std::vector<NodeMatcher> allocated;
     Cow<ByBlock<DeviceFits>> fits;
+
+    [[nodiscard]] Reach reach() const {
+      const bool is_local =
+          refusal.empty() && next.allocated.empty() && !ledger->inventory().has_shared_pools();
+      return is_local ? Reach::kNode : Reach::kCluster;
+    }
   };
 
   static const State& Prepare(NodeCycle& cycle) {

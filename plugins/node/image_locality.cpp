@@ -47,17 +47,20 @@ class ImageLocality final : public NodeScorer {
              RowValues& scores) const override {
     const auto& images = cycle.state.Get<Images>();
     const auto most = static_cast<double>(images.most);
-    std::array<std::int64_t, kBlockRows> bytes{};
+    std::array<std::int64_t, kBlockRows> bytes;  // NOLINT(*-member-init): set for `with_any`.
+    RowMask with_any;
     for (const auto& image : images.spread) {
       nodes.images().ForEach(image.first, [&](const ImageEntry& entry, const RowMask& holders) {
         const auto worth = static_cast<std::int64_t>(
             std::min(static_cast<double>(entry.size_bytes) * image.second, most));
         (holders & rows).ForEach([&](std::size_t row) {
-          bytes[row] = std::min(bytes[row] + worth, images.most);
+          bytes[row] = std::min((with_any.Test(row) ? bytes[row] : 0) + worth, images.most);
+          with_any.Set(row);
         });
       });
     }
-    rows.ForEach([&](std::size_t row) {
+    scores.fill(0);
+    with_any.ForEach([&](std::size_t row) {
       scores[row] =
           static_cast<std::int32_t>(kMaxScore * (std::max(bytes[row], kLeastBytes) - kLeastBytes) /
                                     (images.most - kLeastBytes));

@@ -69,6 +69,10 @@ class Marks {
 
   [[nodiscard]] const std::vector<DomainCounts>& all() const { return all_; }
 
+  void AppendTraits(Slot node, Traits& traits) const {
+    for (const DomainCounts& counts : all_) traits.push_back(counts.TraitOf(node));
+  }
+
   // Those of `rows` that are marked under any key.
   [[nodiscard]] RowMask Marked(std::size_t block, const RowMask& rows) const {
     RowMask marked;
@@ -171,7 +175,8 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
     FindPartners(cycle, required);
     for (const PodTerm& term : self.terms) {
       if (term.kind != Kind::kRequiredAntiAffinity) continue;
-      if (Selects(term, self, cycle)) required.shuns_self.push_back(term.topology_key);
+      if (Selects(term, self, cycle))
+        required.shuns_self.push_back(required.shunned.For(term.topology_key, cycle.cluster).key());
       ForEachSelected(term, cycle, [&](const PodClass&, std::span<const Slot> nodes) {
         required.shunned.Add(term.topology_key, nodes, 1, cycle.cluster);
       });
@@ -224,6 +229,33 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
     return MovePod(cycle, pod, node, 1);
   }
 
+  [[nodiscard]] Interest InterestOf(const NodeCycle& cycle) const override {
+    const auto is_required = [](const PodTerm& term) { return term.kind != Kind::kPreferred; };
+    return {std::ranges::any_of(cycle.replica.pod_class->terms, is_required) ||
+            !cycle.state.Get<Required>().shunning.all().empty()};
+  }
+
+  [[nodiscard]] std::optional<Reach> ReachOf(const NodeCycle& cycle,
+                                             const PodClass& pod) const override {
+    const PodClass& self = *cycle.replica.pod_class;
+    const auto shuns = [&](const PodClass& owner, const PodClass& other) {
+      return std::ranges::any_of(owner.terms, [&](const PodTerm& term) {
+        return term.kind == Kind::kRequiredAntiAffinity && Selects(term, other, cycle);
+      });
+    };
+    if (IsPartner(pod, cycle) || shuns(self, pod) || shuns(pod, self)) return Reach::kCluster;
+    return std::nullopt;
+  }
+
+  bool FilterTraits(const NodeCycle& cycle, Slot node, Traits& traits) const override {
+    const auto& required = cycle.state.Get<Required>();
+    required.partners.AppendTraits(node, traits);
+    required.shunned.AppendTraits(node, traits);
+    traits.push_back(required.shunning.Marked(BlockOf(node), RowMask::Of(RowOf(node))).empty() ? 0
+                                                                                               : 1);
+    return true;
+  }
+
   bool PreScore(PodCycle& cycle) const override {
     return !args_.ignore_preferred_terms_of_existing_pods ||
            std::ranges::count(cycle.replica.pod_class->terms, Kind::kPreferred, &PodTerm::kind) > 0;
@@ -242,7 +274,8 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
       // Between two replicas, a term counts as the pod's and as the resident's.
       const std::int32_t mutual = term.weight + WeightAsResident(term);
       if (mutual != 0 && Selects(term, self, cycle))
-        preferred.from_self.emplace_back(term.topology_key, mutual);
+        preferred.from_self.emplace_back(
+            preferred.weights.For(term.topology_key, cycle.cluster).key(), mutual);
       if (term.kind != Kind::kPreferred) continue;
       ForEachSelected(term, cycle, [&](const PodClass&, std::span<const Slot> nodes) {
         add(term, nodes, term.weight);
@@ -260,15 +293,13 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
 
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
              RowValues& scores) const override {
-    std::array<std::int64_t, kBlockRows> sums{};
+    scores.fill(0);
     for (const DomainCounts& counts : cycle.state.Get<Preferred>().weights.all()) {
-      counts.ForEachCounted(nodes.index(), rows,
-                            [&](std::size_t row, std::int64_t sum) { sums[row] += sum; });
+      counts.ForEachCounted(nodes.index(), rows, [&](std::size_t row, std::int64_t sum) {
+        scores[row] = static_cast<std::int32_t>(
+            std::clamp<std::int64_t>(scores[row] + sum, -INT32_MAX, INT32_MAX));
+      });
     }
-    ForEachLane(rows, [&](std::size_t row) {
-      scores[row] =
-          static_cast<std::int32_t>(std::clamp<std::int64_t>(sums[row], -INT32_MAX, INT32_MAX));
-    });
   }
 
   void NormalizeScore(const ScoreRange& range, const RowMask& rows,
@@ -284,6 +315,11 @@ class InterPodAffinity final : public NodeFilter, public NodeScorer {
       if (preferred.weights.AddShared(key, node, weight, cycle.cluster)) reaches_others = true;
     }
     return reaches_others ? Reach::kCluster : Reach::kNode;
+  }
+
+  bool ScoreTraits(const NodeCycle& cycle, Slot node, Traits& traits) const override {
+    cycle.state.Get<Preferred>().weights.AppendTraits(node, traits);
+    return true;
   }
 
  private:

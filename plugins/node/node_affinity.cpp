@@ -78,6 +78,10 @@ class NodeAffinity final : public NodeFilter, public NodeScorer {
     return Verdict::kRun;
   }
 
+  [[nodiscard]] Interest InterestOf(const NodeCycle& /*cycle*/) const override {
+    return kNodesOnly;
+  }
+
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     const auto& required = cycle.state.Get<Required>();
     if (args_.added_required) {

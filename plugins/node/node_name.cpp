@@ -11,6 +11,10 @@ class NodeName final : public NodeFilter {
     return cycle.replica.pod->spec.node_name.empty() ? Verdict::kSkip : Verdict::kRun;
   }
 
+  [[nodiscard]] Interest InterestOf(const NodeCycle& /*cycle*/) const override {
+    return kNodesOnly;
+  }
+
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     selection.Keep(nodes.Named(cycle.replica.pod->spec.node_name),
                    {.text = "node(s) didn't match the requested node name", .resolvable = false});

@@ -99,6 +99,11 @@ class NodeOvercommitment final : public NodeFilter {
     return Verdict::kRun;
   }
 
+  [[nodiscard]] std::optional<Reach> ReachOf(const NodeCycle& /*cycle*/,
+                                             const PodClass& /*pod*/) const override {
+    return Reach::kNode;
+  }
+
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     const std::optional<Column> flags = nodes.derived(cycle.state.Get<Columns>().flags);
     if (!flags) return;

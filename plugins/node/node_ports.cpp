@@ -16,6 +16,11 @@ class NodePorts final : public NodeFilter {
   Verdict PreFilterCluster(NodeCycle& /*cycle*/) const override { return Verdict::kRunCoupled; }
   Reach AddReplica(NodeCycle& /*cycle*/, Slot /*node*/) const override { return Reach::kNode; }
 
+  [[nodiscard]] std::optional<Reach> ReachOf(const NodeCycle& /*cycle*/,
+                                             const PodClass& pod) const override {
+    return pod.ports.empty() ? std::nullopt : std::optional(Reach::kNode);
+  }
+
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     for (const HostPort& wanted : cycle.replica.pod_class->ports) {
       nodes.ports().ForEach(wanted.port, [&](const PortEntry& claimed, const RowMask& rows) {

@@ -22,6 +22,12 @@ Status CheckShape(const std::vector<NodeResourcesFitArgs::ShapePoint>& shape) {
   return {};
 }
 
+Reason LackOf(const Demand& demand, const NodeCycle& cycle) {
+  return {demand.resource == cycle.interner.pods() ? std::string_view("Too many ")
+                                                   : std::string_view("Insufficient "),
+          demand.resource.text()};
+}
+
 // Refuses nodes without room for the pod's requests, and scores the rest by how full they would be.
 class NodeResourcesFit final : public NodeFilter, public NodeScorer {
  public:
@@ -40,25 +46,36 @@ class NodeResourcesFit final : public NodeFilter, public NodeScorer {
 
   Verdict PreFilter(PodCycle& cycle) const override {
     Checks& checks = cycle.state.Put(Checks{});
-    checks.all.reserve(cycle.replica.demands.size());
+    checks.demands.reserve(cycle.replica.demands.size());
     for (const Demand& demand : cycle.replica.demands) {
       const std::string& name = demand.resource.text();
       if (Ignores(name)) continue;
       const auto& extended = cycle.replica.pod->spec.claims.extended;
       const bool has_class = std::ranges::count(extended, name, &ExtendedClaim::resource) > 0;
-      (has_class ? checks.where_provided : checks.all)
-          .push_back({demand, {name == kPods ? "Too many " : "Insufficient ", name}});
+      (has_class ? checks.where_provided : checks.demands).push_back(demand);
     }
     return Verdict::kRun;
   }
 
+  [[nodiscard]] Interest InterestOf(const NodeCycle& cycle) const override {
+    const auto& checks = cycle.state.Get<Checks>();
+    return {!checks.where_provided.empty(), checks.demands};
+  }
+
+  [[nodiscard]] std::optional<Reach> ReachOf(const NodeCycle& /*cycle*/,
+                                             const PodClass& /*pod*/) const override {
+    return Reach::kNode;
+  }
+
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     const auto& checks = cycle.state.Get<Checks>();
-    for (const auto& [demand, reason] : checks.all) {
+    for (const Demand& demand : checks.demands) {
+      const Reason reason = LackOf(demand, cycle);
       const RowMask rows = selection.explaining() ? selection.offered() : selection.live();
       selection.Keep(HavingFree(nodes.resource(demand.resource), demand.amount, rows), reason);
     }
-    for (const auto& [demand, reason] : checks.where_provided) {
+    for (const Demand& demand : checks.where_provided) {
+      const Reason reason = LackOf(demand, cycle);
       const ResourceColumns& own = nodes.resource(demand.resource);
       selection.Drop(own.provided & ~HavingFree(own, demand.amount, own.provided), reason);
     }
@@ -66,10 +83,12 @@ class NodeResourcesFit final : public NodeFilter, public NodeScorer {
 
   bool CountCopies(const NodeCycle& cycle, const NodeBlock& nodes, Copies& copies) const override {
     const auto& checks = cycle.state.Get<Checks>();
-    for (const auto& [demand, reason] : checks.all) {
+    for (const Demand& demand : checks.demands) {
+      const Reason reason = LackOf(demand, cycle);
       copies.Fit(nodes.resource(demand.resource), demand.amount, reason);
     }
-    for (const auto& [demand, reason] : checks.where_provided) {
+    for (const Demand& demand : checks.where_provided) {
+      const Reason reason = LackOf(demand, cycle);
       const ResourceColumns& own = nodes.resource(demand.resource);
       Copies alone(own.provided);
       alone.Fit(own, demand.amount, reason);
@@ -115,9 +134,9 @@ class NodeResourcesFit final : public NodeFilter, public NodeScorer {
 
  private:
   struct Checks {
-    std::vector<std::pair<Demand, Reason>> all;
+    std::vector<Demand> demands;
     // The extended resources that devices stand in for on the nodes that lack them.
-    std::vector<std::pair<Demand, Reason>> where_provided;
+    std::vector<Demand> where_provided;
   };
   struct Scored {
     boost::container::small_vector<AllocationScore::Resource, 4> all;

@@ -16,6 +16,10 @@ class NodeUnschedulable final : public NodeFilter {
     return cycle.cluster.has_unschedulable() ? Verdict::kRun : Verdict::kSkip;
   }
 
+  [[nodiscard]] Interest InterestOf(const NodeCycle& /*cycle*/) const override {
+    return kNodesOnly;
+  }
+
   void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes,
               Selection& selection) const override {
     selection.Drop(nodes.unschedulable(),

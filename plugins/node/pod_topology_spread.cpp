@@ -81,16 +81,37 @@ struct Soft {
   SpreadCounts counts;
   std::vector<double> weights;  // What one pod costs: more where there are more domains.
 
-  // Returns whether a weight changed.
+  std::vector<RowMask> scored;       // By block, the feasible nodes that have the keys.
+  std::vector<std::size_t> domains;  // By rule, how many those nodes are in.
+
+  // These two return whether a weight changed.
   bool Weigh(std::span<const RowMask> feasible) {
-    std::vector<RowMask> scored = counts.labelled;
+    scored = counts.labelled;
     for (std::size_t index = 0; index < scored.size(); ++index) scored[index] &= feasible[index];
-    std::vector<double> now;
-    now.reserve(counts.all.size());
-    for (const Counted& each : counts.all) {
-      now.push_back(std::log(static_cast<double>(each.counts.DomainsAmong(scored) + 2)));
+    return SetDomains(
+        [&](std::size_t rule) { return counts.all[rule].counts.DomainsAmong(scored); });
+  }
+
+  bool WeighWithout(Slot node) {
+    if (!scored[BlockOf(node)].Test(RowOf(node))) return false;
+    scored[BlockOf(node)].Set(RowOf(node), false);
+    return SetDomains([&](std::size_t rule) {
+      const DomainCounts& own = counts.all[rule].counts;
+      return own.by_node() ? domains[rule] - 1 : own.DomainsAmong(scored);
+    });
+  }
+
+  bool SetDomains(const auto& count_of) {
+    domains.resize(counts.all.size(), SIZE_MAX);
+    weights.resize(counts.all.size());
+    bool changed = false;
+    for (std::size_t rule = 0; rule < domains.size(); ++rule) {
+      const std::size_t count = count_of(rule);
+      if (std::exchange(domains[rule], count) == count) continue;
+      weights[rule] = std::log(static_cast<double>(count + 2));
+      changed = true;
     }
-    return std::exchange(weights, now) != now;
+    return changed;
   }
 
   // The cost of a node with every key, if only the domain of one rule has pods.
@@ -228,6 +249,22 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
     return Move(cycle, pod, node, 1);
   }
 
+  [[nodiscard]] std::optional<Reach> ReachOf(const NodeCycle& cycle,
+                                             const PodClass& pod) const override {
+    const auto counts = [&](const SpreadRules::Rule& rule) {
+      return rule.selector && rule.selector->Matches(pod.labels);
+    };
+    if (pod.namespace_name != cycle.replica.pod_class->namespace_name ||
+        std::ranges::none_of(cycle.state.Get<HardRules>().rules, counts))
+      return std::nullopt;
+    return Reach::kCluster;
+  }
+
+  bool FilterTraits(const NodeCycle& cycle, Slot node, Traits& traits) const override {
+    cycle.state.Get<Hard>().counts.AppendTraits(node, traits);
+    return true;
+  }
+
   bool PreScore(PodCycle& cycle) const override {
     static const std::vector<TopologySpreadConstraint> kSystem = {
         {.topology_key = "kubernetes.io/hostname", .max_skew = 3, .hard = false},
@@ -253,6 +290,11 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
   void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
              RowValues& scores) const override {
     const auto& soft = cycle.state.Get<Soft>();
+    if (const std::optional<std::size_t> row = rows.only()) {
+      const bool has_keys = soft.counts.labelled[nodes.index()].Test(*row);
+      scores[*row] = has_keys ? soft.CostAt(SlotAt(nodes.index(), *row)) : kUnscored;
+      return;
+    }
     // Most nodes have no counted pod in any domain but their zone, and so share their zone's cost.
     const std::size_t coarse = soft.CoarseRuleIn(nodes.index());
     RowMask counted;
@@ -283,11 +325,19 @@ class PodTopologySpread final : public NodeFilter, public NodeScorer {
 
   Reach UpdateScores(NodeCycle& cycle, Slot node) const override {
     auto& soft = cycle.state.Change<Soft>();
-    bool reaches_others = soft.Weigh(cycle.feasible);
+    bool reaches_others =
+        cycle.feasible_reach == Reach::kCluster
+            ? soft.Weigh(cycle.feasible)
+            : !cycle.feasible[BlockOf(node)].Test(RowOf(node)) && soft.WeighWithout(node);
     for (Counted& each : soft.counts.all) {
       if (each.AddReplica(node) && !each.counts.by_node()) reaches_others = true;
     }
     return reaches_others ? Reach::kCluster : Reach::kNode;
+  }
+
+  bool ScoreTraits(const NodeCycle& cycle, Slot node, Traits& traits) const override {
+    cycle.state.Get<Soft>().counts.AppendTraits(node, traits);
+    return true;
   }
 
  private:

@@ -47,6 +47,10 @@ struct SpreadCounts {
 
   SpreadCounts(const SpreadRules& rules, const NodeCycle& cycle);
 
+  void AppendTraits(Slot node, Traits& traits) const {
+    for (const Counted& each : all) traits.push_back(each.counts.TraitOf(node));
+  }
+
   std::vector<Counted> all;
   std::vector<RowMask> labelled;  // By block, the nodes that have every constraint's key.
 };

@@ -27,6 +27,10 @@ class TaintToleration final : public NodeFilter, public NodeScorer {
     return cycle.cluster.has_hard_tainted() ? Verdict::kRun : Verdict::kSkip;
   }
 
+  [[nodiscard]] Interest InterestOf(const NodeCycle& /*cycle*/) const override {
+    return kNodesOnly;
+  }
+
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     selection.Drop(BarredNodes(nodes, cycle.replica.pod->spec.tolerations),
                    {.text = "node(s) had untolerated taint(s)", .resolvable = false});

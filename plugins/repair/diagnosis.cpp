@@ -175,12 +175,13 @@ Failure DiagnoseStaying(const Cycle& cycle, const Problem& problem) {
 }
 
 Failure OutOfBudget(const Problem& problem) {
-  return {.reason = FailureReason::kSearchLimit,
-          .message =
-              fmt::format("the search over {} clusters ran out of budget, so an answer may still "
-                          "exist; narrow the cluster affinity or loosen a spread constraint",
-                          problem.items.size()),
-          .limited_by = "search budget"};
+  return {
+      .reason = FailureReason::kSearchLimit,
+      .message = fmt::format(
+          "the search over {} clusters ran out of budget, so an answer may still "
+          "exist; raise searchBudget, narrow the cluster affinity or loosen a spread constraint",
+          problem.items.size()),
+      .limited_by = "search budget"};
 }
 
 }  // namespace placement::repair

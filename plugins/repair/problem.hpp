@@ -7,33 +7,12 @@
 #include <vector>
 
 #include <utility>
+#include "placement/detail/budget.hpp"
 #include "placement/plugin/cluster_plugin.hpp"
 
 namespace placement::repair {
 
 inline constexpr std::int64_t kNoCap = std::int64_t{1} << 60U;
-
-// Counts steps of work, each about one look at one cluster, so that a search that gives up does so
-// at the same point on every machine.
-class Budget {
- public:
-  // `deadline` may be null.
-  explicit Budget(std::int64_t steps, const Deadline* deadline = nullptr)
-      : left_(steps), deadline_(deadline) {}
-
-  // Returns whether there was enough. Throws DeadlineExceeded.
-  bool Spend(std::size_t steps) {
-    constexpr unsigned kCheckEvery = 14;  // As a power of two.
-    const std::int64_t before = std::exchange(left_, left_ - static_cast<std::int64_t>(steps));
-    if (deadline_ != nullptr && before >> kCheckEvery != left_ >> kCheckEvery) deadline_->Check();
-    return left_ >= 0;
-  }
-  [[nodiscard]] bool spent() const { return left_ < 0; }
-
- private:
-  std::int64_t left_;
-  const Deadline* deadline_;
-};
 
 // A request's rules as numbers. Wanted: counts within each item's bounds that add up to `total`,
 // where the items that get any are within the bounds on clusters and on each rule's groups, and no
@@ -79,6 +58,7 @@ struct Problem {
 
   std::vector<std::uint32_t> memberships;
   const Deadline* deadline = nullptr;
+  std::int32_t budget = 1;  // As a multiple of the default.
 };
 
 // Positions in Problem::items, rising.

@@ -198,6 +198,7 @@ Problem SharingProblem(const Cycle& cycle, std::span<Candidate> all, const Shari
   const Placement& placement = sharing.rules;
   Problem problem;
   problem.deadline = &cycle.deadline();
+  problem.budget = cycle.search_budget();
   problem.total = cycle.request().replicas;
   problem.fewest = placement.division == Division::kAggregated;
   problem.by_price = placement.by_price;
@@ -245,6 +246,7 @@ Problem ChoosingProblem(const Cycle& cycle, std::span<Candidate* const> preferre
   const Placement& placement = cycle.request().placement;
   Problem problem;
   problem.deadline = &cycle.deadline();
+  problem.budget = cycle.search_budget();
   problem.fewest = placement.division == Division::kAggregated && cycle.is_component_set();
   for (Candidate* cluster : preferred)
     problem.items.push_back({.cluster = cluster, .least = must_stay(*cluster) ? 1 : 0, .most = 1});

@@ -8,6 +8,7 @@
 #include "cluster/needs.hpp"
 #include "repair/bounds.hpp"
 #include "repair/coverage.hpp"
+#include "repair/few_clusters.hpp"
 #include "repair/shares.hpp"
 
 namespace placement::repair {
@@ -166,8 +167,25 @@ Budget BudgetFor(const Problem& problem) {
   // Few clusters have few subsets, so their budget only guards the integer programme.
   if (clusters <= kCompleteUpTo) return Budget(std::int64_t{1} << 30U, problem.deadline);
   constexpr std::int64_t kStepsEach = 200;
-  return Budget(kStepsEach * std::max<std::int64_t>(static_cast<std::int64_t>(clusters), 1000),
+  return Budget(kStepsEach * std::max<std::int64_t>(static_cast<std::int64_t>(clusters), 1000) *
+                    problem.budget,
                 problem.deadline);
+}
+
+// Where maxGroups allows few of many clusters, the order of preference is a poor one to search in.
+// So a search by room settles whether there is a core, and the preferred one gets a short try.
+std::optional<Coverage> FindCore(const Problem& problem, const Coverage& forced, std::uint32_t end,
+                                 Budget& budget) {
+  if (end <= kCompleteUpTo || problem.total == 0 || problem.most_clusters >= end)
+    return BestCore(problem, forced, end, budget);
+  Budget by_room = BudgetFor(problem);
+  std::optional<Coverage> any = FindFewThatHold(problem, forced, end, by_room);
+  if (!any) return by_room.spent() ? BestCore(problem, forced, end, budget) : std::nullopt;
+  constexpr std::size_t kPasses = 32;
+  Budget brief(static_cast<std::int64_t>(kPasses * problem.most_clusters * problem.items.size()),
+               problem.deadline);
+  std::optional<Coverage> preferred = BestCore(problem, forced, end, brief);
+  return preferred ? preferred : any;
 }
 
 std::optional<std::vector<std::int64_t>> FindCounts(const Problem& problem, Budget& budget) {
@@ -187,7 +205,7 @@ std::optional<std::vector<std::int64_t>> FindCounts(const Problem& problem, Budg
         if (auto counts = CountsAround(problem, *core, end, budget)) return counts;
       }
     }
-    if (const std::optional<Coverage> core = BestCore(problem, forced, end, budget)) {
+    if (const std::optional<Coverage> core = FindCore(problem, forced, end, budget)) {
       // The core is known to hold the total, so showing how does not count against the search.
       Budget fresh = BudgetFor(problem);
       if (auto counts = CountsAround(problem, *core, end, fresh)) return counts;

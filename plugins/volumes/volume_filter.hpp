@@ -14,6 +14,10 @@ class VolumeFilter : public NodeFilter {
   Verdict PreFilter(PodCycle& cycle) const final;
   Verdict PreFilterCluster(NodeCycle& cycle) const final;
   Reach AddReplica(NodeCycle& cycle, Slot node) const final;
+  [[nodiscard]] std::optional<Reach> ReachOf(const NodeCycle& /*cycle*/,
+                                             const PodClass& pod) const final {
+    return pod.claims.empty() ? std::nullopt : std::optional(Reach::kCluster);
+  }
 
  protected:
   struct Next {

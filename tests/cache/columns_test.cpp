@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 #include <vector>
 
+#include "cache/columns/cow_bag.hpp"
 #include "cache/columns/resource_table.hpp"
 #include "cache/columns/symbol_table.hpp"
+#include "cache/slot_index.hpp"
 #include "node/rough_percent.hpp"
 #include "placement/plugin/mask_index.hpp"
 #include "placement/plugin/selection.hpp"
@@ -118,10 +121,11 @@ TEST_CASE("A mask index holds what a map of masks would", "[cache][property]") {
   ForEachSeed(30, [](Random& random) {
     MaskIndex<PortEntry> index;
     std::map<PortEntry, RowMask> model;
+    const int keys = random.OneOf({6, 60});
     const auto draw = [&] {
-      return PortEntry{random.Between(1, 6), random.OneOf({Protocol::kTcp, Protocol::kUdp})};
+      return PortEntry{random.Between(1, keys), random.OneOf({Protocol::kTcp, Protocol::kUdp})};
     };
-    for (int step = 0; step < 200; ++step) {
+    for (int step = 0; step < 400; ++step) {
       const PortEntry entry = draw();
       const auto row = static_cast<std::size_t>(random.OneOf({0, 255}));
       const bool has = random.Percent(40);
@@ -139,6 +143,66 @@ TEST_CASE("A mask index holds what a map of masks would", "[cache][property]") {
       REQUIRE(index.Rows(asked) == visited[asked]);
     }
   });
+}
+
+TEST_CASE("A bag holds what a multiset would, and its copies never change", "[cache][property]") {
+  ForEachSeed(6, [](Random& random) {
+    const auto contents = [](const detail::CowBag<int>& bag) {
+      std::multiset<int> all;
+      bag.ForEach([&](int item) { all.insert(item); });
+      return all;
+    };
+    const int variety = random.OneOf({2, 100'000});
+    detail::CowBag<int> bag;
+    std::vector<int> items(5000);
+    for (int& item : items) bag.Add(item = random.Between(1, variety));
+    const detail::CowBag<int> copy = bag;
+    random.Shuffle(items);
+    for (const int item : std::span(items).subspan(1500)) bag.Remove(item);
+    CHECK(bag.size() == 1500);
+    CHECK(contents(bag) == std::multiset(items.begin(), items.begin() + 1500));
+    CHECK(contents(copy) == std::multiset(items.begin(), items.end()));
+  });
+}
+
+TEST_CASE("A slot index finds what a multimap would", "[cache][property]") {
+  ForEachSeed(20, [](Random& random) {
+    detail::SlotIndex index;
+    std::multiset<std::pair<std::size_t, Slot>> model;
+    for (int step = 0; step < 600; ++step) {
+      const std::pair drawn(random.Between<std::size_t>(0, 20) * 3, random.Between<Slot>(0, 4));
+      const bool has =
+          index.Find(drawn.first, [&](Slot slot) { return slot == drawn.second; }).has_value();
+      REQUIRE(has == model.contains(drawn));
+      if (has && random.Percent(80)) {
+        index.Remove(drawn.first, drawn.second);
+        model.erase(model.find(drawn));
+      } else {
+        index.Add(drawn.first, drawn.second);
+        model.insert(drawn);
+      }
+    }
+  });
+}
+
+TEST_CASE("A resource that nothing has or asks for any more leaves no column", "[cache]") {
+  const detail::SymbolTable symbols;
+  const Symbol name = symbols.Intern("example.com/widget");
+  detail::ResourceTable table;
+  const auto count = [&] {
+    int resources = 0;
+    table.ForEachResource([&](SymbolId /*name*/) { ++resources; });
+    return resources;
+  };
+  table.Provide(name, 3, 2);
+  table.Use(name, 3, 2);
+  table.Use(name, 7, 1);
+  table.Provide(name, 3, -2);
+  table.Use(name, 3, -2);
+  CHECK(count() == 1);
+  CHECK(table.Find(name).free[7] == -1);
+  table.Use(name, 7, -1);
+  CHECK(count() == 0);
 }
 
 }  // namespace

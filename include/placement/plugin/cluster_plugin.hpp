@@ -86,6 +86,7 @@ class Cycle {
   virtual void NoteUnchecked(Slot cluster, Unchecked check) = 0;
 
   [[nodiscard]] virtual const Deadline& deadline() const = 0;
+  [[nodiscard]] virtual std::int32_t search_budget() const = 0;  // See Profile::search_budget.
 
   // None for a non-workload, those of its components for a set, and otherwise one.
   [[nodiscard]] virtual std::span<const Replica> replicas() const = 0;

@@ -117,7 +117,8 @@ class ClusterView : public ClusterInfo {
   [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;
 
   // The slots hold one entry for each pod of the class, in any order. They include pods whose node
-  // is not present. Classes are found through an index wherever the selector has an In clause.
+  // is not present. A class of over a thousand pods comes in several calls, each with some of
+  // them. Classes are found through an index wherever the selector has an In clause.
   using PodVisitor = std::function<void(const PodClass&, std::span<const Slot>)>;
   void ForEachPodClass(const Selector& selector, const PodVisitor& visit) const;
 

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "placement/model/pod.hpp"
@@ -12,14 +15,14 @@
 
 namespace placement {
 
-// For each distinct Entry in a block, the rows that have it. An Entry has a `key`, which it sorts
-// by first. Entries are visited in an arbitrary order.
+// For each distinct Entry in a block, the rows that have it. An Entry has a `key`, which it is
+// found by. Entries are visited in an arbitrary order.
 template <typename Entry>
 class MaskIndex {
  public:
   using Key = decltype(Entry::key);
 
-  [[nodiscard]] bool empty() const { return items_.empty(); }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
 
   [[nodiscard]] RowMask Rows(const Entry& entry) const {
     const std::span<const Item> items = ItemsOf(entry.key);
@@ -30,7 +33,9 @@ class MaskIndex {
   // Calls visit(entry, rows) for every entry.
   template <typename Visit>
   void ForEach(const Visit& visit) const {
-    for (const Item& item : items_) visit(item.entry, item.rows);
+    for (const Run& run : runs_) {
+      for (const Item& item : ItemsOf(run)) visit(item.entry, item.rows);
+    }
   }
 
   // The same, for the entries with one key.
@@ -47,25 +52,22 @@ class MaskIndex {
 
   // Records whether `row` has `entry`. The index does not keep the entry's symbols alive.
   void Set(const Entry& entry, std::size_t row, bool has) {
-    auto run = std::ranges::lower_bound(runs_, entry.key, {}, &Run::key);
-    if (run == runs_.end() || run->key != entry.key) {
-      if (!has) return;
-      const auto first =
-          run == runs_.end() ? static_cast<std::uint32_t>(items_.size()) : run->first;
-      run = runs_.insert(run, {entry.key, first, 0});
-    }
-    const auto end = items_.begin() + run->first + run->count;
-    const auto item = std::ranges::lower_bound(end - run->count, end, entry, {}, &Item::entry);
-    if (item != end && item->entry == entry) {
+    if (2 * keys_ >= runs_.size() || 4 * abandoned_ > items_.size()) Rebuild();
+    Run& run = runs_[PlaceOf(entry.key)];
+    const std::span<const Item> sorted = ItemsOf(run);
+    const auto before = std::ranges::lower_bound(sorted, entry, {}, &Item::entry) - sorted.begin();
+    if (before < run.count && sorted.begin()[before].entry == entry) {
+      const auto item = items_.begin() + run.first + before;
       item->rows.Set(row, has);
       if (!item->rows.empty()) return;
-      items_.erase(item);
-      for (auto later = run + 1; later != runs_.end(); ++later) --later->first;
-      if (--run->count == 0) runs_.erase(run);
+      std::shift_left(item, items_.begin() + run.first + run.count--, 1);
+      --size_;
     } else if (has) {
-      items_.insert(item, {entry, RowMask::Of(row)});
-      for (auto later = run + 1; later != runs_.end(); ++later) ++later->first;
-      ++run->count;
+      if (run.count == run.capacity) Widen(entry.key, run);
+      const auto item = items_.begin() + run.first + before;
+      std::shift_right(item, items_.begin() + run.first + ++run.count, 1);
+      *item = {entry, RowMask::Of(row)};
+      ++size_;
     }
   }
 
@@ -74,20 +76,67 @@ class MaskIndex {
     Entry entry;
     RowMask rows;
   };
-  // The items of one key. Most of a block's labels are host names, which a search so passes over.
+  // Where the items of one key lie, in order. Each run has spare room, so that adding to it moves
+  // no other key's items.
   struct Run {
-    Key key;
+    Key key{};
     std::uint32_t first = 0, count = 0;
+    std::uint32_t capacity = 0;  // A capacity of 0 marks an unused place.
   };
 
-  [[nodiscard]] std::span<const Item> ItemsOf(Key key) const {
-    const auto run = std::ranges::lower_bound(runs_, key, {}, &Run::key);
-    if (run == runs_.end() || run->key != key) return {};
-    return std::span(items_).subspan(run->first, run->count);
+  // The key's place in `runs_`, or the unused one that it would get.
+  [[nodiscard]] std::size_t PlaceOf(Key key) const {
+    std::uint64_t hash = 0;
+    if constexpr (std::is_integral_v<Key>) {
+      hash = static_cast<std::uint64_t>(key);
+    } else {
+      hash = key.hash();
+    }
+    for (std::size_t at = hash * 0x9E3779B97F4A7C15U >> 40U;; ++at) {
+      at &= runs_.size() - 1;
+      if (runs_[at].key == key || runs_[at].capacity == 0) return at;
+    }
   }
 
-  std::vector<Run> runs_;
+  [[nodiscard]] std::span<const Item> ItemsOf(const Run& run) const {
+    return std::span(items_).subspan(run.first, run.count);
+  }
+  [[nodiscard]] std::span<const Item> ItemsOf(Key key) const {
+    return empty() ? std::span<const Item>() : ItemsOf(runs_[PlaceOf(key)]);
+  }
+
+  // Moves the run to the end of `items_`, with twice the room.
+  void Widen(Key key, Run& run) {
+    const Run old = run;
+    if (old.capacity == 0) ++keys_;
+    abandoned_ += old.capacity;
+    run = {key, static_cast<std::uint32_t>(items_.size()), old.count, std::max(2 * old.count, 1U)};
+    items_.resize(items_.size() + run.capacity);
+    std::ranges::copy(ItemsOf(old), items_.begin() + run.first);
+  }
+
+  // Drops the keys that have no items, and the room that runs have left behind.
+  void Rebuild() {
+    const MaskIndex old = std::exchange(*this, {});
+    const auto is_used = [](const Run& run) { return run.count > 0; };
+    keys_ = static_cast<std::size_t>(std::ranges::count_if(old.runs_, is_used));
+    size_ = old.size_;
+    runs_.resize(std::bit_ceil(3 * keys_ + 2));
+    items_.reserve(old.items_.size() - old.abandoned_);
+    for (Run run : old.runs_) {
+      if (!is_used(run)) continue;
+      const auto first = old.items_.begin() + run.first;
+      run.first = static_cast<std::uint32_t>(items_.size());
+      items_.insert(items_.end(), first, first + run.capacity);
+      runs_[PlaceOf(run.key)] = run;
+    }
+  }
+
+  std::vector<Run> runs_;  // A hash table with open addressing, at most half full.
   std::vector<Item> items_;
+  std::size_t size_ = 0;       // Items that are in a run.
+  std::size_t keys_ = 0;       // Runs.
+  std::size_t abandoned_ = 0;  // Items that no run has room in.
 };
 
 struct LabelEntry {

@@ -36,6 +36,17 @@ struct PodCycle {
   Deadline deadline;  // For a plugin that waits on something outside the process.
 };
 
+// Whose answers may differ now that a pod has come to a node, or left it.
+enum class Reach : std::uint8_t {
+  kNode,     // Only that node's.
+  kCluster,  // Any node's.
+};
+
+// What a plugin's answer for one node rests on, as numbers that are only ever compared. Nodes with
+// equal traits must get equal answers, and go on doing so whichever other nodes get replicas. For a
+// spread over zones and hosts, they are the node's zone and its own count of pods.
+using Traits = std::vector<std::int64_t>;
+
 // One pod shape in one cluster. Its state falls back on that of the PodCycle.
 struct NodeCycle {
   const Replica& replica;
@@ -44,12 +55,8 @@ struct NodeCycle {
   std::span<const RowMask> feasible;  // For scorers: by block, the nodes that passed the filters.
   CycleState state;
   std::vector<std::string> warnings;  // For the decision, if replicas are tried here.
-};
-
-// Whose answers may differ now that a replica has been added to a node.
-enum class Reach : std::uint8_t {
-  kNode,     // Only that node's.
-  kCluster,  // Any node's.
+  // For UpdateScores: which nodes may have joined or left `feasible` with the last replica.
+  Reach feasible_reach = Reach::kCluster;
 };
 
 // Refuses nodes. Calls for different blocks and clusters may run at once.
@@ -93,6 +100,27 @@ class NodeFilter : public virtual Plugin {
     return false;
   }
   virtual bool AddPod(NodeCycle& /*cycle*/, const PodClass& /*pod*/, Slot /*node*/) const {
+    return false;
+  }
+
+  // The rest is optional, and makes preemption and the search for an arrangement faster.
+
+  // What the filter reads of the pods on the cluster's nodes.
+  struct Interest {
+    bool pods = true;                 // Anything but how much they leave free of `demands`.
+    std::span<const Demand> demands;  // It refuses a node that has less than one of these free.
+  };
+  static constexpr Interest kNodesOnly{false, {}};
+  [[nodiscard]] virtual Interest InterestOf(const NodeCycle& /*cycle*/) const { return {}; }
+
+  // With Interest::pods: whose answers a pod of this class bears on, if anyone's.
+  [[nodiscard]] virtual std::optional<Reach> ReachOf(const NodeCycle& /*cycle*/,
+                                                     const PodClass& /*pod*/) const {
+    return Reach::kCluster;
+  }
+
+  // With Interest::pods: appends the node's traits, or returns false if it cannot tell them.
+  virtual bool FilterTraits(const NodeCycle& /*cycle*/, Slot /*node*/, Traits& /*traits*/) const {
     return false;
   }
 };
@@ -139,6 +167,12 @@ class NodeScorer : public virtual Plugin {
 
   // Brings the state up to date with a replica on `node`, and with cycle.feasible.
   virtual Reach UpdateScores(NodeCycle& /*cycle*/, Slot /*node*/) const { return Reach::kCluster; }
+
+  // For a coupled scorer: appends the traits of the node's raw score, or returns false if it cannot
+  // tell them. With traits, each of a request's many replicas scores one node of each kind.
+  virtual bool ScoreTraits(const NodeCycle& /*cycle*/, Slot /*node*/, Traits& /*traits*/) const {
+    return false;
+  }
 };
 
 // For a simple filter that looks at one node at a time.

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 namespace placement {
@@ -47,11 +48,26 @@ class RowMask {
     return (words_[0] | words_[1] | words_[2] | words_[3]) == 0;
   }
   [[nodiscard]] constexpr std::size_t count() const {
-    int total = 0;
-    for (const std::uint64_t word : words_) total += std::popcount(word);
-    return static_cast<std::size_t>(total);
+    // Baseline x86-64 has no instruction for this, and std::popcount would call into the runtime.
+    std::uint64_t bytes = 0;
+    for (std::uint64_t word : words_) {
+      word -= word >> 1U & 0x5555555555555555U;
+      word = (word & 0x3333333333333333U) + (word >> 2U & 0x3333333333333333U);
+      bytes += (word + (word >> 4U)) & 0x0F0F0F0F0F0F0F0FU;
+    }
+    return ((bytes + (bytes >> 8U)) & 0x00FF00FF00FF00FFU) * 0x0001000100010001U >> 48U;
   }
-
+  // The row, if there is exactly one.
+  [[nodiscard]] constexpr std::optional<std::size_t> only() const {
+    std::optional<std::size_t> row;
+    for (std::size_t index = 0; index < kWords; ++index) {
+      const std::uint64_t word = words_[index];
+      if (word == 0) continue;
+      if (row || (word & (word - 1)) != 0) return std::nullopt;
+      row = index * kWordRows + static_cast<std::size_t>(std::countr_zero(word));
+    }
+    return row;
+  }
   [[nodiscard]] constexpr std::uint64_t word(std::size_t index) const { return words_[index]; }
   constexpr std::uint64_t& word(std::size_t index) { return words_[index]; }
 

@@ -60,7 +60,8 @@ BindingOutcome OutcomeOf(const Request& request, Decision decision, const Circum
   std::optional<Failure>& failure = outcome.decision.failure;
   // What survives a loss is not the placement that there was before it.
   if (failure && !outcome.decision.partial && given.pipeline.guards_running &&
-      MayGrowPartly(request) && !request.suspended && request.previous != outcome.before) {
+      MayGrowPartly(request) && !request.pod_group && !request.suspended &&
+      request.previous != outcome.before) {
     outcome.decision.partial = InPlace(given.fleet, request.previous);
   }
   outcome.moves = MovesOf(outcome.before, outcome.decision);

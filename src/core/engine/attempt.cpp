@@ -98,6 +98,7 @@ void Attempt::EstimateRoom() {
   }
   if (may_grow_ && depth == Depth::kNodes) AddUpcomingRoom();
   if (eval.pods.fixes_any_count()) RequireFixedCounts();
+  if (!eval.arranged.empty()) KeepToArranged();
   std::ignore = FindClosed();
   for (const auto& [name, why] : eval.request.closed) {
     const std::optional<Slot> slot = eval.fleet.Find(name);
@@ -141,6 +142,17 @@ void Attempt::EstimateByVariant() {
   if (doubtful == 0 || doubtful == candidates.size()) return;
   for (Candidate& each : candidates)
     each.doubtful = !pods.variant(pods.VariantOf(each.slot)).unchecked.empty();
+}
+
+void Attempt::KeepToArranged() {
+  for (Candidate& each : candidates) {
+    std::int32_t units = 0;
+    for (const detail::Addition& added : eval.arranged) {
+      if (added.cluster == each.slot && added.count > 0) units = added.count / added.replica->count;
+    }
+    each.room = std::min(each.room, units);
+    each.cap = std::min(each.cap, units);
+  }
 }
 
 // A cluster whose count is fixed takes any share if that count fits, and otherwise takes none.
@@ -299,9 +311,17 @@ bool Attempt::TryOnNodes() {
   for (const Task& task : tasks) {
     if (task.fitted == AddedTo(*task.cluster)) continue;
     task.cluster->cap = FixedCountIn(task.cluster->slot) != nullptr ? 0 : task.fitted;
+    if (task.trial->gave_up()) eval.has_given_up = true;
     all_fitted = false;
   }
   return all_fitted;
+}
+
+void Attempt::SpareVictims() {
+  for (const Candidate* each : chosen.clusters) {
+    const auto trial = trials_.find(each->slot);
+    if (trial != trials_.end() && AddedTo(*each) > 0) trial->second.SpareVictims(AddedTo(*each));
+  }
 }
 
 bool Attempt::SettleCap(Candidate& cluster, std::int32_t most) {

@@ -59,6 +59,8 @@ class Attempt {
   // Tries each chosen share on its nodes. A share that does not fit lowers its cluster's cap to
   // what does. Returns whether every share fitted.
   bool TryOnNodes();
+  // After preemption, once the shares are final: see Trial::SpareVictims.
+  void SpareVictims();
   // Where replicas bear on each other, a cap is only a bound. This tries one replica more than the
   // cap, or `most` if that is less, so that LimitOf tells of the replica that fails. Returns
   // whether that has lowered the cap.
@@ -115,6 +117,7 @@ class Attempt {
   void EstimateByVariant();
   void AddUpcomingRoom();
   void RequireFixedCounts();
+  void KeepToArranged();
   void KeepEmptyClusters();
 
   CycleState state_;

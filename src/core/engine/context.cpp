@@ -17,6 +17,8 @@ const Request& Context::request() const {
 
 const FleetView& Context::fleet() const { return attempt_.eval.fleet; }
 const Deadline& Context::deadline() const { return attempt_.eval.splitter.deadline(); }
+std::int32_t Context::search_budget() const { return attempt_.eval.pipeline.search_budget; }
+
 void Context::Warn(std::string warning) { attempt_.warnings.push_back(std::move(warning)); }
 void Context::NoteUnchecked(Slot cluster, Unchecked check) {
   attempt_.unchecked.emplace(cluster, std::move(check));

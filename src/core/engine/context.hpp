@@ -28,6 +28,7 @@ class Context final : public Cycle {
   [[nodiscard]] const Request& request() const override;
   [[nodiscard]] const FleetView& fleet() const override;
   [[nodiscard]] const Deadline& deadline() const override;
+  [[nodiscard]] std::int32_t search_budget() const override;
   [[nodiscard]] CycleState& state() override { return state_; }
   [[nodiscard]] const CycleState& state() const override { return state_; }
   void Warn(std::string warning) override;

@@ -94,6 +94,7 @@ class CycleRun {
   bool KeepEarlier(Evaluation& eval, const Request& request);
   void SearchWithReplaced(Evaluation& eval, const Snapshot& fleet);
   void Search(Evaluation& eval);
+  void SearchWithRemedies(Evaluation& eval);
   void TryGroups(Evaluation& eval, Victims victims);
   std::optional<Failure> TryGroup(Attempt& attempt, Victims victims, bool pinned) const;
   static std::optional<Failure> RepairUntilItFits(Attempt& attempt, bool proposed);
@@ -243,8 +244,28 @@ void CycleRun::SearchWithReplaced(Evaluation& eval, const Snapshot& fleet) {
   Search(eval);
 }
 
-// Victims come last: only when no group has room without them.
 void CycleRun::Search(Evaluation& eval) {
+  eval.arranged = options_.arranged;
+  SearchWithRemedies(eval);
+  if (!decision_.failure) return;
+  // New nodes and victims are added to the fullest arrangement that a search found. Where that is
+  // of no use, as in a zone without node groups, they may still complete the predicted one.
+  if (eval.has_rearranged && (options_.decide.preempt || pipeline_.grows())) {
+    Decision searched = decision_;
+    decision_.failure.reset();
+    eval.chooses_nodes = false;
+    SearchWithRemedies(eval);
+    eval.chooses_nodes = true;
+    if (!decision_.failure) return;
+    decision_ = std::move(searched);
+  }
+  if (eval.has_given_up && decision_.failure &&
+      decision_.failure->reason == FailureReason::kUnschedulable)
+    decision_.failure = OutOfBudgetOnNodes(*decision_.failure);
+}
+
+// Victims come last: only when no group has room without them.
+void CycleRun::SearchWithRemedies(Evaluation& eval) {
   TryGroups(eval, Victims::kNone);
   std::optional<Failure>& failure = decision_.failure;
   if (!options_.decide.preempt || !failure || failure->reason == FailureReason::kNoClusterFit ||
@@ -299,8 +320,12 @@ std::optional<Failure> CycleRun::TryGroup(Attempt& attempt, Victims victims, boo
   if (!attempt.Filter()) return Failure{.reason = FailureReason::kNoClusterFit};
   attempt.EstimateRoom();
   attempt.Score();
-  if (victims == Victims::kAllowed)
-    return RaiseCapsByPreemption(attempt) ? RepairUntilItFits(attempt, false) : Failure();
+  if (victims == Victims::kAllowed) {
+    if (!RaiseCapsByPreemption(attempt)) return Failure();
+    std::optional<Failure> failure = RepairUntilItFits(attempt, false);
+    if (!failure) attempt.SpareVictims();
+    return failure;
+  }
 
   std::optional<Failure> failure = attempt.Propose();
   if (!pipeline_.repairs()) {
@@ -377,8 +402,10 @@ void CycleRun::GuardWhatRuns(Evaluation& eval, const Request& request) {
     if (request.replicas == 0) {
       for (ClusterDecision& each : decision_.clusters) each.replicas = 0;
     }
-  } else if (!options_.in_gang && MayGrowPartly(request) &&
-             (!request.previous.empty() || !request.evicting_from.empty())) {
+  } else if (options_.partly == CycleOptions::Partly::kEvenIfNew ||
+             (options_.partly == CycleOptions::Partly::kIfRunning && MayGrowPartly(request) &&
+              !request.pod_group &&
+              (!request.previous.empty() || !request.evicting_from.empty()))) {
     const auto room = detail::RoomUnderFederatedQuotas(eval.data, request);
     GrowPartly(eval, GroupsToTry(request), request.previous, room ? room->units : INT64_MAX,
                decision_, additions());

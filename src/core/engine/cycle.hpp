@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "cache/room/hold.hpp"
@@ -28,13 +30,24 @@ struct CycleOptions {
   const Decision* earlier = nullptr;  // The answer, if it still holds.
   // If `earlier` no longer holds, fail with kConflict rather than decide again. See recheck.hpp.
   bool only_checks = false;
-  bool in_gang = false;  // It is placed with others or not at all, so never in part.
+  // When a failure may carry a partial placement that adds replicas. That is as a rule only for a
+  // workload that runs, never for a member of a gang, and on request for a new one of a PodGroup.
+  enum class Partly : std::uint8_t { kIfRunning, kNever, kEvenIfNew };
+  Partly partly = Partly::kIfRunning;
+  std::span<const detail::Addition> arranged;  // See Evaluation::arranged.
 };
 
 // Whether the request failed with nothing learnt about it, so that a retry may well succeed.
 [[nodiscard]] inline bool IsUndecided(const Decision& decision) {
   return decision.failure && (decision.failure->reason == FailureReason::kDeadlineExceeded ||
                               decision.failure->reason == FailureReason::kConflict);
+}
+
+// Whether the placement needs new nodes or victims.
+[[nodiscard]] inline bool NeedsRemedy(const Decision& decision) {
+  return std::ranges::any_of(decision.clusters, [](const ClusterDecision& each) {
+    return !each.scale_up.empty() || !each.preempt.empty();
+  });
 }
 
 [[nodiscard]] inline Failure Conflict() {

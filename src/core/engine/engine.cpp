@@ -20,6 +20,8 @@ Engine::Engine(std::shared_ptr<const Impl> impl) : impl_(std::move(impl)) {}
 Result<Engine> Engine::Create(const EngineOptions& options) {
   constexpr int kMaxThreads = 4096;
   PLACEMENT_RETURN_IF_ERROR(checks::InRange("threads", options.threads, 0, kMaxThreads));
+  PLACEMENT_RETURN_IF_ERROR(
+      checks::InRange("searchBudget", options.profile.search_budget, 1, kMaxSearchBudget));
   Result<Pipeline> pipeline = Pipeline::Create(options.profile, options.registry);
   if (!pipeline.ok()) return pipeline.status();
   const Result<std::shared_ptr<const Expanders>> expanders =

@@ -39,6 +39,11 @@ std::string_view Evaluation::BarToPreemption() const {
   return {};
 }
 
+Budget Evaluation::BudgetFor(std::int64_t pod_count) const {
+  // Some tens of milliseconds, and enough for a few passes over any number of pods.
+  return Budget((200'000 + 64 * pod_count) * pipeline.search_budget, &splitter.deadline());
+}
+
 void Evaluation::PlanPods(Slot cluster) {
   const std::size_t first = pods.VariantOf(cluster) * pods.size();
   plans_.resize(pods.variant_count() * pods.size());

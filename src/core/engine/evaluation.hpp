@@ -1,12 +1,15 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "cache/fleet_data.hpp"
+#include "cache/room/hold.hpp"
 #include "cache/room/nominations.hpp"
+#include "placement/detail/budget.hpp"
 #include "placement/plugin/matching.hpp"
 #include "src/core/engine/pod_sets.hpp"
 #include "src/core/framework/pipeline.hpp"
@@ -48,6 +51,18 @@ class Evaluation {
   std::vector<RowMask> current_rows;    // The same by block; empty if there are none.
   const Running* running = nullptr;     // Null if every replica of Request::previous runs as it is.
   std::vector<detail::Spot> nominated;  // The workload's own nomination.
+
+  // Whether trials search for an arrangement where they get stuck: see Nodes::kChosen.
+  bool chooses_nodes = pipeline.chooses_nodes;
+  // A trial that did not fit has left the path that it would have taken without that.
+  mutable std::atomic<bool> has_rearranged = false;
+  std::atomic<bool> has_given_up = false;  // A share that did not fit was not searched to the end.
+  // The nodes that the search for a whole gang has given this member. If there are any, no cluster
+  // takes more than it has here.
+  std::span<const detail::Addition> arranged;
+
+  // For one search for the nodes of this many pods.
+  [[nodiscard]] Budget BudgetFor(std::int64_t pod_count) const;
 
   // What the request wants in all, or in each cluster if it is duplicated: replicas, or one set.
   [[nodiscard]] std::int32_t units() const { return is_set ? 1 : request.replicas; }

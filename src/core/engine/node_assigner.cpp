@@ -5,10 +5,14 @@
 //
 // A block's best score may be only an upper bound, computed from floats. The leader is therefore
 // scored exactly before it is taken, and a block whose bound proves too high is scored exactly.
+//
+// Where many replicas are left and each would score many nodes again, NodeCohorts takes over. It
+// makes the same picks.
 
 #include "src/core/engine/node_assigner.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "cache/fleet_data.hpp"
 
@@ -28,7 +32,7 @@ NodeAssigner::NodeAssigner(const PodPlan& plan, const detail::ClusterData& clust
       blocks_(cluster.block_count()),
       feasible_(cluster.block_count()),
       scores_(plan, FilterAll(among)) {
-  Rank();
+  Refresh();
 }
 
 NodeCycle& NodeAssigner::FilterAll(const Selector& among) {
@@ -46,20 +50,25 @@ NodeCycle& NodeAssigner::FilterAll(const Selector& among) {
   return cycle;
 }
 
-void NodeAssigner::Rank() {
-  const auto for_each_stale = [&](const auto& work) {
+void NodeAssigner::Refresh() {
+  if (scores_.keeps_any()) {
     const auto stale = static_cast<std::size_t>(std::ranges::count(blocks_, true, &Block::stale));
     splitter_.ForEach(blocks_.size(), stale * kBlockRows, [&](std::size_t index) {
-      if (blocks_[index].stale) work(index);
+      if (blocks_[index].stale) scores_.Refresh(index);
     });
-  };
-  if (scores_.keeps_any()) for_each_stale([&](std::size_t index) { scores_.Refresh(index); });
-  if (scores_.UpdateRanges()) {
-    for (Block& block : blocks_) block.stale = true;
   }
-  for_each_stale([&](std::size_t index) {
+  const bool all_changed = scores_.UpdateRanges();
+  for (Block& block : blocks_)
+    block.unranked = std::exchange(block.stale, false) || all_changed || block.unranked;
+}
+
+void NodeAssigner::Rank() {
+  const auto rows =
+      static_cast<std::size_t>(std::ranges::count(blocks_, true, &Block::unranked)) * kBlockRows;
+  steady_rows_ += rows;
+  splitter_.ForEach(blocks_.size(), rows, [&](std::size_t index) {
     Block& block = blocks_[index];
-    block.stale = false;
+    if (!std::exchange(block.unranked, false)) return;
     const detail::NodeBlockData& nodes = cluster_->block(index);
     const NodeScores::Best best = scores_.BestIn(
         index, nodes, ties_ != nullptr ? ties_->Within(index) : nodes.order.OrDefault());
@@ -87,19 +96,45 @@ NodeAssigner::Block* NodeAssigner::Leader() {
 }
 
 // A node that reaches its bound has beaten every other, since none exceeds its own.
-const NodeAssigner::Pick* NodeAssigner::Best() {
+std::optional<NodeAssigner::Pick> NodeAssigner::Best() {
+  if (cohorts_ != nullptr) return cohorts_->TakeBest();
+  Rank();
   while (Block* leader = Leader()) {
     const std::int32_t bound = leader->best.score;
-    if (leader->exact || scores_.TotalOf(leader->best.node) == bound) return &leader->best;
+    if (leader->exact || scores_.TotalOf(leader->best.node) == bound) return leader->best;
     // Like nodes are overrated alike, so the blocks that tie are not tried one by one.
     for (std::size_t index = 0; index < blocks_.size(); ++index) {
       if (blocks_[index].exact || blocks_[index].best.score != bound) continue;
       scores_.DistrustBounds(index);
       blocks_[index].stale = true;
     }
+    Refresh();
     Rank();
   }
-  return nullptr;
+  return std::nullopt;
+}
+
+void NodeAssigner::UseCohortsIfFaster(std::size_t replicas) {
+  // Costs in rows scored: of sorting a node into its cohort, of a pick there, and of a walk past
+  // one block.
+  constexpr std::size_t kSetUp = 64;
+  constexpr std::size_t kPick = 384;
+  constexpr std::size_t kWalk = 8;
+  constexpr std::size_t kFewestSteady = 8;
+  if (steady_replicas_ < kFewestSteady || cohorts_ != nullptr || !may_use_cohorts_ ||
+      next_preferred_ < preferred_.size())
+    return;
+  const std::size_t each = steady_rows_ / steady_replicas_ + kWalk * blocks_.size();
+  if (each <= kPick || (each - kPick) * replicas < kSetUp * kBlockRows * blocks_.size()) return;
+  cohorts_ = std::make_unique<NodeCohorts>(scores_, *cluster_, ties_);
+  for (std::size_t index = 0; index < blocks_.size() && may_use_cohorts_; ++index)
+    may_use_cohorts_ = cohorts_->Add(index, feasible_[index]);
+  if (!may_use_cohorts_) cohorts_.reset();
+}
+
+void NodeAssigner::LeaveCohorts() {
+  if (std::exchange(cohorts_, nullptr) == nullptr) return;
+  for (Block& block : blocks_) block.stale = true;
 }
 
 void NodeAssigner::Charge(Slot node) {
@@ -119,19 +154,35 @@ void NodeAssigner::Absorb(Slot node) {
   const RowMask local = filters_.Run(Kind::kLocal, cluster.block(home), row);
   blocks_[home].local.Set(RowOf(node), !local.empty());
   blocks_[home].stale = true;
-  if (filters_.AddReplica(node) == Reach::kNode) {
-    feasible_[home].Set(RowOf(node),
-                        !filters_.Run(Kind::kCoupled, cluster.block(home), local).empty());
-  } else {
+  const Reach reach = filters_.cycle().feasible_reach = filters_.AddReplica(node);
+  feasible_[home].Set(RowOf(node),
+                      !filters_.Run(Kind::kCoupled, cluster.block(home), local).empty());
+  ++steady_replicas_;
+  if (reach == Reach::kCluster) {
+    has_reached_others_ = true;
+    std::atomic<bool> changed = false;
     splitter_.ForEachBlock(blocks_.size(), [&](std::size_t index) {
       const RowMask now = filters_.Run(Kind::kCoupled, cluster.block(index), blocks_[index].local);
-      if (std::exchange(feasible_[index], now) != now) blocks_[index].stale = true;
+      if (std::exchange(feasible_[index], now) == now) return;
+      blocks_[index].stale = true;
+      changed.store(true, std::memory_order_relaxed);
     });
+    if (changed) {
+      LeaveCohorts();
+      steady_replicas_ = steady_rows_ = 0;
+    }
   }
-  if (scores_.AddReplica(node) == Reach::kCluster) {
+  const bool rescores_all = scores_.AddReplica(node) == Reach::kCluster;
+  if (cohorts_ != nullptr) {
+    splitter_.CheckDeadline();
+    may_use_cohorts_ = cohorts_->Add(home, feasible_[home] & row);
+    if (may_use_cohorts_) return;
+    LeaveCohorts();
+  }
+  if (rescores_all) {
     for (Block& block : blocks_) block.stale = true;
   }
-  Rank();
+  Refresh();
 }
 
 void NodeAssigner::Inherit(std::span<const Pick> earlier) {
@@ -146,12 +197,12 @@ bool NodeAssigner::Take(Slot node) {
 }
 
 bool NodeAssigner::TakePreferred() {
-  for (auto node = preferred_.begin(); node != preferred_.end(); ++node) {
-    if (!Take(*node)) continue;
-    preferred_.erase(node);
-    return true;
-  }
-  return false;
+  const auto left = std::span(preferred_).subspan(next_preferred_);
+  const auto taken = std::ranges::find_if(left, [&](Slot node) { return Take(node); });
+  if (taken == left.end()) return false;
+  std::shift_right(left.begin(), taken + 1, 1);
+  ++next_preferred_;
+  return true;
 }
 
 bool NodeAssigner::PlaceUpTo(std::size_t count) {
@@ -162,8 +213,9 @@ bool NodeAssigner::PlaceUpTo(std::size_t count) {
       Absorb(last);
     }
     if (TakePreferred()) continue;
-    const Pick* best = Best();
-    if (best == nullptr) return false;
+    UseCohortsIfFaster(count - picks_.size());
+    const std::optional<Pick> best = Best();
+    if (!best) return false;
     picks_.push_back(*best);
   }
   return true;

@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "cache/cluster_data.hpp"
 #include "placement/decision.hpp"
+#include "src/core/engine/node_cohorts.hpp"
 #include "src/core/engine/node_ties.hpp"
 #include "src/core/framework/node_filters.hpp"
 #include "src/core/framework/node_scores.hpp"
@@ -19,10 +21,7 @@ namespace placement {
 // scan of the cluster; the next redoes only what the last one changed.
 class NodeAssigner {
  public:
-  struct Pick {
-    Slot node = 0;
-    std::int32_t score = 0;
-  };
+  using Pick = NodePick;
 
   // `plan` and `cluster` must outlive it. Only the nodes that `among` matches are considered.
   // With `ties`, which must outlive it too, that order takes the place of the names'.
@@ -34,6 +33,7 @@ class NodeAssigner {
   // Counts picks that the cluster already has. REQUIRES: nothing has been placed.
   void Inherit(std::span<const Pick> earlier);
   // Has one later replica take this node, whatever its score, if the filters accept it.
+  // REQUIRES: nothing has been placed.
   void Prefer(Slot node) { preferred_.push_back(node); }
 
   // Has the next replica take this node, if the filters accept it or regardless. REQUIRES: the
@@ -47,6 +47,10 @@ class NodeAssigner {
 
   // The cluster with all picks on it. No more may be placed afterwards.
   const detail::ClusterData& Finish();
+  // Whether a replica has opened or closed any node but its own, as far as the filters tell.
+  // Otherwise the order of the picks makes no difference to how many fit.
+  [[nodiscard]] bool has_reached_others() const { return has_reached_others_; }
+
   // REQUIRES: PlaceUpTo has returned false.
   [[nodiscard]] Limit WhatLimits() const { return filters_.WhatLimits(); }
   [[nodiscard]] const std::vector<std::string>& warnings() const {
@@ -61,16 +65,20 @@ class NodeAssigner {
   struct Block {
     RowMask local;  // Passes the filters that judge a node by itself.
     Pick best{.score = -1};
-    bool exact = true;  // If not, best.score is only a bound.
-    bool stale = true;
+    bool exact = true;     // If not, best.score is only a bound.
+    bool stale = true;     // Its scores need a Refresh.
+    bool unranked = true;  // `best` is out of date.
   };
 
   NodeCycle& FilterAll(const Selector& among);
   void Charge(Slot node);
   void Absorb(Slot node);
+  void Refresh();
   void Rank();
+  void UseCohortsIfFaster(std::size_t replicas);
+  void LeaveCohorts();
   [[nodiscard]] Block* Leader();
-  [[nodiscard]] const Pick* Best();
+  [[nodiscard]] std::optional<Pick> Best();
   bool TakePreferred();
 
   const detail::ClusterData* cluster_;
@@ -83,7 +91,13 @@ class NodeAssigner {
   std::vector<RowMask> feasible_;
   NodeScores scores_;
   std::vector<Pick> picks_;
-  std::vector<Slot> preferred_;
+  std::vector<Slot> preferred_;  // Those from `next_preferred_` on are left.
+  std::size_t next_preferred_ = 0;
+  std::unique_ptr<NodeCohorts> cohorts_;  // While there are any, the blocks' scores are not kept.
+  // The replicas since a filter last changed other nodes, and the rows that those had scored again.
+  std::size_t steady_replicas_ = 0, steady_rows_ = 0;
+  bool may_use_cohorts_ = true;
+  bool has_reached_others_ = false;
   std::size_t charged_ = 0;  // How many of the picks the fork has.
   std::size_t listed_ =
       0;  // How many its rows list. No plugin reads those, so they wait for Finish.

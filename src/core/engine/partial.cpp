@@ -158,8 +158,7 @@ std::vector<ClusterDecision> InPlace(const FleetView& fleet, const Totals& total
 }
 
 bool MayGrowPartly(const Request& request) {
-  return request.replicas > 0 && !IsComponentSet(request) && !request.pod_group &&
-         request.workload.kind != "Job";
+  return request.replicas > 0 && !IsComponentSet(request) && request.workload.kind != "Job";
 }
 
 void KeepWhatRemains(const FleetView& fleet, const Request& request, Decision& decision) {

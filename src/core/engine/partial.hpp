@@ -18,8 +18,8 @@ namespace placement {
 // A placement that adds nothing, in the form of Decision::clusters.
 [[nodiscard]] std::vector<ClusterDecision> InPlace(const FleetView& fleet, const Totals& totals);
 
-// Whether a failure may give the workload some of its replicas. A Job, a set of components and a
-// member of a PodGroup are of no use in part.
+// Whether a failure may give the workload some of its replicas. A Job and a set of components
+// are of no use in part.
 [[nodiscard]] bool MayGrowPartly(const Request& request);
 
 // Gives a failure the partial placement that only lets go and scales down, if that is any change.

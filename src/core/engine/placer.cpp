@@ -8,6 +8,7 @@
 
 #include "cache/fleet_data.hpp"
 #include "src/core/engine/cycle.hpp"
+#include "src/core/engine/gang/gang.hpp"
 #include "src/core/engine/partial.hpp"
 #include "src/core/engine/pending.hpp"
 
@@ -33,13 +34,15 @@ void AdoptReview(const Placer& placer, const Running& running, const Request& re
 }
 
 Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
-                       const Decision* earlier, bool in_gang) {
+                       const Decision* earlier, const Placer::Role& role) {
   SeatPendingPods(placer.pipeline, fork);
-  Outcome outcome = RunCycle(placer.pipeline, Access::Peek(fork), given,
-                             {placer.options, &placer.parallelizer,
-                              /*list_additions=*/true, earlier, placer.only_checks, in_gang});
+  Outcome outcome =
+      RunCycle(placer.pipeline, Access::Peek(fork), given,
+               {placer.options, &placer.parallelizer,
+                /*list_additions=*/true, earlier, placer.only_checks, role.partly, role.arranged});
   Decision& decision = outcome.decision;
-  decision.partial_reserved = decision.partial && placer.options.reserve_partial && !in_gang;
+  decision.partial_reserved = decision.partial && placer.options.reserve_partial &&
+                              role.partly != CycleOptions::Partly::kNever;
   if (!decision.takes_room()) return std::move(decision);
   if (given.transient) outcome.additions.clear();
 
@@ -58,47 +61,6 @@ Decision DecideAndTake(const Placer& placer, Fork& fork, const Request& given,
       detail::Unseat(Access::Data(fork), cluster);
   }
   return std::move(decision);
-}
-
-Decision PlaceOne(const Placer& placer, Fork& fork, const Request& request, const Decision* earlier,
-                  bool in_gang) {
-  if (detail::FindHold(Access::Data(fork), request.workload) == nullptr)
-    return DecideAndTake(placer, fork, request, earlier, in_gang);
-  // What `previous` counts as being there, but is still only reserved, must stay reserved.
-  Fork without = fork;
-  detail::TrimRoom(Access::Data(without), request.workload, request.previous);
-  Decision decision = DecideAndTake(placer, without, request, earlier, in_gang);
-  if (decision.takes_room()) fork = without;
-  return decision;
-}
-
-// Why the unit cannot stand, if it cannot. `after` has the members that were placed.
-std::optional<Failure> JudgeGang(const Snapshot& after, std::span<const Request> requests,
-                                 const Unit& unit, std::span<const Decision> decisions) {
-  const Request& first = requests[unit.members.front()];
-  std::int64_t placed = 0;
-  std::string cause;
-  for (const std::size_t i : unit.members) {
-    // The member might have fitted, so nothing is known about the gang.
-    if (IsUndecided(decisions[i])) return decisions[i].failure;
-    for (const ClusterDecision& cluster : decisions[i].clusters) placed += cluster.replicas;
-    if (const std::optional<Failure>& failure = decisions[i].failure; failure && cause.empty()) {
-      cause = requests[i].workload.name + ": " + failure->message;
-    }
-  }
-  if (unit.need == Unit::Need::kAll || !first.pod_group) {
-    if (cause.empty()) return std::nullopt;
-    return Failure{.message = "its gang does not fit; " + cause, .limited_by = "gang"};
-  }
-  const PodGroup& group = *first.pod_group;
-  if (placed < group.min_member)
-    placed = std::max(placed, FleetView(after).CountGroupMembers(first));
-  if (placed >= group.min_member) return std::nullopt;
-  return Failure{
-      .message = fmt::format("the PodGroup {} needs {} members, {} {}", group.name,
-                             group.min_member, placed, cause.empty() ? "exist" : "fit; " + cause),
-      .limited_by = "gang",
-      .shortfall = group.min_member - placed};
 }
 
 }  // namespace
@@ -124,40 +86,31 @@ std::vector<Unit> UnitsOf(std::span<const Request> requests) {
   return units;
 }
 
+Decision Placer::Place(Fork& fork, const Request& request, const Decision* earlier,
+                       const Role& role) const {
+  if (detail::FindHold(Access::Data(fork), request.workload) == nullptr)
+    return DecideAndTake(*this, fork, request, earlier, role);
+  // What `previous` counts as being there, but is still only reserved, must stay reserved.
+  Fork without = fork;
+  detail::TrimRoom(Access::Data(without), request.workload, request.previous);
+  Decision decision = DecideAndTake(*this, without, request, earlier, role);
+  if (decision.takes_room()) fork = without;
+  return decision;
+}
+
 Decision Placer::Place(Fork& fork, const Request& request, const Decision* earlier) const {
-  return PlaceOne(*this, fork, request, earlier, false);
+  return Place(fork, request, earlier, Role());
 }
 
 void Placer::Place(Fork& fork, std::span<const Request> requests, const Unit& unit, bool recheck,
                    std::span<Decision> decisions) const {
-  const bool alone = unit.members.size() == 1 && unit.need == Unit::Need::kAll;
-  const auto place = [&](Fork& on, std::size_t i) {
-    // A check has nothing to say about a failure that takes no room.
-    if (only_checks && !decisions[i].takes_room()) return;
-
-    decisions[i] = PlaceOne(*this, on, requests[i], recheck ? &decisions[i] : nullptr, !alone);
-  };
-  if (alone) return place(fork, unit.members.front());
-
-  Fork together = fork;
-  const bool was_refused = only_checks && std::ranges::none_of(unit.members, [&](std::size_t i) {
-                             return decisions[i].scheduled();
-                           });
-  if (was_refused) return;
-  for (const std::size_t i : unit.members) place(together, i);
-  const std::optional<Failure> failure =
-      JudgeGang(Access::Peek(together), requests, unit, decisions);
-  if (!failure) {
-    fork = together;
-    return;
-  }
-  const Snapshot now = Access::Peek(fork);
-  for (const std::size_t i : unit.members) {
-    if (!decisions[i].scheduled()) continue;
-    Withdraw(decisions[i], only_checks ? Conflict() : *failure);
-    if (pipeline.guards_running && !IsUndecided(decisions[i]))
-      KeepWhatRemains(FleetView(now), requests[i], decisions[i]);
-  }
+  // A check has nothing to say about a failure that takes no room.
+  const auto takes_room = [&](std::size_t i) { return decisions[i].takes_room(); };
+  if (only_checks && std::ranges::none_of(unit.members, takes_room)) return;
+  if (unit.members.size() > 1 || unit.need != Unit::Need::kAll)
+    return PlaceGang(*this, fork, requests, unit, recheck, decisions);
+  const std::size_t i = unit.members.front();
+  decisions[i] = Place(fork, requests[i], recheck ? &decisions[i] : nullptr);
 }
 
 }  // namespace placement

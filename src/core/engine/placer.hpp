@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "placement/engine.hpp"
+#include "src/core/engine/cycle.hpp"
 #include "src/core/framework/parallelizer.hpp"
 #include "src/core/framework/pipeline.hpp"
 
@@ -39,6 +40,14 @@ struct Placer {
   // Seats the pending pods of `fork`, and otherwise changes it only if the decision takes room.
   // `earlier` is kept if it still holds, and may be null.
   Decision Place(Fork& fork, const Request& request, const Decision* earlier = nullptr) const;
+
+  // The same for a member of a gang. Both fields are those of CycleOptions.
+  struct Role {
+    CycleOptions::Partly partly = CycleOptions::Partly::kIfRunning;
+    std::span<const detail::Addition> arranged;
+  };
+  Decision Place(Fork& fork, const Request& request, const Decision* earlier,
+                 const Role& role) const;
 
   // The same for a unit, writing each member's entry of `decisions`. With `recheck`, those hold
   // earlier decisions.

@@ -10,6 +10,7 @@
 #include <utility>
 #include "cache/room/disruptions.hpp"
 #include "cache/room/node_groups.hpp"
+#include "src/core/engine/arrangement/search.hpp"
 #include "src/core/engine/attempt.hpp"
 #include "src/core/engine/remedies/victims.hpp"
 #include "src/core/engine/running.hpp"
@@ -85,6 +86,9 @@ class ClusterReplay {
     left_for_new_nodes_ -= on_new_nodes;
     count += on_new_nodes;
 
+    if (eval_.chooses_nodes && on_new_nodes == 0 && count > 1 &&
+        !plan.cycle.replica.pod->spec.topology_spread.empty())
+      FindOrder(plan, listed);
     NodeFilters filters(plan, detail::Access::View(fork_), PodPlan::Depth::kNominees);
     const auto resident = detail::ResidentOf(plan.cycle.replica);
     const auto take = [&](Slot node, std::int32_t& left) {
@@ -105,6 +109,23 @@ class ClusterReplay {
   }
 
  private:
+  // Under crossing spreads, an arrangement that a search has found may be reached in few orders.
+  // This lists the nodes replica by replica in one of them, if it finds one quickly.
+  void FindOrder(const PodPlan& plan, std::vector<std::pair<Slot, std::int32_t>>& listed) const {
+    if (!arrangement::OrderMatters(plan.cycle.replica, fork_)) return;
+    arrangement::Problem problem{{&fork_}, {{{{&plan}}}}};
+    for (const auto& [node, replicas] : listed) problem.pods.front().count += replicas;
+    arrangement::Survey survey(problem, PodPlan::Depth::kNominees);
+    arrangement::Seats nodes;
+    for (const auto& [node, replicas] : listed)
+      survey.LimitCopies(nodes.emplace_back(arrangement::Seat{0, node}), 0, replicas);
+    Budget budget = eval_.BudgetFor(survey.pod_count());
+    const arrangement::Seats seats =
+        SearchAmong(survey, nodes, static_cast<std::size_t>(survey.pod_count() - 1), budget);
+    if (!seats.empty()) listed.clear();
+    for (const arrangement::Seat seat : seats) listed.emplace_back(seat.node, 1);
+  }
+
   const Evaluation& eval_;
   Slot cluster_;
   const ClusterDecision& decided_;

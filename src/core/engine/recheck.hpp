@@ -10,7 +10,7 @@ namespace placement {
 // it takes in `additions`. Neither scans or scores a node, or asks an extender.
 
 // For a decision of the engine's own, while the cache's write lock is held: whether what it adds
-// still passes the filters, fits and keeps the placement's rules. Nothing is searched for.
+// still passes the filters, fits and keeps the placement's rules. No other nodes are looked for.
 [[nodiscard]] bool StillFits(Evaluation& eval, const Decision& decision,
                              std::vector<detail::Addition>& additions);
 

@@ -335,6 +335,15 @@ Failure ReportFailure(const Attempt& attempt, Failure failure) {
   return failure;
 }
 
+Failure OutOfBudgetOnNodes(const Failure& failure) {
+  return {.reason = FailureReason::kSearchLimit,
+          .message =
+              "the search for nodes ran out of budget, so an arrangement may still exist; "
+              "raise searchBudget to search longer; so far: " +
+              failure.message,
+          .limited_by = "search budget"};
+}
+
 Failure OnlyByMovingTo(const AffinityGroup& group) {
   return {.reason = FailureReason::kWouldMoveReplicas,
           .message = fmt::format("it fits in the group {:?}, but only by moving running replicas; "

@@ -23,6 +23,8 @@ void NoteUnchecked(const Attempt& attempt, const Candidate& candidate, const std
 // Adds to the message why the filters refused the clusters that they did.
 [[nodiscard]] Failure ReportFailure(const Attempt& attempt, Failure failure);
 
+// For a failure that rests on a search for nodes which did not come to an end.
+[[nodiscard]] Failure OutOfBudgetOnNodes(const Failure& failure);
 [[nodiscard]] Failure OnlyByMovingTo(const AffinityGroup& group);
 
 // Warns of what the request asks for that no profile checks.

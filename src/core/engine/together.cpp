@@ -51,12 +51,6 @@ std::vector<std::string> RankClusters(const Placer& placer, const Snapshot& snap
   return {};  // Deciding the request fails the same way, and says how.
 }
 
-bool NeedsRemedy(const Decision& decision) {
-  return std::ranges::any_of(decision.clusters, [](const ClusterDecision& each) {
-    return !each.scale_up.empty() || !each.preempt.empty();
-  });
-}
-
 // All of the requests, tried in one cluster.
 struct Try {
   std::string cluster;

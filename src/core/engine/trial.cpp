@@ -16,16 +16,25 @@ bool Trial::Place(std::size_t shape, std::int32_t count, Remedies remedies) {
   if (shape == shapes_.size()) {
     const detail::ClusterData& cluster =
         shape == 0 ? eval_->data.clusters[cluster_] : shapes_.back().assigner->Finish();
-    auto assigner =
-        std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), cluster, eval_->splitter);
+    auto assigner = std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), cluster,
+                                                   eval_->splitter, among_);
+    for (const detail::Addition& each : eval_->arranged) {
+      if (each.cluster != cluster_ ||
+          each.replica->component != eval_->pods.In(cluster_)[shape].component)
+        continue;
+      for (const Slot node : each.nodes) assigner->Prefer(node);
+    }
     for (const detail::Spot& spot : eval_->nominated) {
       if (spot.cluster == cluster_) assigner->Prefer(spot.node);
     }
     shapes_.push_back({.assigner = std::move(assigner)});
   }
   while (!shapes_[shape].assigner->PlaceUpTo(static_cast<std::size_t>(count))) {
-    if (remedies.grow && AddNodes(shape, count - std::ssize(picks(shape)), remedies.create_groups))
+    if (remedies.grow &&
+        AddNodes(shape, count - std::ssize(picks(shape)), remedies.create_groups)) {
+      shapes_[shape].victims.reset();  // A new domain may change what any node takes.
       continue;
+    }
     if (remedies.evict && Evict(shape)) continue;
     if (stuck_ == nullptr) stuck_ = shapes_[shape].assigner.get();
     return false;
@@ -36,15 +45,17 @@ bool Trial::Place(std::size_t shape, std::int32_t count, Remedies remedies) {
 bool Trial::Evict(std::size_t shape) {
   Shape& own = shapes_[shape];
   const detail::ClusterData& cluster = own.assigner->Finish();
+  if (own.victims == nullptr)
+    own.victims = std::make_unique<VictimSearch>(*eval_, eval_->plan(cluster_, shape));
+  for (; own.noted < own.picks().size(); ++own.noted)
+    own.victims->NoteReplica(own.picks()[own.noted].node,
+                             own.assigner->has_reached_others() ? Reach::kCluster : Reach::kNode);
   std::vector<Slot> banned;
-  while (std::optional<Eviction> eviction =
-             FindEviction(*eval_, eval_->plan(cluster_, shape), cluster, banned, warnings_)) {
+  while (std::optional<Eviction> eviction = own.victims->Find(cluster, banned, warnings_)) {
     auto after = std::make_unique<detail::ClusterData>(cluster);
     for (const auto& victim : eviction->victims)
       detail::Evict(*after, eviction->node, victim, eval_->fleet.interner());
-    auto next = std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), *after,
-                                               eval_->splitter, among_);
-    next->Inherit(own.picks());
+    std::unique_ptr<NodeAssigner> next = Successor(shape, *after);
     const std::size_t pick = own.picks().size();
     if (!next->Take(eviction->node)) {
       // Only now is an extender asked about the node, and it may refuse it.
@@ -58,6 +69,7 @@ bool Trial::Evict(std::size_t shape) {
       eviction->in_vain = true;
     }
     stuck_ = nullptr;
+    own.victims->NoteEviction(cluster, *eviction);
     own.assigner = std::move(next);
     own.changed = std::move(after);
     own.evictions.push_back({pick, *std::move(eviction)});
@@ -66,49 +78,40 @@ bool Trial::Evict(std::size_t shape) {
   return false;
 }
 
-bool Trial::AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_groups) {
-  Shape& own = shapes_[shape];
-  const Expanders& expanders = *eval_->pipeline.expanders;
-  const detail::ClusterData& cluster = own.assigner->Finish();
-  if (!own.offers)
-    own.offers = OffersOf(eval_->plan(cluster_, shape), cluster, expanders, with_new_groups);
-  const std::vector<std::int32_t> headrooms = detail::Headrooms(cluster);
-  std::vector<Offer> offers = *own.offers;
-  std::erase_if(offers, [&](const Offer& each) { return headrooms[each.group] == 0; });
-  const auto option_of = [&](const Offer& offer, std::int64_t most_nodes) {
-    return OptionOf(eval_->data.clusters[cluster_], offer, eval_->pods.In(cluster_)[shape], wanted,
-                    most_nodes);
-  };
-  while (!offers.empty()) {
-    std::vector<Option> options;
-    options.reserve(offers.size());
-    for (const Offer& each : offers) options.push_back(option_of(each, headrooms[each.group]));
-    const std::size_t best = expanders.Choose(options);
-    Offer offer = offers[best];
-    // One node at a time where the next may be wanted elsewhere, or not at all.
-    const bool balances = expanders.options().balance_similar;
-    if (balances) offer.group = SmallestLike(offer, offers, cluster, expanders.options());
-    const Option taken = offer.coupled || balances ? option_of(offer, 1) : options[best];
+std::unique_ptr<NodeAssigner> Trial::Successor(std::size_t shape,
+                                               const detail::ClusterData& cluster) const {
+  auto next = std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), cluster, eval_->splitter,
+                                             among_);
+  if (shapes_[shape].assigner != nullptr) next->Inherit(picks(shape));
+  return next;
+}
 
-    auto after = std::make_unique<detail::ClusterData>(cluster);
-    std::vector<Slot> added(static_cast<std::size_t>(taken.nodes));
-    for (Slot& node : added)
-      node = detail::AddUpcoming(*after, offer.group, eval_->fleet.interner());
-    auto next = std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), *after,
-                                               eval_->splitter, among_);
-    next->Inherit(own.picks());
-    if (!next->Take(added.front())) {
-      std::erase_if(offers, [&](const Offer& each) { return each.group == offer.group; });
-      continue;
-    }
-    for (const Slot node : added) new_nodes_[node] = offer.group;
-    own.opened.insert(own.opened.end(), added.size(), offer.group);
-    growth_ += taken;
-    own.assigner = std::move(next);
-    own.changed = std::move(after);
-    return true;
+bool Trial::Follow(const detail::ClusterData& cluster, const NodesByShape& nodes) {
+  auto start = std::make_unique<detail::ClusterData>(cluster);
+  std::vector<std::unique_ptr<NodeAssigner>> assigners;
+  for (std::size_t shape = 0; shape < nodes.size(); ++shape) {
+    auto next = std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape),
+                                               shape == 0 ? *start : assigners.back()->Finish(),
+                                               eval_->splitter);
+    for (const Slot node : nodes[shape]) next->Prefer(node);
+    if (!next->PlaceUpTo(nodes[shape].size())) return false;
+    assigners.push_back(std::move(next));
   }
-  return false;
+  shapes_.resize(nodes.size());
+  for (std::size_t shape = 0; shape < nodes.size(); ++shape) {
+    shapes_[shape].assigner = std::move(assigners[shape]);
+    shapes_[shape].victims.reset();
+  }
+  shapes_.front().changed = std::move(start);
+  among_ = {};
+  stuck_ = nullptr;
+  return true;
+}
+
+void Trial::Clear() {
+  shapes_.clear();
+  among_ = {};
+  stuck_ = nullptr;
 }
 
 std::int32_t Trial::OnNodes(std::size_t shape, std::int32_t units) const {
@@ -118,6 +121,7 @@ std::int32_t Trial::OnNodes(std::size_t shape, std::int32_t units) const {
 std::int32_t Trial::FitWith(std::int32_t units, Remedies remedies) {
   if (!eval_->is_set && (eval_->pods.size() > 1 || eval_->request.exclusive))
     return FitGroups(units, remedies);
+  if (eval_->chooses_nodes && Arrange(eval_->is_set ? 1 : units)) return eval_->is_set ? 1 : units;
   if (!eval_->is_set) {
     if (Place(0, OnNodes(0, units), remedies)) return units;
     return unseen_ +
@@ -134,10 +138,13 @@ std::int32_t Trial::FitGroups(std::int32_t units, Remedies remedies) {
   // A trial that has grown keeps doing so, since it starts over here.
   if (!remedies.grow) remedies = growing_;
   const auto fits = [&](std::int32_t count) {
+    const bool gave_up = gave_up_;
     Restart().growing_ = remedies;
+    gave_up_ = gave_up;
     if (const auto& exclusive = eval_->request.exclusive) {
-      PlaceApart(*exclusive, count - unseen_, remedies);
-    } else {
+      if (!eval_->chooses_nodes || !ArrangeApart(*exclusive, count - unseen_))
+        PlaceApart(*exclusive, count - unseen_, remedies);
+    } else if (!eval_->chooses_nodes || !Arrange(count)) {
       for (std::size_t shape = 0; shape < eval_->pods.size(); ++shape)
         Place(shape, OnNodes(shape, count), remedies);
     }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "src/core/engine/arrangement/problem.hpp"
 #include "src/core/engine/evaluation.hpp"
 #include "src/core/engine/node_assigner.hpp"
 #include "src/core/engine/remedies/offers.hpp"
@@ -45,6 +46,13 @@ class Trial {
   // was tried first.
   std::optional<Harm> Force(std::int32_t unit);
 
+  // Leaves out every victim that a share of `units` turns out not to need, as when a later replica
+  // has evicted a pod that frees room for two. The trial then serves that share alone.
+  void SpareVictims(std::int32_t units);
+
+  // Whether a search for an arrangement has spent its budget, so that more may fit than did.
+  [[nodiscard]] bool gave_up() const { return gave_up_; }
+
   [[nodiscard]] std::span<const Pick> picks(std::size_t shape) const {
     return shapes_[shape].picks();
   }
@@ -75,6 +83,10 @@ class Trial {
     std::vector<Step> evictions;
     std::vector<std::size_t> opened;
     std::optional<std::vector<Offer>> offers;
+    std::vector<std::size_t> picks_at_opening;  // Beside `opened`.
+    std::size_t repeats_from = 0;  // RepeatNodes has failed, and waits until this many are opened.
+    std::unique_ptr<VictimSearch> victims;
+    std::size_t noted = 0;  // How many of the picks `victims` has been told of.
 
     [[nodiscard]] std::span<const Pick> picks() const { return assigner->picks(); }
   };
@@ -86,12 +98,33 @@ class Trial {
     bool evict = false;
   };
 
+  using NodesByShape = std::vector<std::vector<Slot>>;
+  class Sparing;
+
   std::int32_t FitWith(std::int32_t units, Remedies remedies);
   std::int32_t FitGroups(std::int32_t units, Remedies remedies);
   [[nodiscard]] std::int32_t OnNodes(std::size_t shape, std::int32_t units) const;
   bool AddNodes(std::size_t shape, std::int64_t wanted, bool with_new_groups);
+  bool RepeatNodes(std::size_t shape, std::int64_t wanted, std::span<const std::int32_t> headrooms);
+  // The shape's assigner on `cluster`, which has every pick so far.
+  [[nodiscard]] std::unique_ptr<NodeAssigner> Successor(std::size_t shape,
+                                                        const detail::ClusterData& cluster) const;
+  // Starts again on `cluster`, with these nodes for each shape as far as the filters accept them,
+  // and returns whether all pods then have a node. If not, the trial is as it was.
+  bool Follow(const detail::ClusterData& cluster, const NodesByShape& nodes);
+  void Clear();
+
+  // These are for Nodes::kChosen, in trial_search.cpp. They return whether all of `units` fit.
+  bool Arrange(std::int32_t units);
+  bool ArrangeApart(const ExclusiveTopology& exclusive, std::int32_t groups);
+  [[nodiscard]] arrangement::Problem ProblemFor(const detail::ClusterData& cluster,
+                                                std::int32_t units) const;
+  void KeepToDomainsThatHold(const arrangement::Problem& problem);
+
   bool Place(std::size_t shape, std::int32_t count, Remedies remedies);
   bool Evict(std::size_t shape);
+  // The values of the node label that the groups of running pods have to themselves.
+  [[nodiscard]] std::vector<std::string> TakenDomains(const ExclusiveTopology& exclusive) const;
   void PlaceApart(const ExclusiveTopology& exclusive, std::int32_t groups, Remedies remedies);
   // Gives the shape a new assigner, on a copy of `cluster`, which has every pick so far.
   void Resume(std::size_t shape, const detail::ClusterData& cluster);
@@ -107,6 +140,8 @@ class Trial {
   Remedies growing_;         // As Grow was called, if it was.
   std::int32_t groups_ = 0;  // How many groups of unlike pods have been placed.
   bool exhausted_ = false;   // Not even evictions make room for another unit.
+  bool searched_ = false;    // A search has found that no more replicas fit, or has given up.
+  bool gave_up_ = false;
   std::vector<std::string> warnings_;
 };
 

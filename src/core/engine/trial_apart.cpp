@@ -8,12 +8,27 @@ namespace placement {
 
 void Trial::Resume(std::size_t shape, const detail::ClusterData& cluster) {
   auto copy = std::make_unique<detail::ClusterData>(cluster);
-  auto next =
-      std::make_unique<NodeAssigner>(eval_->plan(cluster_, shape), *copy, eval_->splitter, among_);
   Shape& own = shapes_[shape];
-  if (own.assigner != nullptr) next->Inherit(own.picks());
-  own.assigner = std::move(next);
+  own.assigner = Successor(shape, *copy);
   own.changed = std::move(copy);
+}
+
+std::vector<std::string> Trial::TakenDomains(const ExclusiveTopology& exclusive) const {
+  const Interner& interner = eval_->fleet.interner();
+  const detail::ClusterData& cluster = eval_->data.clusters[cluster_];
+  const SymbolId space = eval_->pods.In(cluster_).front().pod_class->namespace_name;
+  std::vector<std::string> values;
+  const Selector in_a_group(
+      std::vector<Requirement>{{.key = exclusive.pod_label, .op = Operator::kExists}}, interner);
+  const Symbol key = interner.Intern(exclusive.node_label);
+  cluster.pods().ForEachClass(in_a_group, [&](const PodClass& others, std::span<const Slot> nodes) {
+    if (others.namespace_name != space) return;
+    for (const Slot node : nodes) {
+      if (const SymbolId value = cluster.row(node).node->labels.Find(key))
+        values.push_back(value.text());
+    }
+  });
+  return values;
 }
 
 // As the operator has it, a group's first pod goes to the best node of any free domain, and the
@@ -23,18 +38,8 @@ void Trial::PlaceApart(const ExclusiveTopology& exclusive, std::int32_t groups, 
   const std::span<const Replica> pods = eval_->pods.In(cluster_);
   const detail::ClusterData* cluster = &eval_->data.clusters[cluster_];
   const Requirement labelled{.key = exclusive.node_label, .op = Operator::kExists};
-  Requirement free{.key = exclusive.node_label, .op = Operator::kNotIn};
-  const Selector in_a_group(
-      std::vector<Requirement>{{.key = exclusive.pod_label, .op = Operator::kExists}}, interner);
+  Requirement free{exclusive.node_label, Operator::kNotIn, TakenDomains(exclusive)};
   const Symbol key = interner.Intern(exclusive.node_label);
-  cluster->pods().ForEachClass(
-      in_a_group, [&](const PodClass& others, std::span<const Slot> nodes) {
-        if (others.namespace_name != pods.front().pod_class->namespace_name) return;
-        for (const Slot node : nodes) {
-          if (const SymbolId value = cluster->row(node).node->labels.Find(key))
-            free.values.push_back(value.text());
-        }
-      });
 
   shapes_.resize(pods.size());
   for (std::size_t shape = 0; shape < pods.size(); ++shape) Resume(shape, *cluster);

@@ -91,6 +91,10 @@ class ExtenderFilter final : public NodeFilter {
     return Verdict::kRun;
   }
 
+  [[nodiscard]] Interest InterestOf(const NodeCycle& /*cycle*/) const override {
+    return kNodesOnly;
+  }
+
   void Filter(const NodeCycle& cycle, const NodeBlock& nodes, Selection& selection) const override {
     const Answers::Filtered& known = cycle.state.Get<Answers>().For(*extender_, cycle.cluster);
     (known.refused[nodes.index()] & selection.live()).ForEach([&](std::size_t row) {

@@ -117,15 +117,31 @@ Cycle::NodeRoom NodeFilters::RoomAmong(const Selector& among, std::size_t block,
                 enough);
 }
 
+inline void NodeFilters::Lower(const Active& filter, const NodeBlock& nodes, Copies& copies) const {
+  if (filter.verdict != Verdict::kRunOpening &&
+      !filter.stage->Call(&NodeFilter::CountCopies, cycle_, nodes, copies))
+    copies.Keep(Apply(filter, nodes, copies.rows()));
+}
+
+RowValues NodeFilters::CopiesIn(std::size_t block, bool whoever_comes) const {
+  const NodeBlock nodes = cycle_.cluster.block(block);
+  Copies copies(nodes.present());
+  for (const Active& filter : active_) {
+    if (!copies.rows().empty() &&
+        !(whoever_comes && filter.stage->Call(&NodeFilter::InterestOf, cycle_).pods))
+      Lower(filter, nodes, copies);
+  }
+  RowValues counts = copies.counts();
+  (~copies.rows()).ForEach([&](std::size_t row) { counts[row] = 0; });
+  return counts;
+}
+
 Cycle::NodeRoom NodeFilters::RoomIn(const NodeBlock& nodes, const RowMask& rows,
                                     std::int64_t enough) const {
   Copies copies(rows, nullptr, enough);
   for (const Active& filter : active_) {
     if (copies.rows().empty()) return {};
-    if (filter.verdict == Verdict::kRunOpening) continue;
-    if (!filter.stage->Call(&NodeFilter::CountCopies, cycle_, nodes, copies)) {
-      copies.Keep(Apply(filter, nodes, copies.rows()));
-    }
+    Lower(filter, nodes, copies);
   }
   RowMask open = copies.rows();
   for (const Active& filter : active_) {

@@ -43,6 +43,13 @@ class NodeFilters {
   // The same, but no more than `enough`, which it stops counting at.
   [[nodiscard]] Cycle::NodeRoom RoomUpTo(const Selector& among, std::int64_t enough) const;
   [[nodiscard]] Cycle::NodeRoom RoomIn(std::size_t block, const RowMask& rows) const;
+  // How many replicas each of the block's nodes takes at most. With `whoever_comes`, the count also
+  // holds once pods of other shapes have been added, which may open nodes.
+  [[nodiscard]] RowValues CopiesIn(std::size_t block, bool whoever_comes) const;
+
+  // What the filters read of the cluster's pods: see NodeFilter::Interest.
+  class Interests;
+
   // What keeps out the first replica for which the cluster has no room. See node_limits.cpp.
   [[nodiscard]] Limit WhatLimits() const;
   // Appends each refused node, with the first filter that refuses it.
@@ -66,6 +73,7 @@ class NodeFilters {
   }
   [[nodiscard]] Cycle::NodeRoom RoomIn(const NodeBlock& nodes, const RowMask& rows,
                                        std::int64_t enough = INT64_MAX) const;
+  void Lower(const Active& filter, const NodeBlock& nodes, Copies& copies) const;
   [[nodiscard]] Cycle::NodeRoom RoomAmong(const Selector& among, std::size_t block,
                                           std::int64_t enough = INT64_MAX) const;
   [[nodiscard]] std::vector<RowMask> Survivors() const;
@@ -73,6 +81,28 @@ class NodeFilters {
 
   NodeCycle cycle_;
   boost::container::small_vector<Active, 12> active_;
+};
+
+class NodeFilters::Interests {
+ public:
+  // `filters` must outlive it.
+  explicit Interests(const NodeFilters& filters);
+
+  // A node that has less than one of these free is refused.
+  [[nodiscard]] std::span<const Demand> demands() const { return demands_; }
+  // The block's nodes that pass the filters that no pod bears on.
+  [[nodiscard]] RowMask PassingAnyway(std::size_t block) const;
+  // Those of `rows` that pass the filters that read more of pods than their requests.
+  [[nodiscard]] RowMask PassingRules(std::size_t block, RowMask rows) const;
+  // Whose answers such a pod bears on other than by what it takes of demands(), if anyone's.
+  [[nodiscard]] std::optional<Reach> ReachOf(const PodClass& pod) const;
+  // The node's traits under those filters. One that cannot tell them adds its answer instead.
+  void AppendTraits(Slot node, Traits& traits) const;
+
+ private:
+  const NodeFilters& filters_;
+  std::vector<Demand> demands_;
+  boost::container::small_vector<const Active*, 8> of_nodes_, of_pods_;
 };
 
 }  // namespace placement

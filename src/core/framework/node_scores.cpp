@@ -109,6 +109,7 @@ void NodeScores::Refresh(std::size_t block) {
     if (layer.blocks.empty() || Bounds(layer, block)) continue;
     if (layer.blocks[block] == nullptr) layer.blocks[block] = std::make_unique<Cell>();
     Cell& cell = *layer.blocks[block];
+    if (std::exchange(cell.generation, layer.generation) != layer.generation) cell.scored = {};
     const RowMask missing = feasible & ~cell.scored;
     if (!missing.empty() && cell.scored.empty()) {
       layer.stage->Call(&NodeScorer::Score, cycle_, nodes, missing, cell.raw);
@@ -145,9 +146,7 @@ Reach NodeScores::AddReplica(Slot node) {
       layer.blocks[BlockOf(node)]->scored.Set(RowOf(node), false);
     if (layer.plan.coupled &&
         layer.stage->Call(&NodeScorer::UpdateScores, cycle_, node) == Reach::kCluster) {
-      for (const std::unique_ptr<Cell>& cell : layer.blocks) {
-        if (cell != nullptr) cell->scored = {};
-      }
+      ++layer.generation;
       reach = Reach::kCluster;
     }
   }
@@ -219,6 +218,56 @@ std::int32_t NodeScores::TotalOf(Slot node) const {
     total += score * layer.stage->weight;
   }
   return total;
+}
+
+void NodeScores::OwnTotals(std::size_t block, const RowMask& rows, RowValues& totals) const {
+  rows.ForEach([&](std::size_t row) { totals[row] = common_; });
+  RowValues scores;  // NOLINT(*-member-init): the rows that are read are filled.
+  for (const Layer* layer : varying_) {
+    if (layer->is_relative()) continue;
+    layer->stage->Call(&NodeScorer::Score, cycle_, cycle_.cluster.block(block), rows, scores);
+    rows.ForEach([&](std::size_t row) {
+      CheckScore(layer->stage->name, scores[row]);
+      totals[row] += scores[row] * layer->stage->weight;
+    });
+  }
+}
+
+std::int32_t NodeScores::RawOf(const Layer& layer, Slot node) const {
+  RowValues scores;  // NOLINT(*-member-init): the row that is read is filled.
+  layer.stage->Call(&NodeScorer::Score, cycle_, cycle_.cluster.block(BlockOf(node)),
+                    RowMask::Of(RowOf(node)), scores);
+  return scores[RowOf(node)];
+}
+
+bool NodeScores::AppendTraits(Slot node, Traits& traits) const {
+  return std::all_of(varying_.begin(), varying_.end(), [&](const Layer* layer) {
+    if (layer->plan.coupled)
+      return layer->stage->Call(&NodeScorer::ScoreTraits, cycle_, node, traits);
+    if (layer->plan.normalize) traits.push_back(RawOf(*layer, node));
+    return true;
+  });
+}
+
+void NodeScores::AddRelativeTotals(std::span<const Slot> nodes,
+                                   std::span<std::int32_t> totals) const {
+  for (const Layer* layer : varying_) {
+    if (!layer->is_relative()) continue;
+    // The nodes' scores lie side by side, so that one call normalises them all.
+    RowValues scores{};
+    RowMask rows;
+    ScoreRange range;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      const std::int32_t raw = scores.at(i) = RawOf(*layer, nodes[i]);
+      rows.Set(i);
+      if (raw != kUnscored) range = {std::min(range.least, raw), std::max(range.most, raw)};
+    }
+    if (layer->plan.normalize) layer->stage->Call(&NodeScorer::NormalizeScore, range, rows, scores);
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      CheckScore(layer->stage->name, scores[i]);
+      totals[i] += scores[i] * layer->stage->weight;
+    }
+  }
 }
 
 void NodeScores::Explain(std::size_t block, std::vector<Assessment>& out) const {

@@ -43,6 +43,14 @@ class NodeScores {
   // From now on, BestIn is exact for the block. It needs a Refresh first.
   void DistrustBounds(std::size_t block);
 
+  // A node's total has two parts. Its own depends on nothing but the node, and the relative one on
+  // the other nodes too. These three keep no scores, and need no Refresh.
+  void OwnTotals(std::size_t block, const RowMask& rows, RowValues& totals) const;
+  // Nodes with equal traits have equal relative parts. Returns false if a scorer cannot tell them.
+  bool AppendTraits(Slot node, Traits& traits) const;
+  // REQUIRES: each feasible node has the traits of one of `nodes`, which are at most kBlockRows.
+  void AddRelativeTotals(std::span<const Slot> nodes, std::span<std::int32_t> totals) const;
+
   // Appends the block's feasible nodes, with each scorer's part.
   void Explain(std::size_t block, std::vector<Assessment>& out) const;
 
@@ -51,6 +59,7 @@ class NodeScores {
     RowValues raw{};
     RowMask scored;
     ScoreRange range;
+    std::uint32_t generation = 0;  // `scored` holds only while the layer has the same.
   };
   struct Layer {
     const Stage<NodeScorer>* stage;
@@ -59,8 +68,12 @@ class NodeScores {
     // storing it would push the nodes' columns out of the processor's cache.
     std::vector<std::unique_ptr<Cell>> blocks;
     ScoreRange range;
+    std::uint32_t generation = 0;
+
+    [[nodiscard]] bool is_relative() const { return plan.normalize || plan.coupled; }
   };
 
+  [[nodiscard]] std::int32_t RawOf(const Layer& layer, Slot node) const;
   [[nodiscard]] bool Bounds(const Layer& layer, std::size_t block) const {
     return layer.plan.bounded && (distrusted_.empty() || !distrusted_[block]);
   }

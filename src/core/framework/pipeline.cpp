@@ -187,7 +187,9 @@ Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry
   }
   const std::string& judge = profile.judge.empty() ? profile.repairer : profile.judge;
   Pipeline out{.guards_running = profile.guards_running && !profile.repairer.empty(),
-               .ties = profile.ties};
+               .ties = profile.ties,
+               .chooses_nodes = profile.nodes == Nodes::kChosen && !profile.repairer.empty(),
+               .search_budget = profile.search_budget};
   Builder build(profile, out);
   for (const Status& status : {
            build.Each(cluster, "rewriter", profile.rewriters, out.rewriters),

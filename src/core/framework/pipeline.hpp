@@ -92,6 +92,8 @@ struct Pipeline {
   Stage<PlacementRepairer> judge;     // Likewise.
   bool guards_running = false;
   Ties ties = Ties::kKarmada;
+  bool chooses_nodes = false;
+  std::int32_t search_budget = 1;
   std::shared_ptr<const Expanders> expanders;  // Null if the profile does not grow.
   std::vector<Stage<NodeFilter>> node_filters;
   std::vector<Stage<NodeScorer>> node_scorers;

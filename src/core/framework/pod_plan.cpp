@@ -10,6 +10,10 @@ class OnlyNamed final : public NodeFilter {
  public:
   explicit OnlyNamed(PodCycle::NamedNodes only) : only_(std::move(only)) {}
 
+  [[nodiscard]] Interest InterestOf(const NodeCycle& /*cycle*/) const override {
+    return kNodesOnly;
+  }
+
   void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes,
               Selection& selection) const override {
     RowMask named;
@@ -24,6 +28,10 @@ class OnlyNamed final : public NodeFilter {
 // For a profile that does not draw on node groups.
 class RealNodesOnly final : public NodeFilter {
  public:
+  [[nodiscard]] Interest InterestOf(const NodeCycle& /*cycle*/) const override {
+    return kNodesOnly;
+  }
+
   void Filter(const NodeCycle& /*cycle*/, const NodeBlock& nodes,
               Selection& selection) const override {
     selection.Drop(nodes.upcoming(), {.text = "node(s) do not exist yet", .resolvable = false});

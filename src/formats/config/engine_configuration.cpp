@@ -107,12 +107,23 @@ void ApplyGrowth(Value growth, Settings& settings) {
 
 void ApplyEngineConfiguration(const Object& object, Settings& settings) {
   const Value root = object.root().Strict();
-  root.CheckFields({"apiVersion", "kind", "metadata", "ties", "clusterScorers", "plugins",
-                    "workloadKinds", "imageArchitectures", "nodeOs", "overcommitment", "growth"});
+  root.CheckFields({"apiVersion", "kind", "metadata", "ties", "nodes", "searchBudget",
+                    "clusterScorers", "plugins", "workloadKinds", "imageArchitectures", "nodeOs",
+                    "overcommitment", "growth"});
   if (const Value ties = root["ties"]; ties.present()) {
     settings.Claim("ties", ties);
     settings.result.profile.ties =
         ties.OneOf<Ties>({{"karmada", Ties::kKarmada}, {"fair", Ties::kFair}});
+  }
+  if (const Value nodes = root["nodes"]; nodes.present()) {
+    settings.Claim("nodes", nodes);
+    settings.result.profile.nodes =
+        nodes.OneOf<Nodes>({{"predicted", Nodes::kPredicted}, {"chosen", Nodes::kChosen}});
+  }
+  if (const Value budget = root["searchBudget"]; budget.present()) {
+    settings.Claim("searchBudget", budget);
+    settings.result.profile.search_budget =
+        static_cast<std::int32_t>(budget.IntBetween(1, kMaxSearchBudget));
   }
   for (const Value scorer : root["clusterScorers"].Items()) ApplyClusterScorer(scorer, settings);
   for (const Value plugin : root["plugins"].Items()) ApplyPlugin(plugin, settings);

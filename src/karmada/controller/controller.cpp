@@ -85,6 +85,11 @@ Result<std::unique_ptr<kube::LiveFleet>> Host::Watch(std::function<void(Observed
 }
 
 Result<Ending> Run(ControllerOptions options, const Surroundings& around) {
+  if (around.engine.profile.nodes == Nodes::kChosen) {
+    return Status::Invalid(
+        "nodes",
+        "is chosen, but Karmada's members pick their pods' nodes themselves; leave it out");
+  }
   if (!options.shadow) {
     if (options.scheduler_name.empty()) options.scheduler_name = "placement";
     if (options.lease.name.empty()) options.lease.name = "placement-" + options.scheduler_name;

@@ -150,6 +150,11 @@ class Estimator {
 }  // namespace
 
 Status Run(const EstimatorOptions& options, const Surroundings& around) {
+  if (around.engine.profile.nodes == Nodes::kChosen) {
+    return Status::Invalid(
+        "nodes",
+        "is chosen, but Karmada's members pick their pods' nodes themselves; leave it out");
+  }
   const Result<Engine> engine = Engine::Create(around.engine);
   if (!engine.ok()) return engine.status();
   const net::Log log(around.log_level);

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <array>
 #include <mutex>
+#include <numeric>
 #include <set>
 #include <thread>
 #include "placement/plugin/node_plugin.hpp"
@@ -239,6 +241,60 @@ TEST_CASE("A planted answer is found, or beyond 20 clusters the search says it g
   });
   CHECK(seen["Scheduled"] >= 20);
   CHECK(seen["SearchLimit"] >= 1);
+}
+
+// Three to six of the clusters must hold nearly all that the roomiest do, under two or three caps.
+Request DrawTightRequest(Random& random, int size, Fleet& fleet) {
+  const int most = size < 30 ? 3 : random.Between(3, 6);
+  const std::array groups = {random.Between(2, 8), random.Between(2, 8), random.Between(2, 8)};
+  std::vector<int> rooms;
+  for (int i = 0; i < size; ++i) {
+    TestCluster cluster("c" + std::to_string(i));
+    cluster.Room(rooms.emplace_back(random.Between(1, size < 30 ? 4 : 100)));
+    cluster.Region(Numbered(random, "r", groups[0])).Provider(Numbered(random, "p", groups[1]));
+    fleet.push_back({cluster.Zones({Numbered(random, "z", groups[2])})});
+  }
+  std::ranges::sort(rooms, std::greater<>());
+  const int roomiest = std::accumulate(rooms.begin(), rooms.begin() + most, 0);
+  Request request =
+      TestRequest(roomiest * random.Between(75, 98) / 100).Spread(SpreadField::kCluster, 1, most);
+  constexpr std::array kFields = {SpreadField::kRegion, SpreadField::kProvider, SpreadField::kZone};
+  for (std::size_t i = random.Between<std::size_t>(2, 3); i-- > 0;) {
+    const int percent = 100 / std::min(groups[i], most) + random.Between(1, 15);
+    request.placement.spread_constraints.push_back({.field = kFields[i], .max_percent = percent});
+  }
+  return request;
+}
+
+TEST_CASE("A tight request among many clusters is nearly always settled", "[default][search]") {
+  std::map<std::string, int> seen;
+  ForEachSeed(200, [&](Random& random) {
+    Fleet fleet;
+    const Request request = DrawTightRequest(random, random.Between(60, 200), fleet);
+    const Decision decision = Fixture(DefaultProfile(), ChangesOf(fleet)).Decide(request);
+    if (decision.scheduled()) CHECK(Checker(fleet, request).Fault(decision) == "");
+    ++seen[Checker::OutcomeOf(decision)];
+  });
+  CHECK(seen["Scheduled"] >= 100);
+  CHECK(seen["Unschedulable"] >= 20);
+  CHECK(seen["SearchLimit"] <= 2);
+}
+
+TEST_CASE("A tight request is refused only if no few clusters hold it", "[default][search]") {
+  int refused = 0;
+  ForEachSeed(60, [&](Random& random) {
+    Fleet fleet;
+    const Request request = DrawTightRequest(random, 21, fleet);
+    if (Fixture(DefaultProfile(), ChangesOf(fleet)).Decide(request).scheduled()) return;
+    ++refused;
+    // The search is complete up to 20 clusters, and an answer leaves out one of any four.
+    for (std::ptrdiff_t left_out = 0; left_out < 4; ++left_out) {
+      Fleet fewer = fleet;
+      fewer.erase(fewer.begin() + left_out);
+      REQUIRE_FALSE(Fixture(DefaultProfile(), ChangesOf(fewer)).Decide(request).scheduled());
+    }
+  });
+  CHECK(refused >= 5);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include <variant>
 
 #include "placement/engine.hpp"
+#include "placement/plugin/fleet_view.hpp"
 #include "src/core/generator/bindings.hpp"
 #include "tests/formats/helpers.hpp"
 #include "tests/support/random.hpp"
@@ -163,6 +164,41 @@ TEST_CASE("A written fleet gives the decisions of the generated one", "[generate
   };
   CHECK(decide(snapshot, ReadRequests({{.path = folder.path() + "/d/requests.jsonl"}})->requests) ==
         decide(made.GetSnapshot(), generator::GenerateRequests(recipe->fleet, recipe->requests)));
+}
+
+TEST_CASE("A realistic fleet has charts, whose running pods keep their own rules", "[generate]") {
+  const TempFolder folder;
+  REQUIRE(Shell(folder, "placement generate -o d --realistic --nodes 90 --clusters 2") == 0);
+  const auto recipe =
+      cli::ReadRecipe({.folder = "d", .clusters = "2", .nodes = "90", .realistic = true});
+  const Engine engine = *Engine::Create();
+  Cache made(engine.cache_options());
+  std::set<std::pair<std::string, std::string>> seats;
+  for (const int index : {0, 1}) {
+    const ChangeBatch objects = generator::GenerateCluster(recipe->fleet, index);
+    REQUIRE(made.Apply(objects).ok());
+    for (const Change& change : objects) {
+      if (const auto* node = std::get_if<Node>(&change)) {
+        REQUIRE(node->labels.size() == 50);
+        REQUIRE(node->images.size() == 50);
+      } else if (const auto* pod = std::get_if<Pod>(&change)) {
+        REQUIRE(seats.emplace(pod->spec.node_name, pod->labels.at("app.kubernetes.io/instance"))
+                    .second);
+      }
+    }
+  }
+  Cache loaded(engine.cache_options());
+  REQUIRE(LoadFleet({{.path = folder.path() + "/d/fleet"}}, loaded)->notes.empty());
+  const Snapshot snapshot = loaded.GetSnapshot();
+  const FleetView fleet(snapshot);
+  CHECK(fleet.cluster(*fleet.Find("member1")).quotas("team59").size() == 1);
+  const auto requests = ReadRequests({{.path = folder.path() + "/d/requests.jsonl"}})->requests;
+  CHECK(requests.at(0).pod->spec.pod_anti_affinity.required.size() == 1);
+  for (const Request& each : requests) {
+    Decision from_files = engine.Decide(snapshot, each);
+    from_files.snapshot = made.GetSnapshot().version();
+    CHECK(ToJson(from_files) == ToJson(engine.Decide(made.GetSnapshot(), each)));
+  }
 }
 
 TEST_CASE("generate writes a whole folder or nothing", "[generate]") {

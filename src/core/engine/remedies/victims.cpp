@@ -1,53 +1,18 @@
-// Finds victims on one cluster as kube-scheduler does. For a node, every pod of lower priority is
-// taken off a fork, and then as many as possible are put back, the most important first. That is
-// slow, so the nodes of a block are examined in the order of the least harm that each could come
-// to, and the search stops when that is no better than what it has found.
-
 #include "src/core/engine/remedies/victims.hpp"
 
 #include <fmt/format.h>
-
 #include <algorithm>
-#include <map>
-#include <tuple>
-
 #include "cache/room/disruptions.hpp"
 #include "src/core/framework/extender_stages.hpp"
 #include "src/core/framework/node_filters.hpp"
+
+// The nodes of a block are examined in the order of the least harm that each could come to, and the
+// search stops when that is no better than what it has found.
 
 namespace placement {
 namespace {
 
 using detail::ClusterData;
-using Pod = Cow<detail::Resident>;
-
-bool MoreImportant(const Pod& a, const Pod& b) {
-  const PodClass& left = *a->pod_class;
-  const PodClass& right = *b->pod_class;
-  return std::tie(right.priority, a->started, left.namespace_name.text(), a->name) <
-         std::tie(left.priority, b->started, right.namespace_name.text(), b->name);
-}
-
-// Whether evicting each pod in turn, starting from full budgets, overdraws one.
-std::vector<bool> BudgetBreakers(detail::BudgetMatcher& budgets, std::span<const Pod> pods) {
-  std::vector<bool> breaks(pods.size());
-  std::map<const PodDisruptionBudget*, std::int32_t> spent;
-  for (std::size_t i = 0; i < pods.size(); ++i) {
-    for (const PodDisruptionBudget* budget : budgets.Covering(*pods[i])) {
-      if (++spent[budget] > budget->disruptions_allowed) breaks[i] = true;
-    }
-  }
-  return breaks;
-}
-
-Harm HarmOf(std::span<const Pod> victims, std::int64_t budget_breakers) {
-  const Pod& top = *std::ranges::min_element(victims, MoreImportant);
-  Harm harm{budget_breakers, top->pod_class->priority, 0, victims.size(),
-            -std::max(top->started, -INT64_MAX)};
-  for (const Pod& victim : victims)
-    harm.priority_sum += victim->pod_class->priority + (std::int64_t{1} << 31U);
-  return harm;
-}
 
 bool Prefers(const ClusterData& cluster, const Eviction& a, const Eviction& b) {
   const auto name = [&](Slot node) -> const std::string& {
@@ -55,93 +20,6 @@ bool Prefers(const ClusterData& cluster, const Eviction& a, const Eviction& b) {
   };
   return a.harm != b.harm ? a.harm < b.harm : name(a.node) < name(b.node);
 }
-
-// Takes pods off a fork of the cluster and puts them back, one node at a time.
-class Examiner {
- public:
-  Examiner(const Evaluation& eval, const PodPlan& plan, ClusterData cluster)
-      : eval_(eval),
-        priority_(plan.cycle.replica.pod_class->priority),
-        fork_(std::move(cluster)),
-        filters_(plan, detail::Access::View(fork_), PodPlan::Depth::kNominees) {}
-
-  // The block's nodes where victims might help, most promising first. Each has the least harm that
-  // it could come to, which is that of its least important pod alone.
-  [[nodiscard]] std::vector<Eviction> Prospects(std::size_t block) const {
-    std::vector<Eviction> prospects;
-    (filters_.Resolvable(block) & ~fork_.block(block).upcoming).ForEach([&](std::size_t row) {
-      const Pod* last = nullptr;
-      for (const Pod& pod : fork_.block(block).row(row).residents) {
-        if (MayGo(pod) && (last == nullptr || MoreImportant(*last, pod))) last = &pod;
-      }
-      if (last != nullptr)
-        prospects.push_back({.node = SlotAt(block, row), .harm = HarmOf({last, 1}, 0)});
-    });
-    std::ranges::sort(prospects,
-                      [&](const auto& a, const auto& b) { return Prefers(fork_, a, b); });
-    return prospects;
-  }
-
-  // With all that may go gone, as many as possible come back: first those that a budget protects.
-  std::optional<Eviction> Examine(Slot node) {
-    std::vector<Pod> pods;
-    std::ranges::copy_if(fork_.row(node).residents, std::back_inserter(pods),
-                         [&](const Pod& pod) { return MayGo(pod); });
-    std::ranges::sort(pods, MoreImportant);
-    for (const Pod& pod : pods) Remove(node, pod);
-    if (!filters_.Accepts(node)) {
-      for (const Pod& pod : pods) Add(node, pod);
-      return std::nullopt;
-    }
-    const std::vector<bool> breaks = BudgetBreakers(budgets_, pods);
-    Eviction eviction{node};
-    std::int64_t breakers = 0;
-    for (const bool protected_first : {true, false}) {
-      for (std::size_t i = 0; i < pods.size(); ++i) {
-        if (breaks[i] != protected_first) continue;
-        Add(node, pods[i]);
-        if (filters_.Accepts(node)) continue;
-        Remove(node, pods[i]);
-        eviction.victims.push_back(pods[i]);
-        if (breaks[i]) ++breakers;
-      }
-    }
-    for (const Pod& pod : eviction.victims) Add(node, pod);
-    if (eviction.victims.empty()) return std::nullopt;
-    eviction.harm = HarmOf(eviction.victims, breakers);
-    return eviction;
-  }
-
-  bool MakesRoom(const Eviction& eviction) {
-    for (const Pod& pod : eviction.victims) Remove(eviction.node, pod);
-    const bool fits = filters_.Accepts(eviction.node);
-    for (const Pod& pod : eviction.victims) Add(eviction.node, pod);
-    return fits;
-  }
-
- private:
-  // A reserved replica can be preempted only while its placement waits.
-  [[nodiscard]] bool MayGo(const Pod& pod) const {
-    if (pod->pod_class->priority >= priority_) return false;
-    const auto* hold = pod->is_pod ? nullptr : eval_.data.holds.Find(pod->name);
-    return pod->is_pod || (hold != nullptr && (*hold)->waiting);
-  }
-
-  void Remove(Slot node, const Pod& pod) {
-    fork_.RemoveResident(node, pod, eval_.fleet.interner());
-    filters_.RemovePod(*pod->pod_class, node);
-  }
-  void Add(Slot node, const Pod& pod) {
-    fork_.AddResident(node, pod, eval_.fleet.interner());
-    filters_.AddPod(*pod->pod_class, node);
-  }
-
-  const Evaluation& eval_;
-  std::int32_t priority_;
-  ClusterData fork_;
-  NodeFilters filters_;
-  detail::BudgetMatcher budgets_{fork_, eval_.fleet.interner()};
-};
 
 // Replaces `candidates` by those that the extender accepts, unless it fails.
 Status AskExtender(const Extender& extender, const Evaluation& eval, const PodPlan& plan,
@@ -152,7 +30,7 @@ Status AskExtender(const Extender& extender, const Evaluation& eval, const PodPl
     const std::string& name = cluster.row(each.node).node->name.text();
     nodes.emplace(name, each.node);
     sent[name].budget_violations = each.harm.budget_breakers;
-    for (const Pod& victim : each.victims) sent[name].pods.push_back(NameOf(*victim, eval));
+    for (const Victim& victim : each.victims) sent[name].pods.push_back(NameOf(*victim, eval));
   }
   const Result<Extender::VictimsByNode> answer =
       extender.Preempt(MakeQuestion(plan.cycle, detail::Access::View(cluster), nodes), sent);
@@ -164,9 +42,9 @@ Status AskExtender(const Extender& extender, const Evaluation& eval, const PodPl
     const auto node = nodes.find(name);
     if (node == nodes.end()) return UnknownNode(name);
     Eviction eviction{node->second};
-    std::vector<Pod> residents = cluster.row(eviction.node).residents;
+    std::vector<Victim> residents = cluster.row(eviction.node).residents;
     for (const ObjectRef& wanted : victims.pods) {
-      const auto pod = std::ranges::find_if(residents, [&](const Pod& each) {
+      const auto pod = std::ranges::find_if(residents, [&](const Victim& each) {
         const ObjectRef own = NameOf(*each, eval);
         return own.namespace_name == wanted.namespace_name && own.name == wanted.name;
       });
@@ -192,13 +70,114 @@ Status AskExtender(const Extender& extender, const Evaluation& eval, const PodPl
 
 }  // namespace
 
-Harm& Harm::operator+=(const Harm& other) {
-  budget_breakers += other.budget_breakers;
-  std::tie(top_priority, top_age) =
-      std::max(std::pair(top_priority, top_age), std::pair(other.top_priority, other.top_age));
-  priority_sum += other.priority_sum;
-  victims += other.victims;
-  return *this;
+class VictimSearch::BlockSearch {
+ public:
+  using State = Entry::State;
+
+  BlockSearch(VictimSearch& search, const ClusterData& cluster, const NodeFilters& filters,
+              const NodeFilters::Interests& interests, std::size_t block)
+      : search_(search),
+        cluster_(cluster),
+        filters_(filters),
+        interests_(interests),
+        block_(block),
+        budgets_(cluster, search.eval_.fleet.interner()) {}
+
+  // The block's best eviction or, since an extender is shown every candidate, all of them.
+  std::vector<const Eviction*> Run(std::span<const Slot> banned) {
+    RowMask rows = interests_.PassingAnyway(block_) & ~cluster_.block(block_).upcoming;
+    for (const Slot node : banned) {
+      if (BlockOf(node) == block_) rows.Set(RowOf(node), false);
+    }
+    std::vector<Entry*> bounded;
+    for (Entry* entry : Prospects(rows)) {
+      if (entry->state == State::kExamined) {
+        Consider(entry->eviction);
+      } else {
+        bounded.push_back(entry);
+      }
+    }
+    std::erase_if(bounded, [&](const Entry* entry) { return !Counts(entry->eviction); });
+    std::ranges::sort(bounded, [&](const Entry* a, const Entry* b) {
+      return Prefers(cluster_, a->eviction, b->eviction);
+    });
+    for (Entry* entry : bounded) {
+      if (!Counts(entry->eviction)) break;
+      search_.eval_.splitter.CheckDeadline();
+      if (Examine(*entry)) Consider(entry->eviction);
+    }
+    return std::move(found_);
+  }
+
+ private:
+  // Those of `rows` where victims might help.
+  std::vector<Entry*> Prospects(const RowMask& rows) {
+    std::vector<Entry>& entries = search_.blocks_[block_];
+    entries.resize(cluster_.block(block_).rows->size());
+    const RowMask passing = interests_.PassingRules(block_, rows);
+    std::optional<RowMask> resolvable;
+    std::vector<Entry*> prospects;
+    prospects.reserve(entries.size());
+    rows.ForEach([&](std::size_t row) {
+      Entry& entry = entries[row];
+      if (entry.state == State::kUnread) entry = Read(row);
+      if (entry.state == State::kHopeless) return;
+      if (!entry.is_plain && !resolvable) resolvable = filters_.Resolvable(block_);
+      if ((entry.is_plain ? passing : *resolvable).Test(row)) prospects.push_back(&entry);
+    });
+    return prospects;
+  }
+
+  [[nodiscard]] Entry Read(std::size_t row) const {
+    const std::vector<Victim>& residents = cluster_.block(block_).row(row).residents;
+    for (const Victim& pod : residents) __builtin_prefetch(pod.get());
+    for (const Victim& pod : residents) __builtin_prefetch(&pod->pod_class->priority);
+    const Victim* last = nullptr;
+    bool is_plain = true;
+    for (const Victim& pod : residents) {
+      if (!MayEvict(search_.eval_, search_.plan_.cycle.replica.pod_class->priority, pod)) continue;
+      if (last == nullptr || MoreImportant(*last, pod)) last = &pod;
+      is_plain = is_plain && !interests_.ReachOf(*pod->pod_class);
+    }
+    if (last == nullptr) return {State::kHopeless};
+    return {State::kBounded, is_plain, {.node = SlotAt(block_, row), .harm = HarmOf({last, 1}, 0)}};
+  }
+
+  bool Examine(Entry& entry) {
+    const Slot node = entry.eviction.node;
+    if (!entry.is_plain && !examiner_) examiner_.emplace(search_.eval_, search_.plan_, cluster_);
+    std::optional<Eviction> eviction = entry.is_plain
+                                           ? EvictByRequests(search_.eval_, search_.plan_, cluster_,
+                                                             node, interests_.demands(), budgets_)
+                                           : examiner_->Examine(node, budgets_);
+    entry.state = eviction ? State::kExamined : State::kHopeless;
+    if (eviction) entry.eviction = *std::move(eviction);
+    return entry.state == State::kExamined;
+  }
+
+  [[nodiscard]] bool Counts(const Eviction& eviction) const {
+    return !search_.extenders_.empty() || found_.empty() ||
+           Prefers(cluster_, eviction, *found_.back());
+  }
+
+  void Consider(const Eviction& eviction) {
+    if (!Counts(eviction)) return;
+    if (search_.extenders_.empty()) found_.clear();
+    found_.push_back(&eviction);
+  }
+
+  VictimSearch& search_;
+  const ClusterData& cluster_;
+  const NodeFilters& filters_;
+  const NodeFilters::Interests& interests_;
+  std::size_t block_;
+  detail::BudgetMatcher budgets_;
+  std::optional<Examiner> examiner_;
+  std::vector<const Eviction*> found_;
+};
+
+bool ChoosesVictims(const Extender& extender, const PodSpec& pod) {
+  return extender.traits().preempts && extender.IsInterestedIn(pod);
 }
 
 ObjectRef NameOf(const detail::Resident& victim, const Evaluation& eval) {
@@ -209,43 +188,78 @@ ObjectRef NameOf(const detail::Resident& victim, const Evaluation& eval) {
   return workload;
 }
 
-std::optional<Eviction> FindEviction(const Evaluation& eval, const PodPlan& plan,
-                                     const ClusterData& cluster, std::span<const Slot> banned,
-                                     std::vector<std::string>& warnings) {
-  if (!plan.cycle.replica.pod->spec.may_preempt) return std::nullopt;
-  std::vector<const Extender*> extenders;
+VictimSearch::VictimSearch(const Evaluation& eval, const PodPlan& plan) : eval_(eval), plan_(plan) {
   for (const std::shared_ptr<const Extender>& extender : eval.pipeline.extenders) {
-    if (extender->traits().preempts && extender->IsInterestedIn(plan.cycle.replica.pod->spec))
-      extenders.push_back(extender.get());
+    if (ChoosesVictims(*extender, plan.cycle.replica.pod->spec))
+      extenders_.push_back(extender.get());
   }
-  // Examining a node costs as much as scanning hundreds, so each block is worth a task.
-  std::vector<std::vector<Eviction>> by_block(cluster.block_count());
-  eval.splitter.ForEach(by_block.size(), cluster.node_count() * kBlockRows, [&](std::size_t block) {
-    Examiner examiner(eval, plan, cluster);
-    std::vector<Eviction>& found = by_block[block];
-    // An extender is shown every candidate. Otherwise only what beats the last one counts.
-    const auto counts = [&](const Eviction& eviction) {
-      return !extenders.empty() || found.empty() || Prefers(cluster, eviction, found.back());
-    };
-    for (const Eviction& prospect : examiner.Prospects(block)) {
-      if (!counts(prospect)) break;
-      eval.splitter.CheckDeadline();
-      if (std::ranges::count(banned, prospect.node) > 0) continue;
-      std::optional<Eviction> eviction = examiner.Examine(prospect.node);
-      if (eviction && counts(*eviction)) found.push_back(*std::move(eviction));
-    }
+}
+
+std::optional<Eviction> VictimSearch::Find(const ClusterData& cluster, std::span<const Slot> banned,
+                                           std::vector<std::string>& warnings) {
+  if (!plan_.cycle.replica.pod->spec.may_preempt) return std::nullopt;
+  const NodeFilters filters(plan_, detail::Access::View(cluster), PodPlan::Depth::kNominees);
+  const NodeFilters::Interests interests(filters);
+
+  // Reading a node's pods costs as much as scanning hundreds of nodes.
+  const std::size_t rows = cluster.node_count() * (blocks_.empty() ? kBlockRows : 4);
+  blocks_.resize(cluster.block_count());
+  std::vector<std::vector<const Eviction*>> by_block(blocks_.size());
+  eval_.splitter.ForEach(by_block.size(), rows, [&](std::size_t block) {
+    by_block[block] = BlockSearch(*this, cluster, filters, interests, block).Run(banned);
   });
   std::vector<Eviction> candidates;
-  for (std::vector<Eviction>& block : by_block)
-    std::ranges::move(block, std::back_inserter(candidates));
-  for (const Extender* extender : extenders) {
+  for (const std::vector<const Eviction*>& block : by_block) {
+    for (const Eviction* each : block) candidates.push_back(*each);
+  }
+  for (const Extender* extender : extenders_) {
     if (candidates.empty()) break;
-    Consult(*extender, eval.splitter.deadline(), false, warnings,
-            [&] { return AskExtender(*extender, eval, plan, cluster, candidates); });
+    Consult(*extender, eval_.splitter.deadline(), false, warnings,
+            [&] { return AskExtender(*extender, eval_, plan_, cluster, candidates); });
   }
   if (candidates.empty()) return std::nullopt;
   return std::move(*std::ranges::min_element(
       candidates, [&](const Eviction& a, const Eviction& b) { return Prefers(cluster, a, b); }));
+}
+
+void VictimSearch::Forget(Slot node) {
+  if (BlockOf(node) < blocks_.size() && RowOf(node) < blocks_[BlockOf(node)].size())
+    blocks_[BlockOf(node)][RowOf(node)] = {};
+}
+
+// A plain node's entry rests on nothing but its own pods and their budgets.
+void VictimSearch::ForgetRules() {
+  for (std::vector<Entry>& block : blocks_) {
+    for (Entry& entry : block) {
+      if (!entry.is_plain) entry = {};
+    }
+  }
+}
+
+void VictimSearch::NoteReplica(Slot node, Reach reach) {
+  Forget(node);
+  if (reach == Reach::kCluster) ForgetRules();
+}
+
+void VictimSearch::NoteEviction(const ClusterData& cluster, const Eviction& eviction) {
+  const Interner& interner = eval_.fleet.interner();
+  const NodeFilters filters(plan_, detail::Access::View(cluster), PodPlan::Depth::kNominees);
+  const NodeFilters::Interests interests(filters);
+  detail::BudgetMatcher budgets(cluster, interner);
+  std::optional<Reach> reach;
+  for (const Victim& victim : eviction.victims) {
+    reach = std::max(reach, interests.ReachOf(*victim->pod_class));
+    for (const PodDisruptionBudget* spent : budgets.Covering(*victim)) {
+      if (spent->disruptions_allowed == 0) continue;
+      cluster.pods().ForEachClass(Selector(spent->selector, interner),
+                                  [&](const PodClass& pods, std::span<const Slot> nodes) {
+                                    if (pods.namespace_name != victim->pod_class->namespace_name)
+                                      return;
+                                    for (const Slot node : nodes) Forget(node);
+                                  });
+    }
+  }
+  NoteReplica(eviction.node, reach.value_or(Reach::kNode));
 }
 
 }  // namespace placement
