@@ -171,12 +171,6 @@ Suite::Timed PrepareClusters(int count) {
   return TimeLoading(objects);
 }
 
-Suite::Timed PrepareDivision(int clusters) {
-  const auto world =
-      std::make_shared<World>(GeneratorOptions{.clusters = clusters}, EngineOptions{.threads = 1});
-  return TimeDecision(world, ChartRequest(0, 1'000'000));
-}
-
 // A cluster without nodes, and a group in each of three zones.
 std::shared_ptr<World> EmptyCloud() {
   auto world = std::make_shared<World>(GeneratorOptions{.clusters = 0}, EngineOptions());
@@ -232,7 +226,7 @@ std::shared_ptr<World> Datacenter(int pods) {
 
 Request Training(int pods) {
   Request request = ChartRequest(0, pods);
-  request.workload.kind = "Job";
+  request.workload = {.kind = "Job", .namespace_name = "default", .name = "training"};
   request.pod->spec.containers.front().requests.emplace("nvidia.com/gpu", Quantity::FromUnits(8));
   return request;
 }
@@ -307,7 +301,6 @@ void AddCliffCases(Suite& suite) {
   add("NewNodesApart", {100, 1000, 10'000}, PrepareNewNodesApart);
   add("SoftSpread", {300, 2000, 20'000}, PrepareSoftSpread);
   add("Clusters", {100, 10'000, 100'000}, PrepareClusters);
-  add("Division", {100, 1000, 10'000}, PrepareDivision);
   add("GrowingRequests", {30, 1000, 10'000}, PrepareGrowingRequests);
   add("GangInZone", {64, 2048}, PrepareGangInZone);
   add("GangInRacks", {64, 2048}, PrepareGangInRacks);

@@ -77,7 +77,7 @@ struct GroupSpec {
 struct GroupState {
   struct Row {
     Slot slot = 0;
-    std::int64_t serial = 0;
+    std::int32_t serial = 0;
   };
 
   Cow<GroupSpec> spec;

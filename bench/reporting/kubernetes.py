@@ -99,10 +99,12 @@ class Client:
         return reply
 
     def create(self, path: str, objects: Sequence[Json]) -> None:
+        """`path` may name each object's own namespace, as {namespace}."""
         def create_share(writer: int) -> None:
             with self.connect() as connection:
                 for each in objects[writer::WRITERS]:
-                    self._exchange(connection, "POST", path, json.dumps(each))
+                    self._exchange(connection, "POST", path.format(**each.get("metadata", {})),
+                                   json.dumps(each))
 
         with ThreadPoolExecutor(WRITERS) as pool:
             list(pool.map(create_share, range(WRITERS)))

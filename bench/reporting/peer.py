@@ -16,7 +16,7 @@ from .programs import MeasurementError, generate, place, positive, progress, run
 from .results import Json, Report, duration, figure, table
 
 NODES = "/api/v1/nodes"
-RESIDENTS = "/api/v1/namespaces/default/pods"
+RESIDENTS = "/api/v1/pods"
 NEW_PODS = "/api/v1/namespaces/new/pods"
 ALGORITHM = "scheduler_scheduling_algorithm_duration_seconds"
 RESERVED = ("scheduler_framework_extension_point_duration_seconds_count"
@@ -31,6 +31,8 @@ THROTTLE = {"qps": 1, "burst": 25}
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--nodes", type=positive, default=5000, help="the cluster's size")
     parser.add_argument("--pods-per-node", type=positive, default=2, help="pods that already run")
+    parser.add_argument("--realistic", action="store_true",
+                        help="on the fleet of placement generate --realistic")
     parser.add_argument("--pods", type=positive, default=1000, help="pods to place, of each kind")
     parser.add_argument("--workloads", nargs="+", choices=WORKLOADS, default=list(WORKLOADS),
                         help="the kinds of pod")
@@ -85,14 +87,19 @@ def create_cluster(arguments: argparse.Namespace, plane: ControlPlane) -> Path:
     """Returns a folder with the API server's own lists of the nodes and of their pods."""
     generated, dump = plane.folder / "generated", plane.folder / "dump"
     generate(arguments.build, generated, clusters=1, nodes=arguments.nodes,
-             pods_per_node=arguments.pods_per_node)
+             pods_per_node=arguments.pods_per_node, realistic=arguments.realistic)
+    nodes, pods = ([json.loads(line) for line in
+                    (generated / f"fleet/member0/{name}.jsonl").read_text().splitlines()]
+                   for name in ("nodes", "pods"))
+    for pod in pods:
+        pod["spec"].pop("priority", None)  # The API server sets it, from a PriorityClass.
+    spaces = {pod["metadata"]["namespace"] for pod in pods} - {"default"} | {"new"}
+    plane.api.create("/api/v1/namespaces", [{"metadata": {"name": name}} for name in spaces])
     dump.mkdir()
-    for path, name in ((NODES, "nodes"), (RESIDENTS, "pods")):
-        lines = (generated / f"fleet/member0/{name}.jsonl").read_text().splitlines()
-        progress(f"creating {len(lines):,} {name}")
-        plane.api.create(path, [json.loads(line) for line in lines])
+    for path, name, objects in ((NODES, "nodes", nodes), (RESIDENTS, "pods", pods)):
+        progress(f"creating {len(objects):,} {name}")
+        plane.api.create(path.replace("/pods", "/namespaces/{namespace}/pods"), objects)
         (dump / f"{name}.json").write_text(plane.api.call("GET", path))
-    plane.api.create("/api/v1/namespaces", [{"metadata": {"name": "new"}}])
     return dump
 
 
@@ -141,6 +148,7 @@ def measure(arguments: argparse.Namespace) -> Report:
     header = ["Pods", "placement", f"kube-scheduler {version}, default sample", "Ratio",
               "On every node", "Ratio"]
     return Report({"version": version, "nodes": arguments.nodes, "pods": arguments.pods,
-                   "podsPerNode": arguments.pods_per_node, "workloads": workloads},
+                   "podsPerNode": arguments.pods_per_node, "realistic": arguments.realistic,
+                   "workloads": workloads},
                   table(header, [row_of(*each) for each in workloads.items()]),
                   find_faults(workloads, arguments.pods))

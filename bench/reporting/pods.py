@@ -21,9 +21,21 @@ def anti_affinity(own: Json) -> Json:
         {"topologyKey": HOSTNAME, "labelSelector": own}]}}}
 
 
-# Each gives what it adds to a pod's spec, from the selector of the pod's application.
-WORKLOADS: dict[str, Callable[[Json], Json]] = {
-    "plain": lambda own: {}, "spread": spread, "anti-affinity": anti_affinity}
+def preferably_apart(own: Json) -> Json:
+    term = {"weight": 100, "podAffinityTerm": {"topologyKey": HOSTNAME, "labelSelector": own}}
+    return {"affinity": {
+        "podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [term]}}}
+
+
+def plain(own: Json) -> Json:
+    return {}
+
+
+# Each rule gives what it adds to a pod's spec, from the selector of the pod's application. The
+# applications of a workload take its rules in turn.
+WORKLOADS: dict[str, list[Callable[[Json], Json]]] = {
+    "plain": [plain], "spread": [spread], "anti-affinity": [anti_affinity],
+    "charts": [anti_affinity, preferably_apart, preferably_apart, spread, plain]}
 
 
 def make_pods(workload: str, count: int) -> list[Json]:
@@ -31,13 +43,18 @@ def make_pods(workload: str, count: int) -> list[Json]:
     draws = random.Random(1)
     pods = []
     for index in range(count):
-        labels = {"app": f"new{index // PODS_PER_APP}"}
+        app = index // PODS_PER_APP
+        labels = {"app": f"new{app}"}
+        if workload == "charts":
+            labels = {"app.kubernetes.io/component": "server",
+                      "app.kubernetes.io/instance": f"new{app}"}
+        rule = WORKLOADS[workload][app % len(WORKLOADS[workload])]
         requests = {"cpu": f"{draws.randint(100, 1000)}m",
                     "memory": f"{draws.randint(128, 2048)}Mi"}
         pods.append({
             "apiVersion": "v1", "kind": "Pod",
             "metadata": {"name": f"new-{index:06}", "labels": labels},
-            "spec": {"containers": [{"name": "main", "image": "app:1",
+            "spec": {"containers": [{"name": "main", "image": f"registry.example/app{app}:1",
                                      "resources": {"requests": requests}}],
-                     **WORKLOADS[workload]({"matchLabels": labels})}})
+                     **rule({"matchLabels": labels})}})
     return pods

@@ -45,7 +45,7 @@ def build_go(name: str, folder: Path) -> Path:
 
 def generate(build: Path, folder: Path, **options: object) -> None:
     """Writes fleet/ and requests.jsonl into `folder`."""
-    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    flags = [f"--{name.replace('_', '-')}={str(value).lower()}" for name, value in options.items()]
     run(build / "placement", "generate", "-o", folder, *flags)
 
 

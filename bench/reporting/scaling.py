@@ -1,6 +1,7 @@
 """Grows the input of `placement place` in steps of ten, and compares time and memory.
 
 It fails if a step costs clearly more than ten times the one before, or if a request is not placed.
+It also measures the cliffs of cliffs.py, and fails if one is clearly over its target.
 """
 
 import argparse
@@ -10,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from . import cliffs
 from .programs import generate, place, positive, progress
 from .results import Json, Report, duration, figure, mebibytes, table
 
@@ -35,10 +37,13 @@ AXES = {
     "replicas": Axis(100, {"clusters": 100, "nodes": 50_000, "requests": 20,
                            "mix": "dynamic=2,aggregated=1"}),
 }
+NAMES = [*AXES, *cliffs.CLIFFS]
+STEP_TARGET = 12  # A cliff may exceed its target by as much as --limit exceeds this.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--axes", nargs="+", choices=AXES, default=list(AXES), help="what to grow")
+    parser.add_argument("--axes", nargs="+", choices=NAMES, default=NAMES, metavar="NAME",
+                        help=f"what to grow, and which cliffs to measure: {', '.join(NAMES)}")
     parser.add_argument("--steps", type=positive, default=2, help="how many steps of ten")
     parser.add_argument("--runs", type=positive, default=3, help="runs to take the median of")
     parser.add_argument("--limit", type=float, default=15, help="the highest ratio of a step")
@@ -80,7 +85,7 @@ def row_of(axis: str, point: Json) -> list[str]:
 
 def measure(arguments: argparse.Namespace) -> Report:
     axes, rows, faults = {}, [], []
-    for axis in arguments.axes:
+    for axis in (name for name in arguments.axes if name in AXES):
         points = [measure_point(arguments, axis, AXES[axis].smallest * 10**step)
                   for step in range(arguments.steps + 1)]
         add_ratios(points)
@@ -88,4 +93,9 @@ def measure(arguments: argparse.Namespace) -> Report:
         rows += [row_of(axis, point) for point in points]
         faults += find_faults(axis, points, arguments.limit)
     header = ["Input", *(title for title, _ in METRICS.values()), "A decision"]
-    return Report({"limit": arguments.limit, "axes": axes}, table(header, rows), faults)
+    figures = cliffs.measure(arguments.build, [name for name in arguments.axes if name not in AXES],
+                             arguments.runs)
+    faults += cliffs.find_faults(figures, arguments.limit / STEP_TARGET)
+    tables = [(header, rows), (["Cliff", "Measured", "Target"], cliffs.rows_of(figures))]
+    return Report({"limit": arguments.limit, "axes": axes, "cliffs": figures},
+                  "\n\n".join(table(*each) for each in tables if each[1]), faults)

@@ -134,6 +134,8 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
   hold.shares.reserve(hold.shares.size() + additions.size());
   const Replica* origin_of = nullptr;
   std::shared_ptr<const Origin> origin;
+  std::size_t opened = 0;
+  bool evicts = false;
   for (Addition& addition : additions) {
     ClusterData& cluster = fleet.clusters.Write(addition.cluster);
     if ((follows || !cluster.quotas.empty() || !cluster.pending.empty()) &&
@@ -150,6 +152,8 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
     if (origin_of == addition.replica) share.origin = origin;
     share.nodes = std::move(addition.nodes);
     if (follows) share.summary_base = SummaryUse(fleet, share);
+    opened += addition.opened.size();
+    evicts = evicts || !addition.victims.empty();
     for (const std::size_t group : addition.opened) AddUpcoming(cluster, group, *fleet.symbols);
     for (const auto& [node, victim] : addition.victims)
       Evict(cluster, node, victim, *fleet.symbols);
@@ -157,8 +161,10 @@ void TakeRoom(FleetData& fleet, const Request& request, std::vector<Addition> ad
     Charge(fleet, share);
   }
   for (const Addition& addition : additions) {
-    if (!addition.opened.empty())
-      SyncUpcoming(fleet.clusters.Write(addition.cluster), *fleet.symbols);
+    if (addition.opened.empty()) continue;
+    // Only a victim can leave an earlier node idle.
+    SyncUpcoming(fleet.clusters.Write(addition.cluster), *fleet.symbols,
+                 evicts ? SIZE_MAX : opened);
   }
   if (!request.affinity_group.empty() || !request.anti_affinity_group.empty()) {
     Request binding = request;

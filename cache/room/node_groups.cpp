@@ -223,7 +223,7 @@ std::vector<std::int32_t> Headrooms(const ClusterData& cluster, Orderer orderer)
 
 Slot AddUpcoming(ClusterData& cluster, std::size_t group, const Interner& interner) {
   GroupState& own = cluster.groups.Write()[group].Write();
-  const std::int64_t serial = own.upcoming.empty() ? 1 : own.upcoming.back().serial + 1;
+  const std::int32_t serial = own.upcoming.empty() ? 1 : own.upcoming.back().serial + 1;
   NodeRecord record = own.spec->fresh;
   // No real node's name has a slash.
   record.name = interner.Intern(own.spec->object.name + "/upcoming-" + std::to_string(serial));
@@ -258,7 +258,7 @@ std::optional<Slot> FindLike(const ClusterData& cluster, Slot upcoming,
   return first;
 }
 
-void SyncUpcoming(ClusterData& cluster, const Interner& interner) {
+void SyncUpcoming(ClusterData& cluster, const Interner& interner, std::size_t newest) {
   const bool sees_all = SeesAllNodes(cluster);
   for (std::size_t index = 0; index < cluster.groups.OrDefault().size(); ++index) {
     const GroupState& seen = *(*cluster.groups)[index];
@@ -266,7 +266,8 @@ void SyncUpcoming(ClusterData& cluster, const Interner& interner) {
     if (seen.upcoming.size() == awaited && seen.ordered == awaited) continue;
     GroupState& group = cluster.groups.Write()[index].Write();
     while (group.upcoming.size() < awaited) AddUpcoming(cluster, index, interner);
-    for (std::size_t i = group.upcoming.size(); i-- > 0 && group.upcoming.size() > awaited;) {
+    const std::size_t first = group.upcoming.size() - std::min(newest, group.upcoming.size());
+    for (std::size_t i = group.upcoming.size(); i-- > first && group.upcoming.size() > awaited;) {
       if (!IsIdle(cluster, group.upcoming[i].slot)) continue;
       RemoveRow(cluster, group.upcoming[i].slot, interner);
       group.upcoming.erase(group.upcoming.begin() + static_cast<std::ptrdiff_t>(i));

@@ -33,8 +33,8 @@ Slot AddUpcoming(ClusterData& cluster, std::size_t group, const Interner& intern
                                            const std::function<bool(const std::string&)>& test);
 
 // Adds the rows that targets call for, and drops those that neither a target nor a reservation
-// does.
-void SyncUpcoming(ClusterData& cluster, const Interner& interner);
+// does. Only the `newest` rows of each group are looked at for that.
+void SyncUpcoming(ClusterData& cluster, const Interner& interner, std::size_t newest = SIZE_MAX);
 
 [[nodiscard]] bool IsMember(const GroupSpec& group, const NodeRecord& node);
 

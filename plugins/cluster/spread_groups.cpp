@@ -4,6 +4,23 @@
 
 namespace placement {
 
+namespace {
+
+// REQUIRES: no cluster has several values of the label or field.
+std::vector<SymbolId> ValuesBySlot(const FleetView& fleet, SymbolId key, bool is_label) {
+  std::vector<SymbolId> values(fleet.block_count() * kBlockRows);
+  for (std::size_t index = 0; index < fleet.block_count(); ++index) {
+    const ClusterBlock block = fleet.block(index);
+    (is_label ? block.labels() : block.fields())
+        .ForEach(key, [&](const LabelEntry& label, const RowMask& rows) {
+          rows.ForEach([&](std::size_t row) { values[SlotAt(index, row)] = label.value; });
+        });
+  }
+  return values;
+}
+
+}  // namespace
+
 std::string_view SpreadKey(const SpreadConstraint& constraint) {
   switch (constraint.field) {
     case SpreadField::kCluster:
@@ -45,6 +62,18 @@ SpreadGroups::SpreadGroups(const SpreadConstraint& constraint, const FleetView& 
   starts_.reserve(clusters.size() + 1);
   groups_.reserve(clusters.size());
   starts_.push_back(0);
+  // Where most clusters are asked about, the blocks' indexes are quicker to read than each cluster.
+  constexpr std::size_t kManyInBlock = 32;
+  if (constraint.field != SpreadField::kZone &&
+      clusters.size() > kManyInBlock * fleet.block_count()) {
+    const std::vector<SymbolId> values =
+        ValuesBySlot(fleet, key, constraint.field == SpreadField::kLabel);
+    for (const Candidate* candidate : clusters) {
+      if (const SymbolId value = values[candidate->slot]) groups_.push_back(group_of(value));
+      starts_.push_back(static_cast<std::uint32_t>(groups_.size()));
+    }
+    return;
+  }
   for (const Candidate* candidate : clusters) {
     const ClusterView cluster = fleet.cluster(candidate->slot);
     for (const LabelSet::Label& label :

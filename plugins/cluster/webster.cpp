@@ -52,11 +52,20 @@ std::int64_t GiveInBulk(std::span<Party* const> open, std::int64_t count,
   auto too_low = std::bit_cast<std::uint64_t>(0x1p-64);
   auto enough = std::bit_cast<std::uint64_t>(0x1p64);
   std::int64_t served = 0;
-  while (enough - too_low > 1 && count - served > std::ssize(open)) {
-    const std::uint64_t middle = too_low + (enough - too_low) / 2;
-    const std::int64_t total = total_above(std::bit_cast<double>(middle));
-    (total <= count ? enough : too_low) = middle;
+  // Shares go nearly as weight / bar, so a few guesses leave fewer replicas than bisection would.
+  constexpr int kGuesses = 3;
+  const std::int64_t aim = count - std::ssize(open) / 16 - 1;
+  double guess = 0;
+  for (const Party* party : open) guess += party->weight / static_cast<double>(2 * aim);
+  for (int step = 0;
+       enough - too_low > 1 && count - served > std::ssize(open) / (step < kGuesses ? 8 : 1);
+       ++step) {
+    auto bar = std::bit_cast<std::uint64_t>(guess);
+    if (step >= kGuesses || bar <= too_low || bar >= enough) bar = too_low + (enough - too_low) / 2;
+    const std::int64_t total = total_above(std::bit_cast<double>(bar));
+    (total <= count ? enough : too_low) = bar;
     if (total <= count) served = total;
+    guess = std::bit_cast<double>(bar) * static_cast<double>(total) / static_cast<double>(aim);
   }
   for (Party* party : open)
     Give(*party, ShareAbove(*party, std::bit_cast<double>(enough), count), pools);

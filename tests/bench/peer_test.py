@@ -16,8 +16,8 @@ class PeerTest(ReportCase):
             if "PLACEMENT_REQUIRE_LIVE" not in os.environ:
                 self.skipTest(error)
         self.report("peer", "--nodes", "40", "--pods", "30", "--runs", "1",
-                    "--workloads", "anti-affinity")
+                    "--workloads", "charts", "--realistic")
         workloads = self.saved("peer")["workloads"]
-        placed = {side: each["placed"] for side, each in workloads["anti-affinity"].items()}
+        placed = {side: each["placed"] for side, each in workloads["charts"].items()}
         self.assertEqual(placed, {"sampled": 30, "everyNode": 30, "placement": 30})
         self.assertEqual(len(peer.find_faults(workloads, 31)), 3)

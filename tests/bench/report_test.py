@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 from support import BUILD, ReportCase
 
-from reporting import results, scaling, stages, vectors
+from reporting import cliffs, results, scaling, stages, vectors
 
 
 @unittest.skipUnless((BUILD / "placement_bench_portable").exists(), "this build has no levels")
@@ -47,6 +47,12 @@ class ScalingTest(ReportCase):
         self.report("plot", "--image", image)
         self.assertIn("4.0 ms (×200)", "".join(ElementTree.parse(image).getroot().itertext()))
 
+    def test_a_cliff_is_measured_against_its_baseline(self):
+        done = self.report("scaling", "--axes", "new-nodes", "--runs", "1", "--limit", "0",
+                           status=1)
+        self.assertRegex(done.stderr, "new-nodes: .* times is over the target")
+        self.assertEqual(list(self.saved("scaling")["cliffs"]), ["new-nodes"])
+
 
 class VerdictsTest(unittest.TestCase):
     def test_scaling_tells_linear_growth_from_worse(self):
@@ -60,6 +66,10 @@ class VerdictsTest(unittest.TestCase):
         self.assertEqual(faults(12), [])
         self.assertEqual(faults(100), ["100 nodes: decideSeconds grew 100 times"])
         self.assertEqual(faults(1, placed=4), ["100 nodes: 4 of 5 were placed"])
+
+    def test_a_cliff_may_exceed_its_target_by_the_allowance(self):
+        self.assertEqual(cliffs.find_faults({"labels": 14, "shared-update": 26e-6}, 1.25),
+                         ["shared-update: 26 µs is over the target"])
 
     def test_stages_notices_other_answers_and_failed_cases(self):
         case = {"case": "Decide", "fleet": "small", "threads": "one-thread", "level": "avx2",

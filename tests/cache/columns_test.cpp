@@ -186,7 +186,7 @@ TEST_CASE("A slot index finds what a multimap would", "[cache][property]") {
 }
 
 TEST_CASE("A resource that nothing has or asks for any more leaves no column", "[cache]") {
-  const detail::SymbolTable symbols;
+  const SymbolTable symbols;
   const Symbol name = symbols.Intern("example.com/widget");
   detail::ResourceTable table;
   const auto count = [&] {

@@ -104,7 +104,7 @@ TEST_CASE("Pack fits exactly what brute force does", "[plugins]") {
       bins.push_back({random.Between(0, 4), own});
     }
     const std::int64_t most = MostThatFits(bins, pools);
-    repair::Budget budget(1'000'000);
+    Budget budget(1'000'000);
     CHECK_FALSE(repair::Pack(bins, pools, most + 1, budget).has_value());
     const auto counts = repair::Pack(bins, pools, most, budget);
     CHECK_FALSE(budget.spent());
@@ -123,7 +123,7 @@ TEST_CASE("Pack fits exactly what brute force does", "[plugins]") {
 
 TEST_CASE("Pack gives up when its budget is spent", "[plugins]") {
   const std::vector<repair::Bin> bins = {{3}, {3}};
-  repair::Budget budget(1);
+  Budget budget(1);
   CHECK_FALSE(repair::Pack(bins, {}, 4, budget).has_value());
   CHECK(budget.spent());
 }

@@ -55,13 +55,13 @@ bool Attempt::Filter() {
       eval.request.only_in.empty() ? filters_.Run() : FilterNamed(filters_, eval);
   std::size_t count = 0;
   for (const RowMask& rows : passed) count += rows.count();
-  candidates.reserve(count);
+  candidates.resize(count);
+  Candidate* next = candidates.data();
   const TieOrder ties(eval.pipeline.ties, eval.request.workload, eval.data.clusters);
   for (std::size_t block = 0; block < passed.size(); ++block) {
     passed[block].ForEach([&](std::size_t row) {
-      Candidate& candidate = candidates.emplace_back();
-      candidate.slot = SlotAt(block, row);
-      candidate.tie = ties.Of(candidate.slot);
+      next->slot = SlotAt(block, row);
+      next++->tie = ties.Of(SlotAt(block, row));
     });
     const ClusterBlock::Flags& flags = eval.fleet.block(block).flags();
     if (eval.pipeline.grows() && !(passed[block] & flags.has_groups).empty()) may_grow_ = true;
@@ -247,11 +247,15 @@ std::optional<Failure> Attempt::Repair(bool proposed) {
                                      proposed, chosen);
 }
 
-bool Attempt::TryRepair() {
-  eval.splitter.CheckDeadline();
+bool Attempt::IsShortOfRoom() const {
   std::int64_t holdings = 0;
   for (const Candidate& each : candidates) holdings += std::int64_t{each.held} + each.cap;
-  if (holdings < eval.units()) return false;
+  return holdings < eval.units();
+}
+
+bool Attempt::TryRepair() {
+  eval.splitter.CheckDeadline();
+  if (IsShortOfRoom()) return false;
   const std::size_t earlier_warnings = warnings.size();
   Context context = ContextFor(Context::Purpose::kPropose);
   const bool found = !eval.pipeline.repairer.Call(&PlacementRepairer::Repair, context,

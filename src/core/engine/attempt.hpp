@@ -52,6 +52,8 @@ class Attempt {
   std::optional<Failure> Propose();
   // Has the repairer check `chosen` if it was `proposed`, and otherwise or on a fault replace it.
   std::optional<Failure> Repair(bool proposed);
+  // Whether all caps together are too few, so that no answer can exist.
+  [[nodiscard]] bool IsShortOfRoom() const;
   // Overwrites `chosen` with the repairer's answer within the present caps, if it finds one.
   bool TryRepair();
   // Puts `chosen` in rank order, without the clusters that get nothing.

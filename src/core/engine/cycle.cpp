@@ -340,7 +340,14 @@ std::optional<Failure> CycleRun::TryGroup(Attempt& attempt, Victims victims, boo
   const Evaluation& eval = attempt.eval;
   const bool is_ours =
       !eval.is_set && (eval.request.placement.by_price || eval.request.placement.by_score);
-  const bool proposed = !failure && !is_ours && (!pinned || attempt.KeepsRunningReplicas());
+  bool proposed = !failure && !is_ours && (!pinned || attempt.KeepsRunningReplicas());
+  // Saying what present room lacks takes a survey of every node, which is wasted if new ones do.
+  if (attempt.may_grow() && attempt.IsShortOfRoom()) {
+    const std::vector<Candidate> present = attempt.candidates;
+    if (Growth(attempt).RaiseCaps()) return RepairUntilItFits(attempt, false);
+    std::ranges::copy(present, attempt.candidates.begin());
+    proposed = false;
+  }
   const std::size_t earlier_warnings = attempt.warnings.size();
   failure = RepairUntilItFits(attempt, proposed);
   if (!attempt.may_grow() || eval.units() == 0) return failure;

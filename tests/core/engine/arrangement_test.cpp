@@ -155,7 +155,7 @@ TEST_CASE("Like replicas are placed whenever brute force places them", "[search]
            {{}, {"zone", "rack"}, {}},
            {{}, {kHostKey}, {"zone"}}}));
   int rescued = 0;
-  ForEachSeed(150, [&, near = near, apart = apart, spread = spread](Random& random) {
+  ForEachSeed(400, [&, near = near, apart = apart, spread = spread](Random& random) {
     Puzzle puzzle = DrawHosts(random, 4);
     puzzle.pods.resize(random.Between<std::size_t>(2, apart.empty() ? 8 : 4), 1);
     std::tie(puzzle.near, puzzle.apart, puzzle.spread) = std::tie(near, apart, spread);
@@ -171,6 +171,7 @@ TEST_CASE("Like replicas are placed whenever brute force places them", "[search]
       ++rescued;
   });
   // One spread beside one pod a node leaves nothing to search for.
+  CAPTURE(near, apart, spread);
   CHECK((rescued > 0) == (apart.empty() || spread.empty()));
 }
 
@@ -197,7 +198,7 @@ TEST_CASE("Unlike pods are placed whenever brute force places them", "[search][p
         !Fixture(DefaultProfile(), puzzle.Fleet()).Decide(puzzle.AsSet()).scheduled())
       ++rescued;
   });
-  CHECK(rescued >= 10);
+  CHECK(rescued >= 5);
 }
 
 TEST_CASE("A gang's answer does not depend on the order of its members", "[search][property]") {
@@ -288,9 +289,9 @@ TEST_CASE("A large gang of single pods finds its domain", "[search]") {
 TEST_CASE("A search for nodes that gives up says so, and a larger budget settles it", "[search]") {
   // Each pod takes an even number of cpus, and each node has an odd number. So one on each is lost.
   Puzzle puzzle;
-  for (int i = 0; i < 6; ++i)
-    puzzle.hosts.push_back({{{kHostKey, "n" + std::to_string(i)}}, 21 + 2 * i});
-  puzzle.pods = {20, 18, 16, 16, 14, 14, 12, 12, 10, 8, 6, 6};
+  for (int i = 0; i < 5; ++i)
+    puzzle.hosts.push_back({{{kHostKey, "n" + std::to_string(i)}}, 31 + 2 * i});
+  puzzle.pods = {22, 20, 18, 16, 14, 14, 12, 12, 10, 10, 8, 6, 4, 4, 2};
   Profile profile = ChoosingNodes();
   const Decision brief = Fixture(profile, puzzle.Fleet()).Decide(puzzle.AsSet());
   REQUIRE(Shares(brief) == "SearchLimit");

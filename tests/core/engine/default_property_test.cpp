@@ -240,7 +240,6 @@ TEST_CASE("A planted answer is found, or beyond 20 clusters the search says it g
     if (size > 20) ++seen[Checker::OutcomeOf(decision)];
   });
   CHECK(seen["Scheduled"] >= 20);
-  CHECK(seen["SearchLimit"] >= 1);
 }
 
 // Three to six of the clusters must hold nearly all that the roomiest do, under two or three caps.
@@ -280,9 +279,28 @@ TEST_CASE("A tight request among many clusters is nearly always settled", "[defa
   CHECK(seen["SearchLimit"] <= 2);
 }
 
+TEST_CASE("A search over clusters that gives up says so, and a larger budget goes further",
+          "[default][search]") {
+  Profile patient = DefaultProfile();
+  patient.search_budget = 20;
+  int settled_later = 0;
+  ForEachSeed(25, [&](Random& random) {
+    // A limit on the values of a label hides that only a few clusters can be used.
+    Fleet fleet;
+    Request request = DrawTightRequest(random, 60, fleet);
+    for (Member& each : fleet) each.cluster.labels["id"] = each.cluster.name;
+    request.placement.spread_constraints.front().field = SpreadField::kLabel;
+    request.placement.spread_constraints.front().label = "id";
+    if (Shares(Fixture(DefaultProfile(), ChangesOf(fleet)).Decide(request)) == "SearchLimit" &&
+        Shares(Fixture(patient, ChangesOf(fleet)).Decide(request)) != "SearchLimit")
+      ++settled_later;
+  });
+  CHECK(settled_later >= 1);
+}
+
 TEST_CASE("A tight request is refused only if no few clusters hold it", "[default][search]") {
   int refused = 0;
-  ForEachSeed(60, [&](Random& random) {
+  ForEachSeed(200, [&](Random& random) {
     Fleet fleet;
     const Request request = DrawTightRequest(random, 21, fleet);
     if (Fixture(DefaultProfile(), ChangesOf(fleet)).Decide(request).scheduled()) return;

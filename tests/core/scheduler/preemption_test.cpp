@@ -232,7 +232,8 @@ TEST_CASE("Passing over nodes that cannot do better changes no victim", "[preemp
       }
     }
     changes.emplace_back(Budget(guarded, random.Between(0, 1)));
-    const Request request = Wanting(random.Between(1, 3), 100, random.Between(1, 3));
+    // The victims that an extender has accepted are never spared, as those of two replicas may be.
+    const Request request = Wanting(random.Between(1, 3), 100, 1);
     const std::string expected = Victims(Fixture(thorough, changes).Decide(request, kPreempt));
     CHECK(Victims(Fixture(DefaultProfile(), changes).Decide(request, kPreempt)) == expected);
     with_victims += expected.starts_with('n') ? 1 : 0;

@@ -15,6 +15,16 @@ struct Use {
   std::int32_t on_unordered = 0;
 };
 
+// The group whose upcoming node this is, unless its target covers the node.
+std::optional<std::size_t> FindUnordered(std::span<const Cow<detail::GroupState>> groups,
+                                         Slot node) {
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    const std::span rows = std::span(groups[group]->upcoming).subspan(groups[group]->ordered);
+    if (std::ranges::find(rows, node, &detail::GroupState::Row::slot) != rows.end()) return group;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterDecision& cluster) {
@@ -22,12 +32,14 @@ void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterD
   const detail::ClusterData& data = eval.data.clusters[candidate.slot];
   const auto& groups = data.groups.OrDefault();
   const Trial* trial = attempt.AddedTo(candidate) > 0 ? attempt.TrialOn(candidate.slot) : nullptr;
-  std::map<Slot, std::size_t> unordered;
-  for (std::size_t group = 0; group < groups.size() && trial != nullptr; ++group) {
-    for (const auto& row : std::span(groups[group]->upcoming).subspan(groups[group]->ordered))
-      unordered[row.slot] = group;
-  }
-
+  // Of the nodes that earlier plans have asked for, those that these replicas use.
+  std::map<Slot, std::optional<std::size_t>> unordered;
+  const auto group_of_unordered = [&](Slot node) {
+    const auto [entry, is_new] = unordered.try_emplace(node);
+    if (is_new && data.block(BlockOf(node)).upcoming.Test(RowOf(node)))
+      entry->second = FindUnordered(groups, node);
+    return entry->second;
+  };
   std::map<std::size_t, Use> uses;
   std::optional<double> cost = 0.0;
   const auto add_cost = [&](std::optional<double> each, std::int64_t count) {
@@ -45,8 +57,8 @@ void ReportScaleUps(const Attempt& attempt, const Candidate& candidate, ClusterD
         uses[*group].opened.insert(pick.node);
         ++uses[*group].on_opened;
         --elsewhere;
-      } else if (const auto found = unordered.find(pick.node); found != unordered.end()) {
-        ++uses[found->second].on_unordered;
+      } else if (const std::optional<std::size_t> planned = group_of_unordered(pick.node)) {
+        ++uses[*planned].on_unordered;
       }
     }
     add_cost(detail::HourlyPriceOf(data, eval.pods.In(candidate.slot)[shape]), elsewhere);

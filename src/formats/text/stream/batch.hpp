@@ -27,7 +27,7 @@ struct Batch {
 
   [[nodiscard]] std::size_t bytes() const { return json.size() + trees.bytes(); }
   // Few enough that their decoded form is still in the processor's cache when it is committed.
-  [[nodiscard]] bool full() const { return items.size() >= 256 || bytes() >= (1U << 20); }
+  [[nodiscard]] bool full() const { return items.size() >= 1024 || bytes() >= (1U << 20); }
   void Clear() {
     list = {};
     items.clear();

@@ -41,7 +41,7 @@ EngineOptions WithoutShortcuts() {
 std::string NodesAndVictims(const Decision& decision) {
   std::string text = Shares(decision);
   for (const ClusterDecision& cluster : decision.clusters) {
-    text += " " + Describe(cluster.nodes);
+    text += " " + testing::Describe(cluster.nodes);
     for (const Preemption& each : cluster.preempt) {
       for (const ObjectRef& victim : each.victims) text += " " + each.node + "/" + victim.name;
     }
