@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
-project(placement VERSION 0.1.0 DESCRIPTION "A multi-cluster placement engine" LANGUAGES CXX)
+file(STRINGS include/placement/version.h version REGEX "PLACEMENT_VERSION_STRING")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+project(placement VERSION ${version} DESCRIPTION "A multi-cluster placement engine" LANGUAGES CXX)
 
 option(PLACEMENT_BUILD_CLI "Build the command line" ${PROJECT_IS_TOP_LEVEL})
 option(PLACEMENT_BUILD_SERVICE "Give the command line its serve, controller and estimator commands"

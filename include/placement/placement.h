@@ -17,15 +17,11 @@
 /* NOLINTBEGIN(modernize-*, readability-identifier-naming) */
 #include <stddef.h>
 
+#include "version.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#define PLACEMENT_VERSION_MAJOR 0
-#define PLACEMENT_VERSION_MINOR 1
-#define PLACEMENT_VERSION_PATCH 0
-#define PLACEMENT_VERSION_NUMBER \
-  (PLACEMENT_VERSION_MAJOR * 1000000L + PLACEMENT_VERSION_MINOR * 1000L + PLACEMENT_VERSION_PATCH)
 
 /* Of the library that is loaded, which should be no older than the header. */
 long placement_version_number(void);

@@ -15,3 +15,4 @@
 #include "placement/scheduler.hpp"  // IWYU pragma: export
 #include "placement/snapshot.hpp"   // IWYU pragma: export
 #include "placement/status.hpp"     // IWYU pragma: export
+#include "placement/version.h"      // IWYU pragma: export

@@ -22,7 +22,6 @@ add_library(placement_main ${cli_sources} $<TARGET_OBJECTS:placement_session>)
 placement_public_library(placement_main cli)
 set_target_properties(placement_main PROPERTIES OUTPUT_NAME placement_cli)
 target_include_directories(placement_main PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(placement_main PRIVATE PLACEMENT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(placement_main
   PUBLIC placement::http placement::kube
   PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> fmt::fmt Threads::Threads)
@@ -44,6 +43,14 @@ if(PLACEMENT_BUILD_SERVICE)
   find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
   placement_add_part(placement_service service ../remote/net/server)
+  file(GLOB schemas CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/schemas/*.json)
+  add_custom_command(OUTPUT documents.cpp
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=documents.cpp -DVERSION=${PROJECT_VERSION}
+            -DSCHEMAS=${PROJECT_SOURCE_DIR}/schemas -P ${CMAKE_CURRENT_SOURCE_DIR}/service/embed.cmake
+    DEPENDS service/embed.cmake ${schemas} ${PROJECT_SOURCE_DIR}/include/placement/version.h
+    COMMENT "Embedding the schemas"
+    VERBATIM)
+  target_sources(placement_service PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/documents.cpp)
   placement_add_part(placement_controller ../karmada/controller)
   placement_optimise_lightly(placement_controller)
   placement_add_part(placement_estimator ../karmada/estimator)

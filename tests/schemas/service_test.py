@@ -97,7 +97,7 @@ class Service(unittest.TestCase):
     def test_every_route_and_every_member(self):
         self.start("--fleet", "outage/fleet")
         self.await_log("ready")
-        for path in ("/healthz", "/readyz", "/metrics", "/v1/fleet"):
+        for path in ("/healthz", "/readyz", "/metrics", "/version", "/openapi.json", "/v1/fleet"):
             self.call(path)
         self.call("/v1/whatif?each=region")
         self.call("/v1/whatif?rebalance&maxMoves=1")
@@ -181,7 +181,7 @@ class Service(unittest.TestCase):
         token_file.write_text(TOKEN)
         self.start("--token-file", token_file, "--fleet", "-")
         for path in OPERATIONS:
-            loading = 200 if path in ("/healthz", "/metrics") else 503
+            loading = 503 if path.startswith(("/v1/", "/readyz")) else 200
             is_open = NODES[operation_at(path)].get("security") == []
             self.call(path, status=loading if is_open else 401)
             self.call(path, status=loading, headers={"Authorization": f"Bearer {TOKEN}"})

@@ -16,10 +16,6 @@ set_target_properties(placement_c PROPERTIES
 target_include_directories(placement_c
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
   PRIVATE ${PROJECT_SOURCE_DIR})
-math(EXPR version_number
-  "${PROJECT_VERSION_MAJOR} * 1000000 + ${PROJECT_VERSION_MINOR} * 1000 + ${PROJECT_VERSION_PATCH}")
-target_compile_definitions(placement_c PRIVATE
-  PLACEMENT_PROJECT_VERSION="${PROJECT_VERSION}" PLACEMENT_PROJECT_VERSION_NUMBER=${version_number})
 target_link_libraries(placement_c PRIVATE
   fmt::fmt LibRE2::LibRE2 TBB::tbb Threads::Threads simdjson::simdjson LibYAML::LibYAML
   LibLua::LibLua)

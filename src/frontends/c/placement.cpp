@@ -13,9 +13,6 @@
 #include "src/frontends/session/reply.hpp"
 #include "src/frontends/session/session.hpp"
 
-static_assert(PLACEMENT_VERSION_NUMBER == PLACEMENT_PROJECT_VERSION_NUMBER,
-              "placement.h and CMakeLists.txt must state the same version");
-
 struct placement_scheduler {
   std::shared_ptr<placement::frontend::Session> session;
   std::stop_source stop;
@@ -125,7 +122,7 @@ Reply Open(Bytes options, placement_scheduler_t** scheduler) {
 extern "C" {
 
 long placement_version_number() { return PLACEMENT_VERSION_NUMBER; }
-const char* placement_version() { return PLACEMENT_PROJECT_VERSION; }
+const char* placement_version() { return PLACEMENT_VERSION_STRING; }
 
 const char* placement_reply_json(const placement_reply_t* reply, size_t* length) {
   if (length != nullptr) *length = reply == nullptr ? 0 : reply->json.size();

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "src/frontends/service/access.hpp"
+#include "src/frontends/service/documents.hpp"
 #include "src/frontends/service/gate.hpp"
 #include "src/frontends/service/metrics.hpp"
 #include "src/frontends/service/routes.hpp"
@@ -84,6 +85,7 @@ struct Target {
   std::string_view name = "other";
   std::string_view method;  // Empty if it leads nowhere.
   const Route* route = nullptr;
+  const Document* document = nullptr;
 
   [[nodiscard]] bool probe() const { return name == kHealth || name == kReadiness; }
 };
@@ -94,6 +96,9 @@ Target TargetOf(std::string_view path) {
   }
   for (const std::string_view own : {kHealth, kReadiness, kMetrics}) {
     if (own == path) return {own, "GET"};
+  }
+  for (const Document& document : Documents()) {
+    if (document.path == path) return {document.path, "GET", nullptr, &document};
   }
   return {};
 }
@@ -220,11 +225,16 @@ class Service::Impl {
 
   net::Response Answer(net::Connection& connection, net::Exchange& exchange, const Target& target,
                        std::optional<Gate::Pass>& pass) {
-    if (!target.probe()) access_.Check(exchange, connection.certified());
+    if (!target.probe() && target.document == nullptr)
+      access_.Check(exchange, connection.certified());
     if (target.method.empty())
       throw net::HttpError(404, fmt::format("there is no route {:?}", exchange.path()));
     if ((exchange.method() == "HEAD" ? "GET" : exchange.method()) != target.method)
       throw net::HttpError(405, fmt::format("{} takes {}", target.name, target.method));
+    if (target.document != nullptr) {
+      const Query none(exchange.query(), {});
+      return {.body = std::string(target.document->json)};
+    }
     if (target.route == nullptr) return AnswerOwn(target.name, exchange.query());
 
     const Route& route = *target.route;

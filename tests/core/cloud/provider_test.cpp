@@ -7,8 +7,9 @@
 #include "placement/simulated_provider.hpp"
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fake_host.hpp"
+#include "placement/testing/provider_contract.hpp"
 #include "tests/core/cloud/bare_provider.hpp"
-#include "tests/core/cloud/provider_contract.hpp"
+#include "tests/core/cloud/provider_helpers.hpp"
 #include "tests/support/catch.hpp"
 
 namespace placement {
@@ -60,18 +61,32 @@ SimulatedCloud CloudOf(SimulatedGroup group, std::shared_ptr<const Clock> clock)
           .clock = std::move(clock)};
 }
 
-contract::Subject SubjectOf(SimulatedGroup group) {
+testing::ProviderUnderTest SubjectOf(SimulatedGroup group) {
   const auto clock = std::make_shared<FakeClock>();
   return {Must(SimulatedProvider::Create(CloudOf(std::move(group), clock))), "pool",
           [clock] { clock->Advance(minutes(2)); }};
 }
 
+void CheckKeepsContract(const std::function<testing::ProviderUnderTest()>& make) {
+  CHECK(testing::CheckProviderContract(make) == Strings());
+}
+
+TEST_CASE("The contract names the rules that a provider breaks", "[scaling]") {
+  const Strings broken = testing::CheckProviderContract([] {
+    testing::ProviderUnderTest stalled = SubjectOf(PlainGroup());
+    stalled.settle = [] {};
+    return stalled;
+  });
+  REQUIRE_FALSE(broken.empty());
+  CHECK_THAT(broken.front(), ContainsSubstring("and nodes follow: expected"));
+}
+
 TEST_CASE("A simulated provider of node groups keeps the contract", "[scaling]") {
-  contract::CheckProvider([] { return SubjectOf(PlainGroup()); });
+  CheckKeepsContract([] { return SubjectOf(PlainGroup()); });
 }
 
 TEST_CASE("A simulated provider of Cluster API objects keeps the contract", "[scaling]") {
-  contract::CheckProvider([] {
+  CheckKeepsContract([] {
     SimulatedGroup group = Must(GroupFromClusterApi(MachineDeployment())).value();
     group.nodes = {"first", "second"};
     return SubjectOf(std::move(group));
@@ -79,8 +94,8 @@ TEST_CASE("A simulated provider of Cluster API objects keeps the contract", "[sc
 }
 
 TEST_CASE("A provider without optional operations keeps the contract", "[scaling]") {
-  contract::CheckProvider([] {
-    return contract::Subject{std::make_shared<contract::BareProvider>(), "pool", [] {}};
+  CheckKeepsContract([] {
+    return testing::ProviderUnderTest{std::make_shared<contract::BareProvider>(), "pool", [] {}};
   });
 }
 
@@ -154,7 +169,8 @@ TEST_CASE("The simulated cloud runs on its clock and fails when told to", "[scal
     const ResourceList requests =
         Resources({{"cpu", "500m"}, {"memory", "4Gi"}, {"nvidia.com/gpu", "1"}});
     CHECK(Must(prices->PodPrice({.containers = {{.requests = requests}}}, {}, end)) == 5);
-    CHECK(contract::Lacks(prices->NodePrice({.name = "stranger"}, {}, end).status()));
+    CHECK(prices->NodePrice({.name = "stranger"}, {}, end).status().code() ==
+          Status::Code::kNotImplemented);
   }
   SECTION("GPUs are known by their label or by their resource") {
     CHECK(provider->GetAvailableGpuTypes() == Strings{"t4"});

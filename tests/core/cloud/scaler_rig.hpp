@@ -11,7 +11,7 @@
 #include "placement/simulated_provider.hpp"
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fake_host.hpp"
-#include "tests/core/cloud/provider_contract.hpp"
+#include "tests/core/cloud/provider_helpers.hpp"
 
 namespace placement::contract {
 

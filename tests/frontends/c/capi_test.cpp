@@ -107,6 +107,9 @@ TEST_CASE("The C library counts capacity, keeps workloads together and finds fix
 TEST_CASE("The C library states its version", "[capi]") {
   CHECK(placement_version_number() == PLACEMENT_VERSION_NUMBER);
   CHECK(std::string(placement_version()) == PLACEMENT_PROJECT_VERSION);
+  CHECK(std::to_string(PLACEMENT_VERSION_MAJOR) + '.' + std::to_string(PLACEMENT_VERSION_MINOR) +
+            '.' + std::to_string(PLACEMENT_VERSION_PATCH) ==
+        PLACEMENT_VERSION_STRING);
 }
 
 TEST_CASE("placement_open refuses bad options and gives no handle", "[capi]") {

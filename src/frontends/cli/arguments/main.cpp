@@ -6,6 +6,7 @@
 
 #include "placement/main.hpp"
 #include "placement/text.hpp"
+#include "placement/version.h"
 #include "src/frontends/cli/arguments/commands.hpp"
 #include "src/frontends/cli/command.hpp"
 
@@ -24,7 +25,7 @@ std::string Explain(const CLI::App& app, const CLI::ParseError& error) {
 
 int RunCommand(int argc, char** argv, const Registry& registry) {
   CLI::App app("Places workloads on the clusters and nodes of a Kubernetes fleet.", "placement");
-  app.set_version_flag("--version", "placement " PLACEMENT_VERSION);
+  app.set_version_flag("--version", "placement " PLACEMENT_VERSION_STRING);
   app.require_subcommand(1);
   app.get_formatter()->column_width(36);
   app.footer("Example:\n  placement place --fleet samples/fleet -f samples/karmada");

@@ -1,0 +1,15 @@
+/* The version of these headers, for C and C++. CMakeLists.txt reads it from here. */
+
+#ifndef PLACEMENT_VERSION_H
+#define PLACEMENT_VERSION_H
+
+#define PLACEMENT_VERSION_MAJOR 0
+#define PLACEMENT_VERSION_MINOR 1
+#define PLACEMENT_VERSION_PATCH 0
+#define PLACEMENT_VERSION_STRING "0.1.0"
+
+/* For comparisons: version 1.2.3 is 1002003. */
+#define PLACEMENT_VERSION_NUMBER \
+  (PLACEMENT_VERSION_MAJOR * 1000000L + PLACEMENT_VERSION_MINOR * 1000L + PLACEMENT_VERSION_PATCH)
+
+#endif
