@@ -76,7 +76,9 @@ Result<std::size_t> Cache::Impl::Replace(const std::string& cluster, Deletion::K
     return Status::Invalid("cluster", "name the cluster whose objects to replace");
   if (kind == ObjectKind::kCluster || kind.in_control_plane) {
     return Status::Invalid(
-        "kind", fmt::format("a cluster holds no {}; give a kind such as kNode", kind.name));
+        "kind",
+        fmt::format("a {} is not an object inside a member cluster; give a kind such as kNode",
+                    kind.name));
   }
   if (Status status = ValidateChanges(objects); !status.ok()) return status;
   detail::ObjectNames kept;

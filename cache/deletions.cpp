@@ -110,9 +110,12 @@ Status Validate(const Deletion& deletion) {
   if (kind.name.empty()) return Status::Invalid("kind", "it has no name; give one such as kNode");
   if (deletion.cluster.empty() != kind.in_control_plane) {
     return Status::Invalid(
-        "cluster", kind.in_control_plane
-                       ? fmt::format("a {} is the control plane's; leave it empty", kind.name)
-                       : "it is empty; name the cluster");
+        "cluster",
+        kind.in_control_plane
+            ? fmt::format(
+                  "a {} belongs to the control plane, not to a cluster; leave this field empty",
+                  kind.name)
+            : "it is empty; name the cluster");
   }
   if (kind == ObjectKind::kCluster) {
     if (deletion.name.empty() && deletion.namespace_name.empty()) return {};

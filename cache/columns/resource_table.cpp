@@ -31,9 +31,10 @@ ResourceTable::Values& ResourceTable::Entry::Add(Cow<Values>& column, Column& ex
                                                  std::int64_t delta) {
   std::int64_t sum = 0;
   if (__builtin_add_overflow(exact[row], delta, &sum) || sum == INT64_MIN) {
-    throw std::overflow_error(fmt::format(
-        "with it, the amounts of {:?} on one node or in one summary add up to more than {}",
-        resource.text(), INT64_MAX));
+    throw std::overflow_error(
+        fmt::format("with this change, the amounts of {:?} on one node or in one summary add up to "
+                    "more than {}",
+                    resource.text(), INT64_MAX));
   }
   nonzero += static_cast<int>(sum != 0) - static_cast<int>(exact[row] != 0);
   Values& own = column.Write();

@@ -179,10 +179,11 @@ Limit ApplyPriorityClass(const PriorityClass* found, PodSpec& pod) {
   const PriorityClass resolved = found != nullptr ? *found : PriorityClass();
   const std::string cause = name.empty() ? "PriorityClass" : "PriorityClass " + name;
   if (pod.states_priority && pod.priority != resolved.value)
-    return {cause, fmt::format("the pod states the priority {}, where it would get {}",
+    return {cause, fmt::format("the pod sets spec.priority to {}, but admission would give it {}",
                                pod.priority, resolved.value)};
   if (pod.states_preemption_policy && pod.may_preempt != resolved.may_preempt)
-    return {cause, "the pod states another preemptionPolicy than it would get"};
+    return {cause,
+            "the pod sets a preemptionPolicy other than the one that admission would give it"};
   // A request that no API server will see may have a bare number, which stands.
   if (pod.priority_class_name.empty() && !pod.states_priority && pod.priority != 0) return {};
   pod.priority_class_name = name;
@@ -256,8 +257,8 @@ class MemberAdmission final : public PodRewriter {
         return refusal;
     } else if (!rules.ranges.empty()) {
       unchecked.push_back({.what = "LimitRange",
-                           .message = "the namespace has one, and the pod's containers are not "
-                                      "known; give the workload's manifest"});
+                           .message = "the namespace has a LimitRange, and the pod's containers "
+                                      "are not known; give the workload's manifest"});
     }
     if (classes.checks_priority) {
       if (Limit refusal = ApplyPriorityClass(classes.priority, pod); !refusal.cause.empty())

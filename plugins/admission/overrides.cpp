@@ -50,13 +50,15 @@ class ApplyOverrides final : public PodRewriter {
         !std::ranges::equal(result.components, request.components, {}, &Component::name,
                             &Component::name)) {
       return {.unchecked = {{.what = "overrides",
-                             .message = "the overrides leave other pod sets than were counted; "
-                                        "place the overridden manifest on this cluster alone"}}};
+                             .message =
+                                 "the override policies add, remove or rename components of the "
+                                 "workload; place the overridden manifest on this cluster alone"}}};
     }
     request.pod = std::move(result.pod);
     request.components = std::move(result.components);
     if (!result.replicas) return {.made_anew = true};
-    return {.warnings = {fmt::format("{} sets the count to {} where it applies, whatever the share",
+    return {.warnings = {fmt::format("{} sets the count to {} in the clusters where it "
+                                     "applies, however the replicas are divided",
                                      result.replicas_from, *result.replicas)},
             .count = Outcome::Count{*result.replicas, result.replicas_from},
             .made_anew = true};

@@ -82,9 +82,10 @@ class NodeAffinityScoring final : public Rewriter {
         status = Status::Invalid(
             "spec.priority", fmt::format("{} is out of range; write 0 to 255", config.priority));
       } else if (!priorities.emplace(config.namespace_name, config.priority).second) {
-        status = Status::Invalid(
-            "spec.priority",
-            fmt::format("{} is taken in this namespace; give each its own", config.priority));
+        status = Status::Invalid("spec.priority",
+                                 fmt::format("{} is taken by another PodPlacementConfig in "
+                                             "this namespace; give each its own",
+                                             config.priority));
       }
       status =
           status.In(fmt::format("PodPlacementConfig {}/{}", config.namespace_name, config.name));

@@ -92,8 +92,7 @@ class NodeOvercommitment final : public NodeFilter {
     if (first_bad != nullptr) {
       cycle.warnings.push_back(fmt::format(
           "node {}{} of {} has an overcommit annotation that cannot be read: a bad ratio counts as "
-          "1, "
-          "and a bad original_allocatable_cpu closes the node",
+          "1, and a bad original_allocatable_cpu keeps new pods off the node",
           *first_bad, bad > 1 ? fmt::format(" (and {} more)", bad - 1) : "", cycle.cluster.name()));
     }
     return Verdict::kRun;

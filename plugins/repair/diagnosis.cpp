@@ -164,7 +164,8 @@ Failure DiagnoseStaying(const Cycle& cycle, const Problem& problem) {
     fit += item.most;
   }
   if (fit >= problem.total) {
-    return {.message = fmt::format("{} cannot keep the rules around those that run",
+    return {.message = fmt::format("{} cannot meet the spread constraints and replica limits while "
+                                   "the running replicas stay where they are",
                                    Count(problem.total, "replica")),
             .limited_by = "running replicas"};
   }

@@ -206,7 +206,7 @@ class NamedCause(CommandCase):
 
     def test_a_folder_that_links_to_itself(self):
         (self.folder / "again").symlink_to(".")
-        self.assert_refused(place({"-f": self.folder}), "again: links to a folder that it lies in")
+        self.assert_refused(place({"-f": self.folder}), "again: is a symbolic link to one of its")
 
     def test_bad_amounts(self):
         field = "request.json:1: PlacementRequest web: spec.template.spec.containers"
@@ -229,7 +229,8 @@ class NamedCause(CommandCase):
             'fleet.json:2: Pod p: spec.containers: their requests for "cpu" add up to more than')
         self.assert_refused(
             self.place_objects(fleet=[node(), resident("p", big), resident("q", big), node("b")]),
-            'fleet.json:3: Pod "default/q" of cluster "default": with it, the amounts of "memory"')
+            'fleet.json:3: Pod "default/q" of cluster "default": with this change, the amounts '
+            'of "memory"')
 
     def test_sums_over_nodes_and_replicas_are_exact(self):
         asked = request({"containers": [asking(memory="3Ei")]}, replicas=100)

@@ -217,7 +217,8 @@ TEST_CASE("Cheapest is Aggregated by price", "[io][growth]") {
     CHECK(loaded->requests.at(0).placement.by_price);
   }
   CHECK_FALSE(read("Aggregated", "")->requests.at(0).placement.by_price);
-  CHECK_THAT(ErrorOf(read("Weighted", rule)), ContainsSubstring("refines Aggregated"));
+  CHECK_THAT(ErrorOf(read("Weighted", rule)),
+             ContainsSubstring("replicaDivisionPreference is Aggregated"));
 }
 
 TEST_CASE("An EngineConfiguration sets how to grow", "[io][growth]") {

@@ -145,7 +145,8 @@ TEST_CASE("A kind that holds containers is counted as described, or not placed",
       ContainsSubstring("Widget w: spec.roles[0].pod: is required"));
   CHECK_THAT(ErrorOf(describe("podSets: [{template: /spec/pod}]")),
              ContainsSubstring("put dots between the fields"));
-  CHECK_THAT(ErrorOf(describe("divisible: true")), ContainsSubstring("needs exactly one pod set"));
+  CHECK_THAT(ErrorOf(describe("divisible: true")),
+             ContainsSubstring("needs exactly one entry in podSets"));
 }
 
 TEST_CASE("Without a policy, what cannot be divided goes whole to one cluster", "[workloads]") {

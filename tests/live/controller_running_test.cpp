@@ -254,7 +254,7 @@ TEST_CASE("A shadow reports the partial placement that the controller would writ
   CHECK(Await([&] { return shadow.Metric("compared_total") == 2; }));
   INFO(shadow.process().output());
   CHECK(shadow.Said(R"("theirs":[{"name":"a","replicas":2}],"ours":[{"name":"a","replicas":4}])"));
-  CHECK(shadow.Said("where ours writes a partial one"));
+  CHECK(shadow.Said("where this engine would place some of the replicas"));
 }
 
 }  // namespace

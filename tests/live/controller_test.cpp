@@ -129,7 +129,7 @@ TEST_CASE("The controller follows the rules on a binding's policy", "[controller
   CHECK(said(R"(its policy "front": annotation placement/rules: replicaLimit: unknown field)"));
   cap(stage.Path("web"), 0);
   CHECK_STANDING("web", "Success b:4");
-  CHECK(said(R"(its own placement/rules count in place of those of its policy "front")"));
+  CHECK(said(R"(annotation placement/rules is used in place of the one on its policy "front")"));
 }
 
 TEST_CASE("The controller takes over from Karmada's scheduler", "[controller]") {

@@ -285,10 +285,11 @@ TEST_CASE("What may not be read is said, and counts once it may", "[feed]") {
   CHECK(live.Room() == 20);
   CHECK_THAT(live.Doubt(), ContainsSubstring("judged by its summary") && ContainsSubstring("403"));
   CHECK_THAT(live.Warnings(), ContainsSubstring("cannot read priorityclasses"));
-  CHECK_THAT(WarningsIn(live.ToldOf("web").at(0).request.value().warnings),
-             ContainsSubstring("its workload was not read") && ContainsSubstring("403") &&
-                 ContainsSubstring(R"(any placement/rules of its policy "capped" may have been )"
-                                   "missed: cannot read clusterpropagationpolicies"));
+  CHECK_THAT(
+      WarningsIn(live.ToldOf("web").at(0).request.value().warnings),
+      ContainsSubstring("its workload was not read") && ContainsSubstring("403") &&
+          ContainsSubstring(R"(placement/rules on the binding's policy "capped", it may have been )"
+                            "missed: cannot read clusterpropagationpolicies"));
 
   world.member.Patch("/apis/rbac.authorization.k8s.io/v1/clusterroles/feed-nodes",
                      R"({"rules": [

@@ -141,7 +141,7 @@ class Safety(Planning):
 
     def test_pods_that_may_not_be_evicted(self):
         scratch = {"volumes": [{"name": "tmp", "emptyDir": {}}]}
-        marked = "shop/web-5d4f8c-0: it is marked against eviction"
+        marked = "shop/web-5d4f8c-0: it has an annotation that forbids eviction"
         local = "shop/web-5d4f8c-0: it has local data"
         for spec, annotations, expected in (
             ({}, {}, None),
@@ -236,7 +236,7 @@ class Safety(Planning):
         self.assertIn("no other node", self.pin_of([*more, gpus("n1", 1)]))
 
     def test_a_pod_that_ignores_a_cordon_could_come_back(self):
-        self.assertIn("a node that is to go",
+        self.assertIn("a node that the plan removes",
                       self.pin_of(pods("web", ["n2"], tolerations=[{"operator": "Exists"}])))
 
     def test_a_pending_pod_keeps_its_room(self):

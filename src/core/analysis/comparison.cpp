@@ -22,13 +22,14 @@ std::int64_t RunningReplicasMoved(const Request& request, const Decision& decisi
 
 std::string WhySoundAnswersDiffer(const Decision& ours, const Decision& theirs) {
   if (ours.affinity_name != theirs.affinity_name) {
-    return fmt::format("it keeps the rules too, but uses the group {} where ours uses {}",
-                       theirs.affinity_name, ours.affinity_name);
+    return fmt::format(
+        "Karmada keeps the rules too, but uses the affinity group {} where this engine uses {}",
+        theirs.affinity_name, ours.affinity_name);
   }
   const bool by_nodes =
       std::ranges::count(ours.clusters, Basis::kNodes, &ClusterDecision::basis) > 0;
   return fmt::format(
-      "it keeps the rules too, but weighs the clusters differently: ours goes by {}",
+      "Karmada keeps the rules too, but weighs the clusters differently: this engine goes by {}",
       by_nodes ? "the room that passes every node filter" : "its own room and scores");
 }
 
@@ -36,8 +37,10 @@ std::vector<std::string> ReasonsAgainst(const Pipeline& pipeline, const Snapshot
                                         const Request& request, const Decision& ours,
                                         const Decision& theirs) {
   if (theirs.failure) {
-    return {fmt::format("it gives up ({}), although ours keeps every rule and fits",
-                        ToString(theirs.failure->reason))};
+    return {
+        fmt::format("Karmada gives up ({}), although this engine finds a placement that keeps "
+                    "every rule and fits",
+                    ToString(theirs.failure->reason))};
   }
   std::vector<std::string> reasons =
       FaultsOf(pipeline, snapshot, request, TotalsOf(theirs), theirs.affinity_name);
@@ -51,11 +54,12 @@ std::vector<std::string> ReasonsAgainst(const Pipeline& pipeline, const Snapshot
   const std::int64_t moved = RunningReplicasMoved(request, theirs);
   if (const std::int64_t ours_moved = RunningReplicasMoved(request, ours);
       moved > ours_moved && !request.fresh) {
-    reasons.push_back(fmt::format("it moves {} of the running replicas, and ours {}", moved,
-                                  ours_moved == 0 ? "none" : std::to_string(ours_moved)));
+    reasons.push_back(
+        fmt::format("Karmada moves {} of the running replicas, and this engine moves {}", moved,
+                    ours_moved == 0 ? "none" : std::to_string(ours_moved)));
   }
   if (reasons.empty()) {
-    reasons.push_back(ours.failure ? "ours refuses: " + ours.failure->message
+    reasons.push_back(ours.failure ? "this engine finds no placement: " + ours.failure->message
                                    : WhySoundAnswersDiffer(ours, theirs));
   }
   return reasons;

@@ -25,7 +25,9 @@ std::vector<Drain::Block> Drain::Blocks() const {
   for (const auto& [name, own] : budgets_) {
     std::string message;
     if (own.overlaps) {
-      message = "a pod has a second budget, and the API server evicts no such pod";
+      message =
+          "one of its pods is also covered by another PodDisruptionBudget, and the API server "
+          "refuses to evict such a pod";
     } else if (own.evicted > own.allowed && own.unreplaced >= own.allowed) {
       message = fmt::format("it allows {}, and {} must go", Counted(own.allowed, "disruption"),
                             Counted(own.evicted, "pod"));

@@ -260,18 +260,21 @@ std::vector<std::string> NoteWhatLossesMiss(const Snapshot& snapshot,
   }
   std::vector<std::string> notes;
   if (options.each && reached.size() < snapshot.cluster_count()) {
-    notes.push_back(fmt::format("clusters without a {} are never lost; the fleet has {}",
-                                NameOf(*options.each), snapshot.cluster_count() - reached.size()));
+    notes.push_back(
+        fmt::format("clusters without a {} are not lost in any scenario; the fleet has {} of them",
+                    NameOf(*options.each), snapshot.cluster_count() - reached.size()));
   }
   if (with_more_zones > 0) {
-    notes.push_back(
-        fmt::format("a cluster with several zones is lost whole with any of them unless its nodes' "
-                    "zones are known, which applies to {}",
-                    with_more_zones));
+    notes.push_back(fmt::format(
+        "a cluster that spans several zones, and whose nodes' zones are not known, counts as "
+        "wholly lost when any one of its zones is; this applies to {} of the clusters",
+        with_more_zones));
   }
   if (without_nodes > 0 && !(options.lose_nodes.empty() && options.each_nodes.empty())) {
-    notes.push_back(fmt::format("clusters whose nodes are not known lose none; the fleet has {}",
-                                without_nodes));
+    notes.push_back(
+        fmt::format("no loss of nodes is simulated in clusters whose nodes are not known; the "
+                    "fleet has {} of them",
+                    without_nodes));
   }
   return notes;
 }

@@ -118,7 +118,7 @@ class Rebalancer {
     }
     std::vector<std::string> notes;
     if (left_over_ > 0)
-      notes.push_back(fmt::format("the limit leaves {} of the moves undone", left_over_));
+      notes.push_back(fmt::format("the limit on moves leaves {} of the moves undone", left_over_));
     if (!beyond_repair_.empty()) {
       constexpr std::size_t kMostNamed = 5;
       const std::size_t count = beyond_repair_.size();

@@ -49,16 +49,22 @@ class BindingsByCluster {
 
 Status Check(const Engine& engine, const WhatIfOptions& options) {
   if (options.max_moves && (!options.rebalance || *options.max_moves < 0))
-    return Status::Invalid("", "a limit on moves is 0 or more, and goes with rebalancing");
+    return Status::Invalid(
+        "", "the limit on moves must be 0 or more, and can be set only when rebalancing");
   if (options.each && !options.each_nodes.empty())
-    return Status::Invalid("", "lose either each value of a field or of a node label, not both");
+    return Status::Invalid("",
+                           "the options to lose each cluster, region, zone or provider and to lose "
+                           "nodes by each value of a label cannot be combined; give one");
   std::set<std::string> seen;
   for (const Request& change : options.changes) {
     const ObjectRef& workload = change.workload;
     const std::string name = workload.kind + ' ' + FullName(workload);
     if (const Status status = engine.Validate(change); !status.ok()) return status.In(name);
     if (!seen.insert(detail::WorkloadKey(workload)).second)
-      return Status::Invalid("", "it is changed twice; give its manifest or its binding").In(name);
+      return Status::Invalid(
+                 "",
+                 "the changes name this workload twice; give either its manifest or its binding")
+          .In(name);
   }
   return {};
 }

@@ -93,17 +93,20 @@ Status Describe(SimulatedCloud cloud, ChangeBatch& changes, std::vector<std::str
   std::map<std::string, NodeGroupInfo> groups;
   for (const SimulatedGroup& group : cloud.groups) {
     if (!group.fresh) {
-      notes.push_back(fmt::format(
-          "node group {:?}: passed over: no template: nothing says what its new nodes have",
-          group.name));
+      notes.push_back(
+          fmt::format("node group {:?}: passed over: no template says what resources and labels "
+                      "its new nodes have",
+                      group.name));
       continue;
     }
     NodeGroupInfo& info = groups[group.name] = InfoOf(cloud.cluster, group);
     if (!group.options || !group.options->zero_or_max || scaling.maximums.empty()) continue;
     // It would jump to its maximum, whatever a plan had checked against the limits.
     info.max_size = std::clamp(info.target_size, info.min_size, info.max_size);
-    notes.push_back(fmt::format(
-        "node group {:?}: grows all at once, so under limits no plan grows it", group.name));
+    notes.push_back(
+        fmt::format("node group {:?}: can only grow straight to its maximum size, which could "
+                    "exceed the cluster's resource limits, so no nodes are added to it",
+                    group.name));
   }
   for (const SimulatedMachineType& type : cloud.machine_types) {
     NodeGroupInfo offer = InfoOf(cloud.cluster, type);

@@ -96,7 +96,9 @@ Result<RefreshReport> Scaler::Impl::Refresh() {
   for (const auto& [name, group] : groups_) {
     if (!group.options.zero_or_max || scaling_.maximums.empty()) continue;
     round.Warn(Place(name),
-               Status::Invalid("", "grows all at once, so under limits no plan grows it"));
+               Status::Invalid("",
+                               "can only grow straight to its maximum size, which could exceed the "
+                               "cluster's resource limits, so no nodes are added to it"));
   }
   if (Status status = Publish(); !status.ok()) return status;
   return std::move(round.report);

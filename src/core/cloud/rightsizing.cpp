@@ -20,7 +20,8 @@ Status CheckDrained(const Snapshot& snapshot, const std::string& cluster_name,
   const std::optional<ClusterInfo> info = snapshot.FindCluster(cluster_name);
   const detail::ClusterData* cluster = info ? &detail::Access::Data(*info) : nullptr;
   const std::optional<Slot> node = cluster != nullptr ? cluster->FindNode(name) : std::nullopt;
-  if (!node) return conflict("the cache does not know it, so it cannot tell that it is drained");
+  if (!node)
+    return conflict("the node is not in the cache, so there is no way to check that it is drained");
   if (!cluster->row(*node).node->unschedulable) return conflict("cordon and drain it first");
   for (const Cow<detail::Resident>& pod : cluster->row(*node).residents) {
     if (!pod->is_pod) return conflict("room on it is reserved");

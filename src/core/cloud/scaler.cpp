@@ -52,8 +52,10 @@ ApplyReport Scaler::Impl::Apply(std::span<const Decision> decisions, const Apply
   std::map<std::string, std::int32_t> targets;
   for (const Decision& decision : decisions) {
     if (options.atomic && !decision.scheduled()) {
-      return {Status::Invalid("", fmt::format("{:?} was not placed, so its gang orders nothing",
-                                              decision.request.name))};
+      return {Status::Invalid(
+          "",
+          fmt::format("{:?} was not placed, so no nodes are ordered for any request of its gang",
+                      decision.request.name))};
     }
     for (const ClusterDecision& cluster : decision.clusters) {
       if (cluster.name != options_.cluster) continue;

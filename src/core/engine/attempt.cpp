@@ -410,7 +410,7 @@ Limit Attempt::LimitOf(const Candidate& candidate) const {
   if (const auto& exclusive = eval.request.exclusive;
       exclusive && trial != nullptr && candidate.cap < candidate.room)
     return {"exclusive topology",
-            "each group needs a value of " + exclusive->node_label + " to itself"};
+            "each group of pods needs a value of " + exclusive->node_label + " to itself"};
   if (eval.pipeline.repairs() && trial != nullptr && trial->stuck() != nullptr) {
     if (Limit limit = trial->stuck()->WhatLimits(); !limit.cause.empty()) return limit;
   }

@@ -195,7 +195,9 @@ bool CycleRun::LeaveAlone(const FleetView& fleet, const Request& request) {
         "its scheduling is suspended; clear spec.suspension.scheduling to place it"};
   } else if (request.follows) {
     decision_.clusters = InPlace(fleet, request.previous);
-    AddWarning(decision_, "it has no placement of its own, and follows the workloads that need it");
+    AddWarning(decision_,
+               "this object has no placement of its own, and goes wherever the workloads that "
+               "depend on it go");
   } else if (request.finished && pipeline_.guards_running) {
     decision_.clusters = InPlace(fleet, LetGo(fleet, request, request.previous));
     AddWarning(decision_, "the Job has finished, so it takes no room");
@@ -369,7 +371,7 @@ std::optional<Failure> CycleRun::RepairUntilItFits(Attempt& attempt, bool propos
     if (attempt.TryOnNodes()) return failure;
   }
   throw PluginError(attempt.eval.pipeline.repairer.name,
-                    "it keeps giving clusters more than their cap");
+                    "the plugin keeps giving clusters more replicas than their cap allows");
 }
 
 // Node groups come after present room, which has given `failure` or an answer. If the groups do no

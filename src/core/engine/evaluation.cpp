@@ -29,8 +29,9 @@ Evaluation::Evaluation(const Pipeline& pipeline, const Snapshot& snapshot, const
 
 std::string_view Evaluation::BarToPreemption() const {
   if (!pipeline.repairs()) return "this profile does not preempt";
-  if (request.groups && pods.size() > 1) return "its groups have unlike pods";
-  if (request.exclusive) return "its groups need domains to themselves";
+  if (request.groups && pods.size() > 1)
+    return "the workload's groups have more than one kind of pod";
+  if (request.exclusive) return "each of the workload's groups needs a topology domain to itself";
   for (const Replica& replica : pods.as_written()) {
     if (!replica.pod->spec.may_preempt) return "its preemptionPolicy is Never";
     if (detail::VictimsAreLeaving(data, nominated, replica.pod_class->priority))

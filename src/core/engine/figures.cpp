@@ -34,8 +34,9 @@ std::unique_ptr<const Request> ReconcileFigures(const Pipeline& pipeline, const 
     std::unique_ptr<Request> divided = OnFigures(request);
     divided->missing_facts.push_back(
         {.what = "workload",
-         .message = "its pods are a set, which is divided between clusters here, so only the "
-                    "binding's replicaRequirements count; let it go to one cluster"});
+         .message = "the workload's pods work as one set, but are divided between clusters here, "
+                    "so only the binding's replicaRequirements count; let the policy place the "
+                    "workload in one cluster"});
     return divided;
   }
   auto whole = std::make_unique<Request>(request);

@@ -86,7 +86,8 @@ Faults Judge(Attempt& attempt, const Totals& used) {
 Faults FaultsOf(const Pipeline& pipeline, const Snapshot& snapshot, const Request& request,
                 std::span<const ClusterReplicas> totals, std::string_view group) try {
   if (request.IsWorkload() && request.replicas == 0 && request.components.empty())
-    return SumOf(totals) == 0 ? Faults() : Faults{"it has replicas, and wants none"};
+    return SumOf(totals) == 0 ? Faults()
+                              : Faults{"the placement has replicas, but the workload asks for 0"};
   Prepared prepared;
   if (const std::optional<Failure> failure = Prepare(pipeline, snapshot, request, prepared))
     return {failure->message};

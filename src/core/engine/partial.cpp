@@ -66,7 +66,8 @@ void FillWithinCaps(Attempt& attempt, std::span<const std::int32_t> floors, std:
                       [](const Candidate* a, const Candidate* b) { return RanksBefore(*a, *b); });
     if (attempt.TryOnNodes()) return;
   }
-  throw PluginError(repairer.name, "it keeps giving clusters more than their cap");
+  throw PluginError(repairer.name,
+                    "the plugin keeps giving clusters more replicas than their cap allows");
 }
 
 // Makes attempt.chosen the placement with the most replicas that fit, up to `total`, where each

@@ -31,13 +31,13 @@ Replacement PlanReplacement(Evaluation& eval, const AffinityGroup* group) {
     }
     if (fit < anew && eval.running->change_is_inferred) {
       const std::string cause = attempt.LimitOf(each).cause;
-      return {.refusal = Failure{
-                  FailureReason::kWouldMoveReplicas,
-                  fmt::format("its template asks for more than its pods in {} have, and only {} of "
-                              "{} such replicas fit there ({}); trigger a reschedule to let "
-                              "running replicas move",
-                              wanted.name, fit, anew, cause),
-                  cause, anew - fit}};
+      return {.refusal =
+                  Failure{FailureReason::kWouldMoveReplicas,
+                          fmt::format("the workload's pod template requests more than its running "
+                                      "pods in {} do, and only {} of {} such replicas fit there "
+                                      "({}); trigger a reschedule to let running replicas move",
+                                      wanted.name, fit, anew, cause),
+                          cause, anew - fit}};
     }
     pinned.placement.replica_limits.push_back(
         {{.cluster_names = {wanted.name}}, wanted.replicas - anew + fit});

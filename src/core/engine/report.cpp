@@ -187,10 +187,11 @@ void NoteRoomBeyondGrades(const Attempt& attempt, const Candidate& candidate,
   if (beyond <= 0) return;
   decision.unchecked.push_back(
       {"node sizes", cluster,
-       fmt::format("the resource models vouch for {} of the {} added replicas, and only the "
-                   "summary for the rest; to check them, add the output of "
-                   "\"kubectl get nodes,pods -A -o json\" from this cluster to the fleet",
-                   candidate.room, attempt.AddedTo(candidate))});
+       fmt::format(
+           "the cluster's resource models show room for {} of the {} added replicas, and the rest "
+           "fit only by the totals of its resource summary; to check them, add the output of "
+           "\"kubectl get nodes,pods -A -o json\" from this cluster to the fleet",
+           candidate.room, attempt.AddedTo(candidate))});
 }
 
 void ListFullClusters(const Attempt& attempt, Decision& decision) {

@@ -148,11 +148,14 @@ Limit ApplyRuntimeClass(const RuntimeClass* found, PodSpec& pod) {
   const std::string cause = "RuntimeClass " + pod.runtime_class_name;
   if (found == nullptr) return {cause, "the cluster has no such class"};
   if (!pod.overhead.empty() && pod.overhead != found->overhead)
-    return {cause, "the pod states another overhead"};
+    return {cause, "the pod's spec.overhead differs from that of the RuntimeClass"};
   pod.overhead = found->overhead;
   for (const auto& [key, value] : found->node_selector) {
     if (pod.node_selector.emplace(key, value).first->second != value)
-      return {cause, fmt::format("it needs {}={}, against the pod's nodeSelector", key, value)};
+      return {cause,
+              fmt::format(
+                  "the class selects nodes with {}={}, which conflicts with the pod's nodeSelector",
+                  key, value)};
   }
   pod.tolerations.insert(pod.tolerations.end(), found->tolerations.begin(),
                          found->tolerations.end());

@@ -18,7 +18,8 @@ Status CheckAlternative(const DeviceRequest::Alternative& wanted) {
 }
 
 Status CheckDeviceRequest(const DeviceRequest& request) {
-  if (request.alternatives.empty()) return Status::Invalid("", "needs exactly or firstAvailable");
+  if (request.alternatives.empty())
+    return Status::Invalid("", "needs one of the fields exactly and firstAvailable");
   if (request.alternatives.size() == 1 && request.alternatives.front().name.empty())
     return CheckAlternative(request.alternatives.front()).Under("exactly");
   return checks::Each("firstAvailable", request.alternatives, CheckAlternative, kMostAlternatives);

@@ -181,8 +181,9 @@ Status Validate(const Request& request) {
   }
   if (request.on_every_node && (request.replicas != 0 || request.components.size() != 1 ||
                                 request.components.front().replicas != 0))
-    return Status::Invalid("spec.components",
-                           "what runs on every node has one component, and no count");
+    return Status::Invalid(
+        "spec.components",
+        "a workload that runs on every node must have exactly one component, and no replica count");
 
   if (request.exclusive && (!request.groups || request.components.front().replicas == 0))
     return Status::Invalid("exclusive", "needs groups whose first component has replicas");

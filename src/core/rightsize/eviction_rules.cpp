@@ -15,7 +15,7 @@ std::string BarToRemoving(const detail::NodeRecord& node) {
 std::string BarToEvicting(const detail::Resident& pod, detail::BudgetMatcher& budgets) {
   const PodClass& own = *pod.pod_class;
   if (!own.controller) return "it has no owner";
-  if (own.eviction_bar == EvictionBar::kMarked) return "it is marked against eviction";
+  if (own.eviction_bar == EvictionBar::kMarked) return "it has an annotation that forbids eviction";
   if (own.eviction_bar == EvictionBar::kLocalData) return "it has local data";
   if (detail::IsPerNode(pod)) return "";
   const std::vector<const PodDisruptionBudget*> covering = budgets.Covering(pod);

@@ -76,7 +76,7 @@ Pin WhyItStays(const Site& site, const Layout& layout, Id node) {
     const Id pod = tried.stuck.front().pod;
     const std::string cause = rehearser.Explain(layout, tried, pod).cause;
     return {FullNameOf(*site.inventory.pods[pod].resident),
-            cause.empty() ? "it would get a node that is to go"
+            cause.empty() ? "it would be rescheduled onto a node that the plan removes"
                           : "no other node takes it (" + cause + ")"};
   }
   if (const Rehearsal tried = rehearser.Try(layout, {{node}}, {}); !tried.works()) {

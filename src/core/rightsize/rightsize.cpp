@@ -88,8 +88,8 @@ void AddNotes(const Sites& sites, bool leaves_more, RightsizePlan& plan) {
         "groups with prices");
   }
   if (unpriced > 0)
-    plan.notes.push_back(
-        fmt::format("{} without a price stay, and count for nothing", Counted(unpriced, "node")));
+    plan.notes.push_back(fmt::format("{} without a price will be kept, and left out of the costs",
+                                     Counted(unpriced, "node")));
   if (unseen > 0)
     plan.notes.push_back(fmt::format("the nodes of {} are not known, so none is removed there",
                                      Counted(unseen, "cluster")));
@@ -110,9 +110,10 @@ Result<RightsizePlan> Rightsize(const Engine& engine, const Snapshot& snapshot,
   using namespace rightsize;  // NOLINT(*-using-namespace)
   const auto& impl = detail::Access::ImplOf(engine);
   if (!impl.pipeline.grows())
-    return Status::Invalid("", "this profile plans no nodes; rightsize with the default profile");
+    return Status::Invalid(
+        "", "this profile cannot plan changes to nodes; rightsize with the default profile");
   if (options.max_moves && *options.max_moves < 0)
-    return Status::Invalid("", "a limit on moves is 0 or more");
+    return Status::Invalid("", "the limit on moves must be 0 or more");
   Fork seated(snapshot);
   SeatPendingPods(impl.pipeline, seated);
   const Snapshot fleet = seated.GetSnapshot();

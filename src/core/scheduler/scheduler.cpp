@@ -28,9 +28,9 @@ class SteadyClock final : public Clock {
 };
 
 Status NoReservation() {
-  return Status::Of(
-      Status::Code::kNotFound,
-      "it has no reservation, or that has expired or been replaced; schedule it again");
+  return Status::Of(Status::Code::kNotFound,
+                    "the workload has no reservation, or its reservation has expired or been "
+                    "replaced; schedule it again");
 }
 
 bool NamesTwice(std::span<const Request> requests) {

@@ -36,7 +36,8 @@ BalancedAllocationArgs DecodeBalanced(Value args) {
   args.CheckFields({"apiVersion", "kind", "resources"});
   return {.resources = args["resources"].List([](Value value) {
     const ResourceWeight resource = DecodeResourceWeight(value);
-    if (resource.weight != 1) value["weight"].Fail("must be 1: this plugin weighs all alike");
+    if (resource.weight != 1)
+      value["weight"].Fail("must be 1: this plugin gives every resource the same weight");
     return resource.name;
   })};
 }

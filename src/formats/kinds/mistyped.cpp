@@ -50,9 +50,11 @@ void CheckNoStandIn(const Object& object) {
                           Quote(root["message"].Text())));
   }
   if (object.Is(kOwnGroup, "PriceTable"))
-    root.Fail("it holds for every fleet; give it with --config");
+    root.Fail("a PriceTable is configuration, not part of a fleet; give it with --config");
   if (object.group() == "kustomize.config.k8s.io") {
-    root.Fail("its patches are not applied here; pipe in the output of kubectl kustomize");
+    root.Fail(
+        "this is a kustomize file, whose patches are not applied here; pipe in the output of "
+        "kubectl kustomize");
   }
 }
 

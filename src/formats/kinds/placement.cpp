@@ -123,12 +123,15 @@ void AddRules(Value rules, Placement& placement) {
   if (const Value weight = rules["dynamicWeight"]; weight.present()) {
     placement.by_score = weight.OneOf<bool>({{"Score", true}});
     if (placement.division != Division::kDynamicWeight)
-      weight.Fail("refines AvailableReplicas; set that as the placement's dynamicWeight");
+      weight.Fail(
+          "works only if the placement's own dynamicWeight is AvailableReplicas; set that too");
   }
   if (const Value division = rules["replicaDivisionPreference"]; division.present()) {
     placement.by_price = division.OneOf<bool>({{"Cheapest", true}});
     if (placement.division != Division::kAggregated) {
-      division.Fail("refines Aggregated; set that as the placement's replicaDivisionPreference");
+      division.Fail(
+          "works only if the placement's own replicaDivisionPreference is Aggregated; set that "
+          "too");
     }
   }
   for (const Value limit : rules["replicaLimits"].Items()) {
@@ -266,7 +269,8 @@ PropagationPolicy DecodePolicy(const Object& object) {
   }
   if (spec["schedulePriority"].present()) {
     policy.warnings.emplace_back(
-        "the policy's schedulePriority is not applied; the pod's own priority orders the run");
+        "the policy's schedulePriority is not applied; workloads are placed in the order of their "
+        "pods' priority");
   }
   return policy;
 }

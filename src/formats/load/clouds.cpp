@@ -184,9 +184,10 @@ class CloudBuilder {
     group.target_size = std::max(group.target_size, static_cast<std::int32_t>(group.nodes.size()));
     if (!group.fresh && machines.sample) group.fresh = TemplateFrom(*machines.sample);
     if (group.fresh && group.nodes.empty() && group.target_size > 0) {
-      clouds_.notes.push_back(fmt::format(
-          "no node of cluster {} is marked as one of group {}, so all {} may count as upcoming",
-          cloud.cluster, group.name, group.target_size));
+      clouds_.notes.push_back(
+          fmt::format("no node of cluster {} is marked as one of group {}, so all {} of the "
+                      "group's nodes may be counted as still to join the cluster",
+                      cloud.cluster, group.name, group.target_size));
     }
   }
 

@@ -156,9 +156,9 @@ void ContinueWithoutBinding(const Snapshot& fleet, Request& manifest) {
   const std::int64_t running = SumOf(manifest.previous);
   if (!manifest.observed || manifest.previous.size() < 2 || running <= manifest.replicas) return;
   manifest.warnings.push_back(
-      fmt::format("it runs {} replicas in {} clusters, and the manifest's {} count for all of them "
-                  "together; if "
-                  "each cluster gets this manifest, give one cluster at a time as --fleet",
+      fmt::format("the workload runs {} replicas in {} clusters, and the manifest's count of {} is "
+                  "taken as the total for all of them; if each cluster gets this manifest, give "
+                  "one cluster at a time as --fleet",
                   running, manifest.previous.size(), manifest.replicas));
 }
 

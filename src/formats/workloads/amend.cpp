@@ -61,9 +61,9 @@ Request UnderPolicy(const PropagationPolicy& policy, const Request& binding) {
   if (binding.anti_affinity_group.starts_with(policy.anti_affinity_label_key + '='))
     request.anti_affinity_group = binding.anti_affinity_group;
   if (!binding.policy.empty() && binding.policy != policy.name) {
-    request.warnings.push_back(
-        fmt::format("Karmada keeps it with the policy {} until that is deleted or preempted",
-                    Quote(binding.policy)));
+    request.warnings.push_back(fmt::format(
+        "Karmada keeps this workload under the policy {} until that policy is deleted or preempted",
+        Quote(binding.policy)));
   }
   return request;
 }

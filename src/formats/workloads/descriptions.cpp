@@ -106,7 +106,8 @@ WorkloadDescription DecodeWorkloadDescription(Value entry) {
                                   DecodePath(entry["selector"])};
   if (description.divisible &&
       (description.pod_sets.size() != 1 || !description.pod_sets.front().each.empty()))
-    entry["divisible"].Fail("needs exactly one pod set, without each");
+    entry["divisible"].Fail(
+        "needs exactly one entry in podSets, and that entry must not have the field \"each\"");
   return description;
 }
 

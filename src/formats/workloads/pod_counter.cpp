@@ -23,7 +23,9 @@ struct OperatorKind {
 };
 
 void WarnOfSidecars(const Object& /*object*/, Expansion& out) {
-  out.warnings.emplace_back("it adds containers to other workloads' pods, which were not counted");
+  out.warnings.emplace_back(
+      "this object adds containers to other workloads' pods, and those containers were not "
+      "counted");
 }
 
 constexpr auto kOperators = std::to_array<OperatorKind>({
@@ -54,7 +56,8 @@ void ExpandBuiltIn(const Object& object, const Tree* runtime, Expansion& out) {
   if (object.Is("argoproj.io", "Rollout") && object.spec()["template"].empty() &&
       object.spec()["workloadRef"].present()) {
     out.uncounted =
-        "its pods are those of its workloadRef; give it that workload's template as its own";
+        "the Rollout takes its pods from its workloadRef; copy that workload's template into the "
+        "Rollout's spec.template";
     return;
   }
   if (const WorkloadDescription* known =

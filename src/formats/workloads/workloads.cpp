@@ -213,9 +213,10 @@ void WarnOfPodGroup(Request& binding) {
   if (!binding.pod) return;
   if (const auto group = binding.pod->labels.find(PodGroup::kLabel);
       group != binding.pod->labels.end())
-    AddOnce(
-        fmt::format("it is decided apart from the rest of its PodGroup {}", Quote(group->second)),
-        binding);
+    AddOnce(fmt::format(
+                "this binding is placed on its own, not together with the rest of its PodGroup {}",
+                Quote(group->second)),
+            binding);
 }
 
 }  // namespace placement::io

@@ -109,7 +109,7 @@ void ReadMix(std::string_view text, RequestMix& mix) {
   mix.duplicated = odds[2].value_or(0);
   mix.static_weight = odds[3].value_or(0);
   if (mix.dynamic_weight + mix.aggregated + mix.duplicated + mix.static_weight == 0) {
-    Fail("--mix", "all odds are 0; give at least one division more");
+    Fail("--mix", "all odds are 0; give at least one division odds above 0, as in dynamic=1");
   }
 }
 

@@ -63,7 +63,8 @@ Status AddPlainCluster(std::shared_ptr<const kube::Client> client,
 
 Result<kube::LiveFleetOptions> ToFleetOptions(const LiveSource& source) {
   if (source.contexts.size() > 1)
-    return Status::Invalid("--context", "this command reads Karmada's control plane; give one");
+    return Status::Invalid("--context",
+                           "this command reads Karmada's control plane; give one context only");
   return WithFirstContext(source);
 }
 
@@ -81,9 +82,9 @@ Result<kube::LiveFleetOptions> ToAnyFleetOptions(const LiveSource& source) {
     // A lone server that does not answer may be Karmada's, and reading it says what is wrong.
     if (clients.size() == 1 && (!is_karmada.ok() || *is_karmada)) return options;
     if (is_karmada.ok() && *is_karmada)
-      return Status::Invalid(
-          "--context " + client->config().context,
-          "it is Karmada's control plane, which has its own members; give it alone");
+      return Status::Invalid("--context " + client->config().context,
+                             "this context is Karmada's control plane, which has its own members; "
+                             "give no other --context with it");
   }
   if (source.summaries_only)
     return Status::Invalid("--summaries-only",

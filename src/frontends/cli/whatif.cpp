@@ -99,7 +99,8 @@ void PrintResult(const WhatIfArguments& arguments, const Snapshot& before,
 int AskWhatIf(const WhatIfArguments& arguments) {
   if (arguments.call.compare_profile == arguments.source.profile)
     return Refuse(Status::Invalid("--compare-profile",
-                                  "it is the profile that decides; leave out --profile"));
+                                  "names the same profile as --profile, so there is nothing to "
+                                  "compare; leave out --profile"));
   Result<WhatIfOptions> options = frontend::OptionsOf(arguments.call, arguments.source.threads);
   if (!options.ok()) return Refuse(options.status());
   Result<Workspace> workspace = OpenWorkspace(arguments.source);

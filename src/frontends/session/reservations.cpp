@@ -133,10 +133,12 @@ Reply Session::Impl::Replay(const RecentReplies::Made& made, bool batch) const {
 Reply Session::Reserve(std::string text, const CallOptions& options) {
   constexpr std::size_t kLongestKey = 255;
   if (options.independent)
-    return Refusal(Status::Invalid("independent", "reservations always see each other"));
+    return Refusal(Status::Invalid("independent",
+                                   "cannot be used when reserving, because each reservation takes "
+                                   "room from the next; leave it out"));
   if (options.idempotency_key.size() > kLongestKey)
-    return Refusal(
-        Status::Invalid("idempotency key", fmt::format("it has at most {} bytes", kLongestKey)));
+    return Refusal(Status::Invalid("idempotency key",
+                                   fmt::format("is too long; use at most {} bytes", kLongestKey)));
   using Made = RecentReplies::Made;
   const auto reserve = [&](Made& made) { return impl_->Reserve(std::move(text), options, made); };
   if (options.idempotency_key.empty()) {

@@ -152,7 +152,7 @@ Reply Session::Impl::ReadCall(std::string text, const CallOptions& call,
                               LoadedRequests& loaded) const {
   constexpr int kMostAlternatives = 1'000'000;
   if (call.decide.top < 0 || call.decide.top > kMostAlternatives)
-    return Refusal(Status::Invalid("top", fmt::format("it is from 0 to {}", kMostAlternatives)));
+    return Refusal(Status::Invalid("top", fmt::format("must be from 0 to {}", kMostAlternatives)));
   Result<LoadedRequests> read = Read(std::move(text), scheduler->cache().GetSnapshot(), false);
   if (!read.ok()) return Refusal(read.status());
   const std::size_t count = read->requests.size();
@@ -173,10 +173,11 @@ Reply Session::Impl::ReadCall(std::string text, const CallOptions& call,
 
 Reply Session::Decide(std::string text, const CallOptions& options) const {
   if (options.gang)
-    return Refusal(
-        Status::Invalid("gang", "it goes with reserving; to decide one, use a PodGroup"));
+    return Refusal(Status::Invalid(
+        "gang", "applies only when reserving; to decide a gang without reserving, use a PodGroup"));
   if (options.together && options.independent)
-    return Refusal(Status::Invalid("together", "it excludes independent; give one of the two"));
+    return Refusal(
+        Status::Invalid("together", "cannot be combined with independent; give one of the two"));
   LoadedRequests loaded;
   if (Reply refusal = impl_->ReadCall(std::move(text), options, loaded); !refusal.ok())
     return refusal;

@@ -86,9 +86,9 @@ Result<std::unique_ptr<kube::LiveFleet>> Host::Watch(std::function<void(Observed
 
 Result<Ending> Run(ControllerOptions options, const Surroundings& around) {
   if (around.engine.profile.nodes == Nodes::kChosen) {
-    return Status::Invalid(
-        "nodes",
-        "is chosen, but Karmada's members pick their pods' nodes themselves; leave it out");
+    return Status::Invalid("nodes",
+                           "is set to \"chosen\", but Karmada's members pick their pods' nodes "
+                           "themselves; leave it out");
   }
   if (!options.shadow) {
     if (options.scheduler_name.empty()) options.scheduler_name = "placement";

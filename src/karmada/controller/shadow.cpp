@@ -197,7 +197,8 @@ std::vector<std::string> Shadow::JudgeAll(const Snapshot& fleet, Time now) {
 std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
   const BindingState& state = *answer.seen.state;
   if (!answer.seen.request)
-    return Difference(state, {"ours cannot read it: " + answer.seen.error}, [](io::Writer&) {});
+    return Difference(state, {"this engine cannot read the binding: " + answer.seen.error},
+                      [](io::Writer&) {});
 
   const Request& theirs = *answer.seen.request;
   Request request = theirs;
@@ -224,16 +225,20 @@ std::string Shadow::Judge(const Answer& answer, Fork& fork) const {
   if (state.succeeded()) {
     reasons = engine_.Judge(fleet, request, theirs.previous, state.group);
   } else if (ours.scheduled()) {
-    reasons.push_back("it gives up, although ours keeps every rule and fits: " +
-                      state.scheduled->message);
+    reasons.push_back(
+        "Karmada gives up, although this engine finds a placement that keeps every rule and "
+        "fits: " +
+        state.scheduled->message);
   } else if (SameTotals(theirs.previous, request.previous)) {
-    reasons.emplace_back("it leaves the placement as it was, where ours writes a partial one");
+    reasons.emplace_back(
+        "Karmada leaves the placement as it was, where this engine would place some of the "
+        "replicas");
   } else if (!theirs.previous.empty()) {
     reasons.emplace_back("both give up, but leave different placements");
   } else {
-    reasons.emplace_back("it has erased the previous placement, which ours keeps");
+    reasons.emplace_back("Karmada has erased the previous placement, which this engine would keep");
   }
-  if (ours.failure) reasons.push_back("ours refuses: " + ours.failure->message);
+  if (ours.failure) reasons.push_back("this engine finds no placement: " + ours.failure->message);
   if (reasons.empty()) reasons.emplace_back("both keep the rules, but weigh clusters differently");
   return Difference(state, reasons, [&](io::Writer& out) {
     WriteTotals("before", request.previous, out);

@@ -151,9 +151,9 @@ class Estimator {
 
 Status Run(const EstimatorOptions& options, const Surroundings& around) {
   if (around.engine.profile.nodes == Nodes::kChosen) {
-    return Status::Invalid(
-        "nodes",
-        "is chosen, but Karmada's members pick their pods' nodes themselves; leave it out");
+    return Status::Invalid("nodes",
+                           "is set to \"chosen\", but Karmada's members pick their pods' nodes "
+                           "themselves; leave it out");
   }
   const Result<Engine> engine = Engine::Create(around.engine);
   if (!engine.ok()) return engine.status();

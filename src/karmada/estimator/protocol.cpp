@@ -126,7 +126,7 @@ std::vector<Component> DecodeComponents(const std::vector<std::string_view>& mes
                                         std::size_t& total) {
   total += messages.size();
   if (total > kMostComponents)
-    RefuseCall(fmt::format("a call may have {} components", kMostComponents));
+    RefuseCall(fmt::format("a call may have at most {} components", kMostComponents));
   std::vector<Component> components;
   for (const std::string_view bytes : messages) {
     const Message each(bytes);

@@ -92,13 +92,15 @@ void BindingBook::FollowPolicy(Binding& binding) const {
   const std::string_view rules = policies_.RulesOf(*binding.policy);
   if (!binding.own_rules.empty()) {
     if (rules.empty() || rules == binding.own_rules) return;
-    binding.policy_warning = fmt::format("its own {} count in place of those of its policy {:?}",
-                                         io::kRulesAnnotation, name);
+    binding.policy_warning = fmt::format(
+        "the binding's own annotation {} is used in place of the one on its policy {:?}",
+        io::kRulesAnnotation, name);
     return;
   }
   if (const std::string_view doubt = policies_.DoubtOf(*binding.policy); !doubt.empty()) {
-    binding.policy_warning = fmt::format("any {} of its policy {:?} may have been missed: {}",
-                                         io::kRulesAnnotation, name, doubt);
+    binding.policy_warning = fmt::format(
+        "if there is an annotation {} on the binding's policy {:?}, it may have been missed: {}",
+        io::kRulesAnnotation, name, doubt);
   }
   if (rules.empty()) return;
   binding.policy_rules = rules;

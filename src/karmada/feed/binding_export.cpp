@@ -14,7 +14,7 @@ Result<std::string> BindingBook::Exported(const Binding& binding) const {
   const auto unread = [](std::string why) {
     return Status::Of(Status::Code::kFailed, std::move(why));
   };
-  if (binding.joined == nullptr) return unread("it was being read");
+  if (binding.joined == nullptr) return unread("the workload was still being read");
   const io::Workload& whole = binding.joined->workload;
   if (whole.manifest == nullptr) return unread(whole.problem);
   std::string line = io::Abridge(io::Object(io::Value(*whole.manifest)),

@@ -25,7 +25,8 @@ std::vector<T> ValuesOf(const std::map<ObjectKey, T>& objects) {
 
 Status CheckFleetOptions(const LiveFleetOptions& options) {
   if (options.control_plane == nullptr && (options.members.empty() || options.summaries_only))
-    return Status::Invalid("control_plane", "is required, unless plain members are to be read");
+    return Status::Invalid("control_plane",
+                           "is required, unless `members` lists clusters to read without Karmada");
   for (const auto& [name, client] : options.members) {
     if (client == nullptr) return Status::Invalid(name, "has no client").Under("members");
   }

@@ -195,7 +195,8 @@ void GroupBook::Rebuild(const std::string& cluster, State& state, ChangeBatch& c
       changes.push_back(std::move(change));
     }
   } catch (const io::InputError& error) {
-    notes.push_back("no node group counts in " + error.status().ToString());
+    notes.push_back("the node groups are ignored because of an error in " +
+                    error.status().ToString());
   }
   for (const std::string& name : state.published) {
     if (names.contains(name)) continue;

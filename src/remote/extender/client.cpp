@@ -62,7 +62,8 @@ Status CheckTls(const HttpExtenderOptions::Tls& tls) {
   }
   if ((tls.cert_file.empty() && tls.cert_data.empty()) !=
       (tls.key_file.empty() && tls.key_data.empty())) {
-    return Status::Invalid("", "has half of a client's identity; give a certificate and its key");
+    return Status::Invalid(
+        "", "has only one of the client certificate and its key; give a certificate and its key");
   }
   struct Source {
     const char* field;

@@ -46,7 +46,8 @@ Status Pages::Read(std::string_view body, const std::function<void(const Item&)>
   }
   const io::Value metadata = (*root)["metadata"];
   const std::string_view token = metadata["continue"].Text();
-  if (!token.empty() && token == token_) metadata["continue"].Fail("does not advance");
+  if (!token.empty() && token == token_)
+    metadata["continue"].Fail("is the same as on the previous page, so the list would never end");
   const std::vector<std::string_view> texts = io::ChildTexts(io::MemberText(*root, body, "items"));
   std::size_t index = 0;
   for (const io::Value item : (*root)["items"].Items()) {

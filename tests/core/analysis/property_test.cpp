@@ -286,7 +286,7 @@ TEST_CASE("A comparison finds fault with Karmada only where the checker does", "
     INFO(ToJson(result.main.bindings.front()));
     REQUIRE_FALSE(comparison.reasons.empty());
     if (!comparison.decision.scheduled()) return;
-    const bool blamed = !comparison.reasons.front().starts_with("it keeps the rules too");
+    const bool blamed = !comparison.reasons.front().starts_with("Karmada keeps the rules too");
     ++seen[blamed ? "blamed" : "sound"];
     if (blamed) CHECK(Checker(fleet, request).Fault(comparison.decision) != "");
   });

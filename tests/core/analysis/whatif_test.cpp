@@ -177,7 +177,8 @@ TEST_CASE("A change starts from where its binding is", "[whatif]") {
       {"a new workload", fleet, change(TestRequest(1).Named("new")), "new >b:1"},
   })));
   CHECK(ErrorOf(Ask(fleet, {.changes = {TestRequest(1), TestRequest(2)}})) ==
-        "Deployment default/web: it is changed twice; give its manifest or its binding");
+        "Deployment default/web: the changes name this workload twice; give either its manifest or "
+        "its binding");
   CHECK_THAT(ErrorOf(Ask(fleet, change(TestRequest(-1)))),
              Catch::Matchers::StartsWith("Deployment default/web: spec.replicas"));
 }
@@ -251,7 +252,7 @@ TEST_CASE("Rebalancing says what it left undone", "[whatif]") {
       {.rebalance = true, .max_moves = 2});
   CHECK(result.fits());
   CHECK(result.notes ==
-        std::vector<std::string>{"the limit leaves 3 of the moves undone",
+        std::vector<std::string>{"the limit on moves leaves 3 of the moves undone",
                                  "no move would mend the placement of default/stuck"});
 }
 
@@ -283,10 +284,11 @@ TEST_CASE("A comparison says what is wrong with the other answer", "[whatif]") {
        "it puts 10 replicas in region eu, where maxPercent 80 allows 8"},
       {{},
        TestRequest(4).Spread(SpreadField::kCluster, 2, 0),
-       "it gives up (SchedulerError), although ours keeps every rule and fits"},
+       "Karmada gives up (SchedulerError), although this engine finds a placement that keeps every "
+       "rule and fits"},
       {{},
        TestRequest(6).Previous({{"c", 2}}).Spread(SpreadField::kCluster, 1, 1),
-       "it moves 2 of the running replicas, and ours none"},
+       "Karmada moves 2 of the running replicas, and this engine moves none"},
       {{TestCluster("a").Room(12).NotReady()},
        TestRequest(5),
        "it uses a, which ClusterReady rejects: not ready"},
@@ -295,7 +297,7 @@ TEST_CASE("A comparison says what is wrong with the other answer", "[whatif]") {
        "5 of its replicas fit on no node of a"},
       {{TestNode("c", "n").Allocatable({{"cpu", "16"}})},
        TestRequest(11),
-       "it keeps the rules too"},
+       "Karmada keeps the rules too"},
   }));
   ChangeBatch fleet = {Site("a", 12, 0, "eu"), Site("b", 8, 0, "eu"), Site("c", 2, 0, "us"),
                        row.request};

@@ -149,7 +149,7 @@ TEST_CASE("A zero-or-max group grows straight to its maximum", "[scaling]") {
   cloud.cluster = "cloud";
   Rig limited(TwoGroups());
   limited.Use(Must(SimulatedProvider::Create(cloud)));
-  CHECK_THAT(limited.Pass(0), ContainsSubstring("under limits no plan grows it"));
+  CHECK_THAT(limited.Pass(0), ContainsSubstring("can only grow straight to its maximum size"));
   CHECK(PlanOf(limited.Decide(1)) == "dear:1");
 }
 

@@ -125,7 +125,7 @@ Option& Option::operator+=(const Option& other) {
 Result<std::shared_ptr<const Expanders>> Expanders::Create(const GrowthOptions& options) {
   for (const Expander expander : options.expanders) {
     if (std::ranges::count(options.expanders, expander) > 1)
-      return Status::Invalid("growth.expanders", "lists one twice");
+      return Status::Invalid("growth.expanders", "lists an expander twice; keep one");
   }
   try {
     return std::shared_ptr<const Expanders>(std::make_shared<const Chain>(options));

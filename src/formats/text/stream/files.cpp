@@ -65,7 +65,9 @@ class FolderReader {
     const fs::path real = fs::canonical(folder);
     if (std::ranges::find(open_, real) != open_.end()) {
       throw InputError(
-          Status::Invalid("", "links to a folder that it lies in; remove it").In(folder.string()));
+          Status::Invalid("",
+                          "is a symbolic link to one of its own parent folders; remove the link")
+              .In(folder.string()));
     }
     open_.push_back(real);
     std::vector<fs::directory_entry> entries(fs::directory_iterator(folder), {});
@@ -85,8 +87,9 @@ class FolderReader {
       listing_.files.push_back({.path = entry.path().string(), .cluster = cluster});
     } else if (FormatOfName(entry.path().stem()) != Format::kUnknown) {
       // Such as nodes.yaml.txt or pods.json.gz, which may be meant to count.
-      listing_.notes.push_back(
-          fmt::format("{} was not read, because of its name's ending", entry.path().string()));
+      listing_.notes.push_back(fmt::format(
+          "{} was not read, because its name does not end in .json, .jsonl, .ndjson, .yaml or .yml",
+          entry.path().string()));
     }
   }
 

@@ -74,7 +74,8 @@ ReadBytes FromUtf16(ReadBytes read) {
 
 void CheckIsObjects(std::string_view head) {
   constexpr std::string_view kArchive = "is compressed; unpack it, or pipe it in as -";
-  constexpr std::string_view kTable = "is kubectl's text for people; use kubectl get -o json";
+  constexpr std::string_view kTable =
+      "is kubectl's table or describe output, not JSON or YAML; use kubectl get -o json";
   constexpr std::string_view kMessage = "starts with a program's message; leave out standard error";
   constexpr std::array<std::pair<std::string_view, std::string_view>, 14> kMistakes = {{
       {"\x1F\x8B", kArchive},

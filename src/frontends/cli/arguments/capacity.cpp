@@ -27,7 +27,8 @@ void AddCapacityCommand(CLI::App& app, Program& program) {
   command.add_option("-f,--filename", options.source.requests, "The workloads, and any policies")
       ->type_name("PATH")
       ->required();
-  command.add_flag("--together", options.together, "Count whole copies of everything in -f");
+  command.add_flag("--together", options.together,
+                   "Count how many more times all the workloads in -f fit together");
   AddChoice(command, "-o,--output", options.output, {"table", "json", "markdown"},
             "json prints one workload a line");
   AddTimeoutOption(command, "--timeout", options.timeout, "Give up after this long, such as 30s");

@@ -49,8 +49,9 @@ CLI::Option* AddFileOption(CLI::App& command, const char* name, std::string& pat
 }
 
 std::vector<CLI::Option*> AddLiveOptions(CLI::App& command, LiveSource& live) {
-  CLI::Option* kubeconfig = AddFileOption(command, "--kubeconfig", live.control_plane.kubeconfig,
-                                          "That of Karmada's control plane, or of plain clusters");
+  CLI::Option* kubeconfig =
+      AddFileOption(command, "--kubeconfig", live.control_plane.kubeconfig,
+                    "Read a live fleet: Karmada's control plane, or clusters without Karmada");
   const auto keep = [&live](const std::vector<std::string>& contexts) {
     live.contexts = contexts;
     live.control_plane.context = contexts.front();
@@ -58,21 +59,28 @@ std::vector<CLI::Option*> AddLiveOptions(CLI::App& command, LiveSource& live) {
   CLI::Option* context =
       command
           .add_option_function<std::vector<std::string>>(
-              "--context", keep, "Its context, if not the current; one for each plain cluster")
+              "--context", keep,
+              "The kubeconfig context to use; without Karmada, give one per cluster")
           ->type_name("NAME");
   CLI::Option* member =
-      command.add_option("--member", live.members, "Read a member directly, not through the proxy")
+      command
+          .add_option("--member", live.members,
+                      "Read this member cluster with its own kubeconfig, not via Karmada's proxy")
           ->type_name("NAME=[FILE][:CONTEXT]");
-  return {
-      kubeconfig, context, member,
-      command.add_flag("--summaries-only", live.summaries_only, "Read no member")->excludes(member),
-      AddTimeOption(command, "--stale-after", live.stale_after,
-                    "Bear with a server that is out of reach")};
+  return {kubeconfig, context, member,
+          command
+              .add_flag("--summaries-only", live.summaries_only,
+                        "Use Karmada's resource summaries; do not read members' nodes and pods")
+              ->excludes(member),
+          AddTimeOption(command, "--stale-after", live.stale_after,
+                        "Trust an unreachable API server's last data this long")};
 }
 
 void AddFleetOptions(CLI::App& command, SourceOptions& source) {
   CLI::Option* fleet =
-      command.add_option("--fleet", source.fleet, "What exists: clusters, nodes, pods, bindings")
+      command
+          .add_option("--fleet", source.fleet,
+                      "Read the fleet from files: clusters, nodes, pods, Karmada bindings")
           ->type_name("[NAME=]PATH");
   const std::vector<CLI::Option*> live = AddLiveOptions(command, source.live);
   command.parse_complete_callback([fleet, live, &source] {
@@ -94,7 +102,7 @@ void AddEngineOptions(CLI::App& command, SourceOptions& source) {
   command.add_option("--config", source.config, "Scheduler, architecture and engine settings")
       ->type_name("PATH");
   AddChoice(command, "--profile", source.profile, {"default", "karmada"},
-            "karmada gives Karmada's own answers");
+            "The rules to decide by; karmada gives the answers of Karmada's scheduler");
   AddThreadsOption(command, source.threads);
 }
 
@@ -106,7 +114,8 @@ void AddOutputOption(CLI::App& command, std::string& output) {
 void AddFixesOption(CLI::App& command, bool& fixes) {
   fixes = true;
   command.add_flag_callback(
-      "--no-fixes", [&fixes] { fixes = false; }, "Do not look for changes that make a failure fit");
+      "--no-fixes", [&fixes] { fixes = false; },
+      "Do not suggest changes that would make an unplaced workload fit");
 }
 
 }  // namespace placement::cli

@@ -31,11 +31,14 @@ void AddControllerCommand(CLI::App& app, Program& program) {
   const auto add_name = [&](const char* name, std::string& value, const std::string& description) {
     command.add_option(name, value, description)
         ->type_name("NAME")
-        ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
+        ->check([](const std::string& text) {
+          return text.empty() ? "the name must not be empty" : "";
+        });
   };
   add_name("--scheduler-name", options.scheduler_name,
-           "Whose bindings (default: placement; with --shadow, all)");
-  command.add_flag("--shadow", options.shadow, "Write nothing, and print each difference as JSON");
+           "Handle bindings with this schedulerName (default: placement; --shadow: all)");
+  command.add_flag("--shadow", options.shadow,
+                   "Write nothing; print as JSON where Karmada's scheduler decided differently");
   const auto add_count = [&](const char* name, int& count, int most,
                              const std::string& description) {
     command.add_option(name, count, description + " (default: " + std::to_string(count) + ")")
@@ -43,23 +46,28 @@ void AddControllerCommand(CLI::App& app, Program& program) {
         ->check(CLI::Range(1, most).description(""));
   };
   add_count("--writers", options.writers, 256, "Bindings written at once");
-  add_count("--write-rate", options.write_rate, 1'000'000, "Calls a second, for all writers");
-  AddTimeOption(command, "--hold-for", options.hold_for, "Keep the room of applied replicas");
+  add_count("--write-rate", options.write_rate, 1'000'000,
+            "Most API calls per second, for all writers together");
+  AddTimeOption(command, "--hold-for", options.hold_for,
+                "How long to reserve capacity for pods yet to appear");
   AddTimeOption(command, "--unschedulable-for", options.unschedulable_for,
-                "Bear with pending pods");
+                "Reschedule a binding whose pods stay unschedulable this long");
   AddTimeOption(command, "--gather-for", options.gather_for,
-                "Wait to sort a burst by pod size; 0s for never", /*least=*/0);
-  AddTimeoutOption(command, "--timeout", options.timeout, "For deciding one binding");
-  AddTimeOption(command, "--member-grace", options.member_grace, "Wait for members at the start");
-  add_name("--lease-name", options.lease.name, "Default: placement- and the scheduler's name");
+                "Collect a burst of bindings to place large pods first; 0s: off", /*least=*/0);
+  AddTimeoutOption(command, "--timeout", options.timeout, "Time limit for deciding one binding");
+  AddTimeOption(command, "--member-grace", options.member_grace,
+                "At startup, wait this long for members' nodes and pods");
+  add_name("--lease-name", options.lease.name,
+           "The Lease for leader election (default: placement-<scheduler name>)");
   add_name("--lease-namespace", options.lease.namespace_name,
-           "Default: " + options.lease.namespace_name);
-  AddTimeOption(command, "--lease-duration", options.lease.duration, "Until a standby takes over");
+           "The namespace of that Lease; default: " + options.lease.namespace_name);
+  AddTimeOption(command, "--lease-duration", options.lease.duration,
+                "A standby takes over if the Lease is not renewed this long");
   add_name("--karmada-lease", options.karmada_lease,
            "Lease of Karmada's own scheduler (default: " + options.karmada_lease + ")");
   command
       .add_option("--rebalance-moves", options.rebalance_moves,
-                  "Most replicas moved back in a period (default: none)")
+                  "Move up to N replicas per period to match their policies (default: 0)")
       ->type_name("N")
       ->check(CLI::Range(0, 1'000'000).description(""));
   AddTimeOption(command, "--rebalance-period", options.rebalance_period,

@@ -27,7 +27,9 @@ void AddEstimatorCommand(CLI::App& app, Program& program) {
   command.footer(kEstimatorFooter);
   AddFleetOptions(command, arguments.source);
   AddEngineOptions(command, arguments.source);
-  command.add_option("--listen", options.listen, "For gRPC (default: " + options.listen + ")")
+  command
+      .add_option("--listen", options.listen,
+                  "The address to serve gRPC on (default: " + options.listen + ")")
       ->type_name("IP:PORT");
   AddFileOption(command, "--tls-cert", options.tls_certificate,
                 "Serve TLS with this certificate and chain");

@@ -30,7 +30,9 @@ void AddExportCommand(CLI::App& app, Program& program) {
       ->type_name("DIR")
       ->required();
   AddLiveOptions(command, options.source.live);
-  command.add_option("--config", options.source.config, "Settings, for their workloadKinds")
+  command
+      .add_option("--config", options.source.config,
+                  "An EngineConfiguration whose workloadKinds describe custom workloads")
       ->type_name("PATH");
 }
 

@@ -32,14 +32,17 @@ void AddGenerateCommand(CLI::App& app, Program& program) {
             name, [&flag](const std::string& text) { flag = text; }, description)
         ->type_name(type);
   };
-  add("--clusters", options.clusters, "Up to 100k (default: 100)");
-  add("--regions", options.regions, "Each has three zones (default: 10)");
-  add("--nodes", options.nodes, "In all, up to 5M; 0 for summaries only (default: 20 a cluster)");
-  add("--pods-per-node", options.pods_per_node, "Up to 100; they fill about half (default: 4)");
+  add("--clusters", options.clusters, "Number of clusters, up to 100k (default: 100)");
+  add("--regions", options.regions, "Number of regions, each with three zones (default: 10)");
+  add("--nodes", options.nodes,
+      "Total nodes, up to 5M; 0 for resource summaries only (default: 20 a cluster)");
+  add("--pods-per-node", options.pods_per_node,
+      "Up to 100; the pods fill about half of each node (default: 4)");
   add("--bindings", options.bindings, "Workloads that already run, up to 1M (default: 0)");
   add("--requests", options.requests, "Workloads to place, up to 1M (default: 20)");
-  add("--replicas", options.replicas, "Of each workload (default: 3-40)", "N|MIN-MAX");
-  add("--mix", options.mix, "Default: dynamic=2,aggregated=1,duplicated=1,static=1",
+  add("--replicas", options.replicas, "Replicas of each workload (default: 3-40)", "N|MIN-MAX");
+  add("--mix", options.mix,
+      "Odds of each strategy (default: dynamic=2,aggregated=1,duplicated=1,static=1)",
       "DIVISION=ODDS,...");
   generate.add_flag("--realistic", options.realistic,
                     "Add the labels, images, pod rules and quotas of a fleet that runs charts");

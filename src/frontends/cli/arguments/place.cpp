@@ -39,23 +39,27 @@ void AddPlaceCommand(CLI::App& app, Program& program) {
       ->required();
   AddOutputOption(place, options.output);
   place.add_flag("--explain", options.run.decide.explain, "Say how every cluster and node fared");
-  place.add_option("--top", options.run.decide.top, "List the next K clusters and nodes")
+  place
+      .add_option("--top", options.run.decide.top,
+                  "Also list the K best clusters and nodes that were not chosen")
       ->type_name("K")
       ->check(CLI::Range(0, 1'000'000).description(""));
-  CLI::Option* independent = place.add_flag("--independent", options.run.independent,
-                                            "Decide each request on the fleet as loaded");
+  CLI::Option* independent =
+      place.add_flag("--independent", options.run.independent,
+                     "Decide each request alone, as if the others used no capacity");
   place
       .add_flag("--together", options.run.together,
-                "Put everything whole into one cluster, or nothing")
+                "Place all the workloads in one and the same cluster, or place none")
       ->excludes(independent);
   AddFixesOption(place, options.run.decide.fixes);
   AddTimeoutOption(place, "--timeout", options.timeout,
                    "Stop deciding after this long, such as 500ms");
-  place.add_flag("--strict", options.run.decide.strict, "Fail what could not be fully checked");
+  place.add_flag("--strict", options.run.decide.strict,
+                 "Fail a request if the input lacks the data for one of its checks");
   place.add_flag("--preempt", options.run.decide.preempt,
                  "Where nothing fits, propose pods of lower priority to evict");
   AddEngineOptions(place, options.source);
-  place.add_flag("--stats", options.stats, "End standard error with times and memory");
+  place.add_flag("--stats", options.stats, "Print timings and memory use to standard error");
 }
 
 }  // namespace placement::cli

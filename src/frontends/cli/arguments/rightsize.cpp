@@ -25,10 +25,12 @@ void AddRightsizeCommand(CLI::App& app, Program& program) {
   RightsizeArguments& options = RunWith(command, PlanNodes, program);
   command.footer(kRightsizeFooter);
   AddFleetOptions(command, options.source);
-  CLI::Option* survive =
-      AddChoice(command, "--survive", options.call.survive,
-                {"cluster", "region", "zone", "provider"}, "Keep room for the loss of any one");
-  command.add_option("--local", options.call.local, "Its workloads stay with their cluster")
+  CLI::Option* survive = AddChoice(
+      command, "--survive", options.call.survive, {"cluster", "region", "zone", "provider"},
+      "Keep enough capacity to lose any one cluster, region, zone or provider");
+  command
+      .add_option("--local", options.call.local,
+                  "Do not move this namespace's workloads when their cluster is lost")
       ->type_name("NAMESPACE")
       ->delimiter(',')
       ->needs(survive);
@@ -42,7 +44,7 @@ void AddRightsizeCommand(CLI::App& app, Program& program) {
       .add_option("--config", options.source.config, "Prices, and the members' scheduler settings")
       ->type_name("PATH");
   AddThreadsOption(command, options.source.threads);
-  command.add_flag("--stats", options.stats, "End standard error with times and memory");
+  command.add_flag("--stats", options.stats, "Print timings and memory use to standard error");
 }
 
 }  // namespace placement::cli

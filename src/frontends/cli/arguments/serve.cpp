@@ -25,7 +25,8 @@ Examples:
 }  // namespace
 
 void AddServeCommand(CLI::App& app, Program& program) {
-  CLI::App& command = *app.add_subcommand("serve", "Decide and reserve over HTTP");
+  CLI::App& command =
+      *app.add_subcommand("serve", "Serve placement decisions and capacity reservations over HTTP");
   ServeOptions& options = RunWith(command, Serve, program);
   service::ServiceOptions& http = options.service;
   command.footer(kServeFooter);
@@ -35,7 +36,9 @@ void AddServeCommand(CLI::App& app, Program& program) {
   const auto with_default = [](const char* description, const std::string& value) {
     return std::string(description) + " (default: " + value + ")";
   };
-  command.add_option("--listen", http.listen, with_default("Port 0 picks one", http.listen))
+  command
+      .add_option("--listen", http.listen,
+                  with_default("The address to serve on; port 0 picks a free port", http.listen))
       ->type_name("IP:PORT");
   AddFileOption(command, "--tls-cert", http.tls.certificate,
                 "Serve HTTPS with this certificate and chain");
@@ -44,20 +47,22 @@ void AddServeCommand(CLI::App& app, Program& program) {
   AddFileOption(command, "--client-ca", http.tls.client_ca,
                 "Admit callers whose certificate this CA signed");
 
-  AddTimeOption(command, "--reserved-for", options.reserved_for, "Hold room until it is confirmed");
+  AddTimeOption(command, "--reserved-for", options.reserved_for,
+                "An unconfirmed reservation expires after this long");
   AddTimeOption(command, "--confirmed-for", options.confirmed_for,
-                "Then hold it until its pods show");
-  AddTimeoutOption(command, "--timeout", http.timeout, "For the decisions of one call");
+                "A confirmed reservation waits this long for its pods");
+  AddTimeoutOption(command, "--timeout", http.timeout, "Time limit for the decisions of one call");
   AddTimeoutOption(command, "--whatif-timeout", http.whatif_timeout,
-                   "For one what-if or rightsize");
+                   "Time limit for one what-if or rightsize call");
   AddTimeOption(command, "--client-timeout", http.client_timeout,
-                "To send a request, or take a reply");
+                "Time limit for a client to send a request or read a reply");
   AddTimeOption(command, "--drain-timeout", http.drain_timeout,
-                "After SIGTERM, cancel what remains");
+                "Cancel calls that still run this long after SIGTERM");
 
   command
       .add_option("--max-body", http.max_body,
-                  with_default("Of one call", std::to_string(http.max_body >> 20) + "MiB"))
+                  with_default("Largest body of an HTTP request",
+                               std::to_string(http.max_body >> 20) + "MiB"))
       ->type_name("SIZE")
       ->transform(CLI::AsSizeValue(true).description(""))
       ->check(CLI::Range(1, INT32_MAX).description(""));
@@ -66,10 +71,12 @@ void AddServeCommand(CLI::App& app, Program& program) {
         ->type_name("N")
         ->check(CLI::Range(1, 1'000'000).description(""));
   };
-  add_limit("--max-batch", options.max_batch, "Requests in one call");
-  add_limit("--max-calls", http.max_calls, "Calls at once");
-  add_limit("--max-heavy-calls", http.max_heavy_calls, "What-ifs and explanations at once");
-  add_limit("--max-connections", http.max_connections, "Beyond it, the idlest is closed");
+  add_limit("--max-batch", options.max_batch, "Most workloads to place in one call");
+  add_limit("--max-calls", http.max_calls, "Most calls served at once");
+  add_limit("--max-heavy-calls", http.max_heavy_calls,
+            "Most costly calls at once, such as what-if and explain");
+  add_limit("--max-connections", http.max_connections,
+            "Most open connections; then the longest idle is closed");
   AddChoice(command, "--log-level", options.log_level, {"debug", "info", "warning", "error"},
             "debug logs every call (default: info)");
 }

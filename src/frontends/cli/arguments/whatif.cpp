@@ -31,35 +31,44 @@ Examples:
 
 void AddWhatIfCommand(CLI::App& app, Program& program) {
   CLI::App& command = *app.add_subcommand(
-      "whatif", "Lose nodes or clusters, change a workload or rebalance, and see what moves");
+      "whatif", "Simulate an outage, a changed workload or a rebalance, and see what moves");
   WhatIfArguments& options = RunWith(command, AskWhatIf, program);
   command.footer(kWhatIfFooter);
   AddFleetOptions(command, options.source);
   command.add_option("-f,--filename", options.source.requests, "Changed policies and workloads")
       ->type_name("PATH");
-  command.add_option("--lose", options.call.lose, "A cluster, or a region, zone or provider")
+  command
+      .add_option("--lose", options.call.lose,
+                  "Simulate losing a cluster, or a region, zone or provider (region=us)")
       ->type_name("CLUSTER|FIELD=VALUE")
       ->delimiter(',');
   command
       .add_option("--lose-nodes", options.call.lose_nodes,
-                  "The nodes that match, as for kubectl -l")
+                  "Simulate losing the nodes that match this label selector")
       ->type_name("SELECTOR");
-  CLI::Option* each = AddChoice(command, "--each", options.call.each,
-                                {"cluster", "region", "zone", "provider"}, "Lose each by itself");
+  CLI::Option* each =
+      AddChoice(command, "--each", options.call.each, {"cluster", "region", "zone", "provider"},
+                "Simulate losing each cluster, region, zone or provider, one at a time");
   command
       .add_option("--each-nodes", options.call.each_nodes,
-                  "Lose each value of a node label in turn")
+                  "Group the nodes by this label, and simulate losing each group in turn")
       ->type_name("LABEL")
-      ->check([](const std::string& label) { return label.empty() ? "it is empty" : ""; })
+      ->check([](const std::string& label) {
+        return label.empty() ? "the label must not be empty" : "";
+      })
       ->excludes(each);
-  command.add_option("--local", options.call.local, "Its workloads stay with their cluster")
+  command
+      .add_option("--local", options.call.local,
+                  "Do not move this namespace's workloads when their cluster is lost")
       ->type_name("NAMESPACE")
       ->delimiter(',');
-  CLI::Option* rebalance = command.add_flag("--rebalance", options.call.rebalance,
-                                            "Bring placements back toward their policies");
+  CLI::Option* rebalance =
+      command.add_flag("--rebalance", options.call.rebalance,
+                       "Simulate moving running replicas to match their policies again");
   AddTimeoutOption(command, "--timeout", options.timeout,
                    "Stop deciding after this long, such as 2m");
-  command.add_flag("--strict", options.call.strict, "Fail what could not be fully checked");
+  command.add_flag("--strict", options.call.strict,
+                   "Fail a workload if the input lacks the data for one of its checks");
   command.add_option("--max-moves", options.call.max_moves, "Rebalance at most N replicas")
       ->type_name("N")
       ->check(CLI::Range(0, INT32_MAX).description(""))
@@ -69,7 +78,7 @@ void AddWhatIfCommand(CLI::App& app, Program& program) {
   AddFixesOption(command, options.call.fixes);
   AddOutputOption(command, options.output);
   AddEngineOptions(command, options.source);
-  command.add_flag("--stats", options.stats, "End standard error with times and memory");
+  command.add_flag("--stats", options.stats, "Print timings and memory use to standard error");
 }
 
 }  // namespace placement::cli

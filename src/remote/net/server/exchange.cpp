@@ -72,7 +72,7 @@ void Exchange::ReadHead() {
   const std::size_t codings = parser_->get().count(http::field::transfer_encoding);
   if (codings > 1 || (codings == 1 && !SameWord(Header("Transfer-Encoding"), "chunked"))) {
     in_step_ = false;
-    throw HttpError(400, "the only Transfer-Encoding is chunked");
+    throw HttpError(400, "the only supported Transfer-Encoding is chunked");
   }
 }
 

@@ -29,7 +29,7 @@ Response AnswerProbe(std::string_view path, const Probes& probes) {
   if (path == "/metrics") return {200, MetricsOf(probes), "text/plain; version=0.0.4"};
   if (path == "/readyz" && !probes.ready()) return {503, "the fleet is not current\n", kText};
   if (path == "/readyz" || path == "/healthz") return {200, "ok\n", kText};
-  return {404, "there are /healthz, /readyz and /metrics\n", kText};
+  return {404, "no such path; use /healthz, /readyz or /metrics\n", kText};
 }
 
 void ServeProbe(const Probes& probes, Connection& connection) try {
