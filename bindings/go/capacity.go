@@ -23,7 +23,8 @@ type Capacity struct {
 	Unchecked []Unchecked       `json:"unchecked,omitempty"`
 	Warnings  []string          `json:"warnings,omitempty"`
 
-	// These two are set if a HorizontalPodAutoscaler came with the workload.
+	// MaxReplicas is that of a HorizontalPodAutoscaler that came with the workload, if one did.
+	// MaxReplicasFit then says whether the replicas that run and Fits together reach it.
 	MaxReplicas    int32 `json:"maxReplicas,omitempty"`
 	MaxReplicasFit *bool `json:"maxReplicasFit,omitempty"`
 }
@@ -33,7 +34,7 @@ type ClusterCapacity struct {
 	Name      string `json:"name"`
 	Fits      int64  `json:"fits"`
 	Basis     string `json:"basis"`               // As in ClusterDecision.
-	LimitedBy string `json:"limitedBy,omitempty"` // What keeps the next one out.
+	LimitedBy string `json:"limitedBy,omitempty"` // What keeps one more from fitting.
 	Detail    string `json:"detail,omitempty"`    // More on that, for people.
 }
 

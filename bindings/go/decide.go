@@ -10,7 +10,7 @@ type DecideOptions struct {
 	Top int `json:"top,omitempty"`
 	// Preempt lets a replica that fits nowhere name pods of lower priority to evict.
 	Preempt bool `json:"preempt,omitempty"`
-	// Strict fails a request of which something could not be checked.
+	// Strict fails a request if some check could not be made because the input lacks the facts.
 	Strict bool `json:"strict,omitempty"`
 	// Fixes fills in Decision.Fixes. The calls that reserve refuse it.
 	Fixes bool `json:"fixes,omitempty"`
@@ -21,9 +21,9 @@ type DecideBatchOptions struct {
 	DecideOptions
 	// Independent keeps each request from seeing the room that others would take.
 	Independent bool `json:"independent,omitempty"`
-	// ReservePartial has later requests see the room of a failure's Partial as taken.
+	// ReservePartial makes later requests treat the room of a failed request's Partial as taken.
 	ReservePartial bool `json:"reservePartial,omitempty"`
-	// Together puts every request whole into one and the same cluster, or places none.
+	// Together puts all the replicas of all the requests into a single cluster, or places nothing.
 	Together bool `json:"together,omitempty"`
 }
 
@@ -43,13 +43,14 @@ func (s *Scheduler) DecideBatch(requests any, options *DecideBatchOptions) (*Dec
 	return call[DecisionBatch](s, opDecideBatch, requests, options)
 }
 
-// DecideContext is Decide, until ctx ends. A request that is not decided by then fails with the
-// reason DeadlineExceeded. If ctx ends before the call starts, the error may be ctx.Err().
+// DecideContext is like Decide, but stops when ctx ends. A request that is not decided by then
+// fails with the reason DeadlineExceeded. If ctx ends before the call starts, the error may be
+// ctx.Err().
 func (s *Scheduler) DecideContext(ctx context.Context, request any, options *DecideOptions) (*Decision, error) {
 	return callContext[Decision](ctx, s, opDecide, request, options)
 }
 
-// DecideBatchContext is DecideBatch, until ctx ends, as for DecideContext.
+// DecideBatchContext is like DecideBatch, but stops when ctx ends, as DecideContext does.
 func (s *Scheduler) DecideBatchContext(ctx context.Context, requests any, options *DecideBatchOptions) (*DecisionBatch, error) {
 	return callContext[DecisionBatch](ctx, s, opDecideBatch, requests, options)
 }

@@ -53,13 +53,14 @@ type Decision struct {
 	Snapshot uint64 `json:"snapshot"` // The version of the fleet that it was decided on.
 	Status   Status `json:"status"`
 
-	// These are set if it is unschedulable.
+	// The fields from Reason to Fixes are set only if the request was not placed.
 	Reason    Reason `json:"reason,omitempty"`
 	Message   string `json:"message,omitempty"`   // One line, for people.
 	LimitedBy string `json:"limitedBy,omitempty"` // The resource or rule that stood in the way.
 	Shortfall int64  `json:"shortfall,omitempty"` // The replicas that found no room.
-	// Partial is the best placement that can be had instead, in rank order. It is nil if that is the
-	// previous placement, and points to an empty list if the workload must leave all of its clusters.
+	// Partial is the best placement that can be had instead, in rank order. It is nil if it would
+	// equal the previous placement, and points to an empty list if the workload must leave all of
+	// its clusters.
 	Partial *[]ClusterDecision `json:"partial,omitempty"`
 	Fixes   []Fix              `json:"fixes,omitempty"` // With DecideOptions.Fixes, the smallest first.
 
@@ -91,12 +92,13 @@ type Unchecked struct {
 // Scheduled reports whether the request was placed.
 func (d *Decision) Scheduled() bool { return d.Status == StatusScheduled }
 
-// A ClusterDecision is one cluster's share.
+// A ClusterDecision is one cluster's part of a Decision.
 type ClusterDecision struct {
 	Name     string `json:"name"`
 	Score    int64  `json:"score"`
 	Replicas int32  `json:"replicas"` // The new total.
-	// Basis is what its room was worked out from: "nodes", "models", "summary" or "unknown".
+	// Basis is what the cluster's room for more replicas was worked out from: "nodes", "models",
+	// "summary" or "unknown".
 	Basis        string         `json:"basis"`
 	Nodes        []NodeDecision `json:"nodes,omitempty"`    // Where the added replicas fit.
 	Unplaced     int32          `json:"unplaced,omitempty"` // Those that fit no node (karmada profile).
@@ -117,13 +119,15 @@ type NodeDecision struct {
 	Devices []string `json:"devices,omitempty"`
 }
 
-// A ScaleUp is the nodes that a group must add.
+// A ScaleUp is the nodes that a node group must add. Nodes is 0 if the replicas fit on nodes that
+// an earlier decision planned and that nobody has ordered yet. The group must then still be raised
+// to TargetSize.
 type ScaleUp struct {
 	NodeGroup   string   `json:"nodeGroup"`
 	Nodes       int32    `json:"nodes"`
-	Replicas    int32    `json:"replicas"`              // On those nodes.
-	HourlyPrice *float64 `json:"hourlyPrice,omitempty"` // Of those nodes together.
-	TargetSize  int32    `json:"targetSize,omitempty"`  // What the group must reach.
+	Replicas    int32    `json:"replicas"`              // How many go on the new nodes.
+	HourlyPrice *float64 `json:"hourlyPrice,omitempty"` // The price of all the new nodes.
+	TargetSize  int32    `json:"targetSize,omitempty"`  // The size that the group must reach.
 	MachineType string   `json:"machineType,omitempty"` // Set if the group must be created first.
 }
 
@@ -145,7 +149,8 @@ type Explanation struct {
 	Clusters []ClusterExplanation `json:"clusters"`
 }
 
-// An Assessment is of a cluster or node: rejected if RejectedBy is set, and scored otherwise.
+// An Assessment says how a cluster or node fared. It was rejected if RejectedBy is set, and scored
+// otherwise.
 type Assessment struct {
 	Name       string           `json:"name"`
 	RejectedBy string           `json:"rejectedBy,omitempty"` // The first plugin that refused it.
@@ -157,9 +162,11 @@ type Assessment struct {
 // A ClusterExplanation adds a cluster's room and nodes to its Assessment.
 type ClusterExplanation struct {
 	Assessment
-	Available *int64       `json:"available,omitempty"` // Nil if it is rejected or has no limit.
+	// Available is how many more replicas the cluster can take. It is nil if the cluster was
+	// rejected or its room is unlimited.
+	Available *int64       `json:"available,omitempty"`
 	LimitedBy string       `json:"limitedBy,omitempty"`
-	Nodes     []Assessment `json:"nodes,omitempty"` // As the first replica saw them.
+	Nodes     []Assessment `json:"nodes,omitempty"` // How each fared for the first replica.
 
 	Growth     *GrowthExplanation     `json:"growth,omitempty"`     // Nil without node groups.
 	Preemption *PreemptionExplanation `json:"preemption,omitempty"` // Nil unless victims were sought.

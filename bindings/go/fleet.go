@@ -2,15 +2,15 @@ package placement
 
 // UpdateOptions are for Apply and Delete.
 type UpdateOptions struct {
-	// Cluster owns the nodes, pods and other member objects that name no owner.
+	// Cluster is the cluster of the nodes, pods and other objects that do not name one themselves.
 	Cluster string `json:"cluster,omitempty"`
 }
 
 // An Update is what Apply, Delete or Replace did.
 type Update struct {
 	Snapshot uint64   `json:"snapshot"`          // The fleet's version afterwards.
-	Objects  int      `json:"objects"`           // Those that were not skipped.
-	Deleted  int      `json:"deleted,omitempty"` // Those that Replace removed.
+	Objects  int      `json:"objects"`           // How many objects were not skipped.
+	Deleted  int      `json:"deleted,omitempty"` // How many objects Replace removed.
 	Notes    []string `json:"notes,omitempty"`   // What was skipped, and the like.
 }
 

@@ -21,14 +21,15 @@ const (
 // A Reservation is a Decision and what has become of it.
 type Reservation struct {
 	Decision
-	// ID tells it from the workload's earlier and later reservations. It is empty if it took no room.
+	// ID distinguishes it from the workload's earlier and later reservations. It is empty if the
+	// request took no room.
 	ID    string `json:"reservationId,omitempty"`
 	Phase Phase  `json:"phase"`
 	// ExpiresInSeconds is set by Find, Confirm and Allow while it holds room.
 	ExpiresInSeconds int64 `json:"expiresInSeconds,omitempty"`
 	// Displaced is set by Find and Confirm if replicas have lost their room. Reserve again.
 	Displaced []ClusterReplicas `json:"displaced,omitempty"`
-	// PendingPlugins is set by Waiting.
+	// PendingPlugins names the plugins that it waits for. Only Scheduler.Waiting sets it.
 	PendingPlugins []string `json:"pendingPlugins,omitempty"`
 }
 
@@ -38,7 +39,8 @@ type ClusterReplicas struct {
 	Replicas int32  `json:"replicas"`
 }
 
-// A Hold is the room that a reservation still has.
+// A Hold is one entry of Scheduler.Reservations. Held lists the replicas in each cluster that the
+// reservation still has room for.
 type Hold struct {
 	Request          Ref               `json:"request"` // The binding, if there is one.
 	Workload         Ref               `json:"workload"`
@@ -133,7 +135,7 @@ func (s *Scheduler) Release(target Target) (bool, error) {
 	return err == nil && reply.Released, err
 }
 
-// Reservations lists all that hold room, those that Rebuild made included.
+// Reservations lists all the reservations that hold room, including those that Rebuild made.
 func (s *Scheduler) Reservations() ([]Hold, error) {
 	reply, err := call[struct{ Reservations []Hold }](s, opReservations, nil, nil)
 	if err != nil {
@@ -161,21 +163,21 @@ func (s *Scheduler) Reject(target Target, message string) (*Reservation, error) 
 	return call[Reservation](s, opReject, bodyOf(target), map[string]string{"message": message})
 }
 
-// Rebuild holds, as confirmed, the replicas that bindings have and the fleet does not show yet.
-// Call it after a restart, once the fleet and its bindings are applied.
+// Rebuild makes confirmed reservations for the replicas that bindings list but whose pods the fleet
+// does not show yet. Call it after a restart, once the fleet and its bindings are applied.
 func (s *Scheduler) Rebuild() error {
 	_, err := call[Fleet](s, opRebuild, nil, nil)
 	return err
 }
 
-// ReserveContext is Reserve, until ctx ends, as for DecideContext. A request that
+// ReserveContext is like Reserve, but stops when ctx ends, as DecideContext does. A request that
 // ran out of time reserves nothing.
 func (s *Scheduler) ReserveContext(ctx context.Context, request any, options *ReserveOptions) (*Reservation, error) {
 	return callContext[Reservation](ctx, s, opReserve, request, options)
 }
 
-// ReserveBatchContext is ReserveBatch, until ctx ends. The requests that were decided in time keep
-// their reservations.
+// ReserveBatchContext is like ReserveBatch, but stops when ctx ends. The requests that were decided
+// in time keep their reservations.
 func (s *Scheduler) ReserveBatchContext(ctx context.Context, requests any, options *ReserveBatchOptions) (*ReservationBatch, error) {
 	return callContext[ReservationBatch](ctx, s, opReserveBatch, requests, options)
 }

@@ -27,23 +27,26 @@ type Plan struct {
 	Notes      []string         `json:"notes,omitempty"`
 }
 
-// Totals are of one cluster or of the whole fleet.
+// Totals are the nodes and costs of one cluster, or of the whole fleet, before and after a Plan.
 type Totals struct {
 	Name         string  `json:"name,omitempty"`
 	HourlyBefore float64 `json:"hourlyBefore,omitempty"`
 	HourlyAfter  float64 `json:"hourlyAfter,omitempty"`
-	LowerBound   float64 `json:"lowerBound"` // Of what the plan minimises.
-	NodesBefore  int64   `json:"nodesBefore"`
-	NodesAfter   int64   `json:"nodesAfter"`
+	// LowerBound is an hourly cost or a number of nodes, as Plan.Minimises says. No safe plan goes
+	// below it.
+	LowerBound  float64 `json:"lowerBound"`
+	NodesBefore int64   `json:"nodesBefore"`
+	NodesAfter  int64   `json:"nodesAfter"`
 }
 
-// An Addition is of new nodes to one group.
+// An Addition is the nodes to add to one node group.
 type Addition struct {
-	Cluster     string  `json:"cluster"`
-	NodeGroup   string  `json:"nodeGroup"`
-	Nodes       int32   `json:"nodes"`
-	TargetSize  int32   `json:"targetSize"`            // Before any node is removed.
-	HourlyPrice float64 `json:"hourlyPrice,omitempty"` // Of these nodes together.
+	Cluster   string `json:"cluster"`
+	NodeGroup string `json:"nodeGroup"`
+	Nodes     int32  `json:"nodes"`
+	// TargetSize is the group's size with these nodes, before any node is removed.
+	TargetSize  int32   `json:"targetSize"`
+	HourlyPrice float64 `json:"hourlyPrice,omitempty"` // The price of all these nodes.
 }
 
 // An Eviction moves one pod.
@@ -54,7 +57,7 @@ type Eviction struct {
 	To      string `json:"to"` // Where the member's scheduler would put it. New nodes are GROUP/new-N.
 }
 
-// A Removal is of one node.
+// A Removal is one node to remove.
 type Removal struct {
 	Cluster     string  `json:"cluster"`
 	Node        string  `json:"node"`
@@ -66,7 +69,7 @@ type Removal struct {
 type PinnedNode struct {
 	Cluster string `json:"cluster"`
 	Node    string `json:"node"`
-	Pod     string `json:"pod,omitempty"` // The one that keeps it, if a pod does.
+	Pod     string `json:"pod,omitempty"` // The pod that keeps the node in use, if any.
 	Reason  string `json:"reason"`
 }
 

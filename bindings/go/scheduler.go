@@ -28,9 +28,9 @@ type Options struct {
 	Profile string `json:"profile,omitempty"`
 	// Configuration is the text of what the command line's --config reads. Extenders are refused.
 	Configuration string `json:"configuration,omitempty"`
-	// Fleet is loaded before Open returns, and its bindings hold their room as after Rebuild.
+	// Fleet is loaded before Open returns. Room is then reserved for its bindings, as by Rebuild.
 	Fleet []FleetPath `json:"fleet,omitempty"`
-	// Threads is the most that one call uses. The default is all cores.
+	// Threads is the most threads that one call uses. The default is all cores.
 	Threads int `json:"threads,omitempty"`
 	// ReservedFor is how long a reservation lasts unless it is confirmed. The default is 30 seconds.
 	ReservedFor time.Duration `json:"-"`
@@ -43,7 +43,7 @@ type Options struct {
 // A FleetPath is a file or a folder, as the command line's --fleet.
 type FleetPath struct {
 	Path    string `json:"path"`
-	Cluster string `json:"cluster,omitempty"` // Owns the objects that name no owner.
+	Cluster string `json:"cluster,omitempty"` // The cluster of objects that do not name one.
 }
 
 // Each call into C holds a thread, and Go aborts a program that has 10,000.
@@ -90,8 +90,9 @@ func (s *Scheduler) Warnings() []string { return append([]string(nil), s.opened.
 // Notes returns what was skipped of Options.Fleet, and the like.
 func (s *Scheduler) Notes() []string { return append([]string(nil), s.opened.Notes...) }
 
-// Close stops any WhatIf, waits for the other calls in flight, and frees the Scheduler. Later calls
-// return ErrClosed. Closing again does nothing. The error is always nil.
+// Close stops any WhatIf, Rightsize or CountCapacity, and any call whose context can be cancelled.
+// It waits for the other calls in flight, and frees the Scheduler. Later calls return ErrClosed.
+// Closing again does nothing. The error is always nil.
 func (s *Scheduler) Close() error {
 	if s == nil || s.handle == nil {
 		return nil
@@ -131,7 +132,7 @@ func call[Reply any](s *Scheduler, op operation, input, options any) (*Reply, er
 	return callContext[Reply](context.Background(), s, op, input, options)
 }
 
-// callContext is call, with ctx to bound the wait for a turn.
+// callContext is like call, but ctx ends both the wait for a turn and the call itself.
 func callContext[Reply any](ctx context.Context, s *Scheduler, op operation, input, options any) (*Reply, error) {
 	if s.handle == nil {
 		return nil, ErrClosed

@@ -11,13 +11,13 @@ type WhatIfOptions struct {
 	Lose []string `json:"lose,omitempty"`
 	// Each is "cluster", "region", "zone" or "provider", to lose each of those in turn.
 	Each string `json:"each,omitempty"`
-	// Rebalance decides every binding afresh.
+	// Rebalance moves each binding toward where a fresh decision would put it.
 	Rebalance bool `json:"rebalance,omitempty"`
 	// MaxMoves, unless it is nil, is the most replicas that Rebalance may move.
 	MaxMoves *int64 `json:"maxMoves,omitempty"`
 	// CompareProfile is "karmada", to list where Karmada would answer differently.
 	CompareProfile string `json:"compareProfile,omitempty"`
-	// Strict fails a binding of which something could not be checked.
+	// Strict fails a binding if some check could not be made because the input lacks the facts.
 	Strict bool `json:"strict,omitempty"`
 	// LoseNodes lists label selectors, as for kubectl -l. The nodes that match one are lost.
 	LoseNodes []string `json:"loseNodes,omitempty"`
@@ -31,7 +31,7 @@ type WhatIfOptions struct {
 
 // A WhatIfResult lists the bindings that would change or no longer fit.
 type WhatIfResult struct {
-	Fits     bool             `json:"fits"` // Whether all of them still do.
+	Fits     bool             `json:"fits"` // Whether every binding still fits.
 	Bindings []BindingOutcome `json:"bindings"`
 	Notes    []string         `json:"notes,omitempty"`
 	// Scenarios has the starting point, and then one for each loss of Each or EachNodes.
@@ -40,7 +40,9 @@ type WhatIfResult struct {
 
 // A Scenario says what one loss takes away, and what it does besides moving replicas.
 type Scenario struct {
-	Lost          string         `json:"lost,omitempty"` // As in its BindingOutcomes.
+	// Lost is the value of Each or EachNodes that this scenario loses. Its BindingOutcomes have the
+	// same Lost.
+	Lost          string         `json:"lost,omitempty"`
 	Fits          bool           `json:"fits"`
 	LostClusters  []string       `json:"lostClusters,omitempty"`
 	LostNodes     []LostNodes    `json:"lostNodes,omitempty"`
@@ -59,7 +61,7 @@ type LeftBehind struct {
 	PerNode   int64 `json:"perNode,omitempty"` // Those of DaemonSets, and static pods.
 	Local     int64 `json:"local,omitempty"`   // Those of kube-* and WhatIfOptions.Local.
 	Ownerless int64 `json:"ownerless,omitempty"`
-	// OwnerlessNames has the first of those, as CLUSTER/NAMESPACE/NAME.
+	// OwnerlessNames has the first 100 of the ownerless pods by name, as CLUSTER/NAMESPACE/NAME.
 	OwnerlessNames []string `json:"ownerlessNames,omitempty"`
 }
 
@@ -70,7 +72,7 @@ type BlockedDrain struct {
 	Message string `json:"message"`
 }
 
-// A BindingOutcome is a binding's new Decision, and the way there.
+// A BindingOutcome is a binding's new Decision, and the moves that lead to it.
 type BindingOutcome struct {
 	Decision
 	Moves      []Move      `json:"moves"`
@@ -80,8 +82,9 @@ type BindingOutcome struct {
 	LosesData bool `json:"losesData,omitempty"`
 }
 
-// A Move is of replicas between clusters. Without From they are added, and without To they go.
-// If From equals To, pods of lost nodes go to other nodes of their cluster.
+// A Move is a number of replicas that go from one cluster to another. If From is empty they are
+// added, and if To is empty they are removed. If From equals To, the pods of lost nodes go to other
+// nodes of their cluster.
 type Move struct {
 	From     string `json:"from,omitempty"`
 	To       string `json:"to,omitempty"`

@@ -39,10 +39,10 @@ struct BindingDeletion {
   ObjectRef workload;
 };
 
-// An object adds or replaces the one of its name. A Request is stored as the binding of its
-// workload. Members may come before their node or cluster, and count once that has arrived. Any
-// Storable type, such as PodDisruptionBudget, converts to a StoredObject. Later versions may add
-// alternatives.
+// One update of the cache. An object is added, or replaces the stored object of the same name. A
+// Request is stored as the binding of its workload. An object may arrive before its cluster, and a
+// pod before its node; it counts once that has arrived. Any Storable type, such as
+// PodDisruptionBudget, converts to a StoredObject. Later versions may add alternatives.
 using Change =
     std::variant<Cluster, Node, CustomNodeResource, Pod, Namespace, ResourceQuota, StoredObject,
                  NodeGroupInfo, ScalingInfo, Request, Deletion, BindingDeletion>;
@@ -68,12 +68,13 @@ struct KindDefinition {
   std::string only_name;  // If it is set, objects of any other name are not read.
 };
 
+// What a cache must keep for an engine's plugins. Get these from Engine::cache_options().
 struct CacheOptions {
-  // Kept current for the plugins that read them. Engine::cache_options() lists an engine's.
+  // Numbers that the cache keeps up to date for each node, for the plugins that read them.
   std::vector<std::shared_ptr<const DerivedColumn>> columns;
   // Each may change a node before it is stored, as an admission webhook would.
   std::vector<std::function<void(Node&)>> node_rewriters;
-  // Their ledgers keep what each pod takes, such as a certain device.
+  // Each allocator tracks which particular things pods have taken, such as devices or volumes.
   std::vector<std::shared_ptr<const Allocator>> allocators;
   // See the same fields of Registry.
   std::vector<KindDefinition> kinds;
@@ -92,8 +93,8 @@ class Cache {
   ~Cache();
 
   // Applies all of `changes` in order or, on error, none. Deleting an unknown object is not an
-  // error, because watches repeat events. Amounts on one node that add up past 2^63 are. What is
-  // unchanged is shared with earlier snapshots.
+  // error, because watches repeat events. It is an error if the amounts of a resource on one node
+  // add up past 2^63. What is unchanged is shared with earlier snapshots.
   Status Apply(const ChangeBatch& changes);
   Status Apply(const Change& change);
 
@@ -104,12 +105,13 @@ class Cache {
 
   [[nodiscard]] CacheOptions options() const;
 
-  // A pointer copy, which never waits for a batch to be applied.
+  // Returns the fleet as it is now. This only copies a pointer, and never waits for a batch to be
+  // applied.
   [[nodiscard]] Snapshot GetSnapshot() const;
 
-  // Calls `listener` after each batch, on the thread that applied it and with no lock held, until
-  // the result is dropped. Batches of different threads may be heard out of order; the snapshot's
-  // version tells.
+  // Subscribe calls `listener` after each batch, on the thread that applied it and with no lock
+  // held, until the returned pointer is dropped. Batches that different threads applied may be
+  // reported out of order; compare the snapshots' versions to order them.
   using Listener = std::function<void(std::span<const Change> changes, const Snapshot& after)>;
   [[nodiscard]] std::shared_ptr<void> Subscribe(Listener listener);
 

@@ -15,23 +15,26 @@ struct CapacityOptions {
   Deadline deadline;
 };
 
+// One cluster's part of a Capacity.
 struct ClusterCapacity {
   std::string name;
   std::int64_t fits = 0;
   Basis basis = Basis::kUnknown;
-  Limit limit;  // What keeps the next one out.
+  Limit limit;  // What keeps one more replica or copy from fitting.
 };
 
+// How many more replicas of one workload, or copies of several, the fleet can take.
 struct Capacity {
-  // Counting on nodes stops at these numbers in one cluster, and the limit's cause then says so.
+  // Counting on the nodes of one cluster stops at these numbers, and ClusterCapacity::limit then
+  // says so.
   static constexpr std::int32_t kMostReplicas = 1'000'000;
   static constexpr std::int32_t kMostCopies = 10'000;
 
   // What is counted. With CapacityOptions::together, this is the first of the workloads.
   ObjectRef request;
   std::vector<ObjectRef> workloads;  // With `together`, all of them.
-  // It is less than the sum of the clusters if the placement's rules keep some room from being
-  // used.
+  // How many more fit in the whole fleet. This is less than the sum over `clusters` if the
+  // placement's rules keep some room from being used.
   std::int64_t fits = 0;
   std::vector<ClusterCapacity> clusters;  // Those that pass the cluster filters, in name order.
   std::vector<Unchecked> unchecked;

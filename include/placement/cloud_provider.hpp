@@ -16,9 +16,9 @@
 #include "placement/model/node_group.hpp"
 #include "placement/status.hpp"
 
-// What a cloud offers one cluster. A Scaler calls these; deciding never does, so they may block.
-// An operation with a default is optional: Status::Code::kNotImplemented says that the provider
-// lacks it, and any other error that it was tried and failed.
+// The interface to the cloud of one cluster. Only a Scaler calls it and deciding never does, so its
+// calls may block. An operation that has a default is optional. Status::Code::kNotImplemented says
+// that the provider lacks the operation, and any other error says that it was tried and failed.
 namespace placement {
 
 // The answer of an optional operation that a provider lacks.
@@ -41,13 +41,15 @@ struct Instance {
   std::optional<Error> error;  // Why it could not be created.
 };
 
-// A Scaler reads `provision_time` and `zero_or_max`. The rest is for whoever removes nodes.
+// The autoscaling settings of one group. A Scaler reads only `provision_time` and `zero_or_max`.
+// The rest is for whichever program removes nodes.
 struct NodeGroupOptions {
   double utilization_threshold = 0.5;
   double gpu_utilization_threshold = 0.5;
   Clock::Duration unneeded_time = std::chrono::minutes(10);
   Clock::Duration unready_time = std::chrono::minutes(20);
-  Clock::Duration provision_time = std::chrono::minutes(15);  // Then an ordered node is given up.
+  // An ordered node that has not joined after this long is given up.
+  Clock::Duration provision_time = std::chrono::minutes(15);
   bool ignore_daemon_set_utilization = false;
   bool zero_or_max = false;  // It grows straight to its maximum size.
 
@@ -70,7 +72,7 @@ class NodeGroup {
   // Raises the target without waiting for machines. Refuses a `delta` that is not positive or that
   // would pass the maximum.
   virtual Status IncreaseSize(std::int32_t delta) = 0;
-  // The same, but it secures every machine or none.
+  // Like IncreaseSize, but it secures every machine or none.
   virtual Status AtomicIncreaseSize(std::int32_t delta);
   // Withdraws orders that have no instance yet. Refuses a `delta` that is not negative, or that
   // would leave the target below the minimum or below the instances that are not being deleted.
@@ -80,11 +82,12 @@ class NodeGroup {
   // One that is already being deleted is not counted again. Refuses all of them if one is not a
   // member, or if the target would fall below the minimum.
   virtual Status DeleteNodes(std::span<const std::string> names) = 0;
-  // The same, whatever the minimum.
+  // Like DeleteNodes, but the target may fall below the minimum.
   virtual Status ForceDeleteNodes(std::span<const std::string> names);
 
   virtual Result<std::vector<Instance>> Nodes() const = 0;
-  // Without it, a Scaler cannot plan with the group.
+  // Describes a new node of the group. If the provider lacks this, a Scaler cannot plan with the
+  // group.
   virtual Result<NodeTemplate> TemplateNodeInfo() const;
   // Labels that all of its nodes have and no others do, so that a new node is known as a member
   // before the next refresh.
@@ -93,19 +96,20 @@ class NodeGroup {
 
   // False for a group from CloudProvider::NewNodeGroup.
   [[nodiscard]] virtual bool Exist() const = 0;
-  // Returns the real group, whose id may differ. kAlreadyExists if this one is real.
+  // Creates a group that CloudProvider::NewNodeGroup described, and returns the real group, whose
+  // id may differ. Fails with kAlreadyExists if this group exists.
   virtual Result<std::shared_ptr<NodeGroup>> Create();
-  // Refuses unless the group is autoprovisioned and has size 0.
+  // Deletes the group. Refuses unless the group is autoprovisioned and has size 0.
   virtual Status Delete();
   [[nodiscard]] virtual bool Autoprovisioned() const = 0;  // Whether it came from Create.
 };
 
-// Costs from `start` to `end`, all in one currency.
+// Says what a node or a pod costs to run from `start` to `end`. All prices are in one currency.
 class PricingModel {
  public:
   virtual ~PricingModel() = default;
   virtual Result<double> NodePrice(const Node& node, Clock::Time start, Clock::Time end) const = 0;
-  // On a machine that fits the pod exactly.
+  // The price of the pod on a machine that fits it exactly.
   virtual Result<double> PodPrice(const PodSpec& pod, Clock::Time start, Clock::Time end) const = 0;
 };
 
@@ -121,6 +125,7 @@ struct ResourceLimiter {
   [[nodiscard]] std::int64_t Max(std::string_view name) const;  // kUnlimited if there is none.
 };
 
+// How a node's GPUs are labelled and requested.
 struct GpuConfig {
   std::string label;
   std::string type;  // The label's value on the node.
@@ -137,12 +142,14 @@ struct NewGroupRequest {
   ResourceList extra_resources;
 };
 
+// Lists the node groups, limits and prices of one cluster's cloud. Implement it, with NodeGroup, to
+// let a Scaler add nodes there.
 class CloudProvider {
  public:
   virtual ~CloudProvider() = default;
 
   [[nodiscard]] virtual std::string Name() const = 0;
-  // Called before each listing. It may change the set of groups.
+  // A Scaler calls this each time before it lists the groups. It may change the set of groups.
   virtual Status Refresh() = 0;
   // Called by the provider's owner at shutdown.
   virtual Status Cleanup() = 0;

@@ -18,19 +18,25 @@ namespace placement::controller {
 using Time = Clock::Time;
 using Duration = Clock::Duration;
 
+// The Lease by which the controller's instances elect the one that writes.
 struct LeaseOptions {
   std::string namespace_name = "karmada-system";
   std::string name;  // Empty for "placement-" and the scheduler's name.
   std::chrono::seconds duration{15};
 };
 
+// The settings of the controller, as the flags of `placement controller` give them.
 struct ControllerOptions {
-  std::string scheduler_name;  // Empty for "placement" or, in a shadow, for every scheduler.
+  // Only bindings with this schedulerName are handled. Empty stands for "placement" or, with
+  // `shadow`, for every scheduler.
+  std::string scheduler_name;
+  // Write nothing, and only report where the decisions differ from those in the bindings.
   bool shadow = false;
 
   int writers = 16;
-  int write_rate = 1000;  // Calls a second.
-  // How long replicas that a member has accepted keep their room if they never show.
+  int write_rate = 1000;  // The most calls that the writers make in a second.
+  // How long room stays reserved for replicas that a member has accepted, if their pods never
+  // appear.
   std::chrono::seconds hold_for{300};
   // How long a binding's pods may be unschedulable before it is decided again.
   std::chrono::seconds unschedulable_for{120};
@@ -40,13 +46,14 @@ struct ControllerOptions {
   // How long one binding may take to decide. A binding that takes longer is tried again later.
   std::chrono::milliseconds timeout = std::chrono::seconds(10);
   LeaseOptions lease;
-  std::string listen;  // For probes and metrics. Empty for none.
+  std::string listen;  // The address for probes and metrics. Empty for none.
 
-  // As default-scheduler, nothing is written while this Lease, in the same namespace, is renewed.
+  // The Lease of Karmada's own scheduler, in the namespace of `lease`. If `scheduler_name` is
+  // "default-scheduler", the controller writes nothing while this Lease is being renewed.
   std::string karmada_lease = "karmada-scheduler";
 
-  // How long new bindings may wait for the rest of a burst that may fill the fleet, so that the
-  // large pods can go first. 0 for never.
+  // When a burst of new bindings might fill the fleet, they wait up to this long for the rest of
+  // the burst, so that those with large pods can be placed first. With 0 they never wait.
   std::chrono::seconds gather_for{15};
 
   // The most replicas that are moved back toward their policies in any one period. 0 for none.
@@ -57,17 +64,21 @@ struct ControllerOptions {
   std::chrono::seconds rebalance_period{600};
 };
 
+// What the controller gets from the program that runs it.
 struct Surroundings {
   EngineOptions engine;
-  kube::LiveFleetOptions fleet;    // Without its callbacks.
-  std::string log_level = "info";  // Of the lines of JSON that go to standard error.
-  std::function<void(std::string_view line)> report;  // Takes a shadow's differences.
+  kube::LiveFleetOptions fleet;    // Leave its callbacks unset; Run sets its own.
+  std::string log_level = "info";  // The level of the JSON log on standard error.
+  // With ControllerOptions::shadow, this is given a line for each difference.
+  std::function<void(std::string_view line)> report;
   std::stop_token stop;
 };
 
+// Why Run returned.
 enum class Ending : std::uint8_t { kStopped, kLostLease };
 
-// Schedules bindings, or shadows those who do, until `stop`. Fails only if it cannot start. The
+// Schedules bindings or, with `shadow`, compares its decisions with those of their scheduler. It
+// runs until `around.stop` is requested or it loses its Lease. Fails only if it cannot start. The
 // process must ignore SIGPIPE.
 Result<Ending> Run(ControllerOptions options, const Surroundings& around);
 

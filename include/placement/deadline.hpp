@@ -22,7 +22,8 @@ struct Deadline {
     return stop.stop_requested() ||
            (time != Time::max() && std::chrono::steady_clock::now() >= time);
   }
-  // Ok until the deadline has passed, and then kCancelled or kDeadlineExceeded.
+  // Returns ok until the deadline has passed. It then returns kCancelled if a stop was requested,
+  // and otherwise kDeadlineExceeded.
   Status status() const;
   // Throws DeadlineExceeded if the deadline has passed. A plugin calls this in a long loop.
   void Check() const;

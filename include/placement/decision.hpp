@@ -15,7 +15,7 @@ enum class FailureReason : std::uint8_t {
   kNoPolicy,              // There are policies, and none selects the workload.
   kNoClusterFit,          // The cluster filters left nothing.
   kUnschedulable,         // Too little room, or a rule that cannot be kept.
-  kSchedulerError,        // Karmada's name for a selection that failed.
+  kSchedulerError,        // Choosing the clusters failed. The name is Karmada's.
   kWouldMoveReplicas,     // It could be placed, but only by moving replicas that run.
   kSearchLimit,           // The search ran out of budget; an answer may exist.
   kNoSharedArchitecture,  // The pod's images share no architecture.
@@ -27,17 +27,19 @@ enum class FailureReason : std::uint8_t {
   kDeadlineExceeded,      // The deadline passed, or the caller asked to stop. No room was taken.
   kConflict,              // In a Scheduler, the fleet kept changing under each decision.
   kUnchecked,             // With DecideOptions::strict: it may fit, but the input lacks facts.
-  kUnknownWorkload,       // It holds containers, and nothing says how to count its pods.
-  kRolloutBlocked,        // Its new pods fit, but a rolling update would stick on the way to them.
+  kUnknownWorkload,       // The manifest has containers, but its pods cannot be counted.
+  kRolloutBlocked,        // The new pods fit, but the rolling update to them would get stuck.
   kInternalError,         // The engine itself threw, because of a bug or a lack of memory.
 };
 
-// What a cluster's room was worked out from.
+// What a cluster's room was worked out from. A cluster's room is the number of further replicas of
+// one workload that it can take.
 enum class Basis : std::uint8_t { kUnknown, kSummary, kModels, kNodes };
 
 [[nodiscard]] std::string_view ToString(FailureReason reason);  // "NoClusterFit"
 [[nodiscard]] std::string_view ToString(Basis basis);           // "nodes"
 
+// Why a request was not placed, for programs and for people.
 struct Failure {
   FailureReason reason = FailureReason::kUnschedulable;
   std::string message;         // One line, for people.
@@ -47,7 +49,7 @@ struct Failure {
 
 // One change that makes a failed request fit. It has been tried.
 struct Fix {
-  // In the order of their size.
+  // The kinds of change, from the smallest to the largest.
   enum class Kind : std::uint8_t {
     kToleration,
     kNodeSelector,
@@ -70,12 +72,15 @@ struct Alternative {
   std::int64_t score = 0;
 };
 
+// The replicas that a decision adds to one node.
 struct NodeDecision {
   std::string name;
-  std::int64_t score = 0;     // When the node was first chosen.
+  std::int64_t score = 0;     // The node's score when it was first chosen.
   std::int32_t replicas = 0;  // Added by this decision.
-  std::string component;      // In a set of components, the one that these replicas are of.
-  bool upcoming = false;      // It has been ordered or reserved, and `name` is a stand-in.
+  std::string component;  // In a set of components, the component that these replicas belong to.
+  // The node has been ordered or planned, and has not joined its cluster yet. `name` is then a
+  // placeholder.
+  bool upcoming = false;
   // DRIVER/POOL/NAME of each device that these replicas take, whole or in part.
   std::vector<std::string> devices;
 };
@@ -83,11 +88,14 @@ struct NodeDecision {
 // Nodes that a group must add for this decision.
 struct ScaleUp {
   std::string node_group;
-  // 0 if it only uses upcoming nodes that an earlier decision planned and nobody has ordered yet.
+  // How many nodes this decision adds to the group. It is 0 if the replicas fit on nodes that an
+  // earlier decision planned and that nobody has ordered yet. The group must then still be raised
+  // to `target_size`.
   std::int32_t nodes = 0;
-  std::int32_t replicas = 0;           // On those nodes.
-  std::int32_t target_size = 0;        // What the group must reach, earlier plans included.
-  std::optional<double> hourly_price;  // Of `nodes` together.
+  std::int32_t replicas = 0;  // How many replicas go on the new nodes.
+  // The size that the group must reach, counting the nodes that earlier decisions planned.
+  std::int32_t target_size = 0;
+  std::optional<double> hourly_price;  // The price of all `nodes`, if it is known.
   std::string machine_type;            // Set if the group must be created first.
 };
 
@@ -95,25 +103,34 @@ struct ScaleUp {
 struct Preemption {
   std::string node;
   std::vector<ObjectRef> victims;  // Pods, by namespace and name.
-  std::vector<ObjectRef> waiting;  // Workloads whose placements wait on a permit, to be rejected.
+  // Workloads whose placements are waiting for a permit plugin and must be rejected.
+  std::vector<ObjectRef> waiting;
 };
 
+// One cluster's part of a decision.
 struct ClusterDecision {
   std::string name;
   std::int64_t score = 0;
-  std::int32_t replicas = 0;  // The new total.
+  std::int32_t replicas = 0;  // The new total, including the replicas that are there already.
   Basis basis = Basis::kUnknown;
-  std::vector<NodeDecision> nodes;    // In order of first choice; empty where nodes are not known.
-  std::int32_t unplaced = 0;          // Added replicas that fit on no node (the karmada profile).
-  std::vector<ScaleUp> scale_up;      // By group. Replicas on new nodes are not in `nodes`.
-  std::optional<double> hourly_cost;  // Its new nodes, and its other replicas at their price.
-  std::vector<Preemption> preempt;    // With DecideOptions::preempt.
-  std::vector<Alternative> alternatives;  // The next nodes, with DecideOptions::top.
+  // Where the added replicas go, in the order that the nodes were first chosen. It is empty if the
+  // cluster's nodes are not known.
+  std::vector<NodeDecision> nodes;
+  // The added replicas that fit on no node. Only a profile without a repairer, such as the karmada
+  // profile, leaves any.
+  std::int32_t unplaced = 0;
+  // The nodes to add, with one entry for each node group. Replicas on these are not in `nodes`.
+  std::vector<ScaleUp> scale_up;
+  // The price of the new nodes, plus the price of the replicas that are not on new nodes.
+  std::optional<double> hourly_cost;
+  std::vector<Preemption> preempt;        // Filled in only with DecideOptions::preempt.
+  std::vector<Alternative> alternatives;  // The next best nodes, with DecideOptions::top.
 };
 
+// One plugin's part of the score of a cluster or node.
 struct PluginScore {
   std::string plugin;
-  std::int64_t score = 0;  // Weighted.
+  std::int64_t score = 0;  // Already multiplied by the plugin's weight.
 };
 
 // How one cluster or node fared: rejected if `rejected_by` is set, and scored otherwise.
@@ -129,56 +146,67 @@ struct Assessment {
 struct GrowthExplanation {
   struct Group {
     std::string name;
-    std::int32_t nodes = 0;  // What it would add for `available`.
+    std::int32_t nodes = 0;  // How many nodes the group would add to reach `available`.
     std::string limited_by;  // Such as "up to maxSize". Empty if nothing held the group back.
   };
 
-  std::int32_t available = 0;  // Present room included, and no more than the request could use.
+  // How many replicas the cluster would take, on its present and its new nodes. Counting stops at
+  // what the request could use.
+  std::int32_t available = 0;
   std::vector<Group> node_groups;
 };
 
 // What a cluster would take of the request with new nodes and victims together.
 struct PreemptionExplanation {
   std::int32_t available = 0;
-  std::int64_t victims = 0;  // The pods that would go for all of `available`.
+  std::int64_t victims = 0;  // How many pods would be evicted to reach `available`.
 };
 
+// How one cluster and its nodes fared.
 struct ClusterExplanation {
   Assessment cluster;
-  std::optional<std::int64_t> available;  // Room. Absent if rejected, or if room is unlimited.
-  std::string limited_by;                 // The resource or rule that bounds `available`.
-  std::vector<Assessment> nodes;  // As the first replica saw them: best first, then the rejected.
+  // How many more replicas the cluster can take. It is absent if the cluster was rejected or its
+  // room is unlimited.
+  std::optional<std::int64_t> available;
+  std::string limited_by;  // The resource or rule that bounds `available`.
+  // How each node fared for the first replica. The best comes first, and the rejected come last.
+  std::vector<Assessment> nodes;
   std::optional<GrowthExplanation> growth;          // If the cluster has node groups.
   std::optional<PreemptionExplanation> preemption;  // If the decision looked for victims.
 };
 
+// How every cluster fared, as DecideOptions::explain asks.
 struct Explanation {
   std::vector<ClusterExplanation> clusters;  // In rank order, then the rejected by name.
 };
 
 // Where one request goes, or why it goes nowhere.
 struct Decision {
-  ObjectRef request;                       // Request::workload.
-  std::uint64_t snapshot = 0;              // The version that was decided on.
-  std::optional<Failure> failure;          // If set, `clusters` is empty.
-  std::string policy;                      // Request::policy.
-  std::string affinity_name;               // The group of cluster_affinities that was used.
-  std::vector<ClusterDecision> clusters;   // In rank order.
-  std::vector<Alternative> alternatives;   // The next clusters, with DecideOptions::top.
-  std::optional<Explanation> explanation;  // Of the last group tried, with DecideOptions::explain.
-  std::optional<double> hourly_cost;       // Of all clusters, if each has one.
+  ObjectRef request;                      // The request's `workload`.
+  std::uint64_t snapshot = 0;             // The Snapshot::version of the fleet that was decided on.
+  std::optional<Failure> failure;         // If set, `clusters` is empty.
+  std::string policy;                     // The request's `policy`.
+  std::string affinity_name;              // The group of cluster_affinities that was used.
+  std::vector<ClusterDecision> clusters;  // In rank order.
+  std::vector<Alternative> alternatives;  // The next best clusters, with DecideOptions::top.
+  // Set with DecideOptions::explain. It covers the last affinity group that was tried.
+  std::optional<Explanation> explanation;
+  std::optional<double> hourly_cost;  // The sum of the clusters' costs, if every cluster has one.
   std::vector<std::string> warnings;
   // In name order, the eligible clusters that were left out because a whole copy of the workload
   // does not fit there. Deciding again once they have room may add them. A warning says the same.
   std::vector<std::string> full_clusters;
-  // Of a failure: the best placement that can be had instead, in rank order. It keeps every running
-  // replica, adds those that fit, and lets go of clusters that are being deleted or are excluded.
-  // It is absent if that is the previous placement, and empty if the workload must leave all of it.
+  // After a failure, the best placement that can be had instead, in rank order. It keeps every
+  // running replica, adds those that fit, and drops the clusters that are being deleted or are
+  // excluded. It is absent if it would equal the previous placement, and empty if the workload must
+  // leave all of its clusters.
   std::optional<std::vector<ClusterDecision>> partial;
   // Whether `partial` has taken its room, as DecideOptions::reserve_partial asks.
   bool partial_reserved = false;
+  // The checks that could not be made, because the input lacks the facts.
   std::vector<Unchecked> unchecked;
-  std::vector<Fix> fixes;  // Of a failure, with DecideOptions::fixes. The smallest is first.
+  // Changes that would make a failed request fit, smallest first, with DecideOptions::fixes.
+  std::vector<Fix> fixes;
 
   [[nodiscard]] bool scheduled() const { return !failure.has_value(); }
 

@@ -47,6 +47,7 @@ inline void ThrowIfError(const Status& status) {
   if (!status.ok()) throw InputError(status);
 }
 
+// Returns what work() returns, or the Status of the InputError that it throws.
 template <typename Work>
 auto CatchInputError(const Work& work) -> Result<decltype(work())> {
   try {
@@ -159,7 +160,8 @@ class Value {
   [[nodiscard]] std::int64_t IntBetween(std::int64_t least, std::int64_t most) const;
   [[nodiscard]] double NumberBetween(double least, double most) const;
 
-  // The meaning of a keyword. Without a fallback, one is required.
+  // Returns the value that `choices` pairs with this value's text. Empty text gives `fallback`, or
+  // throws if there is none. Any other text throws.
   template <typename T>
   [[nodiscard]] T OneOf(std::initializer_list<std::pair<std::string_view, T>> choices,
                         std::optional<T> fallback = std::nullopt) const;
@@ -168,26 +170,30 @@ class Value {
   template <typename Decode>
   [[nodiscard]] auto List(const Decode& decode) const;
 
-  // This value, which must be neither null nor "".
+  // Returns this value, or throws if it is absent, null or "".
   [[nodiscard]] Value Required() const;
 
-  // This value, with CheckFields switched on for it and for all that is reached through it.
+  // Returns this value with strict checking, for CheckFields, on it and on every value that is
+  // reached through it.
   [[nodiscard]] Value Strict() const { return With(Checking::kStrict); }
-  // Likewise, for one of Kubernetes' types within ours, which has more fields than are read.
+  // Like Strict, but with lenient checking. It suits a Kubernetes type that is nested in one of
+  // ours, since such a type has more fields than the decoder reads.
   [[nodiscard]] Value Lenient() const { return With(Checking::kLenient); }
   // Like Strict, but an unknown member that is empty passes.
   [[nodiscard]] Value StrictIfSet() const { return With(Checking::kStrictIfSet); }
-  // If strict, refuses members that are not among `known` or that are repeated. If lenient, it is
-  // CheckSpelling.
+  // With strict checking, throws on a member that is repeated or is not among `known`. With lenient
+  // checking, calls CheckSpelling. With neither, does nothing.
   void CheckFields(std::initializer_list<std::string_view> known) const {
     if (checking_ == Checking::kStrict || checking_ == Checking::kStrictIfSet) CheckKnown(known);
     if (checking_ == Checking::kLenient) CheckSpelling(known);
   }
-  // Refuses only those unknown members that look like a slip for one of `known`.
+  // Throws only on an unknown member that looks like a misspelling of one of `known`.
   void CheckSpelling(std::initializer_list<std::string_view> known) const;
   void CheckNoRepeats() const;
 
+  // The path of this value's field, such as "spec.containers[0].name".
   [[nodiscard]] std::string Path() const;
+  // Throws an InputError that names this value's field.
   [[noreturn]] void Fail(std::string message) const;
   // Throws unless `status`, whose field is relative to this value, is ok.
   void Check(const Status& status) const;
@@ -281,7 +287,8 @@ struct ListType {
   std::string api_version;
   std::string kind;  // The list's own.
 
-  // Takes what `envelope`, which is all or part of the list's members, says.
+  // Reads the apiVersion and kind from `envelope`, an object with all or some of the list's
+  // members.
   void Learn(Value envelope);
   [[nodiscard]] bool known() const { return !api_version.empty() && !kind.empty(); }
 };

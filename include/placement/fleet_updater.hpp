@@ -13,10 +13,11 @@
 // Link placement::io.
 namespace placement {
 
+// What one call of a FleetUpdater did.
 struct UpdateReport {
   std::uint64_t snapshot = 0;      // The fleet's version afterwards.
-  std::size_t objects = 0;         // Those of the input that were not skipped.
-  std::size_t deleted = 0;         // Those that Replace removed.
+  std::size_t objects = 0;         // How many objects of the input were not skipped.
+  std::size_t deleted = 0;         // How many objects Replace removed.
   std::vector<std::string> notes;  // For the user: what was skipped, and the like.
 };
 
@@ -31,9 +32,10 @@ class FleetUpdater {
   // `cache` must outlive it. `loaded` is what LoadFleet returned, if that filled the cache.
   explicit FleetUpdater(Cache& cache, LoadedFleet loaded = {});
 
-  // Adds the input's objects, in place of any of their names.
+  // Adds the input's objects. Each replaces the stored object of the same kind and name.
   Result<UpdateReport> Apply(Input input);
-  // Needs only the type and metadata of each object, and passes over those that are unknown.
+  // Deletes the input's objects. It needs only the type and metadata of each, and skips those that
+  // the cache does not have.
   Result<UpdateReport> Delete(Input input);
   // Makes the input's objects the only ones of their kind in input.cluster, as after a new list.
   // `kind` is any kind that lives in a member cluster, such as Node, Pod or LimitRange. Blank
@@ -42,7 +44,7 @@ class FleetUpdater {
 
   // The PriorityClasses and PodGroups as they are now, for RequestOptions. It has no notes.
   [[nodiscard]] std::shared_ptr<const LoadedFleet> loaded() const;
-  // Replaces those, for a host that has learnt them by other means.
+  // Replaces what loaded() returns, for a host that has learnt of the objects by other means.
   void SetLoaded(LoadedFleet loaded);
 
  private:

@@ -12,8 +12,10 @@ namespace placement::generator {
 
 // Synthetic fleets, as `placement generate` writes them. Link placement::io.
 
+// The kinds of request to generate, and how often each occurs.
 struct RequestMix {
-  // The odds of each division. None is negative, and at least one is positive.
+  // The relative odds of each way to divide replicas. None is negative, and at least one is
+  // positive.
   int dynamic_weight = 2;
   int aggregated = 1;
   int duplicated = 1;
@@ -21,12 +23,14 @@ struct RequestMix {
 
   std::int32_t min_replicas = 3;
   std::int32_t max_replicas = 40;
-  // Neither applies to static weights, which name up to four clusters.
+  // These are percentages of the requests. The first two do not apply to requests with static
+  // weights, which name up to four clusters.
   int production_percent = 60;  // Want clusters with the label env=prod.
   int spread_percent = 25;      // Want two or three clusters, as Duplicated ones always do.
   int node_claim_percent = 50;  // Want amd64 nodes, or tolerate spot ones.
 };
 
+// The size and the shape of a generated fleet.
 struct GeneratorOptions {
   std::uint64_t seed = 1;
   int clusters = 100;         // At least 1.
@@ -47,9 +51,10 @@ struct GeneratorOptions {
 // "region0", "region1" and so on.
 [[nodiscard]] std::string RegionName(int index);
 
+// What WriteFleet generates: the fleet, and how many bindings and requests go with it.
 struct Recipe {
   GeneratorOptions fleet;
-  int nodes = 0;  // In all clusters together, as `fleet` has them.
+  int nodes = 0;  // The number of nodes in all clusters together. It must agree with `fleet`.
   int bindings = 0;
   int requests = 0;
 };

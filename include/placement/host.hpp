@@ -11,7 +11,7 @@
 // What the embedding program supplies to a Scheduler. Each is called from any thread.
 namespace placement {
 
-// Never goes back.
+// The source of time for expiries and timeouts. Its time must never go back.
 class Clock {
  public:
   using Duration = std::chrono::steady_clock::duration;
@@ -25,6 +25,7 @@ class Clock {
 // the workload that it was called for.
 class HostClient {
  public:
+  // A running pod to evict.
   struct Victim {
     std::string cluster;
     ObjectRef pod;
@@ -35,21 +36,22 @@ class HostClient {
   // Carries out decision.placement(). An error fails the request with kBindFailed, and its room is
   // given back.
   virtual Status Bind(const Request& request, const Decision& decision) = 0;
-  // An error becomes a warning of the preemptor's decision.
+  // Evicts one pod. An error becomes a warning of the preemptor's decision.
   virtual Status Evict(const Victim& victim) = 0;
 };
 
-// As a Kubernetes Event.
+// Something that happened to an object, with the fields of a Kubernetes Event.
 struct Event {
   enum class Type : std::uint8_t { kNormal, kWarning };
   ObjectRef object;
-  std::string cluster;  // Of `object`, if it is a member.
+  std::string cluster;  // The member cluster that `object` is in. Empty if it is in none.
   Type type = Type::kNormal;
   std::string reason;  // "Scheduled", "FailedScheduling", "Preempted", or a plugin's own.
   std::string action;  // What was being done, such as "Binding" or "Preempting".
   std::string message;
 };
 
+// Receives the events of a Scheduler, its plugins or a Scaler.
 class EventRecorder {
  public:
   virtual ~EventRecorder() = default;

@@ -20,7 +20,8 @@ struct HttpExtenderOptions {
     bool ignored_by_scheduler = false;
   };
 
-  // All in PEM. Data counts before the file of the same name, which is read for each connection.
+  // Certificates and keys are in PEM. A `_data` field takes precedence over its `_file` field.
+  // Files are read again for each connection.
   struct Tls {
     bool insecure = false;    // Accept any server's certificate.
     std::string server_name;  // What the certificate must name, if not the URL's host.
@@ -33,7 +34,7 @@ struct HttpExtenderOptions {
   };
 
   std::string url_prefix;  // http or https.
-  // Each is appended to the prefix. An empty one is not called.
+  // Each verb is appended to `url_prefix`. If a verb is empty, that call is never made.
   std::string filter_verb;
   std::string prioritize_verb;
   std::string preempt_verb;
@@ -49,9 +50,9 @@ struct HttpExtenderOptions {
   Tls tls;
 };
 
-// Checks the options and calls nobody. Errors name fields as a KubeSchedulerConfiguration does.
-// The extender is safe to call from any thread and keeps its connections open. It follows no
-// redirect and uses no proxy.
+// Makes an extender. It checks the options and makes no network call. Errors name fields as a
+// KubeSchedulerConfiguration does. The extender is safe to call from any thread and keeps its
+// connections open. It follows no redirect and uses no proxy.
 Result<std::shared_ptr<const Extender>> MakeHttpExtender(const HttpExtenderOptions& options);
 
 }  // namespace placement

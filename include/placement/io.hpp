@@ -28,25 +28,32 @@
 // Errors read "file:line: object: field: problem" and do not depend on the number of threads.
 namespace placement {
 
+// A source of JSON or YAML objects.
 struct Input {
-  std::string path;                 // A file, a folder, or "-" for standard input.
-  std::string cluster;              // In a fleet: the owner of members that name none themselves.
+  std::string path;  // A file, a folder, or "-" for standard input.
+  // When a fleet is read, this is the cluster of the nodes, pods and other objects that do not name
+  // one themselves.
+  std::string cluster;
   std::optional<std::string> text;  // If set, this is read, and `path` only names it.
 };
 
+// The control plane's PriorityClasses, which give requests their priorities.
 struct PriorityClasses {
   std::map<std::string, std::int32_t, std::less<>> values;
   std::string global_default;  // The class of pods that name none, if there is one.
+  // The classes whose preemptionPolicy is Never.
   std::set<std::string, std::less<>> never_preempting;
 };
 
-// By namespace and name.
+// The known PodGroups, by namespace and name.
 using PodGroups = std::map<std::pair<std::string, std::string>, PodGroup>;
 
 struct FleetOptions {
-  int threads = 0;  // 0 for all of the machine's.
+  int threads = 0;  // The most threads to read with; 0 for all cores.
 };
 
+// What LoadFleet read that the cache does not keep. Pass the classes and groups on to
+// RequestOptions.
 struct LoadedFleet {
   PriorityClasses priority_classes;
   std::vector<std::string> notes;  // For the user: what was skipped, and the like.
@@ -58,22 +65,25 @@ struct LoadedFleet {
 Result<LoadedFleet> LoadFleet(const std::vector<Input>& inputs, Cache& cache,
                               const FleetOptions& options = {});
 
+// What ReadRequests needs to know to turn manifests into requests.
 struct RequestOptions {
-  // Its bindings, or else its members, say where the workloads of manifests run now. Its override
-  // policies, interpreter scripts and workload kinds apply to the manifests.
+  // The fleet's bindings, or else its member clusters, say where each manifest's workload runs now.
+  // The fleet's override policies, interpreter scripts and workload kinds apply to the manifests.
   Snapshot fleet;
   PriorityClasses priority_classes;
   std::string scheduler_name;  // Pods may name this one, or default-scheduler, without a warning.
   int threads = 0;
   PodGroups pod_groups;  // Those of the fleet.
-  // For WhatIfOptions::changes. A policy also applies to the fleet's bindings that it selects, and
-  // a manifest that no policy selects keeps its binding's placement.
+  // Set this to read requests for WhatIfOptions::changes. A policy then also applies to the fleet's
+  // bindings that it selects, and a manifest that no policy selects keeps its binding's placement.
   bool amend_bindings = false;
 };
 
+// What ReadRequests read.
 struct LoadedRequests {
-  std::vector<Request> requests;     // In input order, with their policies applied.
-  std::vector<std::string> origins;  // Of each request, for Status::In: "web.yaml:3: Pod shop/web".
+  std::vector<Request> requests;  // In input order, with their policies applied.
+  // Where each request was read, for Status::In, such as "web.yaml:3: Pod shop/web".
+  std::vector<std::string> origins;
   std::vector<std::string> notes;
 };
 
@@ -84,21 +94,25 @@ Result<LoadedRequests> ReadRequests(const std::vector<Input>& inputs,
 // The error of the first request that `engine` refuses, with where that request was read.
 Status CheckRequests(const Engine& engine, const LoadedRequests& loaded);
 
+// Makes the extender for one entry of a configuration's `extenders`.
 using ExtenderFactory =
     std::function<Result<std::shared_ptr<const Extender>>(const HttpExtenderOptions&)>;
 
 struct ConfigurationOptions {
   Profile profile = DefaultProfile();    // What the configuration changes.
   Registry registry = BuiltInPlugins();  // The plugins that it may name.
-  // MakeHttpExtender, of placement::http. Without one, `extenders` are left out with a warning.
+  // Pass MakeHttpExtender, from placement::http. If this is empty, the configuration's `extenders`
+  // are left out with a warning.
   ExtenderFactory make_extender;
 };
 
+// What ReadConfiguration read.
 struct Configuration {
-  Profile profile;                       // Engine::Create accepts it.
-  std::string scheduler_name;            // Of the kube-scheduler profile that was read, if any.
-  std::vector<std::string> warnings;     // Settings that are not honoured.
-  Registry registry = BuiltInPlugins();  // ConfigurationOptions::registry, with the workloadKinds.
+  Profile profile;                    // Engine::Create accepts it.
+  std::string scheduler_name;         // Of the kube-scheduler profile that was read, if any.
+  std::vector<std::string> warnings;  // Settings that are not honoured.
+  // ConfigurationOptions::registry, plus the configuration's workloadKinds.
+  Registry registry = BuiltInPlugins();
 
   [[nodiscard]] EngineOptions engine_options(int threads = 0) const {
     return {profile, registry, threads};
@@ -109,11 +123,13 @@ struct Configuration {
 Result<Configuration> ReadConfiguration(const std::vector<Input>& inputs,
                                         const ConfigurationOptions& options = {});
 
-// One line of JSON, without a line break. Bytes that are not UTF-8 become U+FFFD.
+// Each ToJson returns one line of JSON, without a line break. Bytes that are not UTF-8 become
+// U+FFFD.
 [[nodiscard]] std::string ToJson(const Decision& decision);
-// Its decision, with the moves and any comparison. `lost` is left out if it is empty.
+// Writes the outcome's decision, with its moves and any comparison. `lost` names the scenario's
+// loss, and is left out if it is empty.
 [[nodiscard]] std::string ToJson(const BindingOutcome& outcome, std::string_view lost = {});
-// What it loses and leaves behind, without its bindings.
+// Writes what the scenario loses and leaves behind, without its bindings.
 [[nodiscard]] std::string ToJson(const Scenario& scenario);
 [[nodiscard]] std::string ToJson(const Capacity& capacity);
 [[nodiscard]] std::string ToJson(const RightsizePlan& plan);

@@ -27,7 +27,8 @@ extern "C" {
 #define PLACEMENT_VERSION_NUMBER \
   (PLACEMENT_VERSION_MAJOR * 1000000L + PLACEMENT_VERSION_MINOR * 1000L + PLACEMENT_VERSION_PATCH)
 
-/* Of the library that is loaded, which should be no older than the header. */
+/* These give the version of the library that is loaded, which should be no older than the
+ * header. */
 long placement_version_number(void);
 const char* placement_version(void); /* "0.1.0". Do not free it. */
 
@@ -37,57 +38,61 @@ enum {
   PLACEMENT_OK = 0,
   PLACEMENT_INVALID = 1,   /* Bad input, options or arguments. */
   PLACEMENT_NOT_FOUND = 2, /* There is no such reservation. */
-  PLACEMENT_CONFLICT = 3,  /* The reservation's phase, or a key's earlier use, rules it out. */
+  PLACEMENT_CONFLICT = 3,  /* Wrong phase, or an idempotency key reused with other input. */
   PLACEMENT_TOO_LARGE = 4, /* The batch is over "maxBatch". */
   PLACEMENT_CANCELLED = 5,
   PLACEMENT_INTERNAL = 6,         /* No memory, or a bug. The call may have taken effect. */
-  PLACEMENT_DEADLINE_EXCEEDED = 7 /* A what-if ran out of time. */
+  PLACEMENT_DEADLINE_EXCEEDED = 7 /* A what-if, capacity or rightsize call timed out. */
 };
 
 typedef struct placement_scheduler placement_scheduler_t;
 typedef struct placement_reply placement_reply_t;
 
-/* UTF-8 with a terminating NUL, valid until the reply is freed; "" for a NULL reply. Sets *length,
- * without the NUL, unless `length` is NULL. */
+/* Returns the reply's JSON as UTF-8 with a terminating NUL, valid until the reply is freed, or ""
+ * for a NULL reply. Sets *length, without the NUL, unless `length` is NULL. */
 const char* placement_reply_json(const placement_reply_t* reply, size_t* length);
 void placement_reply_free(placement_reply_t* reply); /* Accepts NULL. */
 
-/* Sets *scheduler, to NULL on an error. The reply is {"warnings": [...], "notes": [...]}: settings
- * that are not honoured, and what was skipped of the fleet. Show them to the user. Options:
+/* Creates a scheduler in *scheduler, which is NULL after an error. The reply is {"warnings": [...],
+ * "notes": [...]}: settings that are not honoured, and what was skipped of the fleet. Show them to
+ * the user. Options:
  *   "profile"              "default" or "karmada"
  *   "configuration"        the text of what --config reads; extenders are refused
  *   "fleet"                [{"path": file or folder, "cluster": optional owner}], to load first.
- *                          Its bindings then hold their room, as after placement_rebuild.
- *   "threads"              the most that one call uses; 0, the default, for all cores
+ *                          Room is then reserved for its bindings, as by placement_rebuild.
+ *   "threads"              the most threads that one call uses; 0, the default, for all cores
  *   "reservedForSeconds"   how long a reservation lasts unless it is confirmed; 30
- *   "confirmedForSeconds"  and once confirmed, if its pods never show; 300
+ *   "confirmedForSeconds"  how long a confirmed one lasts if its pods never appear; 300
  *   "maxBatch"             the most requests in one call; 10000 */
 placement_code_t placement_open(const char* options, size_t options_length,
                                 placement_scheduler_t** scheduler, placement_reply_t** reply);
-/* No other call on it may be running, or follow. Replies outlive it. Accepts NULL. */
+/* Frees the scheduler. No other call on it may be running, or follow. Its replies stay valid.
+ * Accepts NULL. */
 void placement_close(placement_scheduler_t* scheduler);
 
 /* The fleet */
 
-/* Add or replace, and remove, the objects of `input`: all or none. Deleting needs only their type
- * and metadata, and passes over unknown ones. The option "cluster" owns those that name no owner.
- * Once a Cluster object has been applied or deleted, only a Cluster object creates a cluster, and
- * applying a node or pod of an unknown or deleted one is PLACEMENT_INVALID.
- * The reply is {"snapshot": 17, "objects": 3, "notes": [...]}. */
+/* placement_apply adds or replaces the objects of `input`, and placement_delete removes them. Each
+ * makes all of its changes or none. Deleting needs only the type and metadata of an object, and
+ * skips unknown ones. The option "cluster" gives the cluster of objects that do not name one. Once
+ * a Cluster object has been applied or deleted, only a Cluster object creates a cluster, and
+ * applying a node or pod of an unknown or deleted cluster is PLACEMENT_INVALID. The reply is
+ * {"snapshot": 17, "objects": 3, "notes": [...]}. */
 placement_code_t placement_apply(placement_scheduler_t* scheduler, const char* input,
                                  size_t input_length, const char* options, size_t options_length,
                                  placement_reply_t** reply);
 placement_code_t placement_delete(placement_scheduler_t* scheduler, const char* input,
                                   size_t input_length, const char* options, size_t options_length,
                                   placement_reply_t** reply);
-/* Makes the objects of `input` the only ones of their kind in a cluster, as after a new list. The
- * options "cluster" and "kind" are required; the kind is Node, Pod, Namespace, ResourceQuota,
- * PodDisruptionBudget, LimitRange, RuntimeClass, PriorityClass or CustomNodeResource. An input of
- * [] deletes them all. The reply is as for placement_apply, with the number "deleted". */
+/* Makes the objects of `input` the only ones of their kind in a cluster, as after a watch has
+ * listed again. The options "cluster" and "kind" are required. The kind is any that lives in a
+ * member cluster, such as Node, Pod or LimitRange. An input of [] deletes them all. The reply is as
+ * for placement_apply, with the number "deleted". */
 placement_code_t placement_replace(placement_scheduler_t* scheduler, const char* input,
                                    size_t input_length, const char* options, size_t options_length,
                                    placement_reply_t** reply);
-/* {"snapshot": 17, "clusters": 3, "nodes": 40}. It has no options yet. */
+/* Replies with the fleet's version and size: {"snapshot": 17, "clusters": 3, "nodes": 40}. It has
+ * no options yet. */
 placement_code_t placement_describe(placement_scheduler_t* scheduler, const char* options,
                                     size_t options_length, placement_reply_t** reply);
 
@@ -109,9 +114,11 @@ void placement_stop(placement_scheduler_t* handle);
 placement_code_t placement_decide(placement_scheduler_t* scheduler, const char* input,
                                   size_t input_length, const char* options, size_t options_length,
                                   placement_reply_t** reply);
-/* {"decisions": [...], "notes": [...]}, in input order. Each sees the room that those before it
- * would take, unless the option "independent" is true. With "reservePartial", that includes the
- * room of a failure's "partial". With "together", all go whole into one cluster, or none does. */
+/* Decides all the requests in `input`, and takes no room. The reply is {"decisions": [...],
+ * "notes": [...]}, in input order. Each request sees as taken the room of those decided before it,
+ * unless the option "independent" is true. With "reservePartial", that includes the room of a
+ * failure's "partial". With "together", all the requests go into a single cluster, or none is
+ * placed. */
 placement_code_t placement_decide_batch(placement_scheduler_t* scheduler, const char* input,
                                         size_t input_length, const char* options,
                                         size_t options_length, placement_reply_t** reply);
@@ -154,12 +161,13 @@ placement_code_t placement_reserve_batch(placement_scheduler_t* scheduler, const
                                          size_t input_length, const char* options,
                                          size_t options_length, placement_reply_t** reply);
 
-/* In the next five, `decision` is JSON with a member "request": {"kind", "namespace", "name"}, so a
- * decision will do as it came. The name is the workload's or its binding's. With a member
- * "reservationId", the call never acts on a later reservation of the workload.
- * All but placement_release reply with the decision and its present "phase", which may also be
- * Confirmed or Ended, "expiresInSeconds" while it holds room, and "displaced" if replicas have lost
- * their room. */
+/* The next five calls act on one reservation, and placement_find only looks it up. `decision` is
+ * JSON with a member "request": {"kind", "namespace", "name"}, so you can pass a reply of
+ * placement_reserve unchanged. The name is the workload's or its binding's. With a member
+ * "reservationId", the call never acts on a later reservation of the workload. All but
+ * placement_release reply with the decision and its present "phase", which may also be Confirmed or
+ * Ended. The reply has "expiresInSeconds" while the reservation holds room, and "displaced" if
+ * replicas have lost their room. */
 placement_code_t placement_find(placement_scheduler_t* scheduler, const char* decision,
                                 size_t decision_length, const char* options, size_t options_length,
                                 placement_reply_t** reply);
@@ -171,7 +179,8 @@ placement_code_t placement_confirm(placement_scheduler_t* scheduler, const char*
 placement_code_t placement_release(placement_scheduler_t* scheduler, const char* decision,
                                    size_t decision_length, const char* options,
                                    size_t options_length, placement_reply_t** reply);
-/* Ends a wait for the option "plugin" or, without it, for all. */
+/* Lets a waiting placement go on. It ends the wait for the plugin that the option "plugin" names
+ * or, without that option, for all plugins. */
 placement_code_t placement_allow(placement_scheduler_t* scheduler, const char* decision,
                                  size_t decision_length, const char* options, size_t options_length,
                                  placement_reply_t** reply);
@@ -179,15 +188,18 @@ placement_code_t placement_allow(placement_scheduler_t* scheduler, const char* d
 placement_code_t placement_reject(placement_scheduler_t* scheduler, const char* decision,
                                   size_t decision_length, const char* options,
                                   size_t options_length, placement_reply_t** reply);
-/* {"reservations": [...]}: the "request", "workload", "reservationId", "phase", "expiresInSeconds",
- * "held" and "displaced" of each. An entry will do for placement_release. It has no options yet. */
+/* Lists the reservations as {"reservations": [...]}, with the "request", "workload",
+ * "reservationId", "phase", "expiresInSeconds", "held" and "displaced" of each. An entry can be
+ * passed to placement_release. It has no options yet. */
 placement_code_t placement_reservations(placement_scheduler_t* scheduler, const char* options,
                                         size_t options_length, placement_reply_t** reply);
-/* {"decisions": [...]}, each with its "pendingPlugins". It has no options yet. */
+/* Lists the waiting placements as {"decisions": [...]}, each with the "pendingPlugins" that it
+ * waits for. It has no options yet. */
 placement_code_t placement_waiting(placement_scheduler_t* scheduler, const char* options,
                                    size_t options_length, placement_reply_t** reply);
-/* After a restart, once the fleet and its bindings are applied: holds, as confirmed, the replicas
- * that bindings have and the fleet does not show yet. Replies as placement_describe. */
+/* Call this after a restart, once the fleet and its bindings are applied. It makes confirmed
+ * reservations for the replicas that bindings list but whose pods the fleet does not show yet. It
+ * replies as placement_describe does. */
 placement_code_t placement_rebuild(placement_scheduler_t* scheduler, const char* options,
                                    size_t options_length, placement_reply_t** reply);
 

@@ -14,6 +14,7 @@
 // Arguments of the built-in plugins, for Profile::args. Engine::Create validates them.
 namespace placement {
 
+// A resource, and how much it counts in a score.
 struct ResourceWeight {
   std::string name;
   std::int32_t weight = 1;  // 1 to 100.
@@ -21,12 +22,14 @@ struct ResourceWeight {
 
 // For "APIEnablement".
 struct ApiEnablementArgs {
-  bool unlisted_serves_all = true;  // Of a cluster without apiEnablements.
+  // Whether a cluster without status.apiEnablements is taken to serve every API.
+  bool unlisted_serves_all = true;
 };
 
 // For "SpreadConstraint".
 struct SpreadConstraintArgs {
-  bool requires_labels = true;  // Also leave out clusters without a label that is spread by.
+  // Also reject a cluster that lacks a label by which the placement spreads.
+  bool requires_labels = true;
 };
 
 // For "NodeResourcesFit".
@@ -38,6 +41,7 @@ struct NodeResourcesFitArgs {
   };
   Strategy strategy = Strategy::kLeastAllocated;
   std::vector<ResourceWeight> resources;  // Empty for cpu and memory.
+  // For kRequestedToCapacityRatio: the score of a node at each utilization.
   std::vector<ShapePoint> shape;
   // Extended resources that the filter does not check, by name and by the part before the slash.
   std::vector<std::string> ignored_resources;
@@ -57,10 +61,11 @@ struct NodeAffinityArgs {
 
 // For "PodTopologySpread".
 struct PodTopologySpreadArgs {
-  // For a workload with no constraints of its own. They select the labels of its template.
+  // The constraints of a workload that has none of its own. They select the pods that have the
+  // labels of the workload's template.
   std::vector<TopologySpreadConstraint> default_constraints;
-  // Without those, a Deployment, ReplicaSet or StatefulSet that has a selector gets
-  // kube-scheduler's own soft constraints: a skew of 3 by host and of 5 by zone.
+  // If `default_constraints` is empty, a Deployment, ReplicaSet or StatefulSet that has a selector
+  // gets kube-scheduler's own soft constraints: a skew of 3 by host and of 5 by zone.
   bool system_defaults = true;
 };
 
@@ -72,14 +77,16 @@ struct InterPodAffinityArgs {
 
 // For "NodeOvercommitment".
 struct NodeOvercommitmentArgs {
-  // Stretches nodes that have a ratio but that no webhook has scaled, to try a ratio out.
+  // Also scale up the resources of nodes that have an overcommit ratio but that no webhook has
+  // scaled. This lets you try a ratio out.
   bool apply_to_unscaled_nodes = false;
 };
 
 // For "Coscheduling".
 struct CoschedulingArgs {
   std::int32_t permit_waiting_seconds = 60;  // For a PodGroup without a timeout of its own.
-  // When a member finds no place, the rest stop waiting if more than this is still missing.
+  // When a member of a PodGroup finds no place, the waiting members are rejected if the group still
+  // lacks more than this percentage of its minMember.
   std::int32_t reject_percentage = 10;
 };
 
@@ -87,7 +94,7 @@ struct CoschedulingArgs {
 struct GpuPackingArgs {
   std::string resource = "nvidia.com/gpu";
   std::string model_label = "nvidia.com/gpu.product";  // Tells one model of GPU from another.
-  std::string driver_prefix = "gpu.";  // The devices of drivers whose names start so are GPUs.
+  std::string driver_prefix = "gpu.";  // A device is a GPU if its driver's name starts with this.
 };
 
 // For "NodeAffinityScoring": the multiarch operator's (Cluster)PodPlacementConfig.
@@ -109,13 +116,15 @@ struct NodeAffinityScoringArgs {
   };
 
   LabelSelector namespace_selector;
-  std::string fallback_architecture;  // Required of pods whose images could not be inspected.
+  // The architecture that a pod is confined to if its images could not be inspected.
+  std::string fallback_architecture;
   std::optional<Scoring> scoring;
   std::vector<Namespaced> namespaced;
 
   // The architectures of each image, by its name as pods write it.
   std::map<std::string, std::vector<std::string>, std::less<>> image_architectures;
-  // Asked, from any thread, about other images. It answers nullopt if it does not know.
+  // Returns the architectures of an image that `image_architectures` lacks, or nullopt if it does
+  // not know them. It is called from any thread.
   std::function<std::optional<std::vector<std::string>>(std::string_view image)> inspect_image;
 };
 

@@ -20,10 +20,11 @@ class Value;
 // Makes a plugin from its entry of Profile::args, which is empty if the profile has none.
 using PluginFactory = std::function<Result<std::shared_ptr<const Plugin>>(const std::any& args)>;
 
-// The plugins that a profile can name. The levels are apart because both have a TaintToleration.
+// The plugins that a profile can name, and other extensions of the engine. Cluster plugins and node
+// plugins are in separate maps because a name, such as TaintToleration, can occur in both.
 struct Registry {
-  // Rewriters of requests and of pods, cluster filters and scorers, room, selectors, dividers and
-  // repairers.
+  // Rewriters of requests and of pods, cluster filters and scorers, room estimators, selectors,
+  // dividers and repairers.
   std::map<std::string, PluginFactory, std::less<>> cluster;
   // Node filters and scorers, reservers, permitters and binders.
   std::map<std::string, PluginFactory, std::less<>> node;
@@ -35,13 +36,14 @@ struct Registry {
   // Plugins see every annotation of a cluster or a workload, but annotations can hold secrets. So
   // an export keeps only those whose keys start with one of these, such as "example.com/".
   std::vector<std::string> exported_annotations;
-  // How to count the pods of workloads of your own. These come before scripts and built-in kinds.
+  // How to count the pods of your own workload kinds. These take precedence over interpreter
+  // scripts and over the built-in kinds.
   std::vector<WorkloadDescription> workload_kinds;
-  // For the nodes and node groups that have no price of their own.
+  // Prices for the nodes and node groups that have no price of their own.
   std::vector<PriceTable> price_tables;
 };
 
-// Add your own to the result, or replace some of these by name.
+// Returns a registry of the built-in plugins. Add your own to it, or replace some by name.
 [[nodiscard]] Registry BuiltInPlugins();
 
 }  // namespace placement

@@ -15,12 +15,14 @@ namespace placement::io {
 
 // Decisions and what-ifs as people read them. Link placement::io.
 
-// In Markdown the summary comes first, and nothing that a user has named becomes markup.
+// The format of a report. In Markdown the summary comes first, and names that come from users are
+// escaped so that they cannot act as markup.
 enum class Markup : std::uint8_t { kNone, kMarkdown };
 
-// The decisions as a table for people, followed by their explanations. Like clusters and nodes
-// share a row and long lists are cut, so the length does not depend on the size of the fleet.
-// With `requests`, one for each decision, it also names the clusters that a failure lets go of.
+// Returns the decisions as a table for people, followed by their explanations. Clusters or nodes
+// that fared alike share a row and long lists are cut, so the length does not depend on the size of
+// the fleet. With `requests`, one for each decision, it also names the clusters that a failed
+// request must leave.
 [[nodiscard]] std::string Report(std::span<const Decision> decisions,
                                  std::span<const Request> requests = {},
                                  Markup markup = Markup::kNone);
@@ -32,10 +34,12 @@ enum class Markup : std::uint8_t { kNone, kMarkdown };
 [[nodiscard]] std::string Report(const Snapshot& before, const RightsizePlan& plan,
                                  Markup markup = Markup::kNone);
 
+// What the report of a what-if needs to know about the question.
 struct WhatIfReportOptions {
-  std::string_view each;  // The field or the node label, if there is one.
+  std::string_view each;  // The name of WhatIfOptions::each, or the label of `each_nodes`, if any.
+  // Whether WhatIfOptions::compare_with was set.
   bool compares = false;
-  std::span<const ClusterUse> use_before;  // Of the fleet that was asked about, in name order.
+  std::span<const ClusterUse> use_before;  // MeasureUse of the fleet that was asked about.
   Markup markup = Markup::kNone;
 };
 
@@ -51,8 +55,8 @@ struct PageOptions {
   bool independent = false;  // Each workload was decided as if the others took no room.
 };
 
-// One page that needs no other file and no network. The same arguments give the same bytes.
-// `before` is the fleet that `result` was worked out from; `result.after` is not read.
+// Returns an HTML page that needs no other file and no network. The same arguments give the same
+// bytes. `before` is the fleet that `result` was worked out from; `result.after` is not read.
 [[nodiscard]] std::string Page(const Snapshot& before, const WhatIfResult& result,
                                const PageOptions& options);
 [[nodiscard]] std::string Page(const Snapshot& before, const RightsizePlan& plan,

@@ -11,31 +11,37 @@
 // Which nodes a fleet should have, so that it costs least and all that runs still runs.
 namespace placement {
 
+// The conditions that a plan of Rightsize must meet.
 struct RightsizeOptions {
-  // The fleet must then pass WhatIf with this as WhatIfOptions::each, without any further node.
+  // Keep enough nodes to survive the loss of any one cluster, region, zone or provider. That is,
+  // the planned fleet must pass WhatIf with this as WhatIfOptions::each, without adding a node.
   std::optional<Loss::Field> survive;
   std::vector<std::string> local_namespaces;  // As in WhatIfOptions.
   std::optional<std::int64_t> max_moves;      // The most pods to evict.
   Deadline deadline;
 };
 
-// To carry it out: add the nodes, cordon all that go, evict the pods in the order given, waiting
-// for each one's replacement, and remove the nodes. Each list is in the order of the clusters'
-// names.
+// The nodes to add and remove, and the pods to move. Each list is in the order of the clusters'
+// names. To carry the plan out:
+// - Add the nodes of `add`.
+// - Cordon all the nodes of `remove`.
+// - Evict the pods of `moves` in the order given, and wait for each one's replacement.
+// - Remove the nodes.
 struct RightsizePlan {
   struct Addition {
     std::string cluster;
     std::string node_group;
     std::int32_t nodes = 0;
     std::int32_t target_size = 0;        // With these nodes, and before any is removed.
-    std::optional<double> hourly_price;  // Of these nodes together.
+    std::optional<double> hourly_price;  // The price of all these nodes.
   };
+  // One pod to evict from the node `from`. `to` is the node that the member's scheduler would give
+  // its replacement. New nodes are named GROUP/new-N, with N counting from 1.
   struct Eviction {
     std::string cluster;
     std::string pod;  // "NAMESPACE/NAME".
     std::string from;
-    std::string
-        to;  // Where the member's scheduler would put it. New nodes are GROUP/new-N, from 1.
+    std::string to;
   };
   struct Removal {
     std::string cluster;
@@ -47,10 +53,11 @@ struct RightsizePlan {
   struct Pinned {
     std::string cluster;
     std::string node;
-    std::string pod;  // The one that keeps the node. Empty if something else does.
+    std::string pod;  // The pod that keeps the node in use. Empty if the reason is not a pod.
     std::string reason;
   };
-  // Costs are for an hour if the plan is `priced`, and are otherwise numbers of nodes.
+  // The nodes and costs before and after the plan. Costs are for an hour if the plan is `priced`,
+  // and are otherwise numbers of nodes.
   struct Totals {
     std::string cluster;  // Empty for the whole fleet.
     std::int64_t nodes_before = 0;
@@ -60,7 +67,8 @@ struct RightsizePlan {
     double lower_bound = 0;  // No safe plan costs less.
   };
 
-  bool priced = false;  // Some node has a price. Those without one are then left as they are.
+  // Whether any node has a price. If so, the plan leaves the nodes without a price as they are.
+  bool priced = false;
   Totals fleet;
   std::vector<Totals> clusters;
   std::vector<Addition> add;
@@ -74,9 +82,10 @@ struct RightsizePlan {
   Snapshot after;                  // The fleet as the plan leaves it.
 };
 
-// The snapshot is not changed. The search has a budget of work and not of time, so the plan is the
-// same on every machine and at any thread count. Fails if the engine's profile cannot add nodes,
-// if the fleet has nothing of the kind that `survive` names, or once the deadline has passed.
+// Plans the cheapest nodes that it can find on which all of the fleet's pods still run. The
+// snapshot is not changed. The search has a budget of work and not of time, so the plan is the same
+// on every machine and at any thread count. Fails if the engine's profile cannot add nodes, if the
+// fleet has nothing of the kind that `survive` names, or once the deadline has passed.
 Result<RightsizePlan> Rightsize(const Engine& engine, const Snapshot& snapshot,
                                 const RightsizeOptions& options = {});
 

@@ -17,20 +17,24 @@
 
 namespace placement {
 
+// What Scaler::Create needs: the cluster, its provider, and how to treat failures.
 struct ScalerOptions {
   std::string cluster;
   std::shared_ptr<CloudProvider> provider;
   std::shared_ptr<const Clock> clock;  // Null for the system's steady clock.
-  // Hears ScaledUpGroup, FailedToScaleUpGroup, ScaleUpTimedOut, ScaleDown and ScaleDownFailed. May
-  // be null.
+  // Receives the events ScaledUpGroup, FailedToScaleUpGroup, ScaleUpTimedOut, ScaleDown and
+  // ScaleDownFailed. May be null.
   std::shared_ptr<EventRecorder> events;
 
-  // Publish a group that does not exist yet for each machine type that has no created group with
-  // room. Decisions use them if GrowthOptions::create_groups is set.
+  // For each machine type, tell the cache of a group that could be created, unless a group that was
+  // created from that type can still grow. Decisions use such groups if
+  // GrowthOptions::create_groups is set.
   bool offer_machine_types = false;
   NodeGroupOptions group_defaults;
 
-  // A failure backs a group off for twice as long as the one before, unless that was long ago.
+  // After a failure, a group gets no orders for `first_backoff`. Each further failure doubles that
+  // time, up to `longest_backoff`. After `backoff_reset` without a failure, the doubling starts
+  // over.
   Clock::Duration first_backoff = std::chrono::minutes(5);
   Clock::Duration longest_backoff = std::chrono::minutes(30);
   Clock::Duration backoff_reset = std::chrono::hours(3);
@@ -43,7 +47,7 @@ struct RefreshReport {
 struct ApplyOptions {
   // For a gang: order every node or none. The plans must name a single group in this cluster.
   bool atomic = false;
-  // With `atomic`: refuse, rather than order plainly, if the group has no atomic increase.
+  // With `atomic`: if the group lacks AtomicIncreaseSize, fail rather than use IncreaseSize.
   bool require_atomic = false;
 };
 
@@ -52,23 +56,26 @@ struct GroupOrder {
   std::string node_group;  // As the provider names it, which for a created group may be new.
   Status status;
   bool created = false;
-  std::int32_t nodes = 0;  // Ordered by this call. 0 if the target was high enough already.
+  std::int32_t nodes = 0;  // The nodes that this call ordered. 0 if the target was high enough.
   std::int32_t target_size = 0;
   bool atomic = false;  // The provider secured all of `nodes` at once.
 };
 
+// What Scaler::Apply or Scaler::AddNodes did.
 struct ApplyReport {
   Status status;                   // The first error. No group after it is tried.
   std::vector<GroupOrder> orders;  // By the groups' names in the plan.
 };
 
+// What Scaler::RemoveNodes did.
 struct RemovalReport {
   Status status;                     // The first error. No group after it is tried.
   std::vector<std::string> removed;  // The nodes that this call has deleted.
 };
 
-// Joins one cluster's provider to a cache. Safe to call from any thread; calls take turns, so the
-// provider, the event recorder and the cache's listeners must not call back. It starts no thread.
+// Keeps a cache informed of one cluster's node groups, and orders the nodes that decisions plan.
+// Safe to call from any thread. Calls run one at a time under a lock, so the provider, the event
+// recorder and the cache's listeners must not call the Scaler. It starts no thread.
 class Scaler {
  public:
   // `cache` must outlive the result.
@@ -86,18 +93,20 @@ class Scaler {
   // ScaleUp::target_size, and tells the cache. Applying a plan again orders nothing more. A group
   // whose call fails is backed off, and one that is backing off is refused.
   ApplyReport Apply(const Decision& decision, const ApplyOptions& options = {});
-  // The same with one order for each group, such as for the members of a gang.
+  // Carries out several decisions, such as those of a gang, with one order for each group.
   ApplyReport Apply(std::span<const Decision> decisions, const ApplyOptions& options = {});
 
   // Orders this cluster's new nodes of a plan, as Apply does. After a failure, call it again: it
   // orders only what is still missing, even once some of the plan's nodes have been removed.
   ApplyReport AddNodes(const RightsizePlan& plan);
   // Deletes this cluster's nodes that the plan removes, group by group. Cordon and drain them
-  // first. Unless the cache shows that of every one, it deletes none and answers kConflict. Nodes
-  // that are gone already are passed over, so it can be called again after a failure.
+  // first. Unless the cache shows every one of them as cordoned and drained, it deletes none and
+  // answers kConflict. Nodes that are gone already are skipped, so it can be called again after a
+  // failure.
   RemovalReport RemoveNodes(const RightsizePlan& plan);
 
-  // Absent unless the group is backing off. The first Refresh from then on tells the cache.
+  // Returns when the group's backoff ends, or nothing if it is not backing off. The cache learns
+  // that the backoff is over at the first Refresh from that time on.
   [[nodiscard]] std::optional<Clock::Time> BackoffUntil(std::string_view group) const;
 
  private:

@@ -15,7 +15,7 @@
 
 namespace placement {
 
-// Tells a reservation from every other of its Scheduler, those of the same workload included.
+// Identifies a reservation within its Scheduler. Each reservation of a workload has its own id.
 enum class ReservationId : std::uint64_t { kNone = 0 };
 
 // What became of a request that was given to a Scheduler. With
@@ -23,10 +23,14 @@ enum class ReservationId : std::uint64_t { kNone = 0 };
 // Its ticket then goes through the phases of a success, and decision.placement() is what to bind.
 struct Ticket {
   enum class Phase : std::uint8_t {
-    kFailed,     // decision.failure says why. What was reserved of request.previous stays so.
-    kNominated,  // It needs the decision's victims gone. Schedule it again once they are.
-    kWaiting,  // It holds its room while permit plugins wait. `on_verdict` will tell how that ends.
-    kReserved,  // It holds its room, and the host must Confirm or Release.
+    // decision.failure says why. Room that an earlier reservation had for the replicas of
+    // request.previous stays reserved.
+    kFailed,
+    // The decision's victims must leave first. Schedule the request again once they have.
+    kNominated,
+    // The room is reserved while permit plugins wait. `on_verdict` will report the outcome.
+    kWaiting,
+    kReserved,  // The room is reserved, and the host must Confirm or Release.
     kBound,     // A binder or the HostClient has carried it out, which confirms it.
   };
   Phase phase = Phase::kFailed;
@@ -38,16 +42,20 @@ struct Ticket {
 struct Reservation {
   ObjectRef workload;
   Ticket::Phase phase = Ticket::Phase::kReserved;  // kWaiting, kReserved, or kBound once confirmed.
-  std::vector<ClusterReplicas> held;               // By name; without clusters where none are left.
+  // The replicas that it still has room for in each cluster, in the order of the clusters' names. A
+  // cluster with none is left out.
+  std::vector<ClusterReplicas> held;
   Clock::Time expires;
   ReservationId id = ReservationId::kNone;
-  std::optional<ObjectRef> binding;  // Request::binding.
+  std::optional<ObjectRef> binding;  // The request's `binding`.
   // The replicas that have lost their room, by cluster name. They are not among `held`.
   std::vector<ClusterReplicas> displaced;
 };
 
+// What Scheduler::Create needs: the engine's options, the host's services and its callbacks.
 struct SchedulerOptions {
-  // As reserved_for or confirmed_for, for a host that releases every reservation itself.
+  // A value for `reserved_for` or `confirmed_for` with which reservations never expire. It suits a
+  // host that releases every reservation itself.
   static constexpr Clock::Duration kNever = Clock::Duration::max();
 
   EngineOptions engine;
@@ -56,13 +64,15 @@ struct SchedulerOptions {
   std::shared_ptr<EventRecorder> events;            // May be null.
   std::shared_ptr<const kube::Client> kube_client;  // Only handed on to plugins.
 
-  // How long a reservation lasts without Confirm, and with it if its pods never show.
+  // How long a reservation lasts if the host does not confirm it.
   Clock::Duration reserved_for = std::chrono::seconds(30);
+  // How long a confirmed reservation lasts if its pods never appear.
   Clock::Duration confirmed_for = std::chrono::minutes(5);
 
   // Called once for each ticket that was kWaiting. It may call the Scheduler.
   std::function<void(const Ticket&)> on_verdict;
-  // Called when Tick has work sooner than it last said. It must only signal the thread that ticks.
+  // Called when Tick must run earlier than the time that it last returned. It must do nothing but
+  // signal the thread that calls Tick.
   std::function<void()> wake;
   // Called when replicas of a reservation have lost their room: their node was taken or removed and
   // no other fits them, or their cluster was deleted. Scheduling the workload again finds room for
@@ -82,26 +92,29 @@ class Scheduler {
   Scheduler& operator=(const Scheduler&) = delete;
   ~Scheduler();
 
-  // Its snapshots count reserved room as taken. A reservation shrinks as its pods arrive there.
+  // The cache to which the host applies changes. Its snapshots count reserved room as taken, and a
+  // reservation shrinks as its pods arrive in the cache.
   [[nodiscard]] Cache& cache();
   [[nodiscard]] const Engine& engine() const;
-  // What plugins get: waiting placements and nominations are reached through it.
+  // The Handle that plugins are given. The host reaches waiting placements and nominations through
+  // it too.
   [[nodiscard]] Handle& handle();
 
   // Decides on the latest snapshot, as if the workload's own reservation were given back.
   [[nodiscard]] Decision Decide(const Request& request, const DecideOptions& options = {}) const;
 
-  // Checks `decision` against the latest state and reserves all of it, or else decides again and
-  // reserves that; then permits and binds. It replaces the workload's earlier reservation, but for
-  // what that still holds of request.previous.
+  // Checks that `decision` still holds on the latest state, and reserves all of its room. If it no
+  // longer holds, the request is decided again and that decision is reserved. The permit and bind
+  // plugins then run. The new reservation replaces the workload's earlier one, except that room
+  // which the earlier one still has for the replicas of request.previous stays reserved.
   Ticket Reserve(const Request& request, const Decision& decision,
                  const DecideOptions& options = {});
 
-  // Decide, then Reserve.
+  // Calls Decide and then Reserve.
   Ticket Schedule(const Request& request, const DecideOptions& options = {});
 
-  // The same for a burst, highest priority first, and much faster than one at a time. The members
-  // of a PodGroup among them are reserved and permitted together or not at all.
+  // Schedules many requests, highest priority first, and much faster than one call each. The
+  // members of a PodGroup among them are reserved and permitted together or not at all.
   std::vector<Ticket> ScheduleAll(std::span<const Request> requests,
                                   const DecideOptions& options = {});
 
@@ -119,25 +132,28 @@ class Scheduler {
   Status Confirm(ReservationId id);
   Status Confirm(const ObjectRef& name);
 
-  // Ends the reservation, and returns whether it still stood. If it was not confirmed, what an
-  // earlier reservation held of request.previous stays held, as it does after an expiry.
+  // Ends the reservation, and returns whether it still existed. If it was not confirmed, the room
+  // that an earlier reservation had for the replicas of request.previous stays reserved, as it does
+  // after an expiry.
   bool Release(ReservationId id);
-  // Gives back all that the workload holds, and drops its nomination. Returns whether it had
-  // either.
+  // Gives back all the room that is reserved for the workload, and drops its nomination. Returns
+  // whether it had either.
   bool Release(const ObjectRef& name);
 
-  // Absent if there is none, or once its pods have taken all of a confirmed one.
+  // Returns nothing if there is no such reservation. A confirmed reservation ends once all of its
+  // pods have arrived.
   [[nodiscard]] std::optional<Reservation> FindReservation(ReservationId id) const;
   [[nodiscard]] std::optional<Reservation> FindReservation(const ObjectRef& name) const;
   // In the order of their workloads' kinds, namespaces and names.
   [[nodiscard]] std::vector<Reservation> ListReservations() const;
 
-  // After a restart, once the cache is filled: holds, as confirmed, the replicas of its bindings
-  // that the fleet does not show yet. Workloads that have a reservation are left alone. Finished
-  // Jobs and bindings that only follow others hold nothing.
+  // Call this after a restart, once the cache is filled. It makes confirmed reservations for the
+  // replicas that the cache's bindings list but whose pods the fleet does not show yet. It skips
+  // workloads that have a reservation, finished Jobs, and dependencies (see Request::follows).
   Status RebuildReservations();
 
-  // Acts on verdicts, timeouts, expiries and displacements. Returns when to call it next, if ever.
+  // Acts on the verdicts and timeouts of waiting placements, ends expired reservations, and reports
+  // replicas that have lost their room. Returns when to call it next, or nothing if no work is due.
   std::optional<Clock::Time> Tick();
 
  private:

@@ -14,7 +14,7 @@
 
 namespace placement {
 
-// A NodeGroup object.
+// One node group of a simulated cloud, as a NodeGroup object in a fleet's files describes it.
 struct SimulatedGroup {
   std::string name;
   std::int32_t min_size = 0;
@@ -22,7 +22,8 @@ struct SimulatedGroup {
   std::int32_t target_size = 0;
   std::optional<double> hourly_price;  // Of one node.
   Labels node_selector;                // Its new nodes get these labels too.
-  std::optional<NodeTemplate> fresh;   // Without one, its new nodes offer nothing.
+  // What a new node is like. If this is absent, new nodes have no resources.
+  std::optional<NodeTemplate> fresh;
 
   // The nodes that run already. The rest of the target is ordered when the provider is made.
   std::vector<std::string> nodes;
@@ -35,9 +36,10 @@ struct SimulatedMachineType {
   std::string name;
   NodeTemplate fresh;
   std::optional<double> hourly_price;
-  std::int32_t max_size = 1000;  // Of each such group.
+  std::int32_t max_size = 1000;  // The maximum size of each group that is made from this type.
 };
 
+// The initial state of a SimulatedProvider.
 struct SimulatedCloud {
   std::string cluster;
   std::vector<SimulatedGroup> groups;
@@ -46,7 +48,7 @@ struct SimulatedCloud {
   std::optional<ScalingInfo::PodRates> pod_rates;
   std::string gpu_label;
   std::string gpu_resource = "nvidia.com/gpu";
-  // From an order to its running node. Its instance shows after half of that time.
+  // The time from an order until its node runs. Its Instance is listed after half of that time.
   Clock::Duration provisioning_delay{};
   std::shared_ptr<const Clock> clock;  // Null for the system's steady clock.
 };
@@ -63,7 +65,7 @@ struct SimulatedFaults {
   // How many more machines can be had. An atomic increase past this is refused.
   std::int32_t stock = std::numeric_limits<std::int32_t>::max();
   Shortage shortage = Shortage::kNoInstance;
-  bool no_atomic_increase = false;  // It answers kNotImplemented.
+  bool no_atomic_increase = false;  // AtomicIncreaseSize answers kNotImplemented.
 };
 
 // A cloud in memory, with every optional operation. It and its groups are safe to call from any
@@ -95,9 +97,10 @@ class SimulatedProvider : public CloudProvider {
   // started, each with its template's pods, and Deletions of those that were deleted.
   [[nodiscard]] virtual ChangeBatch TakeChanges() = 0;
 
-  // The next `times` such calls answer kFailed: those about `group` or, if it is empty, any.
+  // Makes the next `times` calls of this kind answer kFailed. If `group` is not empty, only calls
+  // about that group fail.
   virtual void FailNext(Call call, std::string_view group = {}, std::int32_t times = 1) = 0;
-  // Holds for orders made from now on. The group need not exist yet.
+  // Sets the faults of the group's orders from now on. The group need not exist yet.
   virtual void SetFaults(std::string_view group, const SimulatedFaults& faults) = 0;
 };
 
@@ -113,8 +116,9 @@ struct ClusterApiObject {
 // The SimulatedCloud::gpu_label of such groups.
 inline constexpr std::string_view kClusterApiGpuLabel = "cluster-api/accelerator";
 
-// Absent if the object is not a group: its maximum size is 0, or it has no replicas and does not
-// give both cpu and memory. A malformed annotation is an error that names the object and the key.
+// Reads a node group from a Cluster API object. Returns nothing if the object is not a group: its
+// maximum size is 0, or it has no replicas and does not give both cpu and memory. A malformed
+// annotation is an error that names the object and the key.
 Result<std::optional<SimulatedGroup>> GroupFromClusterApi(const ClusterApiObject& object);
 
 }  // namespace placement

@@ -57,7 +57,7 @@ class Snapshot {
   // In the order of their workloads' kinds, namespaces and names.
   [[nodiscard]] std::vector<const Request*> Bindings() const;
 
-  // Those of the control plane. Each cluster has its own.
+  // The stored objects of the control plane. For those of a cluster, see ClusterInfo::objects.
   [[nodiscard]] Objects objects() const;
 
  private:
@@ -67,8 +67,8 @@ class Snapshot {
   std::shared_ptr<const detail::FleetData> data_;
 };
 
-// A private overlay on a snapshot, which Engine::Place writes to. It copies only the blocks that it
-// changes. Not safe to share between threads.
+// A private copy of a snapshot, which Engine::Place can change. It shares all data with the
+// snapshot except the parts that it changes. Not safe to share between threads.
 class Fork {
  public:
   explicit Fork(const Snapshot& base);

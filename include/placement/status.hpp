@@ -32,9 +32,11 @@ class [[nodiscard]] Status {
 
   Status() = default;
   // REQUIRES: `code` is not kOk.
+  // Returns an error with this code and message.
   static Status Of(Code code, std::string message);
 
-  // `message` says what was found and what would work. `field` is a path such as "spec.replicas".
+  // Returns a kInvalid error. `message` says what was found and what would work. `field` is a path
+  // such as "spec.replicas".
   static Status Invalid(std::string field, std::string message);
 
   [[nodiscard]] bool ok() const { return error_ == nullptr; }

@@ -14,15 +14,15 @@
 
 namespace placement::io {
 
-// Messages and JSON that keep a user's text harmless, worded as the library's are. Link
-// placement::io.
+// Helpers that write messages and JSON in the library's wording, and that escape text which comes
+// from users. Link placement::io.
 
 using Names = std::span<const std::string_view>;
 
-// In quotes, escaped, and cut short if long.
+// Returns `text` in quotes, escaped, and cut short if it is long.
 [[nodiscard]] std::string Quote(std::string_view text);
 
-// "1 node", "2 nodes".
+// Returns a count with its noun, such as "1 node" or "2 nodes".
 [[nodiscard]] std::string Count(std::size_t count, std::string_view noun);
 
 // The one of `names` that `word` most likely misspells, or empty if none is near.
@@ -34,15 +34,15 @@ using Names = std::span<const std::string_view>;
 // `text` with whatever a terminal would act on, and bytes that are not UTF-8, written as escapes.
 [[nodiscard]] std::string Printable(std::string_view text);
 
-// "Pod shop/web".
+// Names an object for people, such as "Pod shop/web".
 [[nodiscard]] std::string Describe(const ObjectRef& ref);
 
-// Quoted and all in ASCII, so that no control character of any kind reaches a terminal. Bytes that
-// are not UTF-8 become U+FFFD.
+// Appends `text` to `out` as a JSON string. The string is all ASCII, so that no control character
+// of any kind reaches a terminal. Bytes that are not UTF-8 become U+FFFD.
 void AppendJsonString(std::string_view text, std::string& out);
 
-// Writes one value straight to text, since a large fleet would not fit in a tree. `Self` derives
-// from it, and adds a Write for each of its own types.
+// Writes one JSON value straight to text, since a large fleet would not fit in a tree. `Self`
+// derives from it, and adds a Write for each of its own types.
 template <typename Self>
 class JsonWriter {
  public:
@@ -115,13 +115,13 @@ class JsonWriter {
   std::string out_;
 };
 
-// For output that has no types of its own.
+// A JsonWriter for output that consists only of strings, numbers, lists and objects.
 class PlainJsonWriter : public JsonWriter<PlainJsonWriter> {
  public:
   using JsonWriter::Write;
 };
 
-// An object whose members `write(writer)` gives.
+// Returns the text of a JSON object, whose members `write(writer)` writes.
 template <typename WriteMembers>
 std::string JsonObject(const WriteMembers& write) {
   PlainJsonWriter writer;

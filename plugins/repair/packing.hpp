@@ -14,8 +14,10 @@ struct Bin {
   std::span<const std::uint32_t> pools;  // Each unit in the bin uses up one of each.
 };
 
-// Counts for the bins that add up to `wanted` and overdraw no pool, if there are any and the budget
-// lasts. It is an integer programme, solved exactly by branch and bound.
+// Returns a count for each bin, such that the counts add up to `wanted` and overdraw no pool.
+// Returns nothing if it finds no such counts before the budget runs out. This is an integer
+// programme, solved by branch and bound. The linear relaxations use floating point with tolerances,
+// so an empty result is not a proof that no counts exist.
 [[nodiscard]] std::optional<std::vector<std::int64_t>> Pack(std::span<const Bin> bins,
                                                             std::span<const std::int64_t> pools,
                                                             std::int64_t wanted, Budget& budget);

@@ -26,6 +26,7 @@ struct ExecPlugin {
   std::chrono::milliseconds timeout = std::chrono::seconds(60);
 };
 
+// How to reach an API server and authenticate to it, as a kubeconfig says.
 struct Config {
   std::string server;  // A URL, which may have a path.
   std::string tls_server_name;
@@ -41,14 +42,15 @@ struct Config {
   std::string token_file;          // Read again as it changes.
   std::optional<ExecPlugin> exec;  // Used only if there is no other credential.
 
-  // Is called once a second at most, and after a 401, to renew `ca`, `client_certificate`,
-  // `client_key` and `token`. A field that you have changed is left alone, and so are all if it
-  // fails. LoadConfig sets it to read the same files again.
+  // Renews `ca`, `client_certificate`, `client_key` and `token`. The client calls it at most once a
+  // second, and also after a 401. A field that you have changed is left alone, and if the call
+  // fails, no field changes. LoadConfig sets it to read the same files again.
   std::function<Result<Config>()> reload;
 
-  std::string context;  // The one of a kubeconfig that this was read from, if any.
+  std::string context;  // The kubeconfig context that this was read from, if any.
 };
 
+// Where LoadConfig looks for a configuration.
 struct ConfigSource {
   // If empty: the files of $KUBECONFIG, else the pod's service account, else ~/.kube/config.
   std::string kubeconfig;
@@ -59,15 +61,16 @@ struct ConfigSource {
 // Reads files only: it runs no exec plugin, and calls no server.
 Result<Config> LoadConfig(const ConfigSource& source = {});
 
+// One HTTP request to the API server.
 struct Call {
   std::string method = "GET";
   std::string path;  // As "/api/v1/nodes", with each name escaped by PathSegment.
   std::vector<std::pair<std::string, std::string>> query;
   std::string body;
   std::string content_type = "application/json";
-  // For all tries together. An exec plugin has its own.
+  // The time for all tries together. An exec plugin has its own timeout.
   std::chrono::milliseconds timeout = std::chrono::seconds(30);
-  int retries = 3;  // Of a reply that has Retry-After.
+  int retries = 3;  // How often to try again after a reply that has Retry-After.
 };
 
 // `name`, percent-encoded to be one segment of Call::path.
@@ -78,16 +81,17 @@ struct Response {
   std::string body;
 
   [[nodiscard]] bool ok() const { return status >= 200 && status < 300; }
-  // "403 Forbidden: " and the message of its Status object.
+  // Describes a failure for people: the status, such as "403 Forbidden: ", and then the message of
+  // the Status object in the body.
   [[nodiscard]] std::string Problem() const;
 };
 
 class Endpoint;
 
-// Safe to call from any thread. Connections are kept and reused.
+// Sends requests to one API server. Safe to call from any thread. Connections are kept and reused.
 class Client {
  public:
-  // Checks the configuration, and calls nobody.
+  // Checks the configuration, and makes no network call.
   static Result<std::shared_ptr<Client>> Create(Config config);
   Client(const Client&) = delete;
   Client& operator=(const Client&) = delete;
@@ -95,11 +99,12 @@ class Client {
 
   [[nodiscard]] const Config& config() const;
 
-  // A client with the same credentials, whose paths follow `prefix`: a member behind Karmada's
-  // proxy.
+  // Returns a client with the same credentials that puts `prefix` before every path. This is how a
+  // member is reached through Karmada's proxy.
   [[nodiscard]] std::shared_ptr<Client> Under(const std::string& prefix) const;
 
-  // Any reply of the server is a Response. It fails if there is none, or with kCancelled.
+  // Returns the server's reply, whatever its HTTP status. Fails if no reply arrives, or with
+  // kCancelled if `stop` is requested.
   Result<Response> Send(const Call& call, const std::stop_token& stop = {}) const;
 
  private:

@@ -21,26 +21,31 @@ namespace placement::kube {
 struct BindingUpdate {
   ObjectRef binding;
   std::string_view json;  // The whole object; empty if it was deleted.
-  // With its workload's whole pod template or, if that cannot be read, a warning. Null if it was
-  // deleted, or if `error` says why it cannot be read.
+  // The binding as a request. It has the workload's whole pod template or, if the workload cannot
+  // be read, a warning. Null if the binding was deleted, or if `error` says why it cannot be read.
   const Request* request = nullptr;
   Status error;
-  // The annotation placement/rules of its policy, if the binding was read with those.
+  // The value of the annotation placement/rules on the binding's policy, if those rules were
+  // applied to `request`.
   std::string_view policy_rules;
 };
 
-// News of whether a member can be read.
+// Reports a change in whether a member cluster can be read. `problem` says what is wrong, with the
+// remedy if that is known. It is empty once the member has been read in full, or has left the
+// fleet.
 struct MemberReport {
   std::string cluster;
-  std::string uid;  // Of its Cluster.
-  std::string
-      problem;  // With its remedy, if that is known. Empty once it is read whole, or has gone.
+  std::string uid;  // The uid of the member's Cluster object.
+  std::string problem;
 };
 
+// Which API servers a LiveFleet watches, and whom it tells of changes.
 struct LiveFleetOptions {
-  // Karmada's. If it is null, the fleet is `members` alone, as plain clusters.
+  // The client of Karmada's control plane. If it is null, the fleet is `members` alone, as plain
+  // clusters.
   std::shared_ptr<const Client> control_plane;
-  // By cluster. Those without an entry are read through the control plane's proxy.
+  // The members' clients, by cluster name. A member without an entry is read through the control
+  // plane's proxy.
   std::map<std::string, std::shared_ptr<const Client>> members;
   bool summaries_only = false;  // No member is read.
   // A member that has been out of reach for this long is judged by its summary until it is back.
@@ -56,8 +61,8 @@ struct LiveFleetOptions {
   std::function<void(const LoadedFleet&)> on_known;  // Hears each new value of LiveFleet::known.
   std::function<void(const MemberReport&)> on_member;
 
-  // A group of Cluster API that stays below its target for this long, and gains no node, stops
-  // counting as room until it does.
+  // If a Cluster API node group stays below its target size for this long and gains no node, it
+  // stops counting as room until it gains one.
   std::chrono::milliseconds provision_time = std::chrono::minutes(15);
 };
 
@@ -76,10 +81,11 @@ class LiveFleet {
 
   // Waits until the control plane has been read, and each member has been read, been given up on,
   // or used up `member_grace`. Fails with the control plane's error once that has lasted for
-  // `patience`, or with kCancelled. A plain cluster has no summary to go by, so its error counts
-  // likewise.
+  // `patience`, or with kCancelled. A plain cluster has no summary to fall back on, so its error
+  // fails the wait in the same way.
   Status AwaitSync(std::chrono::milliseconds patience, const std::stop_token& stop = {});
-  // Whether that has happened, and the control plane has not gone stale since.
+  // Whether the fleet has been read as AwaitSync requires, and the data of the control plane has
+  // not gone stale since.
   [[nodiscard]] bool current() const;
 
   // The PriorityClasses and PodGroups, for ReadRequests.
@@ -92,8 +98,8 @@ class LiveFleet {
   std::unique_ptr<Impl> impl_;
 };
 
-// Is told how many objects have been saved, first before anything is written. Returns false to
-// cancel.
+// ExportFleet calls this with the number of objects saved so far. The first call comes before
+// anything is written. Return false to cancel.
 using ExportProgress = std::function<bool(std::size_t saved)>;
 
 // Reads the fleet as a LiveFleet would for a cache with `cache_options`, and saves what scheduling

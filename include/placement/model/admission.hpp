@@ -54,7 +54,7 @@ struct FederatedResourceQuota {
   static constexpr ObjectKind kKind{"FederatedResourceQuota", /*namespaced=*/true,
                                     /*in_control_plane=*/true};
 
-  // A ResourceQuota that Karmada keeps in one member.
+  // The part of the quota that Karmada keeps as a ResourceQuota in one member.
   struct Assignment {
     std::string cluster;
     ResourceList hard;

@@ -16,17 +16,18 @@
 // the nodes themselves, and these objects tell how far each may grow.
 namespace placement {
 
-// Karpenter's.
+// A NodePool of Karpenter.
 struct NodePool {
   static constexpr ObjectKind kKind{"NodePool"};
-  static constexpr std::string_view kLabel = "karpenter.sh/nodepool";  // On its nodes.
+  static constexpr std::string_view kLabel = "karpenter.sh/nodepool";  // Names a node's pool.
 
   std::string cluster;
   std::string name;
-  Labels labels;  // These two are given to its new nodes.
+  Labels labels;  // New nodes get these labels and `taints`.
   std::vector<Taint> taints;
   std::vector<Requirement> requirements;
-  ResourceList limits;                   // On the capacity of all its nodes, and on "nodes".
+  // Limits on the total capacity of the pool's nodes. The key "nodes" limits their number.
+  ResourceList limits;
   std::optional<std::int32_t> replicas;  // Set for a static pool, which pods do not enlarge.
   bool ready = true;
   bool frozen = false;  // A disruption budget lets none of its nodes go.
@@ -51,7 +52,8 @@ struct AutoscalerStatus {
   std::vector<Group> groups;
 };
 
-// For an autoscaler that cannot be read: a Cluster's annotation placement/autoscaling.
+// How far a cluster can grow, as its Cluster's annotation placement/autoscaling says. This is for a
+// cluster whose autoscaler cannot be read.
 struct Autoscaling {
   struct Bounds {
     std::int32_t min_size = 0;
@@ -61,14 +63,15 @@ struct Autoscaling {
   // Without `pools`, every kind of node may be added until the cluster has this many.
   std::optional<std::int32_t> max_nodes;
   std::map<std::string, Bounds, std::less<>> pools;  // If there are any, no other pool grows.
-  std::string pool_label;                            // Besides those of the clouds.
+  // A node label that names a node's pool, in addition to the clouds' well-known labels.
+  std::string pool_label;
   ResourceList node;  // What a new node offers, for a cluster whose nodes are not known.
 };
 
 // Hourly prices of nodes, by their label node.kubernetes.io/instance-type.
 struct PriceTable {
-  // The nodes that it is for. Of the tables that have a node's price, that with the most labels
-  // counts.
+  // The table applies to nodes with these labels. If several tables have a price for a node, the
+  // one with the most labels here is used.
   Labels node_selector;
   std::map<std::string, double, std::less<>> hourly;
 };

@@ -83,13 +83,14 @@ struct ExtendedClaim {
   bool operator==(const ExtendedClaim&) const = default;
 };
 
+// All the volumes and devices that one pod asks for.
 struct PodClaims {
   std::vector<PodVolume> volumes;
   std::vector<InlineDisk> disks;
   std::vector<PodDeviceClaim> devices;
 
-  // For volumes by ordinal. A new replica is the pod SET_NAME-ORDINAL, with the lowest ordinal from
-  // `first_ordinal` on that no pod or replica has.
+  // These two name the pods for volumes with PodVolume::by_ordinal. A new replica is the pod
+  // SET_NAME-ORDINAL, with the lowest ordinal from `first_ordinal` on that no pod or replica has.
   std::string set_name;
   std::int32_t first_ordinal = 0;
 
@@ -98,10 +99,12 @@ struct PodClaims {
   std::shared_ptr<const ObjectSet> propagated;  // See Request::propagated.
   // The claims and templates that Karmada will send too, but whose manifests are not known.
   std::vector<std::string> on_their_way;
-  // These three are for quotas: the next replicas whose volume claims remain from before, the
-  // claims that are new and serve all replicas, and each replica's devices by class.
+  // The last three fields are for quotas. This one counts the next replicas whose volume claims
+  // still exist from earlier pods.
   std::int32_t replicas_with_claims = 0;
+  // The volume claims that must be created, and that all replicas share.
   std::vector<VolumeClaimSpec> new_shared;
+  // How many devices each replica asks for, by device class.
   std::map<std::string, std::int64_t, std::less<>> device_counts;
 
   [[nodiscard]] bool has_volumes() const { return !volumes.empty() || !disks.empty(); }

@@ -23,6 +23,7 @@ struct DeviceVersion {
 
 using DeviceAttribute = std::variant<std::int64_t, bool, std::string, DeviceVersion>;
 
+// How much a device has of one resource, such as memory.
 struct DeviceCapacity {
   // How a request for a share is rounded up: to the next of `valid_values`, or else into a range.
   struct Policy {
@@ -35,12 +36,14 @@ struct DeviceCapacity {
   std::optional<Policy> policy;
 };
 
-// The nodes that reach a device: the one that is named, or else those of `terms`.
+// The nodes that can use a device: the one that `node_name` names, or else those that match
+// `terms`.
 struct DeviceReach {
   std::string node_name;
   NodeTerms terms;
 };
 
+// Amounts that several devices draw on, such as the memory of a partitioned GPU, by the set's name.
 using CounterSets = std::map<std::string, ResourceList, std::less<>>;
 
 struct Device {
@@ -49,10 +52,12 @@ struct Device {
   std::map<std::string, DeviceAttribute, std::less<>> attributes;
   std::map<std::string, DeviceCapacity, std::less<>> capacity;
   std::vector<Taint> taints;  // Those with the effect NoSchedule or NoExecute.
+  // What the device takes of its pool's shared counters while it is allocated.
   CounterSets consumes;
-  bool shareable = false;            // allowMultipleAllocations.
-  bool binds_to_node = false;        // A claim that has it serves only the node that it was for.
-  std::optional<DeviceReach> reach;  // Absent for that of its slice.
+  bool shareable = false;  // allowMultipleAllocations.
+  // A claim that is given this device can be used only on the node for which it was allocated.
+  bool binds_to_node = false;
+  std::optional<DeviceReach> reach;  // If this is absent, the slice's `reach` applies.
 };
 
 struct ResourceSlice {
@@ -71,7 +76,8 @@ struct ResourceSlice {
 
 Status Validate(const ResourceSlice& slice);
 
-// The name of an attribute or a capacity. It points into the texts that it was made from.
+// The name of an attribute or a capacity, split into its domain and the rest. It points into the
+// strings that it was made from.
 struct QualifiedName {
   [[nodiscard]] static QualifiedName Of(std::string_view key, std::string_view driver) {
     const std::size_t slash = key.find('/');

@@ -17,11 +17,14 @@ struct DeviceClass {
   std::string name;
   std::vector<DeviceSelector> selectors;
   std::string extended_resource;
-  std::int64_t created = 0;  // In seconds. Of several for one resource, the newest counts.
+  // The creation time, in seconds since 1970. If several classes serve one extended resource, the
+  // newest is used.
+  std::int64_t created = 0;
 };
 
 struct DeviceRequest {
-  // A request that is `exactly` has one of these, without a name.
+  // One entry of `firstAvailable`. A request that uses `exactly` has a single alternative, without
+  // a name.
   struct Alternative {
     std::string name;
     std::string device_class;
@@ -41,6 +44,7 @@ struct DeviceRequest {
   bool operator==(const DeviceRequest&) const = default;
 };
 
+// Requires the devices of some requests to have the same value of an attribute, or distinct values.
 struct DeviceConstraint {
   std::vector<std::string> requests;  // Each is NAME or NAME/ALTERNATIVE. None stands for all.
   std::string attribute;
@@ -63,7 +67,8 @@ struct DeviceAllocation {
   struct Entry {
     std::string driver, pool, device;
     bool admin_access = false;
-    bool is_share = false;  // It has only `consumed` of the device, and others may have the rest.
+    // The claim has only `consumed` of the device, and others may have the rest.
+    bool is_share = false;
     ResourceList consumed;
   };
 

@@ -12,9 +12,11 @@
 #include "placement/model/selector.hpp"
 #include "placement/status.hpp"
 
-// What exists: clusters and the objects inside them. A member's `cluster` names its owner.
+// The clusters of a fleet and the objects inside them. An object's field `cluster` names the
+// cluster that it is in.
 namespace placement {
 
+// A kind that a cluster serves.
 struct ApiResource {
   std::string api_version;
   std::string kind;
@@ -26,6 +28,7 @@ struct ResourceGrade {
   std::int64_t count = 0;
 };
 
+// The resource totals of a Cluster's status.resourceSummary.
 struct ResourceSummary {
   ResourceList allocatable;
   ResourceList allocated;
@@ -34,6 +37,7 @@ struct ResourceSummary {
   std::vector<ResourceGrade> grades;
 };
 
+// One member cluster, as Karmada's Cluster object describes it.
 struct Cluster {
   std::string name;
   Labels labels;
@@ -45,7 +49,8 @@ struct Cluster {
   bool deleting = false;
   std::vector<ApiResource> apis;  // Empty if the cluster does not say.
   std::optional<ResourceSummary> summary;
-  // A doubt about what is known of it. Decisions that use it, or fail beside it, repeat this.
+  // Says why the data about the cluster may be wrong or out of date. A decision repeats it as a
+  // warning if it uses the cluster, and so does a decision that fails.
   std::string warning;
   Labels annotations;  // For plugins.
   // No Cluster object describes it, so the cache sets `region` and `zones` from its nodes' labels.
@@ -62,11 +67,13 @@ struct Node {
   std::string cluster;
   std::string name;
   Labels labels;
-  Labels annotations;  // Seen by derived columns, then dropped.
+  Labels annotations;  // Each DerivedColumn can read these, but the cache does not keep them.
   std::vector<Taint> taints;
   bool unschedulable = false;
   ResourceList allocatable;
-  ResourceList capacity;  // For limits on growth. Allocatable stands in for what is missing.
+  // Counts toward the limits on a cluster's growth. For a resource that is missing here,
+  // `allocatable` is used.
+  ResourceList capacity;
   std::vector<NodeImage> images;  // One entry for each name of each image.
 };
 
@@ -96,26 +103,30 @@ struct Pod {
   std::string name;
   Labels labels;
   PodSpec spec;
-  bool finished = false;                // Phase Succeeded or Failed.
-  bool terminating = false;             // It has a deletionTimestamp.
-  std::optional<std::int64_t> started;  // status.startTime, in seconds; absent for the latest.
-  bool ready = true;                    // Scaling down drops the replicas that are not ready first.
+  bool finished = false;     // Phase Succeeded or Failed.
+  bool terminating = false;  // It has a deletionTimestamp.
+  // status.startTime, in seconds since 1970. A pod without one counts as the last to have started.
+  std::optional<std::int64_t> started;
+  bool ready = true;  // Scaling down drops the replicas that are not ready first.
 
   // These four describe a pending pod.
   bool unschedulable = false;            // The member's scheduler has tried it, and found no node.
-  std::int64_t unschedulable_since = 0;  // In seconds, if that is known.
+  std::int64_t unschedulable_since = 0;  // In seconds since 1970, or 0 if it is not known.
   bool gated = false;                    // It has scheduling gates, so it takes no room yet.
   std::string nominated_node;            // status.nominatedNodeName.
 
-  // A pod that is being resized holds the greatest of three sums of cpu and memory: that of its
-  // spec, unless the resize is infeasible; what the kubelet has allocated; and what the containers
-  // have been given. The latter two include the overhead, and are empty if they are not known.
+  // A pod that is being resized takes the greatest of three amounts of cpu and memory:
+  // - the requests of its spec, unless the resize is infeasible;
+  // - `allocated`, which the kubelet has allocated to it;
+  // - `actual`, which its containers have been given.
+  //
+  // The last two include the overhead, and are empty if they are not known.
   ResourceList allocated;
   ResourceList actual;
   bool resize_infeasible = false;
 
-  // With a controller, `spec` also stands for the pod that would replace this one. So give it the
-  // rules about nodes too, such as the tolerations.
+  // If the pod has a controller, `spec` also describes the pod that would replace this one. So fill
+  // in the spec's rules about nodes too, such as the tolerations.
   PodController controller;
   EvictionBar eviction_bar = EvictionBar::kNone;
 };
@@ -144,13 +155,15 @@ struct PodDisruptionBudget {
   std::string name;
   LabelSelector selector;  // An empty one covers no pod.
   std::int32_t disruptions_allowed = 0;
-  std::vector<std::string> disrupted_pods;  // Already counted.
-  // Its selector is {}. An eviction takes that for every pod of the namespace, and preemption for
-  // none.
+  // Pods whose eviction has already been taken off `disruptions_allowed`.
+  std::vector<std::string> disrupted_pods;
+  // The object's selector is {}. As in Kubernetes, the budget then covers every pod of the
+  // namespace for an eviction, and no pod for preemption.
   bool selects_all = false;
 };
 
-// What the cache demands of each object. Errors name the field as Kubernetes spells it.
+// Each of these checks what the cache demands of an object. Errors name the field as Kubernetes
+// spells it.
 Status Validate(const Cluster& cluster);
 Status Validate(const Node& node);
 Status Validate(const CustomNodeResource& resource);

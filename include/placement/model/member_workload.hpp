@@ -10,7 +10,7 @@
 namespace placement {
 
 // A Deployment, StatefulSet, ReplicaSet or Job as it stands in a member cluster. Where a fleet has
-// no such object, the workload is told from its pods' controllers instead.
+// no such object, the workload is inferred from its pods' controllers instead.
 struct MemberWorkload {
   static constexpr ObjectKind kKind{"MemberWorkload", /*namespaced=*/true};
 
@@ -24,7 +24,7 @@ struct MemberWorkload {
   ObjectRef workload;
   std::int32_t replicas = 0;
   PodTemplate pod;
-  std::optional<LabelSelector> selector;  // Absent for its template's labels.
+  std::optional<LabelSelector> selector;  // If absent, the labels of `pod` select its pods.
 };
 
 }  // namespace placement

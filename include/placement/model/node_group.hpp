@@ -18,42 +18,49 @@ struct NodeTemplate {
   std::vector<PodTemplate> pods;  // What it starts with, such as DaemonSets' pods.
 };
 
-// What deciding needs of a NodeGroup.
+// What the engine needs to know of a node group to plan new nodes in it.
 struct NodeGroupInfo {
   std::string cluster;
   std::string name;
   std::int32_t min_size = 0;
   std::int32_t max_size = 0;
   std::int32_t target_size = 0;
-  NodeTemplate fresh;  // If it has no allocatable, the cache takes it from the present nodes.
+  // What a new node is like. If it has no allocatable, the cache takes that from the group's
+  // present nodes.
+  NodeTemplate fresh;
   std::optional<double> hourly_price;  // Of one node.
 
-  // Its present nodes are those with all of these labels, if there are any, and those named here.
+  // The group's present nodes are those that `node_names` lists and, unless `node_selector` is
+  // empty, those that have all of its labels.
   Labels node_selector;
   std::vector<std::string> node_names;
 
-  // It gets no new nodes, and planned ones that were not ordered are forgotten.
+  // The group has failed recently. It gets no new nodes, and nodes that were planned but not
+  // ordered are forgotten.
   bool backing_off = false;
   // Set for a group that could be made from this machine type, and does not exist yet.
   std::string machine_type;
-  std::string created_from;  // The name that it had before it existed, if that was another.
+  // For a group that was created from a machine type: the name under which it was offered, if the
+  // provider then gave it another.
+  std::string created_from;
 
-  // No autoscaler is known to enlarge it. So no decision counts on new nodes, but Rightsize may
-  // propose some.
+  // No autoscaler is known to enlarge the group. So no decision counts on new nodes in it, but
+  // Rightsize may propose some.
   bool by_hand = false;
 
   // Bounds that it shares with the cluster's other groups of the same pool.
   struct Pool {
     std::string name;
     std::int32_t min_size = 0;
-    ResourceList maximums;  // On the capacity of all their nodes, and on "nodes".
+    // Limits on the total capacity of the pool's nodes. The key "nodes" limits their number.
+    ResourceList maximums;
 
     bool operator==(const Pool&) const = default;
   };
   Pool pool;
 };
 
-// What holds for all of one cluster's groups.
+// The limits and prices that apply to all of one cluster's node groups.
 struct ScalingInfo {
   // The hourly price of a pod, as a sum over what it requests.
   struct PodRates {
@@ -64,7 +71,8 @@ struct ScalingInfo {
   };
 
   std::string cluster;
-  // Over the capacity of all nodes: "cpu" in cores, "memory" in bytes, "nodes", or a type of GPU.
+  // Limits on the total capacity of the cluster's nodes: "cpu" in cores, "memory" in bytes,
+  // "nodes", or a type of GPU.
   std::map<std::string, std::int64_t, std::less<>> maximums;
   std::string gpu_label;  // Its value is a node's type of GPU.
   std::string gpu_resource = "nvidia.com/gpu";

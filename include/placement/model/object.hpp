@@ -28,6 +28,7 @@ namespace detail {
 class ObjectStore;
 }  // namespace detail
 
+// Identifies a kind of object, and says where objects of that kind live.
 struct ObjectKind {
   std::string_view name;  // Such as "Node". It identifies the kind, and must be a string literal.
   bool namespaced = false;
@@ -49,8 +50,9 @@ inline constexpr ObjectKind ObjectKind::kPodDisruptionBudget{"PodDisruptionBudge
 inline constexpr ObjectKind ObjectKind::kNodeGroup{"NodeGroup"};
 
 // A struct that the store can keep. It has the members `kKind` and `name`. It also has
-// `namespace_name` if its kind is namespaced, and `cluster` unless it is the control plane's. If a
-// function `Status Validate(const T&)` stands beside the struct, the cache refuses what that does.
+// `namespace_name` if its kind is namespaced, and `cluster` unless its kind lives in the control
+// plane. If a function `Status Validate(const T&)` is declared beside the struct, the cache refuses
+// the objects for which that returns an error.
 template <typename T>
 concept Storable = requires(const T& object) {
   { T::kKind } -> std::convertible_to<ObjectKind>;
@@ -93,7 +95,8 @@ class StoredObject {
   Status status_;
 };
 
-// Says that all of a cluster's objects of the kind `name` have been given, even if those are none.
+// Tells the cache that it has all of a cluster's objects of the kind `name`, even if there are
+// none. See Objects::Knows.
 struct ListedKind {
   static constexpr ObjectKind kKind{"ListedKind"};
 
@@ -114,8 +117,8 @@ class Objects {
     return found != nullptr ? found->template As<T>() : nullptr;
   }
 
-  // Whether an object of the kind, or a ListedKind for it, has ever been stored. If not, a missing
-  // object may exist all the same.
+  // Whether an object of the kind, or a ListedKind for it, has ever been stored. If not, an object
+  // that Find does not return may still exist in the real cluster.
   [[nodiscard]] bool Knows(const ObjectKind& kind) const;
 
   // In name order.
@@ -142,7 +145,7 @@ class ObjectSet {
  public:
   explicit ObjectSet(std::vector<StoredObject> objects);
 
-  // These are as in Objects.
+  // Find and List work as those of Objects do.
   template <Storable T>
   [[nodiscard]] const T* Find(std::string_view namespace_name, std::string_view name) const {
     const std::span<const StoredObject> found = From(T::kKind, namespace_name, name);

@@ -16,6 +16,7 @@ namespace placement {
 // OverridePolicies do. ReadRequests gives a request its own. It may be called from several threads.
 class Overrides {
  public:
+  // The workload as it would arrive in a cluster.
   struct Result {
     // The last policy that was applied, or the one at fault, such as "OverridePolicy shop/web".
     std::string policy;
@@ -28,13 +29,14 @@ class Overrides {
 
   virtual ~Overrides() = default;
 
-  // It differs whenever the rules do. Only compare it within one process.
+  // Returns a number that differs whenever the rules do. Compare it only within one process.
   [[nodiscard]] virtual std::size_t revision() const = 0;
   // False if no rule can change the volumes or the devices that the pods ask for.
   [[nodiscard]] virtual bool may_change_claims() const { return true; }
   // For each rule, the clusters that it is meant for.
   [[nodiscard]] virtual std::span<const ClusterAffinity> targets() const = 0;
-  // The workload in a cluster that these of the targets match. The positions are ascending.
+  // Returns the workload as some of the rules change it. `rules` has the positions in targets(),
+  // ascending, of the rules that match the cluster.
   [[nodiscard]] virtual Result Apply(std::span<const std::size_t> rules) const = 0;
 };
 

@@ -8,10 +8,12 @@
 #include "placement/model/selector.hpp"
 #include "placement/status.hpp"
 
-// Karmada's Placement, with floors, caps and shares added.
+// Karmada's Placement, extended with minimum and maximum replicas for each cluster and a maximum
+// percentage for each spread group.
 namespace placement {
 
-// Holds when all of its parts do, so an empty one matches every cluster.
+// Selects clusters. A cluster must match all of its parts, so an empty affinity matches every
+// cluster.
 struct ClusterAffinity {
   std::vector<std::string> cluster_names;
   std::vector<std::string> exclude;
@@ -19,29 +21,40 @@ struct ClusterAffinity {
   std::vector<Requirement> field_selector;  // On provider, region or zone, with In or NotIn.
 };
 
+// One entry of overflowAffinities.
 struct NamedAffinity {
   std::string name;
   ClusterAffinity affinity;
 };
 
+// One entry of clusterAffinities.
 struct AffinityGroup {
   std::string name;
   ClusterAffinity affinity;
-  std::vector<NamedAffinity> overflow;  // Used in order, once those before are full.
+  // Further tiers of clusters. Each gets only the replicas that `affinity` and the tiers before it
+  // have no room for.
+  std::vector<NamedAffinity> overflow;
 };
 
 enum class SpreadField : std::uint8_t { kCluster, kRegion, kZone, kProvider, kLabel };
 
+// Groups the clusters by `field`, such as by region, and bounds how many groups a workload uses.
 struct SpreadConstraint {
   SpreadField field = SpreadField::kCluster;
-  std::string label;  // With kLabel.
+  std::string label;  // With kLabel, the cluster label whose values form the groups.
   std::int32_t min_groups = 1;
-  std::int32_t max_groups = 0;   // 0 if absent.
-  std::int32_t max_percent = 0;  // Of the replicas in any one group, rounded up; 0 if absent.
+  std::int32_t max_groups = 0;  // 0 if absent.
+  // The highest percentage of the replicas that one group may have, rounded up to whole replicas; 0
+  // if absent.
+  std::int32_t max_percent = 0;
 };
 
+// How replicas are shared among the chosen clusters. Each cluster gets all of them (kDuplicated), a
+// share by fixed weights (kStaticWeight) or a share by its room (kDynamicWeight), or they go to as
+// few clusters as possible (kAggregated).
 enum class Division : std::uint8_t { kDuplicated, kStaticWeight, kDynamicWeight, kAggregated };
 
+// The weight, under kStaticWeight, of each cluster that `target` matches.
 struct StaticWeight {
   ClusterAffinity target;
   std::int64_t weight = 1;
@@ -54,9 +67,11 @@ struct ReplicaLimit {
   std::optional<std::int32_t> max;
 };
 
+// The rules for which clusters a workload may use, and how its replicas are divided among them.
 struct Placement {
   std::optional<ClusterAffinity> cluster_affinity;
-  std::vector<AffinityGroup> cluster_affinities;  // Tried in order. Excludes cluster_affinity.
+  // The groups are tried in order. Set either these or `cluster_affinity`, not both.
+  std::vector<AffinityGroup> cluster_affinities;
   std::vector<Toleration> cluster_tolerations;
   std::vector<SpreadConstraint> spread_constraints;
   Division division = Division::kDynamicWeight;
@@ -70,7 +85,8 @@ struct Placement {
   std::string unknown_rule;
 };
 
-// Errors name the field as Karmada spells it, relative to `placement`.
+// Checks that the placement is well formed. Errors name the field as Karmada spells it, relative to
+// `placement`.
 Status Validate(const Placement& placement);
 
 }  // namespace placement

@@ -51,7 +51,7 @@ struct PodAffinityTerm {
   std::optional<LabelSelector> namespace_selector;
   std::vector<std::string> match_label_keys;
   std::vector<std::string> mismatch_label_keys;
-  std::int32_t weight = 0;  // Of a preferred term.
+  std::int32_t weight = 0;  // Only a preferred term has a weight.
 
   bool operator==(const PodAffinityTerm&) const = default;
 };
@@ -80,7 +80,7 @@ struct TopologySpreadConstraint {
 // standard which the pod breaks, such as "hostPID is true", and is empty if it breaks none.
 struct PodSecurity {
   std::string baseline;
-  std::string restricted;  // Of the rules that this standard adds to the baseline.
+  std::string restricted;  // Covers only the rules that this standard adds to the baseline.
   bool known = true;       // False if the input left the pod's security settings out.
 
   bool operator==(const PodSecurity&) const = default;
@@ -103,7 +103,7 @@ struct PodSpec {
 
   std::string node_name;
   Labels node_selector;
-  // Alternatives. Present but empty matches no node.
+  // A node must match one of these terms. If the list is present but empty, no node matches.
   std::optional<std::vector<NodeSelectorTerm>> required_node_affinity;
   std::vector<PreferredNodeTerm> preferred_node_affinity;
   std::vector<Toleration> tolerations;
@@ -123,13 +123,14 @@ struct PodSpec {
   // The rest is for a member's admission.
   std::string runtime_class_name;
   std::shared_ptr<const PodSecurity> security;  // Null for a pod that breaks no rule.
-  // What the manifest itself states, which admission refuses if the PriorityClass says otherwise.
+  // Whether the manifest itself sets `priority` or `preemptionPolicy`. A member's admission refuses
+  // the pod if a value that it sets differs from that of its PriorityClass.
   bool states_priority = false;
   bool states_preemption_policy = false;
   // The manifest names no class, and `priority_class_name` is the control plane's default.
   bool class_is_default = false;
-  // It was made from a binding's replicaRequirements, so its one container is a sum of the real
-  // ones.
+  // The spec was made from a binding's replicaRequirements, so its one container is the sum of the
+  // real ones.
   bool is_summary = false;
   // What the input does not say about the pod, such as the rules of the scheduler that it names.
   std::vector<Unchecked> missing_facts;
@@ -140,27 +141,30 @@ struct PodSpec {
 struct PodTemplate {
   Labels labels;
   PodSpec spec;
-  std::string namespace_name;  // Only of a pod that a new node starts with. Empty for kube-system.
+  // Set only for a pod that a new node starts with (see NodeTemplate). Empty stands for
+  // kube-system.
+  std::string namespace_name;
 };
 
-// Per resource, what the pod holds on a node: its containers and sidecars, or its hungriest moment
-// of start-up, plus overhead. A limit stands in for a missing request, and pod-level requests
-// replace those of the containers.
+// Returns what the pod takes of each resource on a node. That is the sum over its containers and
+// sidecars or, if it is greater, the peak while its init containers run, plus the overhead. A limit
+// stands in for a missing request, and pod-level requests replace those of the containers.
 [[nodiscard]] ResourceList EffectiveRequests(const PodSpec& spec);
 
-// The same for limits, without the resources that the pod leaves unlimited.
+// Like EffectiveRequests, but for limits. The resources that the pod leaves unlimited are left out.
 [[nodiscard]] ResourceList EffectiveLimits(const PodSpec& spec);
 
 // A pod's labels without those by which a StatefulSet or a Job tells its pods apart.
 [[nodiscard]] Labels SharedLabelsOf(Labels labels);
 
-// Whether the two would be scheduled alike, but for the nodes that they name.
+// Whether the two pods would be scheduled alike, apart from the nodes that they name.
 [[nodiscard]] bool AreAlike(const PodSpec& a, const PodSpec& b);
 
-// See PodClass::image. It is 0 for a pod that names no image.
+// Returns a hash of the first container's image without its registry, or 0 if the pod names no
+// image. See PodClass::image.
 [[nodiscard]] std::size_t ImageHashOf(const PodSpec& spec);
 
-// As Kubernetes works it out, from cpu and memory.
+// A pod's quality-of-service class, which Kubernetes works out from its cpu and memory.
 enum class QosClass : std::uint8_t { kBestEffort, kBurstable, kGuaranteed };
 [[nodiscard]] QosClass QosClassOf(const PodSpec& spec);
 

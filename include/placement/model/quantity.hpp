@@ -65,7 +65,7 @@ class Quantity {
   Wide millis_ = 0;
 };
 
-// By the name of the resource.
+// Amounts, by the name of the resource.
 using ResourceList = std::map<std::string, Quantity, std::less<>>;
 
 }  // namespace placement

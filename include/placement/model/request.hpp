@@ -17,6 +17,7 @@ namespace placement {
 
 class Overrides;
 
+// Names a Kubernetes object.
 struct ObjectRef {
   std::string api_version;
   std::string kind;
@@ -26,6 +27,7 @@ struct ObjectRef {
   bool operator==(const ObjectRef&) const = default;
 };
 
+// A number of replicas in the cluster called `name`.
 struct ClusterReplicas {
   std::string name;
   std::int32_t replicas = 0;
@@ -57,14 +59,15 @@ struct PodGroup {
 
   std::string name;
   std::int32_t min_member = 1;
-  std::int32_t timeout_seconds = 0;  // How long members wait for each other; 0 for the plugin's.
+  // How long the members wait for each other. With 0, CoschedulingArgs gives the time.
+  std::int32_t timeout_seconds = 0;
 };
 
 // How a workload's controller replaces its pods when the template changes.
 struct RollingUpdate {
   struct Amount {
     std::int32_t value = 25;
-    bool is_percent = true;  // Of the replicas in one cluster.
+    bool is_percent = true;  // `value` is a percentage of the replicas in one cluster.
   };
 
   Amount max_surge;         // A percentage is rounded up.
@@ -78,53 +81,61 @@ struct ExclusiveTopology {
   std::string pod_label;  // A running pod with this label takes up its node's value.
 };
 
-// What Karmada itself counts of a workload, which is what the workload's binding says.
+// A workload's replicas and pods as Karmada counts them, which is what the workload's binding says.
 struct Figures {
   std::int32_t replicas = 0;
   std::optional<PodTemplate> pod;
   std::vector<Component> components;
 };
 
-// Something to place. With `previous` filled in, it also stands for a binding of the fleet.
+// One workload to place, with the rules that apply to it. With `previous` filled in, a Request also
+// stands for a binding of the fleet.
 struct Request {
   // What is placed. Without an api_version, clusters are not asked whether they serve its kind.
   ObjectRef workload;
-  std::string uid;                   // The workload's. Karmada breaks ties by it.
+  std::string uid;                   // The workload's uid, by which Karmada breaks ties.
   std::optional<ObjectRef> binding;  // The binding that this was read from, if any.
   Labels labels;                     // The workload's own, which policies select by.
 
   std::int32_t replicas = 0;
-  // One replica. A binding's replicaRequirements are a template with a single container.
+  // The pod of one replica. A binding's replicaRequirements become a template with a single
+  // container.
   std::optional<PodTemplate> pod;
-  std::vector<Component> components;      // Placed together, as a whole set.
-  std::optional<LabelSelector> selector;  // Of its pods. Absent for its template's labels.
+  std::vector<Component> components;  // Placed together, as a whole set.
+  // Selects the workload's pods. If it is absent, the labels of the pod template do.
+  std::optional<LabelSelector> selector;
   std::optional<PodGroup> pod_group;
 
   Placement placement;
   std::string policy;         // The name of the policy that gave `placement`, if any.
   bool lacks_policy = false;  // There are policies, and none selects this workload.
-  std::int32_t priority = 0;  // Higher goes first in a run.
+  std::int32_t priority = 0;  // Among the requests of one call, the highest is placed first.
 
-  std::vector<ClusterReplicas> previous;   // Where the replicas are now.
-  std::vector<std::string> applied_on;     // Where status.aggregatedStatus shows it applied.
+  std::vector<ClusterReplicas> previous;  // Where the replicas are now.
+  // The clusters where the binding's status.aggregatedStatus shows the workload as applied.
+  std::vector<std::string> applied_on;
   bool fresh = false;                      // Decide anew: running replicas may move.
   std::string observed_affinity;           // The group of cluster_affinities in force.
   std::vector<std::string> evicting_from;  // Clusters that it is gracefully leaving.
-  std::string affinity_group;              // Stay with the namespace's other members of this group.
-  std::string anti_affinity_group;         // Stay away from them.
+  // The workload goes only to clusters that run the other workloads of its namespace with this
+  // affinity group.
+  std::string affinity_group;
+  // The workload avoids the clusters that run the other workloads of its namespace with this
+  // anti-affinity group.
+  std::string anti_affinity_group;
 
   // Rules of the input that the engine does not honour. The decision repeats them.
   std::vector<std::string> warnings;
 
   std::vector<MemberStatus> statuses;
   // The request as it was when the replicas of `previous` were placed. Only its pods and overrides
-  // are read. If it is null, the workload's binding in the fleet stands in. In a cluster where the
-  // pods differ, every replica needs room anew.
+  // are read. If it is null, the workload's binding in the fleet is used instead. In a cluster
+  // where the old pods differ from the new ones, every replica must find room again.
   std::shared_ptr<const Request> placed_as;
   bool suspended = false;  // Its scheduling is suspended, so it fails with kSuspended.
   bool finished = false;   // It is a Job that has ended. It stays where it is and takes no room.
-  // It is a dependency without a placement of its own, such as the Secret of a Deployment. Karmada
-  // sends it after the workloads that need it, so deciding leaves it as it is.
+  // The object is a dependency without a placement of its own, such as the Secret of a Deployment.
+  // Karmada sends it wherever the workloads that need it go, so deciding leaves it as it is.
   bool follows = false;
   Labels annotations;  // The workload's own, for plugins.
 
@@ -134,33 +145,38 @@ struct Request {
   // The one entry of `components` goes to every node that admits it, as a DaemonSet's pod does. Its
   // count must be 0, since a full node keeps no cluster from having the workload.
   bool on_every_node = false;
-  bool transient = false;  // It must fit but takes no room, as one run of a CronJob.
+  // The workload must fit, but takes no room. One run of a CronJob is an example.
+  bool transient = false;
   // Why the object's pods could not be counted. If that is not empty, it fails with
   // kUnknownWorkload.
   std::string uncounted;
   std::shared_ptr<const Overrides> overrides;   // Null if every cluster gets the pods as written.
   std::optional<RollingUpdate> rolling_update;  // Absent if old pods never run beside new ones.
-  std::optional<ExclusiveTopology> exclusive;   // With `groups`. The first component goes first.
-  // Set for a kind that Karmada does not count as we do. The karmada profile places these instead.
+  // With `groups`: each group needs a topology domain to itself. The pods of its first component
+  // are placed first.
+  std::optional<ExclusiveTopology> exclusive;
+  // Set for a kind whose pods Karmada counts differently from this engine. The karmada profile
+  // places these figures in place of `replicas`, `pod` and `components`.
   std::shared_ptr<const Figures> figures;
-  // What the input does not say about the workload. The decision lists each for every cluster that
-  // gains some of it.
+  // What the input does not say about the workload. Decision::unchecked repeats each entry for
+  // every cluster to which the decision adds replicas.
   std::vector<Unchecked> missing_facts;
 
-  // The claims, templates, classes and volumes that are propagated too. Its pods may use those that
-  // a cluster lacks.
+  // The claims, claim templates, classes and volumes that are sent to the clusters together with
+  // the workload. Its pods may use these where a cluster lacks them.
   std::shared_ptr<const ObjectSet> propagated;
   // Its policy has propagateDeps, so the PersistentVolumeClaims that its pods name follow it.
   bool propagates_dependencies = false;
 
-  // It has no binding, and was read from the members that run it. Its pods run as they are, even
-  // where they differ from `pod`.
+  // The workload has no binding, and was read from the member clusters that run it. Its running
+  // pods count as up to date, even where they differ from `pod`.
   bool observed = false;
   // Unless this is empty, no other cluster is considered, whatever `placement` allows.
   std::vector<std::string> only_in;
   // The clusters that keep the replicas that they have and take no more, each with the reason.
   std::map<std::string, Limit> closed;
-  std::int32_t max_replicas = 0;  // Of the HorizontalPodAutoscaler beside its manifest, if any.
+  // The maxReplicas of a HorizontalPodAutoscaler that came with the workload's manifest, or 0.
+  std::int32_t max_replicas = 0;
 
   // False for what has no pods, such as a ConfigMap, which takes no room.
   [[nodiscard]] bool IsWorkload() const {
@@ -168,10 +184,10 @@ struct Request {
   }
 };
 
-// What every profile demands of a request. Engine::Validate adds what its own profile demands.
-// Fields are named as in a PlacementRequest.
+// Checks what every profile demands of a request. Engine::Validate adds what its own profile
+// demands. Errors name fields as a PlacementRequest spells them.
 Status Validate(const Request& request);
-// Fields are named relative to the pod's `spec`.
+// Checks a pod's spec. Errors name fields relative to the pod's `spec`.
 Status Validate(const PodSpec& spec);
 
 }  // namespace placement

@@ -21,6 +21,7 @@ using Labels = std::map<std::string, std::string, std::less<>>;
 // kGt and kLt are for node selectors only.
 enum class Operator : std::uint8_t { kIn, kNotIn, kExists, kDoesNotExist, kGt, kLt };
 
+// One entry of matchExpressions.
 struct Requirement {
   std::string key;
   Operator op = Operator::kIn;
@@ -32,7 +33,7 @@ struct Requirement {
 // As in kubectl's -l: "pool=spot", "zone in (a,b)" or "!gpu".
 [[nodiscard]] std::string ToString(const Requirement& requirement);
 
-// Holds when all of its parts do, so an empty one matches everything.
+// Labels must match all of its parts, so an empty selector matches everything.
 struct LabelSelector {
   Labels match_labels;
   std::vector<Requirement> match_expressions;
@@ -45,7 +46,7 @@ struct LabelSelector {
 // Reads a selector as kubectl's -l does, such as "pool=spot,zone in (a,b),!gpu".
 Result<LabelSelector> ParseLabelSelector(std::string_view text);
 
-// Holds when all of its parts do, but an empty term holds nowhere.
+// A node must match all of its parts, but an empty term matches no node.
 struct NodeSelectorTerm {
   std::vector<Requirement> match_expressions;
   std::vector<Requirement> match_fields;  // On "metadata.name", with In or NotIn and one value.

@@ -20,8 +20,9 @@ struct StorageClass {
   std::string cluster;
   std::string name;
   bool is_default = false;
-  std::int64_t created = 0;  // In seconds. Of several defaults, the newest counts.
-  std::string provisioner;   // Empty for kubernetes.io/no-provisioner.
+  // The creation time, in seconds since 1970. Of several default classes, the newest is used.
+  std::int64_t created = 0;
+  std::string provisioner;  // Empty for kubernetes.io/no-provisioner.
   bool waits_for_consumer = false;
   NodeTerms allowed_topologies;
 };
@@ -34,7 +35,7 @@ struct PersistentVolumeClaim {
   std::string name;
   std::string uid;
   VolumeClaimSpec spec;
-  bool bound = false;  // To spec.volume_name.
+  bool bound = false;  // The claim is bound to the volume spec.volume_name.
   bool lost = false;
   bool deleting = false;
   std::string selected_node;  // Its volume is being provisioned for this node.

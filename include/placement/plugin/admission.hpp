@@ -9,9 +9,11 @@ namespace placement {
 // Steps of a member's admission. Each changes the pod as the API server would, and returns why the
 // pod would be refused, with an empty cause if it would not be.
 
-// `ranges` are those of the pod's namespace, in name order.
+// Applies the defaults and the bounds of `ranges`, the LimitRanges of the pod's namespace in name
+// order.
 [[nodiscard]] Limit ApplyLimitRanges(std::span<const LimitRange* const> ranges, PodSpec& pod);
-// `found` is the class that the pod names, or null if the cluster has none of that name.
+// Applies the pod's RuntimeClass. `found` is the class that the pod names, or null if the cluster
+// has none of that name.
 [[nodiscard]] Limit ApplyRuntimeClass(const RuntimeClass* found, PodSpec& pod);
 
 }  // namespace placement

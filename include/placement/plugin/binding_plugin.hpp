@@ -18,8 +18,9 @@ struct BindContext {
   CycleState& state;  // Lasts from Reserve to PostBind or Unreserve.
 };
 
-// Hears of room that is taken and given back. The engine has already charged the replicas to every
-// column, derived ones too; this is for what lies outside the snapshot.
+// Is told when room is reserved and when it is given back. The engine has already counted the
+// replicas in every column of the snapshot, derived ones too, so a Reserver is only for state that
+// lies outside the snapshot.
 class Reserver : public virtual Plugin {
  public:
   // Called in the profile's order, up to the first error.
@@ -39,14 +40,16 @@ class Permitter : public virtual Plugin {
     std::string message;
 
     static Verdict Allow() { return {}; }
-    // Until WaitingPlacement::Allow is called with this plugin's name; at most 15 minutes.
+    // Waits until WaitingPlacement::Allow is called with this plugin's name. The timeout is capped
+    // at 15 minutes.
     static Verdict Wait(Clock::Duration timeout) { return {Kind::kWait, timeout}; }
     static Verdict Reject(std::string message) { return {Kind::kReject, {}, std::move(message)}; }
   };
 
   // Permits run for one placement at a time, so a plugin sees all that waited before.
   virtual Verdict Permit(const BindContext& context) const = 0;
-  // Hears of a request that found no place, which may be a reason to stop others waiting.
+  // Called for a request that found no place, so that the plugin can reject placements that wait
+  // for it.
   virtual void OnUnschedulable(const BindContext& /*context*/) const {}
 };
 
@@ -57,8 +60,8 @@ class Binder : public virtual Plugin {
 
   // Called for all binders, up to the first error.
   virtual Status PreBind(const BindContext& /*context*/) const { return {}; }
-  // The first that does not skip decides. If all skip, the HostClient binds or, without one, the
-  // host.
+  // The binders are called in order until one does not return kSkipped. If all skip, the HostClient
+  // binds the placement. If there is no HostClient either, the host must bind it and call Confirm.
   virtual Result<Outcome> Bind(const BindContext& /*context*/) const { return Outcome::kSkipped; }
   // Called for all binders, once the placement is bound or confirmed. It must not throw.
   virtual void PostBind(const BindContext& /*context*/) const {}

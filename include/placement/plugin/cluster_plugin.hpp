@@ -17,36 +17,47 @@
 #include "placement/plugin/replica.hpp"
 #include "placement/plugin/selection.hpp"
 
-// The cluster level, in the order of a cycle: rewrite, filter, room, score, select, divide, repair.
+// The extension points that choose clusters. They run in this order: rewrite the request, filter
+// the clusters, estimate their room, score them, select some, divide the replicas, and repair the
+// result.
 namespace placement {
 
-// As room or a cap.
+// The value of Candidate::room or Candidate::cap that means no limit.
 inline constexpr std::int32_t kUnlimited = std::numeric_limits<std::int32_t>::max();
 
 // A cluster that passed the filters. Counts are of replicas, or of whole sets of components.
 struct Candidate {
   Slot slot = 0;
-  std::uint32_t tie = 0;       // Its place among equals, by the profile's rule; distinct.
-  std::int32_t previous = -1;  // Its position in Request::previous, if it is a current cluster.
-  std::int32_t held = 0;       // What is there already.
-  std::int32_t room = 0;       // How many more it takes, as far as can be told at a glance.
-  std::int32_t cap = 0;        // It certainly takes no more than this. Trial placement lowers it.
+  // Orders candidates that are otherwise equal, as Profile::ties says. No two have the same value.
+  std::uint32_t tie = 0;
+  // Its position in Request::previous, or -1 if the workload does not run there.
+  std::int32_t previous = -1;
+  std::int32_t held = 0;  // How many the cluster already has.
+  std::int32_t room = 0;  // An estimate of how many more it can take.
+  // An upper bound on how many more it can take. The engine lowers it when it tries the replicas on
+  // the nodes and fewer fit.
+  std::int32_t cap = 0;
   std::int32_t score = 0;
-  std::int32_t preference = 0;  // The part of the score that steers division too.
-  std::int32_t replicas = 0;    // The new total, which division sets.
-  std::int16_t tier = 0;        // 0, or the position from 1 of its overflow affinity.
+  // The part of `score` that also steers division. See ClusterScorer::steers_division.
+  std::int32_t preference = 0;
+  std::int32_t replicas = 0;  // The new total, which division sets.
+  // 0 for the main affinity, or else the position, from 1, of the overflow affinity that matches
+  // it.
+  std::int16_t tier = 0;
   Basis basis = Basis::kUnknown;
   // It is a current cluster that a filter would refuse if the workload were not on it, as when it
   // is not ready. It keeps what it has and gets no more, so `room` and `cap` are 0.
   bool closed = false;
-  // The pod may be refused here for want of facts, and some other candidate is known to admit it.
+  // Some check of the pod could not be made for this cluster, while another candidate is known to
+  // admit the pod.
   bool doubtful = false;
 
   [[nodiscard]] bool current() const { return previous >= 0; }
   [[nodiscard]] std::int64_t total_room() const { return std::int64_t{room} + held; }
 };
 
-// Rank order.
+// Whether `a` ranks before `b`: by earlier tier, then higher score, then more total room, then
+// `tie`.
 inline bool RanksBefore(const Candidate& a, const Candidate& b) {
   if (a.tier != b.tier) return a.tier < b.tier;
   if (a.score != b.score) return a.score > b.score;
@@ -57,11 +68,14 @@ inline bool RanksBefore(const Candidate& a, const Candidate& b) {
 // The selected candidates.
 struct Chosen {
   std::vector<Candidate*> clusters;
-  bool ordered = false;  // If not, they count as being in rank order, which saves sorting them.
-  std::vector<const Candidate*> full;  // A repairer may list some, for Decision::full_clusters.
+  // Whether the order of `clusters` matters. If not, they are treated as being in rank order, which
+  // saves sorting them.
+  bool ordered = false;
+  // The candidates that a repairer left out for lack of room, for Decision::full_clusters.
+  std::vector<const Candidate*> full;
 };
 
-// Of the replicas that a current cluster holds, those that serve nobody. Scaling down drops them
+// Counts the replicas in a current cluster that are pending or not ready. Scaling down drops them
 // first.
 struct IdleReplicas {
   std::int32_t pending = 0;
@@ -73,25 +87,29 @@ struct IdleReplicas {
 class Cycle {
  public:
   struct NodeRoom {
-    std::int64_t room = 0;  // On the nodes that would take the first replica.
-    std::int64_t cap = 0;   // On those that might ever take one.
+    std::int64_t room = 0;  // How many replicas fit on the nodes that would accept the first one.
+    std::int64_t cap = 0;   // How many fit on all the nodes that might ever accept one.
   };
 
   [[nodiscard]] virtual const Request& request() const = 0;
   [[nodiscard]] virtual const FleetView& fleet() const = 0;
   [[nodiscard]] virtual CycleState& state() = 0;
   [[nodiscard]] virtual const CycleState& state() const = 0;
-  virtual void Warn(std::string warning) = 0;  // For the decision, if this attempt gives it.
-  // Likewise, and only if the decision adds replicas to that cluster.
+  // Adds a warning to the decision, if the decision comes from this cycle.
+  virtual void Warn(std::string warning) = 0;
+  // Adds a check that could not be made to Decision::unchecked, if the decision comes from this
+  // cycle and adds replicas to that cluster.
   virtual void NoteUnchecked(Slot cluster, Unchecked check) = 0;
 
   [[nodiscard]] virtual const Deadline& deadline() const = 0;
   [[nodiscard]] virtual std::int32_t search_budget() const = 0;  // See Profile::search_budget.
 
-  // None for a non-workload, those of its components for a set, and otherwise one.
+  // The request's pod shapes: one for each component of a set, none for an object without pods, and
+  // otherwise one.
   [[nodiscard]] virtual std::span<const Replica> replicas() const = 0;
-  // The same as the cluster would create them, after every PodRewriter. A RoomEstimator need not
-  // ask: it is called once for each variant of the pods, and replicas() gives that variant.
+  // The pod shapes as this cluster would create them, after every PodRewriter. A RoomEstimator need
+  // not call this: it is called once for each variant of the pods, and replicas() gives that
+  // variant.
   [[nodiscard]] virtual std::span<const Replica> ReplicasIn(Slot cluster) const = 0;
   [[nodiscard]] virtual bool is_component_set() const = 0;
 
@@ -100,7 +118,8 @@ class Cycle {
   [[nodiscard]] virtual std::span<const NamedAffinity> overflow() const = 0;
   // The block's clusters that Request::previous names.
   [[nodiscard]] virtual RowMask current(std::size_t block) const = 0;
-  // Whether Webster's method gives ties to the highest Candidate::tie.
+  // Whether a division by Webster's method gives a tied replica to the highest Candidate::tie, and
+  // not to the lowest.
   [[nodiscard]] virtual bool reverses_ties() const = 0;
   // Whether a tie under static weights goes first to where a replica already runs.
   [[nodiscard]] virtual bool ties_favor_running() const = 0;
@@ -109,20 +128,23 @@ class Cycle {
   [[nodiscard]] virtual bool guards_running() const = 0;
   [[nodiscard]] virtual IdleReplicas IdleIn(const Candidate& candidate) const = 0;
 
-  // Of the cluster's nodes under the profile's node filters, for one of ReplicasIn(). Only the
-  // nodes that `among` matches are counted. A sole candidate is weighed against no other, so unless
-  // the decision is explained its count stops at the request's replicas.
+  // Counts how many of ReplicasIn(cluster)[replica] fit on the cluster's nodes, under the profile's
+  // node filters. Only the nodes that `among` matches are counted. If the cluster is the only
+  // candidate and the decision is not explained, counting may stop at the request's replicas.
   [[nodiscard]] virtual NodeRoom RoomOnNodes(Slot cluster, std::size_t replica,
                                              const Selector& among) const = 0;
+  // Says what keeps the cluster's nodes from taking more of that replica.
   [[nodiscard]] virtual Limit LimitOnNodes(Slot cluster, std::size_t replica) const = 0;
 
-  // What trial placement ran into or, failing that, what the profile's RoomEstimator says.
+  // Says what keeps the candidate from taking more. That is what stopped the replicas when they
+  // were tried on its nodes or, if nothing did, what the profile's RoomEstimator says.
   [[nodiscard]] virtual Limit LimitOf(const Candidate& candidate) const = 0;
-  // Whether a repairer has yet to run, so that a failure of this step is not the last word.
+  // Whether a repairer has yet to run. If so, a failure of the selector or the divider is not
+  // final.
   [[nodiscard]] virtual bool proposing() const = 0;
 
-  // Calls work(i) for each i below `count`: on several threads if `rows`, the number of nodes or
-  // clusters that the calls go over in all, makes that worthwhile.
+  // Calls work(i) for each i below `count`. `rows` is the number of nodes or clusters that the
+  // calls go over in all. If it is large enough, the calls run on several threads.
   virtual void ForEach(std::size_t count, std::size_t rows,
                        const std::function<void(std::size_t)>& work) const = 0;
 
@@ -145,9 +167,11 @@ class Rewriter : public virtual Plugin {
 class PodRewriter : public virtual Plugin {
  public:
   struct Outcome {
-    Limit refusal;  // With a cause, these clusters would refuse the pods and so have no room.
-    // These two are for a decision that adds replicas to one of these clusters. The engine fills in
-    // the cluster of each check, and fills the clusters that have none first.
+    // If this has a cause, these clusters would refuse the pods, and so have no room.
+    Limit refusal;
+    // A decision repeats these warnings and checks if it adds replicas to one of these clusters.
+    // The engine sets Unchecked::cluster. It gives replicas first to the clusters that have no such
+    // check.
     std::vector<std::string> warnings;
     std::vector<Unchecked> unchecked;
 
@@ -160,9 +184,10 @@ class PodRewriter : public virtual Plugin {
     bool made_anew = false;  // The pods were replaced, so the Rewriters must see them again.
   };
 
-  // Gives each cluster a number, by slot. Clusters with the same number get the same rewrite, and
-  // those with 0 get none. An empty result stands for all 0, and costs the request nothing more.
-  // `request` is as it was written, before any other PodRewriter. `state` is passed on to Rewrite.
+  // Returns a number for each cluster, indexed by slot. Clusters with the same number get the same
+  // rewrite, and those with 0 get none. An empty result stands for all 0, and costs the request
+  // nothing more. `request` is as it was written, before any other PodRewriter. `state` is passed
+  // on to RewritePods.
   [[nodiscard]] virtual std::vector<std::uint32_t> Classify(const Request& request,
                                                             const FleetView& fleet,
                                                             CycleState& state) const = 0;
@@ -177,7 +202,8 @@ class ClusterFilter : public virtual Plugin {
  public:
   // Returns false to be skipped.
   virtual bool PreFilter(Cycle& /*cycle*/) const { return true; }
-  // Messages put a count before each reason: "2 untolerated taint spot:NoSchedule".
+  // Drops the clusters that it refuses from `selection`. Word each reason so that it can follow a
+  // count, as in "2 untolerated taint spot:NoSchedule".
   virtual void Filter(const Cycle& cycle, const ClusterBlock& clusters,
                       Selection& selection) const = 0;
 };
@@ -185,15 +211,15 @@ class ClusterFilter : public virtual Plugin {
 // Says how many more replicas each candidate takes.
 class RoomEstimator : public virtual Plugin {
  public:
-  // Sets `room`, `cap` and `basis`, and may restate `held` in sets. The candidates are in slot
-  // order.
+  // Sets each candidate's `room`, `cap` and `basis`. For a set of components, it may also convert
+  // `held` to a number of sets. The candidates are in slot order.
   virtual void Estimate(Cycle& cycle, std::span<Candidate> candidates) const = 0;
-  // What the cluster takes however many nodes it has or frees, as under a quota.
+  // The most replicas that the cluster can take even with new nodes or evictions, as under a quota.
   [[nodiscard]] virtual std::int32_t Ceiling(const Cycle& /*cycle*/,
                                              const Candidate& /*candidate*/) const {
     return kUnlimited;
   }
-  // Asked only for failures and explanations.
+  // Says what limits the candidate's room. It is called only for failures and explanations.
   [[nodiscard]] virtual Limit LimitOf(const Cycle& cycle, const Candidate& candidate) const = 0;
 };
 
@@ -202,7 +228,7 @@ class ClusterScorer : public virtual Plugin {
  public:
   // Returns false to be skipped. The candidates are in slot order, and have their room.
   virtual bool PreScore(Cycle& /*cycle*/, std::span<const Candidate> /*all*/) const { return true; }
-  // Scores a run of the candidates.
+  // Sets scores[i] for each candidates[i]. A call may be given only some of the candidates.
   virtual void Score(const Cycle& cycle, std::span<const Candidate> candidates,
                      std::span<std::int32_t> scores) const = 0;
   // Sees all scores at once, and must leave them in 0..kMaxScore.
@@ -211,6 +237,7 @@ class ClusterScorer : public virtual Plugin {
   [[nodiscard]] virtual bool steers_division() const { return true; }
 };
 
+// Chooses which of the candidates the workload uses.
 class ClusterSelector : public virtual Plugin {
  public:
   // Fills `chosen`, which is empty, with pointers into `candidates`, which must keep their order.
@@ -218,18 +245,20 @@ class ClusterSelector : public virtual Plugin {
                                         Chosen& chosen) const = 0;
 };
 
+// Divides the replicas among the chosen clusters.
 class ReplicaDivider : public virtual Plugin {
  public:
   // Sets the chosen clusters' `replicas`.
   virtual std::optional<Failure> Divide(Cycle& cycle, const Chosen& chosen) const = 0;
 };
 
-// Has the last word on which clusters get how many.
+// Checks the clusters and shares that the selector and the divider propose, and corrects them.
 class PlacementRepairer : public virtual Plugin {
  public:
   // Leaves `chosen` as it is if it keeps every rule, and otherwise replaces it. `proposed` is false
-  // if selection or division failed. It is called again whenever trial placement lowers a cap.
-  // With kWouldMoveReplicas, `chosen` holds the answer that moves them, to be tried on the nodes.
+  // if selection or division failed. It is called again whenever trying the replicas on the nodes
+  // lowers a Candidate::cap. If it fails with kWouldMoveReplicas, it leaves in `chosen` the answer
+  // that would move them, so that the engine can try that on the nodes.
   virtual std::optional<Failure> Repair(Cycle& cycle, std::span<Candidate> candidates,
                                         bool proposed, Chosen& chosen) const = 0;
   // Whether the request's running replicas must stay where they are, judged by these candidates.
@@ -237,15 +266,16 @@ class PlacementRepairer : public virtual Plugin {
   [[nodiscard]] virtual bool PinsReplicas(const Cycle& cycle,
                                           std::span<const Candidate> candidates) const = 0;
 
-  // A sentence for each of the placement's rules that `used` breaks with its `replicas`, such as
-  // "its spread by region is 1, below minGroups 2". Room is not judged. The cache's write lock may
-  // be held, so this should only count. The default asks Repair whether it would change anything.
+  // Returns a sentence for each rule of the placement that the clusters `used` break with their
+  // `replicas`, such as "its spread by region is 1, below minGroups 2". Room is not judged. The
+  // cache's write lock may be held, so this should count and not search. The default asks Repair
+  // whether it would change anything.
   [[nodiscard]] virtual std::vector<std::string> Faults(Cycle& cycle,
                                                         std::span<Candidate> candidates,
                                                         std::span<Candidate* const> used) const;
-  // After a failure, for Decision::partial: raises the candidates' `replicas` as far as their room
-  // and the placement's caps allow, and lowers none. Replicas that are shared out add up to at most
-  // `total`. Floors and minGroups may be left unmet. The default adds nothing.
+  // Works out Decision::partial after a failure. It raises the candidates' `replicas` as far as
+  // their room and the placement's maximums allow, and lowers none. Replicas that are divided add
+  // up to at most `total`. Minimums and minGroups may be left unmet. The default adds nothing.
   virtual void FillPartly(const Cycle& /*cycle*/, std::span<Candidate> /*candidates*/,
                           std::int32_t /*total*/) const {}
 };

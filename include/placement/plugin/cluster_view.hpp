@@ -32,14 +32,15 @@ class NodeBlock {
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] const RowMask& present() const;
   [[nodiscard]] const RowMask& unschedulable() const;
-  // Stand-ins for nodes that a group has been asked for. They are present too.
+  // The placeholders for nodes that a node group has been asked for. present() includes them.
   [[nodiscard]] const RowMask& upcoming() const;
-  // With a NoSchedule or NoExecute taint, and with a PreferNoSchedule one.
+  // The nodes with a NoSchedule or NoExecute taint.
   [[nodiscard]] const RowMask& hard_tainted() const;
+  // The nodes with a PreferNoSchedule taint.
   [[nodiscard]] const RowMask& soft_tainted() const;
 
   [[nodiscard]] const ResourceColumns& resource(SymbolId name) const;
-  // Absent where all of the block's values are 0.
+  // The values of a DerivedColumn. Absent where all of the block's values are 0.
   [[nodiscard]] std::optional<Column> derived(ColumnId column) const;
 
   [[nodiscard]] const LabelIndex& labels() const;
@@ -49,7 +50,8 @@ class NodeBlock {
   // The row of the node with this name, or no row.
   [[nodiscard]] RowMask Named(std::string_view name) const;
 
-  // One row at a time, which is slower. REQUIRES: present().Test(row).
+  // These two read a single node, which is slower than working on columns.
+  // REQUIRES: present().Test(row).
   [[nodiscard]] const std::string& name(std::size_t row) const;
   [[nodiscard]] const LabelSet& labels_of(std::size_t row) const;
 
@@ -76,12 +78,12 @@ struct Topology {
   std::uint32_t domain_count = 0;
   std::vector<std::uint32_t> domain_of;  // By slot.
   std::vector<Block> blocks;
-  bool one_node_each = true;  // As with host names.
+  bool one_node_each = true;  // No domain has more than one node, as with host names.
 };
 
-// A grade of the resource models, after what has been placed on it.
+// The nodes of one grade of Karmada's resource models, less what has been placed on them.
 struct GradeNodes {
-  std::vector<PodClass::Amount> free;  // Of each node, pod slots included.
+  std::vector<PodClass::Amount> free;  // What each of the nodes has free, pod slots included.
   std::int64_t count = 0;
 };
 
@@ -91,6 +93,7 @@ struct QuotaView {
   const ResourceList* used = nullptr;
 };
 
+// One cluster as plugins read it: its nodes in blocks, its pods by class, and its quotas.
 class ClusterView : public ClusterInfo {
  public:
   // The cluster's own rows of ClusterBlock::labels() and fields().
@@ -101,7 +104,8 @@ class ClusterView : public ClusterInfo {
   [[nodiscard]] NodeBlock block(std::size_t index) const;
 
   [[nodiscard]] std::optional<Slot> FindNode(std::string_view name) const;
-  // Of the real nodes in the group of an upcoming one, the first by name that passes `test`.
+  // Finds a real node in the same node group as the node `upcoming`. Returns the first by name that
+  // passes `test`.
   [[nodiscard]] std::optional<Slot> FindLike(
       Slot upcoming, const std::function<bool(const std::string& name)>& test) const;
 
@@ -113,23 +117,27 @@ class ClusterView : public ClusterInfo {
   [[nodiscard]] bool may_have_images() const;
   [[nodiscard]] bool may_have_derived(ColumnId column) const;
 
-  // Worked out on first use, and kept until nodes or their labels change.
+  // Groups the nodes by their value of the label `key`. The result is worked out on first use, and
+  // kept until nodes or their labels change.
   [[nodiscard]] std::shared_ptr<const Topology> topology(SymbolId key) const;
 
-  // The slots hold one entry for each pod of the class, in any order. They include pods whose node
-  // is not present. A class of over a thousand pods comes in several calls, each with some of
-  // them. Classes are found through an index wherever the selector has an In clause.
+  // ForEachPodClass visits each class of pods whose labels match `selector`. The span has the slot
+  // of each pod's node, in any order, and includes pods whose node is not present. A class of over
+  // a thousand pods comes in several calls, each with some of them. Classes are found through an
+  // index wherever the selector has an In clause.
   using PodVisitor = std::function<void(const PodClass&, std::span<const Slot>)>;
   void ForEachPodClass(const Selector& selector, const PodVisitor& visit) const;
 
-  // Visits each term of the cluster's pods whose selector matches `labels`.
+  // ForEachTermMatching visits each affinity or anti-affinity term, of the cluster's pods, whose
+  // selector matches `labels`.
   using TermVisitor = std::function<void(const PodTerm&, std::span<const Slot>)>;
   void ForEachTermMatching(const LabelSet& labels, const TermVisitor& visit) const;
   [[nodiscard]] bool has_pod_terms() const;
 
   [[nodiscard]] bool HasPendingPod(std::string_view namespace_name, std::string_view name) const;
 
-  // Null until the cluster has had a pod or an object that a ledger of this type is about.
+  // Returns the cluster's Ledger of type T. It is null until the cluster has had a pod or an object
+  // that such a ledger tracks.
   template <typename T>
   [[nodiscard]] const T* ledger() const {
     return static_cast<const T*>(FindLedger(typeid(T)));
@@ -137,11 +145,12 @@ class ClusterView : public ClusterInfo {
 
   // Null if the cluster has no such Namespace object.
   [[nodiscard]] const LabelSet* namespace_labels(SymbolId name) const;
-  // In name order.
+  // The namespace's quotas, in name order.
   [[nodiscard]] std::vector<QuotaView> quotas(std::string_view namespace_name) const;
   [[nodiscard]] std::span<const GradeNodes> grades() const;
-  // What one replica, or one set, costs here: by the provider's price of pods or else by its share
-  // of a node, in the priced group where that is least.
+  // What one replica, or one set of components, costs here for an hour. That is the provider's
+  // price of such pods, if it has one. Otherwise it is the pods' share of a node's price, in the
+  // node group where that is lowest.
   [[nodiscard]] std::optional<double> HourlyPriceOf(std::span<const Replica> replicas) const;
 
  private:

@@ -9,8 +9,8 @@
 
 namespace placement {
 
-// A value that copies share until one of them writes. It starts empty. Everything that a snapshot
-// holds hangs from these, so that a change copies only the path to what it touches.
+// A copy-on-write value: copies share it until one of them writes. It starts empty. A snapshot is a
+// tree of these, so that a change copies only the path to what it touches.
 template <typename T>
 class Cow {
  public:
@@ -61,7 +61,8 @@ class Cow {
   Box* box_ = nullptr;
 };
 
-// A growing array in shared chunks. A copy copies the list of chunks, and a write one chunk.
+// A copy-on-write array, stored in chunks of kChunk elements. Copying the array copies only the
+// list of chunks, and a write copies at most one chunk.
 template <typename T, std::size_t kChunk>
 class CowVector {
  public:

@@ -12,12 +12,13 @@
 
 namespace placement {
 
+// Mixes `value` into the hash `seed`.
 constexpr std::size_t HashCombine(std::size_t seed, std::size_t value) {
   const std::size_t mixed = (seed ^ value) * 0x9E3779B97F4A7C15U;
   return mixed ^ (mixed >> 29U);
 }
 
-// For keys that have a hash() of their own.
+// A hash function for keys that have a hash() method.
 struct MemberHash {
   template <typename Key>
   std::size_t operator()(const Key& key) const {

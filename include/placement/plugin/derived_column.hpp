@@ -8,17 +8,20 @@
 
 namespace placement {
 
-// From FleetView::column. It holds for one cache, its snapshots and its forks.
+// Identifies a DerivedColumn. Get it from FleetView::column. It is valid for one cache, its
+// snapshots and its forks.
 enum class ColumnId : std::size_t {};
 
-// A number for each node, which the cache and its forks keep current: what the node gives, plus
-// what its CustomNodeResource gives, plus what each pod on it gives. The functions must be pure.
-// If one throws, the batch or the request that it was called for fails.
+// A number for each node, which the cache and its forks keep up to date. It is OfNode of the node,
+// plus OfCustomResource of its CustomNodeResource, plus OfPod of each pod on it. These functions
+// must depend only on their arguments. If one throws, the batch or the request that it was called
+// for fails.
 class DerivedColumn {
  public:
   virtual ~DerivedColumn() = default;
 
-  // What FleetView::column finds it by. Of several with one name, that is the first.
+  // The name by which FleetView::column finds the column. If several columns have one name, it
+  // finds the first.
   [[nodiscard]] virtual std::string_view name() const = 0;
   [[nodiscard]] virtual std::int64_t OfNode(const Node& /*node*/) const { return 0; }
   [[nodiscard]] virtual std::int64_t OfCustomResource(

@@ -24,23 +24,26 @@ struct ClusterBlockData;
 // is.
 class ClusterBlock {
  public:
+  // Each mask has the clusters of the block that have that property.
   struct Flags {
     RowMask present, ready, deleting;
     RowMask lists_apis, has_summary, has_models, has_quotas, has_groups, has_warning;
-    RowMask has_nodes;    // Real ones.
-    RowMask has_objects;  // Namespaces, or anything in ClusterView::objects().
+    RowMask has_nodes;    // The cluster has nodes besides upcoming ones.
+    RowMask has_objects;  // The cluster has Namespaces, or anything in ClusterView::objects().
   };
 
   [[nodiscard]] std::size_t index() const { return index_; }
   [[nodiscard]] const Flags& flags() const;
 
-  // From the clusters' summaries, less what has been placed.
+  // The amounts of a resource in the clusters' summaries, less what has been placed.
   [[nodiscard]] const ResourceColumns& resource(SymbolId name) const;
 
   [[nodiscard]] const LabelIndex& labels() const;
-  // Under the keys "provider", "region" and "zone". A cluster may have several zones.
+  // The clusters' fields, as labels with the keys "provider", "region" and "zone". A cluster may
+  // have several zones.
   [[nodiscard]] const LabelIndex& fields() const;
-  // The key is a kind, and the value its apiVersion.
+  // The APIs that the clusters serve, as labels whose key is a kind and whose value is its
+  // apiVersion.
   [[nodiscard]] const LabelIndex& apis() const;
   [[nodiscard]] const MaskIndex<TaintEntry>& taints() const;
 
@@ -66,10 +69,10 @@ class FleetView {
   // REQUIRES: the slot's row is present.
   [[nodiscard]] ClusterView cluster(Slot slot) const;
   [[nodiscard]] std::optional<Slot> Find(std::string_view name) const;
-  // Those of the control plane. Each cluster has its own.
+  // The stored objects of the control plane. For those of a cluster, see ClusterInfo::objects.
   [[nodiscard]] Objects objects() const;
 
-  // Throws if the cache was not given the column.
+  // Finds the DerivedColumn of this name. Throws if the cache was not given the column.
   [[nodiscard]] ColumnId column(std::string_view name) const;
 
   // Visits the other bindings that share the request's affinity group, or its anti-affinity group.
@@ -86,9 +89,9 @@ class FleetView {
   // The pods of the request's PodGroup that run or are reserved, in all clusters.
   [[nodiscard]] std::int64_t CountGroupMembers(const Request& request) const;
 
-  // The result of `compute`, which is kept under `key` until a cluster comes or goes, or the
-  // namespaces or objects() of one change. So it must depend on nothing else. Start the key with
-  // your plugin's name.
+  // Returns the result of `compute`, and caches it under `key`. The result is dropped when a
+  // cluster is added or removed, or when a cluster's namespaces or objects() change, so it must
+  // depend on nothing else. Start the key with your plugin's name.
   template <typename Compute>
   [[nodiscard]] auto Memoize(const std::string& key, const Compute& compute) const {
     using T = const decltype(compute());

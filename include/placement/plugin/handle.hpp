@@ -41,18 +41,18 @@ struct NodeRef {
   bool operator==(const NodeRef&) const = default;
 };
 
-// Nominations hold room on nodes for a workload whose victims are still leaving. Pods of its
-// priority or lower may neither take that room nor depend on its arrival. It may gain methods, as
-// Handle may.
+// Keeps the nominations. A nomination holds room on nodes for a workload whose victims are still
+// terminating. Pods of the workload's priority or lower may not take that room, and may not rely on
+// the workload's pods being there, as for pod affinity. Later versions may add methods.
 class Nominator {
  public:
-  // One replica of the request on each of `nodes`, in place of the workload's earlier nomination.
-  // Nodes that are not known are passed over, and none at all only clears.
+  // Nominates one replica of the request on each of `nodes`, in place of the workload's earlier
+  // nomination. Nodes that are not known are skipped. An empty list only clears the nomination.
   virtual Status Add(const Request& request, std::span<const NodeRef> nodes) = 0;
   // Replaces the nominated pod and keeps its nodes. Without a nomination it changes nothing.
   virtual Status Update(const Request& request) = 0;
   virtual void Delete(const ObjectRef& workload) = 0;  // An unknown one changes nothing.
-  // In the order that they came, once for each replica.
+  // Returns the requests that are nominated on the node, oldest first and once for each replica.
   [[nodiscard]] virtual std::vector<Request> NomineesOf(const NodeRef& node) const = 0;
 
  protected:
@@ -63,7 +63,7 @@ class Nominator {
 // methods, so a test should use testing::FakeHandle rather than implement this.
 class Handle {
  public:
-  // The latest, with reservations and nominations.
+  // Returns the latest snapshot, which includes reservations and nominations.
   [[nodiscard]] virtual Snapshot GetSnapshot() const = 0;
   // Calls work(i) for each i below `count` on the engine's threads, and rethrows the first failure.
   virtual void ParallelFor(std::size_t count,
@@ -80,11 +80,11 @@ class Handle {
   // Rejects with the message "removed". Returns whether the workload was waiting.
   bool RejectWaiting(const ObjectRef& workload) const;
 
-  // In the order that they are asked.
+  // The profile's extenders, in the order that they are asked.
   [[nodiscard]] virtual std::span<const std::shared_ptr<const Extender>> extenders() const = 0;
   [[nodiscard]] virtual const Clock& clock() const = 0;
   [[nodiscard]] virtual HostClient* client() const = 0;  // Null if the host gave none.
-  // Of the control plane, with its configuration: see placement/kube/client.hpp. Null without one.
+  // The client of the control plane (see placement/kube/client.hpp). Null if the host gave none.
   [[nodiscard]] virtual const kube::Client* kube_client() const { return nullptr; }
   virtual void Record(const Event& event) const = 0;  // Dropped if the host gave no recorder.
   // As Cache::Subscribe, for as long as the Scheduler lives.

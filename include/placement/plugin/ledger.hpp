@@ -11,10 +11,11 @@
 #include "placement/plugin/row_mask.hpp"
 #include "placement/plugin/symbol.hpp"
 
-// For what pods take that is no mere amount, such as a certain device or volume. A plugin adds an
-// Allocator to CacheOptions::allocators, and its filter reads ClusterView::ledger. The cache tells
-// the ledger of every pod and replica that comes to a node or leaves it, and copies the ledger with
-// its cluster. So forks, trials, reservations, victims and releases all carry what was taken.
+// Tracks particular things that pods take, such as a certain device or volume, where an amount is
+// not enough. A plugin adds an Allocator to CacheOptions::allocators, and its filter reads
+// ClusterView::ledger. The cache tells the ledger of every pod and replica that comes to a node or
+// leaves it, and copies the ledger with its cluster. So the ledger stays right through forks,
+// reservations, evictions and releases.
 namespace placement {
 
 class ClusterView;
@@ -30,21 +31,27 @@ struct Claim {
 
 // A pod or a replica that has a Claim, on one node.
 struct Tenant {
-  const void* id;  // Replicas of one reservation share it, and the last to come is the first to go.
-  Slot node;       // A pod may come before its node, whose row is then not present.
+  // Identifies the tenant. The replicas of one reservation share an id, and are removed in the
+  // reverse of the order in which they were added.
+  const void* id;
+  Slot node;  // A pod may come before its node, whose row is then not present.
   const std::shared_ptr<const Claim>& claim;
   const PodClass& pod_class;
   std::string_view name;  // Empty for a replica.
   std::int64_t cpu, memory;
 };
 
-// One cluster's account. Each call's `cluster` already shows the change. The answers must depend on
-// what the cluster has, and not on the order in which that was loaded.
+// Records what the pods of one cluster have taken. Each call's `cluster` already shows the change.
+// The answers must depend on what the cluster has, and not on the order in which that was loaded.
 class Ledger {
  public:
+  // Why a pod is removed.
   enum class Departure : std::uint8_t {
-    kReported,  // The member has changed or deleted the pod, and reports its claims apart.
-    kForeseen,  // It is a victim, an old replica or a reservation, and gives back what it had.
+    // The member has changed or deleted the pod. Changes to its claims arrive as separate objects.
+    kReported,
+    // The engine expects it to go, as a victim, an old replica or a released reservation. The
+    // ledger should free what it had.
+    kForeseen,
   };
 
   virtual ~Ledger() = default;
@@ -52,8 +59,9 @@ class Ledger {
   // A fork calls this before its first change, so the copy should share what it can: see Cow.
   [[nodiscard]] virtual std::unique_ptr<Ledger> Clone() const = 0;
 
-  // For the kinds of Allocator::Reads. Either may be null. Returns the nodes whose reserved
-  // replicas have lost what they had, and may have to move.
+  // Called when an object changes whose kind Allocator::Reads accepts. `before` is null for a new
+  // object, and `after` for a deleted one. Returns the nodes whose reserved replicas have lost what
+  // they had, and may have to move.
   virtual std::vector<Slot> ObjectChanged(const ClusterView& /*cluster*/,
                                           const StoredObject* /*before*/,
                                           const StoredObject* /*after*/) {
@@ -62,7 +70,8 @@ class Ledger {
   // The node has come or gone, or has other labels or allocatable amounts.
   virtual void NodeChanged(const ClusterView& /*cluster*/, Slot /*node*/) {}
 
-  // It cannot refuse, and must not throw: a running pod can be on a node that has nothing left.
+  // Records what the pod takes. It cannot refuse, and must not throw: a running pod can be on a
+  // node that has nothing left.
   virtual void AddPod(const ClusterView& cluster, const Tenant& pod) = 0;
   virtual void RemovePod(const ClusterView& cluster, const Tenant& pod, Departure departure) = 0;
 
@@ -77,11 +86,13 @@ class Allocator {
  public:
   virtual ~Allocator() = default;
 
-  // Null if such a pod asks for nothing. It must be pure.
+  // Returns what such a pod asks of this allocator, or null if it asks for nothing. The result must
+  // depend only on the arguments.
   [[nodiscard]] virtual std::shared_ptr<const Claim> ClaimOf(const Labels& labels,
                                                              const PodSpec& spec) const = 0;
+  // Whether Ledger::ObjectChanged should be called for objects of this kind.
   [[nodiscard]] virtual bool Reads(const ObjectKind& /*kind*/) const { return false; }
-  // An empty ledger. This allocator and `interner` outlive it.
+  // Returns an empty ledger. This allocator and `interner` outlive it.
   [[nodiscard]] virtual std::unique_ptr<Ledger> Open(const Interner& interner) const = 0;
 };
 

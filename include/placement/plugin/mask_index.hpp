@@ -38,7 +38,7 @@ class MaskIndex {
     }
   }
 
-  // The same, for the entries with one key.
+  // Calls visit(entry, rows) for the entries with this key.
   template <typename Visit>
   void ForEach(Key key, const Visit& visit) const {
     for (const Item& item : ItemsOf(key)) visit(item.entry, item.rows);
@@ -139,6 +139,7 @@ class MaskIndex {
   std::size_t abandoned_ = 0;  // Items that no run has room in.
 };
 
+// The entries by which blocks index their rows' labels, taints, images and host ports.
 struct LabelEntry {
   SymbolId key, value;
   auto operator<=>(const LabelEntry&) const = default;

@@ -12,6 +12,7 @@
 // Labels and selectors over symbols, so that matching compares no text.
 namespace placement {
 
+// An object's labels, with interned keys and values.
 class LabelSet {
  public:
   struct Label {
@@ -38,14 +39,15 @@ class LabelSet {
   std::vector<Label> labels_;
 };
 
-// A conjunction of requirements. Without any, it matches everything.
+// A label selector with interned keys and values. Labels must meet all of its clauses, so a
+// selector without any matches everything.
 class Selector {
  public:
   struct Clause {
     Symbol key;
     Operator op = Operator::kIn;
     std::vector<Symbol> values;  // Distinct.
-    std::int64_t bound = 0;      // Of kGt and kLt.
+    std::int64_t bound = 0;      // The number that kGt and kLt compare with.
     bool operator==(const Clause&) const = default;
   };
 

@@ -14,11 +14,11 @@
 #include "placement/plugin/replica.hpp"
 #include "placement/plugin/selection.hpp"
 
-// The node level. A plugin prepares once for a request, once more for each cluster, and then works
-// a block at a time.
+// The extension points that choose nodes. A plugin prepares once for a request and once more for
+// each cluster. It then works on one block of nodes at a time (see row_mask.hpp).
 namespace placement {
 
-// One pod shape of one request.
+// What a node plugin is given when it prepares for one pod shape of a request, before any cluster.
 struct PodCycle {
   const Request& request;
   const Replica& replica;
@@ -29,17 +29,17 @@ struct PodCycle {
   // ahead of every filter.
   struct NamedNodes {
     std::vector<std::string> names;
-    std::string reason;  // For the others.
+    std::string reason;  // The reason with which the other nodes are refused.
   };
   std::optional<NamedNodes> only;
 
   Deadline deadline;  // For a plugin that waits on something outside the process.
 };
 
-// Whose answers may differ now that a pod has come to a node, or left it.
+// The nodes for which a plugin's answer may change when a pod comes to one node, or leaves it.
 enum class Reach : std::uint8_t {
-  kNode,     // Only that node's.
-  kCluster,  // Any node's.
+  kNode,     // Only that node.
+  kCluster,  // Any node of the cluster.
 };
 
 // What a plugin's answer for one node rests on, as numbers that are only ever compared. Nodes with
@@ -47,7 +47,8 @@ enum class Reach : std::uint8_t {
 // spread over zones and hosts, they are the node's zone and its own count of pods.
 using Traits = std::vector<std::int64_t>;
 
-// One pod shape in one cluster. Its state falls back on that of the PodCycle.
+// What a node plugin is given for one pod shape in one cluster. A value that `state` lacks is
+// looked up in the state of the PodCycle.
 struct NodeCycle {
   const Replica& replica;
   const Interner& interner;
@@ -65,14 +66,18 @@ class NodeFilter : public virtual Plugin {
   enum class Verdict : std::uint8_t {
     kSkip,  // It would refuse no node.
     kRun,
-    kRunCoupled,  // A replica on one node may close others.
-    kRunOpening,  // It may also open others, so the nodes that take the first are not all.
+    kRunCoupled,  // Placing a replica on one node may make the filter refuse other nodes.
+    // As kRunCoupled, but placing a replica may also make the filter accept nodes that it refused.
+    kRunOpening,
   };
 
+  // Prepares for one pod shape of a request, before any cluster.
   virtual Verdict PreFilter(PodCycle& /*cycle*/) const { return Verdict::kRun; }
-  // The answer given here counts, unless PreFilter said kSkip.
+  // Prepares for one cluster, unless PreFilter said kSkip. Its verdict is the one that applies to
+  // that cluster. It may be called again, as after RemovePod.
   virtual Verdict PreFilterCluster(NodeCycle& /*cycle*/) const { return Verdict::kRun; }
 
+  // Drops the nodes that it refuses from `selection`.
   virtual void Filter(const NodeCycle& cycle, const NodeBlock& nodes,
                       Selection& selection) const = 0;
 
@@ -83,8 +88,9 @@ class NodeFilter : public virtual Plugin {
     return false;
   }
 
-  // For the message of a failure: what is wrong with the nodes of `refused`, which has a mask for
-  // each block. An example is "untolerated taint gpu:NoSchedule". Without it, the reason counts.
+  // Says, for the message of a failure, what is wrong with the nodes of `refused`, which has a mask
+  // for each block. An example is "untolerated taint gpu:NoSchedule". If the result is empty, the
+  // message uses the Reason that Filter gave.
   [[nodiscard]] virtual std::string DescribeRefusal(const NodeCycle& /*cycle*/,
                                                     std::span<const RowMask> /*refused*/) const {
     return {};
@@ -93,9 +99,9 @@ class NodeFilter : public virtual Plugin {
   // After kRunCoupled or kRunOpening: brings the state up to date with a replica on `node`.
   virtual Reach AddReplica(NodeCycle& /*cycle*/, Slot /*node*/) const { return Reach::kCluster; }
 
-  // Preemption takes residents off a node and puts them back, and cycle.cluster already shows it.
-  // Each brings the state up to date and returns true, or returns false to have PreFilterCluster
-  // run again, which is always right but slower.
+  // Preemption calls these as it takes running pods off a node and puts them back. cycle.cluster
+  // already shows the change. Each brings the state up to date and returns true, or returns false
+  // to have PreFilterCluster run again, which is always right but slower.
   virtual bool RemovePod(NodeCycle& /*cycle*/, const PodClass& /*pod*/, Slot /*node*/) const {
     return false;
   }
@@ -107,25 +113,29 @@ class NodeFilter : public virtual Plugin {
 
   // What the filter reads of the pods on the cluster's nodes.
   struct Interest {
-    bool pods = true;                 // Anything but how much they leave free of `demands`.
+    // Whether it reads anything of the pods besides how much of `demands` they leave free.
+    bool pods = true;
     std::span<const Demand> demands;  // It refuses a node that has less than one of these free.
   };
+  // The Interest of a filter that reads nothing of the pods.
   static constexpr Interest kNodesOnly{false, {}};
   [[nodiscard]] virtual Interest InterestOf(const NodeCycle& /*cycle*/) const { return {}; }
 
-  // With Interest::pods: whose answers a pod of this class bears on, if anyone's.
+  // Called if Interest::pods is set. Returns the nodes for which a pod of this class can change the
+  // filter's answer, or nothing if it changes no answer.
   [[nodiscard]] virtual std::optional<Reach> ReachOf(const NodeCycle& /*cycle*/,
                                                      const PodClass& /*pod*/) const {
     return Reach::kCluster;
   }
 
-  // With Interest::pods: appends the node's traits, or returns false if it cannot tell them.
+  // Called if Interest::pods is set. Appends the node's Traits, or returns false if it cannot tell
+  // them.
   virtual bool FilterTraits(const NodeCycle& /*cycle*/, Slot /*node*/, Traits& /*traits*/) const {
     return false;
   }
 };
 
-// Of the raw scores of a cluster's feasible nodes.
+// The lowest and the highest raw score among a cluster's feasible nodes.
 struct ScoreRange {
   std::int32_t least = std::numeric_limits<std::int32_t>::max();
   std::int32_t most = std::numeric_limits<std::int32_t>::min();
@@ -138,25 +148,30 @@ inline constexpr std::int32_t kUnscored = std::numeric_limits<std::int32_t>::min
 // Ranks the nodes that passed the filters. Calls for different blocks and clusters may run at once.
 class NodeScorer : public virtual Plugin {
  public:
+  // How the engine is to call the scorer in one cluster.
   struct Plan {
     bool skip = false;
-    std::optional<std::int32_t> same_for_all;  // Score is not called.
-    bool normalize = false;                    // Score is raw, and NormalizeScore is called.
-    bool coupled = false;      // A node's raw score depends on other nodes: UpdateScores is called.
-    bool unexplained = false;  // Explanations leave it out: it says nothing of the first replica.
-    bool bounded = false;      // Bound is called, unless `normalize` is set.
+    // If set, every node gets this score without a call to Score.
+    std::optional<std::int32_t> same_for_all;
+    bool normalize = false;  // Score is raw, and NormalizeScore is called.
+    bool coupled = false;    // A node's raw score depends on other nodes: UpdateScores is called.
+    // Explanations leave the scorer out, because it has no effect on the first replica.
+    bool unexplained = false;
+    bool bounded = false;  // Bound is called, unless `normalize` is set.
   };
 
   // Returns false to be skipped in every cluster.
   virtual bool PreScore(PodCycle& /*cycle*/) const { return true; }
   virtual Plan PreScoreCluster(NodeCycle& /*cycle*/) const { return {}; }
 
-  // Scores at least `rows`. Once normalised, a score outside 0..kMaxScore fails the request.
+  // Sets the score of each of `rows`, and may write to other rows too. A score that is outside
+  // 0..kMaxScore after normalisation fails the request.
   virtual void Score(const NodeCycle& cycle, const NodeBlock& nodes, const RowMask& rows,
                      RowValues& scores) const = 0;
-  // A quick estimate of each of `rows`, within 0..kMaxScore and never below its score. Score is
-  // then asked only about the node that looks best, or about the block if that was overrated, so
-  // this pays if it is nearly always exact. Returns false if it has no estimate for the block.
+  // Sets a quick upper bound on the score of each of `rows`, within 0..kMaxScore. The engine then
+  // calls Score only for the node with the best bound or, if that node scores below its bound, for
+  // the whole block. So this saves time if the bound is nearly always exact. Returns false if it
+  // has no bounds for the block.
   virtual bool Bound(const NodeCycle& /*cycle*/, const NodeBlock& /*nodes*/,
                      const RowMask& /*rows*/, RowValues& /*bounds*/) const {
     return false;
@@ -168,8 +183,9 @@ class NodeScorer : public virtual Plugin {
   // Brings the state up to date with a replica on `node`, and with cycle.feasible.
   virtual Reach UpdateScores(NodeCycle& /*cycle*/, Slot /*node*/) const { return Reach::kCluster; }
 
-  // For a coupled scorer: appends the traits of the node's raw score, or returns false if it cannot
-  // tell them. With traits, each of a request's many replicas scores one node of each kind.
+  // Called if Plan::coupled is set. Appends the Traits that the node's raw score depends on, or
+  // returns false if it cannot tell them. With traits, the engine scores only one node of each set
+  // with equal traits for each replica, which speeds up a request with many replicas.
   virtual bool ScoreTraits(const NodeCycle& /*cycle*/, Slot /*node*/, Traits& /*traits*/) const {
     return false;
   }

@@ -36,7 +36,8 @@ class Plugin {
   virtual void Start(Handle& /*handle*/) const {}
 };
 
-// What plugins work out ahead and look up later, one value of each type.
+// Scratch space for one request, in which a plugin stores what it works out in one step and reads
+// in a later one. It holds at most one value of each type.
 class CycleState {
  public:
   // Find also looks in `parent`.

@@ -12,8 +12,9 @@ namespace placement {
 // What one such pod counts for under a key of spec.hard, such as "limits.cpu" or "pods".
 [[nodiscard]] Quantity QuotaCharge(std::string_view key, const PodSpec& spec);
 
-// What to add once to the charges of all replicas. It counts the new claims that they share, and
-// takes off the claims that a StatefulSet's next replicas have from before.
+// The amount to add, once, to the sum of QuotaCharge over all replicas. It adds the new claims that
+// the replicas share, and subtracts the claims that a StatefulSet's next replicas still have from
+// earlier pods.
 [[nodiscard]] Quantity SharedQuotaCharge(std::string_view key, const PodSpec& spec);
 
 }  // namespace placement

@@ -58,7 +58,8 @@ struct PodClass {
   std::vector<HostPort> ports;
   std::vector<PodTerm> terms;
   std::vector<Amount> other_requests;  // Positive ones besides cpu and memory.
-  // What scoring adds to the requests, for containers that do not state them.
+  // What scoring adds to the requests, in millicores and bytes. As in kube-scheduler, a container
+  // that states no request is scored as if it asked for 100m of cpu and 200Mi of memory.
   std::int64_t cpu_padding = 0;
   std::int64_t memory_padding = 0;
   std::vector<std::int64_t> derived;  // By ColumnId; empty if all are 0.
@@ -76,6 +77,7 @@ struct PodClass {
   };
   std::vector<Member> containers;  // Empty for a replica, and for a pod that has only one.
 
+  // What the pods ask of one Allocator, such as devices or volumes.
   struct Claimed {
     std::shared_ptr<const Allocator> allocator;
     std::shared_ptr<const Claim> claim;
@@ -88,7 +90,8 @@ struct PodClass {
   // See Pod::controller. A replica that is not a pod yet has none.
   struct Controller {
     Symbol api_version, kind, name;
-    std::shared_ptr<const PodSpec> spec;  // Of the pods. Null for those that belong to their node.
+    // The pods' spec. It is null for pods that belong to their node, such as a DaemonSet's.
+    std::shared_ptr<const PodSpec> spec;
 
     bool operator==(const Controller& other) const {
       return api_version == other.api_version && kind == other.kind && name == other.name &&
@@ -110,7 +113,8 @@ struct PodClass {
   bool operator==(const PodClass&) const = default;
 };
 
-// One replica of the request, digested once a cycle.
+// One replica of the request, in the form that plugins read. It is worked out once for each
+// decision. `cpu` is in millicores and `memory` in bytes.
 struct Replica {
   const PodTemplate* pod = nullptr;
   std::shared_ptr<const PodClass> pod_class;
@@ -130,8 +134,9 @@ struct Replica {
   }
 };
 
-// `selector`, narrowed as the API server does: for each key that `own` has, to pods that have the
-// same value (kIn) or another (kNotIn).
+// Applies matchLabelKeys or mismatchLabelKeys to `selector`, as the API server does. For each of
+// `keys` that the pod's labels `own` have, it narrows the selector to pods with the same value
+// (kIn) or with another value (kNotIn).
 void AddLabelKeys(const std::vector<std::string>& keys, Operator op, const Labels& own,
                   const Interner& interner, Selector& selector);
 

@@ -9,8 +9,9 @@
 
 namespace placement {
 
-// Nodes, and clusters too, lie in blocks of this many rows. A slot names a row across blocks.
-// Slots depend on the order of loading, so they must never decide a tie.
+// Nodes, and clusters too, are stored in blocks of this many rows, with one node or cluster in each
+// row. A Slot identifies a row among all blocks: it is block * kBlockRows + row. Slots depend on
+// the order of loading, so they must never decide a tie.
 inline constexpr std::size_t kBlockRows = 256;
 using Slot = std::uint32_t;
 

@@ -13,8 +13,8 @@
 
 namespace placement {
 
-// Why rows are refused. It reads as `text` followed by `subject`, and becomes a string only when
-// someone asks, which is within the call that is given it.
+// Why a filter refuses some rows. The message is `text` followed by `subject`. The views need only
+// last for the call that is given the Reason, which copies them if a message is wanted.
 struct Reason {
   std::string_view text;
   std::string_view subject;  // The resource that falls short, or the taint, if there is one.
@@ -56,17 +56,21 @@ class Selection {
 };
 
 namespace detail {
+// A division of each row's free amount by one replica's demand, which Copies has put off.
 struct Quotient {
   const float* free;
+  // The reciprocal of the demand, so that free[row] * inverse is a number of replicas.
   float inverse;
-  float least;  // Of the quotients that count.
+  float least;  // A lower bound on that number of replicas, over the rows that are counted.
 };
 }  // namespace detail
 
-// For each of some rows, how many replicas it takes. It starts without limit and is only lowered.
+// Counts how many replicas each node of a block can take. Every count starts without limit, and
+// each filter can only lower it.
 class Copies {
  public:
-  // With `log`, a row ends up in the Rejection of each resource that gives it its final count.
+  // With `log`, each row is recorded in the Rejection of every resource that limits it to its final
+  // count.
   // NOLINTNEXTLINE(*-member-init): counts_ is filled on first use.
   explicit Copies(const RowMask& rows, std::vector<Rejection>* log = nullptr,
                   std::int64_t enough = INT64_MAX)
@@ -75,15 +79,17 @@ class Copies {
   [[nodiscard]] const RowMask& rows() const { return rows_; }
   // The caller stops counting here, so a row that takes this many need not be lowered.
   [[nodiscard]] std::int64_t enough() const { return enough_; }
-  // What it holds for other rows is unspecified.
+  // The count of each row. The values outside rows() are unspecified.
   [[nodiscard]] const RowValues& counts();
   // The sum of the counts of those of rows() that are `among`.
   [[nodiscard]] std::int64_t Total(const RowMask& among = ~RowMask());
 
+  // Stops counting the rows that are not in `rows`.
   void Keep(const RowMask& rows) { rows_ &= rows; }
-  // To floor(free / amount). REQUIRES: amount > 0, and the columns outlive this.
+  // Lowers each count to at most floor(free / amount).
+  // REQUIRES: amount > 0, and the columns outlive this object.
   void Fit(const ResourceColumns& resource, std::int64_t amount, const Reason& reason);
-  // To `most`, for `rows` alone.
+  // Lowers the count of each of `rows` to at most most[row].
   void Lower(const RowMask& rows, const RowValues& most, const Reason& reason);
 
  private:

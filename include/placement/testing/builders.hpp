@@ -24,6 +24,7 @@ using Amounts = std::vector<std::pair<std::string, std::string>>;
 Quantity ParseQuantity(std::string_view text);
 ResourceList Resources(const Amounts& amounts);
 
+// The base of the builders below. `Self` is the builder, and `Object` is what it builds.
 template <typename Self, typename Object>
 class Builder {
  public:
@@ -43,7 +44,8 @@ class Builder {
   Object object_;
 };
 
-// Ready, serving apps/v1 Deployment, and without a summary until it is given amounts.
+// Builds a cluster that is ready and serves apps/v1 Deployment. It has no summary until it is given
+// amounts.
 class TestCluster : public Builder<TestCluster, Cluster> {
  public:
   explicit TestCluster(std::string name);
@@ -59,14 +61,15 @@ class TestCluster : public Builder<TestCluster, Cluster> {
   TestCluster& Allocated(const Amounts& amounts);
   TestCluster& Allocating(const Amounts& amounts);
   TestCluster& Grade(std::int64_t count, const Amounts& least);
-  // A summary in which cpu limits a plain TestRequest to `replicas`.
+  // Gives the cluster a summary with enough cpu for exactly `replicas` replicas of a plain
+  // TestRequest.
   TestCluster& Room(std::int64_t replicas);
 
  private:
   ResourceSummary& Summary();
 };
 
-// With 4 cpus, 16Gi, 110 pods and its hostname label.
+// Builds a node with 4 cpus, 16Gi of memory, 110 pod slots and its hostname label.
 class TestNode : public Builder<TestNode, Node> {
  public:
   TestNode(std::string cluster, std::string name);
@@ -78,7 +81,7 @@ class TestNode : public Builder<TestNode, Node> {
   TestNode& Allocatable(const Amounts& amounts);
 };
 
-// A running pod with one container, which requests nothing.
+// Builds a running pod with one container, which requests nothing.
 class TestPod : public Builder<TestPod, Pod> {
  public:
   TestPod(std::string cluster, std::string name);
@@ -92,7 +95,8 @@ class TestPod : public Builder<TestPod, Pod> {
   TestPod& Finished();
 };
 
-// The Deployment default/web, of one container that requests 1 cpu, divided by dynamic weight.
+// Builds a request for the Deployment default/web, divided by dynamic weight. Its pod has one
+// container, which requests 1 cpu.
 class TestRequest : public Builder<TestRequest, Request> {
  public:
   explicit TestRequest(std::int32_t replicas);
@@ -100,12 +104,12 @@ class TestRequest : public Builder<TestRequest, Request> {
   TestRequest& Named(std::string name);
   TestRequest& InNamespace(std::string name);
   TestRequest& Uid(std::string uid);
-  // Of the request, and of its pods.
+  // Sets the priority of the request and of its pods.
   TestRequest& Priority(std::int32_t priority);
   // Also gives its pods the group's label.
   TestRequest& InPodGroup(PodGroup group);
 
-  // Of one replica.
+  // Sets the resource requests of one replica.
   TestRequest& Requests(const Amounts& amounts);
   TestRequest& PodLabel(const std::string& key, std::string value);
   TestRequest& NodeSelector(const std::string& key, std::string value);

@@ -26,8 +26,8 @@ class FakeHandle final : public Handle {
   // Throws as a Fixture does. The extenders are those of the profile, in calling order.
   explicit FakeHandle(const ChangeBatch& changes = {}, const EngineOptions& options = {});
 
-  // Lists a placement that waits for the plugins `pending`, in place of any other of its workload.
-  // A verdict does not unlist it.
+  // Adds a placement that waits for the plugins `pending`, in place of any other of its workload.
+  // It stays in ListWaiting even after it is allowed or rejected.
   std::shared_ptr<FakeWaitingPlacement> InsertWaiting(const Request& request,
                                                       std::vector<std::string> pending,
                                                       Decision decision = {});
@@ -40,7 +40,7 @@ class FakeHandle final : public Handle {
   void AdvanceClock(Clock::Duration by) { clock_.Advance(by); }
 
   [[nodiscard]] Snapshot GetSnapshot() const override { return fleet_.GetSnapshot(); }
-  // In order, on the calling thread.
+  // Runs the work in order, on the calling thread.
   void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& work) const override;
   [[nodiscard]] Result<std::vector<Assessment>> AssessNodes(
       const Snapshot& snapshot, const Request& request, std::string_view cluster) const override;

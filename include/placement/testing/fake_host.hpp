@@ -20,7 +20,7 @@ class FakeClock final : public Clock {
   std::atomic<Duration::rep> ticks_ = 0;
 };
 
-// Writes its calls down and changes nothing.
+// A HostClient that records its calls and changes nothing.
 class FakeClient final : public HostClient {
  public:
   Status Bind(const Request& request, const Decision& decision) override;
@@ -29,7 +29,8 @@ class FakeClient final : public HostClient {
   // From now on, calls about a workload or a pod of this name fail.
   void Refuse(std::string name);
 
-  // In order, refused ones too: "bind web a:2 b:3" and "evict a/default/old".
+  // Returns the calls in order, refused ones too, such as "bind web a:2 b:3" and "evict
+  // a/default/old".
   [[nodiscard]] std::vector<std::string> calls() const;
 
  private:
@@ -40,6 +41,7 @@ class FakeClient final : public HostClient {
   std::vector<std::string> refused_;
 };
 
+// An EventRecorder that keeps the events, in order, for a test to read.
 class FakeEventRecorder final : public EventRecorder {
  public:
   void Record(const Event& event) override;

@@ -17,7 +17,8 @@ class FakeNominator final : public Nominator {
   void Delete(const ObjectRef& workload) override;
   [[nodiscard]] std::vector<Request> NomineesOf(const NodeRef& node) const override;
 
-  // Once for each replica. Empty if the workload has no nomination.
+  // Returns the nominated node of each of the workload's replicas, or nothing if it has no
+  // nomination.
   [[nodiscard]] std::vector<NodeRef> NodesOf(const ObjectRef& workload) const;
 
  private:

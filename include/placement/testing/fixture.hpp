@@ -32,7 +32,8 @@ class Fixture {
   Cache cache_;
 };
 
-// For a Registry: hands out `plugin` itself, so that a test can set it up and look at it later.
+// Returns a factory, for a Registry, that hands out `plugin` itself. A test can thus set the plugin
+// up and look at it later.
 PluginFactory FactoryReturning(std::shared_ptr<const Plugin> plugin);
 
 // Each cluster's replicas, as "a:2 b:3", or the failure's reason, as "NoClusterFit".

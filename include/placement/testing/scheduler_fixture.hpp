@@ -15,13 +15,14 @@ namespace placement::testing {
 // change throws std::invalid_argument.
 class SchedulerFixture {
  public:
-  // It replaces the options' clock and events. Their on_verdict is still called.
+  // The fixture replaces options.clock and options.events with its own. It still calls
+  // options.on_verdict.
   explicit SchedulerFixture(const ChangeBatch& changes, SchedulerOptions options = {});
 
   Scheduler* operator->() const { return scheduler_.get(); }
 
   void Apply(const ChangeBatch& changes);
-  // Moves the clock on and ticks.
+  // Moves the clock on, calls Scheduler::Tick, and returns what that returns.
   std::optional<Clock::Time> Advance(Clock::Duration by);
 
   // What the workload's reservation holds in each cluster, as "a:2 b:3". Empty if nothing.

@@ -58,7 +58,9 @@ struct CycleOptions {
 // Turns a placement into a failure.
 void Withdraw(Decision& decision, Failure failure);
 
-// A pure function of its arguments. What goes wrong is in the decision, not thrown.
+// Decides one request, and changes neither the snapshot nor any reservation. The same arguments
+// give the same outcome, unless the deadline passes or an extender, which runs outside the process,
+// answers differently. What goes wrong is in the decision, not thrown.
 [[nodiscard]] Outcome RunCycle(const Pipeline& pipeline, const Snapshot& snapshot,
                                const Request& request, const CycleOptions& options);
 

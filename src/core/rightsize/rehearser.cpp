@@ -36,8 +36,13 @@ class Rehearser::Drain {
     Finish();
   }
 
-  // Each pod has one of `ties`, by `chance`, and none waits for another. If `ballast_every` is not
-  // 0, one pod in so many takes its room twice. The smallest pods do not, since they strand none.
+  // Replays `moves` in their order. Each pod breaks ties between nodes by one of `ties`, picked by
+  // `chance`. A pod that finds no node is stuck at once, and is not tried again later.
+  //
+  // If `ballast_every` is not 0, one pod in every `ballast_every` is followed by ballast: a dummy
+  // pod with the same cpu and memory, which tests that the plan has room to spare. Pods of the same
+  // size as the last one, which are the smallest, get no ballast, since they only fill gaps and
+  // strand no room.
   void Again(std::span<const Relocation> moves, std::span<const NodeTies> ties,
              std::minstd_rand& chance, std::size_t ballast_every) {
     is_last_chance_ = true;
@@ -199,7 +204,9 @@ class Rehearser::Drain {
     if (to_the_end_) placed_[shape.reach] += shape.weight;
   }
 
-  // It has no labels, ports or claims, so it keeps other pods from nothing but its room.
+  // Puts a dummy pod with the cpu and memory of `like` on the node that `like` would get next, if
+  // there is one. The dummy has no labels, ports or claims, so it affects other pods only by the
+  // room that it takes.
   void AddBallast(Id like) {
     const std::optional<Slot> node = NodeFor(like);
     const detail::Resident& pod = *layout_.ResidentOf(like);
@@ -263,8 +270,10 @@ Rehearsal Rehearser::Try(const Layout& layout, Refit refit, const Manner& manner
   return out;
 }
 
-// A short plan is replayed many times. For a long one that would take too long, and a search that
-// tries many plans would find one that passes a few replays by luck. So it must pass with ballast.
+// A short plan is replayed many times, each time with other tie-breaks. A long plan can be replayed
+// only a few times, and a search that tries many plans would find one that passes those by luck. So
+// a long plan must also pass with ballast, the dummy pods of Drain::Again, which shows that it has
+// room to spare.
 std::vector<Rehearsal::Stuck> Rehearser::Replay(const Layout& layout, const Rehearsal& start,
                                                 std::span<const Relocation> moves,
                                                 bool to_the_end) {

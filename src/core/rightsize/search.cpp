@@ -165,8 +165,13 @@ std::vector<Id> OpenOffers(const Layout& layout, const Balance& balance) {
   return offers;
 }
 
-// Other nodes pack a little better or worse by luck, and the more so the fewer they are. So a
-// second run would often find such a gain, unless the pods are few enough to try everything.
+// Whether `after` saves enough over `before` to be worth its evictions. It must save at least
+// kLeastSaving of the cost.
+//
+// A plan that adds nodes must save more. Pods pack a little better or worse on different nodes by
+// chance, and the fewer the nodes, the larger that effect. Without a margin for it, running
+// rightsize again on the result would often propose yet another swap of nodes. A cluster with at
+// most kFewPods pods needs no margin, because the search can try everything there.
 bool IsWorthwhile(const Layout& before, const Layout& after) {
   constexpr std::size_t kFewPods = 32;
   const auto nodes = std::ranges::count(before.nodes(), false, &Layout::Node::departed);
@@ -176,11 +181,17 @@ bool IsWorthwhile(const Layout& before, const Layout& after) {
   return after.cost() < before.cost() * (1 - std::max(kLeastSaving, luck));
 }
 
-// Takes the steps of DrainInTurn, as many as can also be taken at once from `origin`.
+// Improves `found` by removing or replacing nodes one at a time with DrainInTurn. Only nodes whose
+// pods use less than the fraction `most_use` of them are tried.
+//
+// A plan is carried out as a single change from `origin`, so steps are kept only if Retrace can
+// reach their result that way. If it cannot, the first half of the steps is tried, and so on. A
+// node whose step fails by itself is not tried again.
 void Trim(const Layout& origin, Found& found, Rehearser& rehearser, double most_use) {
   std::set<Id> refused;  // Nodes whose step cannot be retraced.
   std::size_t most_steps = SIZE_MAX;
-  // Whatever the budget, it tries while nothing else has been found, and for nearly empty nodes.
+  // The first three tries are made even if the budget is spent. They are then limited to nearly
+  // empty nodes, unless the search has not moved any pod yet.
   const int owed = found.layout.moved().size() == origin.moved().size() ? 3 : 0;
   for (int tries = 0; tries < 24; ++tries) {
     if (tries >= owed && !rehearser.Affords(2 * found.layout.moved().size())) {

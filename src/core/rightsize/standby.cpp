@@ -1,11 +1,16 @@
-// What-if plans new nodes for the replicas that a loss displaces. So the search lets it: each pass
-// runs what-if on the fleet as the layouts leave it, and then keeps or buys some of the nodes that
-// the scenarios had to add. A node that was to go is offered as a group of its own, a little
-// cheaper.
+// Finds the spare nodes that a fleet needs to survive the loss of any one cluster, region, zone or
+// provider (RightsizeOptions::survive).
 //
-// A pass takes only half of what a scenario asks for, and makes nodes dearer where there are many
-// spare ones already. The spare nodes thus spread over the regions, and each serves the loss of all
-// the others. At the end, what the fleet survives without is dropped again.
+// WhatIf already plans new nodes for the replicas that a loss displaces, so the search uses it to
+// choose the spares. Each pass runs WhatIf on the fleet as the plan so far leaves it, and adds to
+// the plan some of the nodes that the scenarios asked for. Nodes that the plan would remove are
+// offered to WhatIf as node groups of their own, at a slightly lower price, so that it prefers
+// keeping a node to buying one.
+//
+// The first passes grant only half of the nodes that a scenario asks for. Every pass also raises
+// the price of nodes in the failure domains, such as regions, that have many spares already. The
+// spares thus spread over the domains, and those in one domain serve the loss of any other. At the
+// end, the nodes that the fleet can survive without are dropped again.
 
 #include "src/core/rightsize/standby.hpp"
 
