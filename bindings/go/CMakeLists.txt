@@ -21,6 +21,11 @@ set_tests_properties("sample: the Go reconcile loop" PROPERTIES
   PASS_REGULAR_EXPRESSION
     "retrying.*36 replicas placed, room for 24 more.*west: 36 replicas placed, room for 4 more"
   FAIL_REGULAR_EXPRESSION "DATA RACE|giving up")
+add_test(NAME "Without cgo, the Go package says what it needs" COMMAND ${GO_PROGRAM} build .
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties("Without cgo, the Go package says what it needs" PROPERTIES
+  LABELS go ENVIRONMENT "${go_environment};CGO_ENABLED=0"
+  PASS_REGULAR_EXPRESSION "^#[^\n]*\n[^\n]*this_package_needs_cgo")
 # One at a time, so that the second finds the standard library compiled.
 set_tests_properties("The Go package" "sample: the Go reconcile loop" PROPERTIES
   LABELS go ENVIRONMENT "${go_environment}" RESOURCE_LOCK go_cache TIMEOUT 300)

@@ -2,5 +2,5 @@
 
 package placement
 
-// Without cgo, the package's other files do not compile. This makes the first error say why.
-import _ "placement needs cgo: set CGO_ENABLED=1 and install a C compiler"
+// Without cgo, this is the package's only file, and the compiler's one error says what to do.
+const _ = this_package_needs_cgo__set_CGO_ENABLED_to_1_and_install_a_C_compiler

@@ -63,7 +63,7 @@ TEST_CASE("plugins.md: a permitter is called directly", "[docs]") {
   CHECK(verdict.kind == Permitter::Verdict::Kind::kWait);
 }
 
-TEST_CASE("scheduler.md: a reservation is confirmed or released", "[docs]") {
+TEST_CASE("guide-embedding.md: a reservation is confirmed or released", "[docs]") {
   const ChangeBatch changes = {TestCluster("a").Room(4)};
   const Request request = TestRequest(2);
   const bool written = GENERATE(true, false);
@@ -85,7 +85,7 @@ TEST_CASE("scheduler.md: a reservation is confirmed or released", "[docs]") {
   CHECK(scheduler->FindReservation(request.workload).has_value() == written);
 }
 
-TEST_CASE("embedding.md: a cache is kept current from JSON", "[docs]") {
+TEST_CASE("guide-embedding.md: a cache is kept current from JSON", "[docs]") {
   const std::string cluster_json =
       R"({"apiVersion": "cluster.karmada.io/v1alpha1", "kind": "Cluster", "metadata": {"name": "east"}})";
   const std::string node_json =

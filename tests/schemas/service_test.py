@@ -8,6 +8,7 @@ import tempfile
 import unittest
 from pathlib import Path
 from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 from support import BINARY, DOCUMENTS, NODES, ROOT, Replies, faults, read_yaml, target
 
@@ -93,6 +94,16 @@ class Service(unittest.TestCase):
         documented = {(path, status) for path in OPERATIONS for status in statuses
                       if str(status) in NODES[operation_at(path)]["responses"]}
         self.assertEqual({each for each in self.answered if each[1] in statuses}, documented)
+
+    def test_the_schemas_that_the_document_refers_to_are_served_beside_it(self):
+        self.start("--fleet", "outage/fleet")
+        self.assertIn(self.call("/version")["version"],
+                      subprocess.check_output([BINARY, "--version"], text=True))
+        names = set(re.findall(r'"\$ref": "([^#"]+)', json.dumps(self.call("/openapi.json"))))
+        self.assertTrue(names)
+        for name in names:
+            with urlopen(f"http://127.0.0.1:{self.port}/{name}", timeout=60) as reply:
+                self.assertEqual(json.load(reply), DOCUMENTS[name])
 
     def test_every_route_and_every_member(self):
         self.start("--fleet", "outage/fleet")

@@ -185,10 +185,15 @@ Result<Pipeline> Pipeline::Create(const Profile& given, const Registry& registry
     return Status::Invalid(
         "", fmt::format("there are arguments for {:?}, but no such plugin", entry.first));
   }
+  if (profile.nodes == Nodes::kChosen && profile.repairer.empty()) {
+    return Status::Invalid("nodes",
+                           "is set to \"chosen\", but this profile does not check that replicas "
+                           "fit on nodes; use the default profile, or leave it out");
+  }
   const std::string& judge = profile.judge.empty() ? profile.repairer : profile.judge;
   Pipeline out{.guards_running = profile.guards_running && !profile.repairer.empty(),
                .ties = profile.ties,
-               .chooses_nodes = profile.nodes == Nodes::kChosen && !profile.repairer.empty(),
+               .chooses_nodes = profile.nodes == Nodes::kChosen,
                .search_budget = profile.search_budget};
   Builder build(profile, out);
   for (const Status& status : {

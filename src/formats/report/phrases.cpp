@@ -59,7 +59,7 @@ std::string DescribePartial(const Decision& decision, std::span<const ClusterRep
       left.push_back(each.name);
   }
   if (left.empty()) return text;
-  return text + "; lets go of " + Shorten(left, kMostSharesNamed, std::identity());
+  return text + "; leaves " + Shorten(left, kMostSharesNamed, std::identity());
 }
 
 std::vector<std::string> RemarksOf(const Decision& decision) {

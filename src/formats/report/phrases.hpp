@@ -30,7 +30,7 @@ std::string Shorten(const std::vector<T>& items, std::size_t most, const Name& n
 
 // "a 2, b 1", by name. What is not counted in replicas, or has none, shows only its clusters.
 [[nodiscard]] std::string DescribeShares(std::span<const ClusterDecision> clusters);
-// "gets b 4; still 2 replicas short; lets go of c". `previous` are the clusters that the workload
+// "gets b 4; still 2 replicas short; leaves c". `previous` are the clusters that the workload
 // was in, without those that are lost. REQUIRES: the decision has a partial placement.
 [[nodiscard]] std::string DescribePartial(const Decision& decision,
                                           std::span<const ClusterReplicas> previous);

@@ -10,6 +10,7 @@
 #include "src/karmada/controller/holds.hpp"
 #include "src/karmada/controller/host.hpp"
 #include "src/karmada/controller/shadow.hpp"
+#include "src/karmada/feed/predicted_nodes.hpp"
 
 namespace placement::controller {
 namespace {
@@ -85,11 +86,7 @@ Result<std::unique_ptr<kube::LiveFleet>> Host::Watch(std::function<void(Observed
 }
 
 Result<Ending> Run(ControllerOptions options, const Surroundings& around) {
-  if (around.engine.profile.nodes == Nodes::kChosen) {
-    return Status::Invalid(
-        "nodes",
-        "is chosen, but Karmada's members pick their pods' nodes themselves; leave it out");
-  }
+  if (Status status = kube::CheckPredictsNodes(around.engine.profile); !status.ok()) return status;
   if (!options.shadow) {
     if (options.scheduler_name.empty()) options.scheduler_name = "placement";
     if (options.lease.name.empty()) options.lease.name = "placement-" + options.scheduler_name;

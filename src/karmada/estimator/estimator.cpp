@@ -11,6 +11,7 @@
 #include "src/karmada/estimator/answers.hpp"
 #include "src/karmada/estimator/grpc_server.hpp"
 #include "src/karmada/estimator/workloads.hpp"
+#include "src/karmada/feed/predicted_nodes.hpp"
 #include "src/remote/net/server/probes.hpp"
 
 namespace placement::estimator {
@@ -150,11 +151,7 @@ class Estimator {
 }  // namespace
 
 Status Run(const EstimatorOptions& options, const Surroundings& around) {
-  if (around.engine.profile.nodes == Nodes::kChosen) {
-    return Status::Invalid(
-        "nodes",
-        "is chosen, but Karmada's members pick their pods' nodes themselves; leave it out");
-  }
+  if (Status status = kube::CheckPredictsNodes(around.engine.profile); !status.ok()) return status;
   const Result<Engine> engine = Engine::Create(around.engine);
   if (!engine.ok()) return engine.status();
   const net::Log log(around.log_level);

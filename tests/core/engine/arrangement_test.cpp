@@ -170,9 +170,19 @@ TEST_CASE("Like replicas are placed whenever brute force places them", "[search]
     if (!Fixture(DefaultProfile(), puzzle.Fleet()).Decide(puzzle.AsReplicas()).scheduled())
       ++rescued;
   });
-  // One spread beside one pod a node leaves nothing to search for.
+  // A zone's nodes lie within it, so rules on zones and nodes alone leave nothing to search for.
+  const bool only_names_zone_and_node = spread.size() + apart.size() == 2 && near.empty() &&
+                                        (spread.empty() ? apart : spread).back() != "rack";
   CAPTURE(near, apart, spread);
-  CHECK((rescued > 0) == (apart.empty() || spread.empty()));
+  CHECK((rescued == 0) == only_names_zone_and_node);
+}
+
+TEST_CASE("A profile that does not check nodes cannot choose them", "[search]") {
+  Profile profile = KarmadaProfile();
+  profile.nodes = Nodes::kChosen;
+  const Result<Engine> engine = Engine::Create({.profile = profile});
+  REQUIRE_FALSE(engine.ok());
+  CHECK(engine.status().ToString().starts_with("nodes: is set to \"chosen\""));
 }
 
 TEST_CASE("Unlike pods are placed whenever brute force places them", "[search][property]") {

@@ -102,11 +102,11 @@ TEST_CASE("The table gives partial placements, unchecked rules and suspensions",
   CHECK("\n" + io::Report(std::vector{grown, excluded, suspended}, requests) == R"(
 REQUEST         CLUSTER  REPLICAS  SCORE  BASIS  NODES
 Deployment web  placed in part (Unschedulable): needs 6, 4 fit
-                partial: gets b 4; still 2 replicas short; lets go of a
+                partial: gets b 4; still 2 replicas short; leaves a
                 b               4      0  nodes  n1 x3
                 unchecked: node sizes in b: no nodes are known\x1b
 Secret key      not placed (NoClusterFit): none is left
-                partial: gets no cluster; lets go of a
+                partial: gets no cluster; leaves a
 Job later       left as it is (Suspended): it waits
 
 Placed 0 of 3 requests and 1 in part, with 1 check not made. 1 is suspended.

@@ -72,7 +72,7 @@ TEST_CASE("The summary of whatif says that everything fits only if it does", "[c
 TEST_CASE("A partial placement lets go only of clusters that were not lost", "[cli]") {
   const WhatIfResult result{.main = {.lost_clusters = {"a"}, .bindings = {PartlyShortBy(2)}}};
   CHECK_THAT(io::Report(result, {}),
-             ContainsSubstring("partial: gets b 4; still 2 replicas short; lets go of c\n"));
+             ContainsSubstring("partial: gets b 4; still 2 replicas short; leaves c\n"));
 }
 
 TEST_CASE("Each further loss counts what did not fit to begin with", "[cli]") {

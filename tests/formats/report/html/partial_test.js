@@ -45,10 +45,10 @@ describe("the page", () => {
     });
   });
 
-  it("names the cluster that a failure lets go of", () => {
+  it("names the cluster that a failure leaves", () => {
     const web = binding("web", { a: 2 }, undefined, { clusterAffinity: { exclude: ["a", "b"] } });
     return withPage(place(twoClusters, web), async (page) => {
-      assert.match((await texts(page, ".partial"))[0], /^Down: no replica is left; lets go of a$/);
+      assert.match((await texts(page, ".partial"))[0], /^Down: no replica is left; leaves a$/);
       assert.deepEqual((await cells(page)).slice(1, 4), ["Down", "2", "–"]);
       assert.deepEqual(await ends(page, "sources"), { a: 2 });
     });

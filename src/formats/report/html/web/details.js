@@ -35,7 +35,7 @@ export function describePartial(outcome, lost) {
     down && "Down: no replica is left",
     !down && (after.size > 0 ? span("", "Gets ", describeShares(after)) : "Gets no cluster"),
     !down && shortfall > 0 && `still ${count(shortfall, "replica")} short`,
-    left.length > 0 && span("", "lets go of ", shorten(left, 4)),
+    left.length > 0 && span("", "leaves ", shorten(left, 4)),
   ];
   return joined(parts, "; ");
 }
