@@ -43,7 +43,18 @@ add_library(placement_plugins OBJECT ${plugin_sources})
 target_include_directories(placement_plugins PRIVATE include plugins)
 target_link_libraries(placement_plugins PRIVATE Boost::headers fmt::fmt)
 
-add_library(placement_core ${core_sources} $<TARGET_OBJECTS:placement_plugins>)
+# These parts are built on decisions, and are not on the path of one.
+set(outer_sources ${core_sources})
+set(outer_folders "/src/core/(analysis|cloud|engine/fixes|generator|rightsize)/[^/]*$")
+list(FILTER outer_sources INCLUDE REGEX ${outer_folders})
+list(FILTER core_sources EXCLUDE REGEX ${outer_folders})
+add_library(placement_outer OBJECT ${outer_sources})
+target_include_directories(placement_outer PRIVATE include .)
+target_link_libraries(placement_outer PRIVATE Boost::headers fmt::fmt)
+placement_optimise_moderately(placement_outer)
+
+add_library(placement_core
+  ${core_sources} $<TARGET_OBJECTS:placement_plugins> $<TARGET_OBJECTS:placement_outer>)
 placement_public_library(placement_core placement)
 set_target_properties(placement_core PROPERTIES OUTPUT_NAME placement)
 target_compile_features(placement_core PUBLIC cxx_std_20)

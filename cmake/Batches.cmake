@@ -17,7 +17,7 @@ function(placement_batch_target target)
   endif()
 
   # GCC lets inlining grow a large file by only 40%, which costs a batch a tenth more instructions.
-  target_compile_options(${target} PRIVATE
+  target_compile_options(${target} BEFORE PRIVATE
     $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:--param=inline-unit-growth=200>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)

@@ -21,6 +21,15 @@ endif()
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
 
+# For targets with no scan of nodes or clusters of their own: this compiles in two thirds of the time.
+function(placement_optimise_moderately)
+  set(gnu_options -fvect-cost-model=cheap --param=inline-unit-growth=40)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE
+      "$<$<NOT:$<CONFIG:Debug>>:-O2;$<$<CXX_COMPILER_ID:GNU>:${gnu_options}>>")
+  endforeach()
+endfunction()
+
 # For targets whose time is spent in the engine or in waiting: -O1 compiles in half the time.
 function(placement_optimise_lightly)
   foreach(target IN LISTS ARGN)

@@ -43,7 +43,7 @@ CLIFFS = {
     "soft-spread": Cliff("40,000 replicas under a soft spread on 20,000 nodes, against a tenth",
                          "SoftSpread/20000", 12, "SoftSpread/2000", count=10),
     "loading": Cliff("Loading 100,000 clusters, against 10,000",
-                              "Clusters/100000", 12, "Clusters/10000"),
+                     "Clusters/100000", 12, "Clusters/10000"),
     "growing": Cliff("10,000 requests that each add a node, against 1,000",
                      "GrowingRequests/10000", 12, "GrowingRequests/1000", count=10),
     "resource-names": Cliff("Bytes kept for each resource name that has come and gone",

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
+
+#include "placement/detail/tableau.hpp"
 
 namespace placement::repair {
 namespace {
@@ -51,19 +52,14 @@ Programme Formulate(std::span<const Bin> bins, std::span<const std::int64_t> poo
 class Relaxation {
  public:
   Relaxation(const Programme& programme, const Counts& limits, const Counts& ranges)
-      : width_(ranges.size()),
-        table_(limits.size() + width_ + 1, std::vector<Real>(width_ + 1)),
-        outside_(width_),
-        inside_(limits.size() + width_) {
-    std::iota(outside_.begin(), outside_.end(), 0);
-    std::iota(inside_.begin(), inside_.end(), width_);
+      : tableau_(ranges.size(), limits.size() + ranges.size()) {
     for (std::size_t row = 0; row < limits.size(); ++row)
-      table_[row].back() = static_cast<Real>(limits[row]);
-    for (std::size_t column = 0; column < width_; ++column) {
-      for (const std::size_t row : programme.rows_of[column]) table_[row][column] = 1;
-      table_[limits.size() + column][column] = 1;
-      table_[limits.size() + column].back() = static_cast<Real>(ranges[column]);
-      table_.back()[column] = -1;
+      tableau_.rows[row].back() = static_cast<Real>(limits[row]);
+    for (std::size_t column = 0; column < tableau_.width(); ++column) {
+      for (const std::size_t row : programme.rows_of[column]) tableau_.rows[row][column] = 1;
+      tableau_.rows[limits.size() + column][column] = 1;
+      tableau_.rows[limits.size() + column].back() = static_cast<Real>(ranges[column]);
+      tableau_.rows.back()[column] = -1;
     }
   }
 
@@ -74,55 +70,34 @@ class Relaxation {
 
   // Returns false once the sum cannot grow.
   bool Improve() {
-    std::size_t column = width_;
-    for (std::size_t each = 0; each < width_; ++each) {
-      if (table_.back()[each] < -kPivotTolerance &&
-          (column == width_ || outside_[each] < outside_[column]))
+    std::size_t column = tableau_.width();
+    for (std::size_t each = 0; each < tableau_.width(); ++each) {
+      if (tableau_.rows.back()[each] < -kPivotTolerance &&
+          (column == tableau_.width() || tableau_.nonbasic[each] < tableau_.nonbasic[column]))
         column = each;
     }
-    if (column == width_) return false;
-    std::size_t row = inside_.size();
+    if (column == tableau_.width()) return false;
+    std::size_t row = tableau_.basic.size();
     Real tightest = 0;
-    for (std::size_t each = 0; each < inside_.size(); ++each) {
-      if (table_[each][column] <= kPivotTolerance) continue;
-      const Real ratio = table_[each].back() / table_[each][column];
-      if (row == inside_.size() || ratio < tightest - kPivotTolerance ||
-          (ratio < tightest + kPivotTolerance && inside_[each] < inside_[row])) {
+    for (std::size_t each = 0; each < tableau_.basic.size(); ++each) {
+      if (tableau_.rows[each][column] <= kPivotTolerance) continue;
+      const Real ratio = tableau_.rows[each].back() / tableau_.rows[each][column];
+      if (row == tableau_.basic.size() || ratio < tightest - kPivotTolerance ||
+          (ratio < tightest + kPivotTolerance && tableau_.basic[each] < tableau_.basic[row])) {
         row = each;
         tightest = ratio;
       }
     }
-    if (row == inside_.size()) return false;
-    Pivot(row, column);
+    if (row == tableau_.basic.size()) return false;
+    tableau_.Pivot(row, column);
     return true;
   }
 
-  [[nodiscard]] Real sum() const { return table_.back().back(); }
-
-  [[nodiscard]] std::vector<Real> values() const {
-    std::vector<Real> values(width_);
-    for (std::size_t row = 0; row < inside_.size(); ++row) {
-      if (inside_[row] < width_) values[inside_[row]] = table_[row].back();
-    }
-    return values;
-  }
+  [[nodiscard]] Real sum() const { return tableau_.objective(); }
+  [[nodiscard]] std::vector<Real> values() const { return tableau_.values(); }
 
  private:
-  void Pivot(std::size_t row, std::size_t column) {
-    std::vector<Real>& pivot = table_[row];
-    const Real inverse = 1 / std::exchange(pivot[column], 1);
-    for (Real& value : pivot) value *= inverse;
-    for (std::vector<Real>& other : table_) {
-      if (&other == &pivot || other[column] == 0) continue;
-      const Real factor = std::exchange(other[column], 0);
-      for (std::size_t each = 0; each <= width_; ++each) other[each] -= factor * pivot[each];
-    }
-    std::swap(inside_[row], outside_[column]);
-  }
-
-  std::size_t width_;
-  std::vector<std::vector<Real>> table_;  // The last column is the values, the last row the sum.
-  std::vector<std::size_t> outside_, inside_;
+  detail::Tableau<Real> tableau_;
 };
 
 struct Branch {

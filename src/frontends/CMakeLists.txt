@@ -8,6 +8,7 @@ function(placement_add_part target)
 endfunction()
 
 placement_add_part(placement_session session)
+placement_optimise_moderately(placement_session)
 add_subdirectory(c)
 if(NOT PLACEMENT_BUILD_CLI)
   return()

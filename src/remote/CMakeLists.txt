@@ -4,6 +4,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 file(GLOB extender_sources CONFIGURE_DEPENDS extender/*.cpp)
 add_library(placement_http ${extender_sources})
 placement_public_library(placement_http http)
+placement_optimise_moderately(placement_http)
 target_link_libraries(placement_http PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The live fleet ships in the same library as the client that it reads with.

@@ -25,7 +25,7 @@ not_run:
     because: It is a diagram.
   - starts: 'scripts/(test|test-install|test-threads|lint|fuzz)\b|\.ci/run'
     because: They are CI, of which these tests are a part, or take longer than it.
-  - starts: 'scripts/(demo|setup|configure)\b|cmake --build'
+  - starts: 'scripts/(demo|setup|configure|api-reference)\b|cmake --build'
     because: They would install packages, or change the build that is under test.
   - starts: 'bench/report '
     because: They take minutes. tests/bench runs each on a small fleet.

@@ -9,7 +9,7 @@ import random
 from collections import namedtuple
 
 from plain import apart, group, node, pods
-from rightsize_test import Planning, carried_out
+from rightsize_test import Planning, carried_out, steps_in
 
 GROUPS = {"small": (4, 10), "medium": (8, 18), "large": (12, 31)}  # Cores and price.
 MOST_NEW = 2  # In each group.
@@ -75,8 +75,7 @@ def least_cost(nodes):
 class Exhaustive(Planning):
     def cost_after(self, name, nodes, plan):
         """Carries the cluster's part of the plan out on the model."""
-        add, moves, remove = ([each for each in plan[step] if each["cluster"] == name]
-                              for step in ("add", "moves", "remove"))
+        add, moves, remove = steps_in(plan, name)
         nodes = {key: (pool, list(present)) for key, (pool, present) in nodes.items()}
         nodes.update({f"{step['nodeGroup']}/new-{i + 1}": (step["nodeGroup"], [])
                       for step in add for i in range(step["nodes"])})

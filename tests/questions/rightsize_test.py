@@ -26,25 +26,29 @@ def added(plan):
     return [(each["cluster"], each["nodeGroup"], each["nodes"]) for each in plan["add"]]
 
 
+def steps_in(plan, cluster):
+    """The plan's additions, moves and removals in one cluster."""
+    return [[each for each in plan[step] if each["cluster"] == cluster]
+            for step in ("add", "moves", "remove")]
+
+
 def carried_out(fleet, plan):
     """The fleet after the plan, with groups that cannot grow any further."""
     after = copy.deepcopy(fleet)
     for name, objects in after.items():
-        def own(step):
-            return [each for each in plan[step] if each["cluster"] == name]
-
+        add, moves, remove = steps_in(plan, name)
         groups = {each["metadata"]["name"]: each["spec"] for each in objects
                   if each["kind"] == "NodeGroup"}
-        for step in own("add"):
+        for step in add:
             like = groups[step["nodeGroup"]]["template"]
             objects += [node(f"{step['nodeGroup']}-new-{i + 1}",
                              like["status"]["allocatable"]["cpu"],
                              like["metadata"]["labels"]) for i in range(step["nodes"])]
-        targets = {move["pod"].split("/")[1]: move["to"].replace("/", "-") for move in own("moves")}
+        targets = {move["pod"].split("/")[1]: move["to"].replace("/", "-") for move in moves}
         for each in objects:
             if each["kind"] == "Pod" and each["metadata"]["name"] in targets:
                 each["spec"]["nodeName"] = targets[each["metadata"]["name"]]
-        gone = {each["node"] for each in own("remove")}
+        gone = {each["node"] for each in remove}
         objects[:] = [each for each in objects if each.get("spec", {}).get(
             "nodeName", each["metadata"]["name"] if each["kind"] == "Node" else None) not in gone]
         for pool, spec in groups.items():

@@ -7,7 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field
 
 from plain import apart, group, node, pods
-from rightsize_test import Planning
+from rightsize_test import Planning, steps_in
 
 GROUPS = {"general": (16, 64, 77), "compute": (32, 64, 136), "memory": (16, 128, 101)}
 
@@ -79,8 +79,7 @@ class Ties(Planning):
         plan = self.plan({name: objects for name, (_, _, objects) in clusters.items()})
         self.assertLess(plan["hourlyAfter"], 1.12 * plan["lowerBound"])
         for name, (machines, app_of, _) in clusters.items():
-            add, moves, remove = ([each for each in plan[step] if each["cluster"] == name]
-                                  for step in ("add", "moves", "remove"))
+            add, moves, remove = steps_in(plan, name)
             machines.update({f"{step['nodeGroup']}/new-{i + 1}": Machine(step["nodeGroup"])
                              for step in add for i in range(step["nodes"])})
             for each in remove:

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <utility>
+
+#include "placement/detail/tableau.hpp"
 
 namespace placement::rightsize {
 namespace {
@@ -38,26 +39,20 @@ Covering Normalized(const Covering& given) {
 // starts there and mends one unmet need after another. The cost only rises, and is a lower bound at
 // every step.
 //
-// Each row gives one basic variable as its last entry plus a sum over the others, which are all 0.
 // A variable is an item's count above its least, or a need's surplus. One that reaches the top of
 // its range is flipped, to count down from there.
 class DualSimplex {
  public:
   DualSimplex(const Covering& problem, const Branch& branch)
-      : width_(problem.items.size()),
-        rows_(problem.needs.size() + 1, std::vector<double>(width_ + 1)),
-        outside_(width_),
-        inside_(problem.needs.size()),
-        ranges_(width_ + inside_.size(), kEndless),
+      : tableau_(problem.items.size(), problem.needs.size()),
+        ranges_(problem.items.size() + problem.needs.size(), kEndless),
         flipped_(ranges_.size()) {
-    std::iota(outside_.begin(), outside_.end(), 0);
-    std::iota(inside_.begin(), inside_.end(), width_);
-    for (std::size_t row = 0; row < rows_.size(); ++row) {
-      rows_[row].back() = row < inside_.size() ? -1 : 0;
-      for (std::size_t i = 0; i < width_; ++i) {
+    for (std::size_t row = 0; row < tableau_.rows.size(); ++row) {
+      tableau_.rows[row].back() = row < tableau_.basic.size() ? -1 : 0;
+      for (std::size_t i = 0; i < tableau_.width(); ++i) {
         const Covering::Item& item = problem.items[i];
-        rows_[row][i] = row < inside_.size() ? item.supply[row] : item.cost;
-        rows_[row].back() += rows_[row][i] * static_cast<double>(branch.least[i]);
+        tableau_.rows[row][i] = row < tableau_.basic.size() ? -item.supply[row] : -item.cost;
+        tableau_.rows[row].back() -= tableau_.rows[row][i] * static_cast<double>(branch.least[i]);
         ranges_[i] = static_cast<double>(branch.most[i] - branch.least[i]);
       }
     }
@@ -66,26 +61,23 @@ class DualSimplex {
   // Returns false if the needs cannot be met. Counts its work off `steps`.
   bool Solve(std::int64_t& steps) {
     for (std::size_t left = 20 * ranges_.size(); left > 0; --left) {
-      steps -= static_cast<std::int64_t>(rows_.size() * (width_ + 8));
+      steps -= static_cast<std::int64_t>(tableau_.rows.size() * (tableau_.width() + 8));
       const std::optional<std::size_t> row = MostViolated();
       if (!row) break;
-      if (rows_[*row].back() > 0) Flip(*row);
+      if (tableau_.rows[*row].back() > 0) Flip(*row);
       const std::optional<std::size_t> column = CheapestRemedy(*row);
       if (!column) return false;
-      Pivot(*row, *column);
+      tableau_.Pivot(*row, *column);
     }
     return true;
   }
 
-  [[nodiscard]] double cost() const { return rows_.back().back(); }
+  [[nodiscard]] double cost() const { return tableau_.objective(); }
 
   // By item, above its least.
   [[nodiscard]] std::vector<double> values() const {
-    std::vector<double> values(width_);
-    for (std::size_t row = 0; row < inside_.size(); ++row) {
-      if (inside_[row] < width_) values[inside_[row]] = rows_[row].back();
-    }
-    for (std::size_t i = 0; i < width_; ++i)
+    std::vector<double> values = tableau_.values();
+    for (std::size_t i = 0; i < tableau_.width(); ++i)
       values[i] = std::clamp(flipped_[i] ? ranges_[i] - values[i] : values[i], 0.0, ranges_[i]);
     return values;
   }
@@ -94,9 +86,9 @@ class DualSimplex {
   [[nodiscard]] std::optional<std::size_t> MostViolated() const {
     std::optional<std::size_t> worst;
     double most = kTolerance;
-    for (std::size_t row = 0; row < inside_.size(); ++row) {
-      const double value = rows_[row].back();
-      const double violation = std::max(-value, value - ranges_[inside_[row]]);
+    for (std::size_t row = 0; row < tableau_.basic.size(); ++row) {
+      const double value = tableau_.rows[row].back();
+      const double violation = std::max(-value, value - ranges_[tableau_.basic[row]]);
       if (violation > most) worst = row;
       most = std::max(most, violation);
     }
@@ -104,38 +96,25 @@ class DualSimplex {
   }
 
   void Flip(std::size_t row) {
-    for (double& entry : rows_[row]) entry = -entry;
-    rows_[row].back() += ranges_[inside_[row]];
-    flipped_[inside_[row]] = !flipped_[inside_[row]];
+    for (double& entry : tableau_.rows[row]) entry = -entry;
+    tableau_.rows[row].back() += ranges_[tableau_.basic[row]];
+    flipped_[tableau_.basic[row]] = !flipped_[tableau_.basic[row]];
   }
 
   [[nodiscard]] std::optional<std::size_t> CheapestRemedy(std::size_t row) const {
     std::optional<std::size_t> best;
     double least = kEndless;
-    for (std::size_t column = 0; column < width_; ++column) {
-      if (rows_[row][column] <= kTolerance || ranges_[outside_[column]] == 0) continue;
-      const double ratio = rows_.back()[column] / rows_[row][column];
+    for (std::size_t column = 0; column < tableau_.width(); ++column) {
+      if (tableau_.rows[row][column] >= -kTolerance || ranges_[tableau_.nonbasic[column]] == 0)
+        continue;
+      const double ratio = tableau_.rows.back()[column] / tableau_.rows[row][column];
       if (ratio < least) best = column;
       least = std::min(least, ratio);
     }
     return best;
   }
 
-  void Pivot(std::size_t row, std::size_t column) {
-    std::vector<double>& pivot = rows_[row];
-    const double factor = -1 / std::exchange(pivot[column], -1);
-    for (double& entry : pivot) entry *= factor;
-    for (std::vector<double>& other : rows_) {
-      if (&other == &pivot || other[column] == 0) continue;
-      const double times = std::exchange(other[column], 0);
-      for (std::size_t each = 0; each <= width_; ++each) other[each] += times * pivot[each];
-    }
-    std::swap(inside_[row], outside_[column]);
-  }
-
-  std::size_t width_;
-  std::vector<std::vector<double>> rows_;  // The last is the cost.
-  std::vector<std::size_t> outside_, inside_;
+  detail::Tableau<double> tableau_;
   std::vector<double> ranges_;
   std::vector<bool> flipped_;
 };

@@ -6,7 +6,8 @@ find_package(LibLua REQUIRED)
 # shared too.
 add_library(placement_c SHARED arguments.cpp placement.cpp
   $<TARGET_OBJECTS:placement_session> $<TARGET_OBJECTS:placement_io>
-  $<TARGET_OBJECTS:placement_core> $<TARGET_OBJECTS:placement_plugins>)
+  $<TARGET_OBJECTS:placement_core> $<TARGET_OBJECTS:placement_plugins>
+  $<TARGET_OBJECTS:placement_outer>)
 add_library(placement::c ALIAS placement_c)
 placement_build_if_linked(placement_c)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

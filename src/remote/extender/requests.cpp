@@ -34,18 +34,7 @@ void WritePod(const Extender::Question& question, io::Writer& out) {
 void WriteNode(const Node& node, io::Writer& out) {
   out.Object([&] {
     WriteMetadata({.name = node.name}, "", node.labels, out);
-    out.Key("spec").Object([&] {
-      out.Optional("taints", node.taints);
-      out.Flag("unschedulable", node.unschedulable);
-    });
-    out.Key("status").Object([&] {
-      out.Optional("allocatable", node.allocatable);
-      out.Optional("capacity", node.allocatable);
-      out.Objects("images", node.images, [&](const NodeImage& image) {
-        out.Key("names").Array([&] { out.Write(image.name); });
-        out.Key("sizeBytes").Write(image.size_bytes);
-      });
-    });
+    out.NodeSpecAndStatus(node, node.allocatable);
   });
 }
 

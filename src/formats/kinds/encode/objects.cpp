@@ -217,26 +217,28 @@ std::string Encode(const Cluster& cluster) {
   });
 }
 
+void Writer::NodeSpecAndStatus(const Node& node, const ResourceList& capacity) {
+  Key("spec").Object([&] {
+    Optional("taints", node.taints);
+    Flag("unschedulable", node.unschedulable);
+  });
+  Key("status").Object([&] {
+    Optional("allocatable", node.allocatable);
+    Optional("capacity", capacity);
+    Objects("images", node.images, [&](const NodeImage& image) {
+      Key("names").Array([&] { Write(image.name); });
+      Key("sizeBytes").Write(image.size_bytes);
+    });
+  });
+}
+
 std::string Encode(const Node& node) {
   const Header header{.api_version = "v1",
                       .kind = "Node",
                       .name = node.name,
                       .labels = &node.labels,
                       .annotations = &node.annotations};
-  return EncodeObject(header, [&](Writer& out) {
-    out.Key("spec").Object([&] {
-      out.Optional("taints", node.taints);
-      out.Flag("unschedulable", node.unschedulable);
-    });
-    out.Key("status").Object([&] {
-      out.Optional("allocatable", node.allocatable);
-      out.Optional("capacity", node.capacity);
-      out.Objects("images", node.images, [&](const NodeImage& image) {
-        out.Key("names").Array([&] { out.Write(image.name); });
-        out.Key("sizeBytes").Write(image.size_bytes);
-      });
-    });
-  });
+  return EncodeObject(header, [&](Writer& out) { out.NodeSpecAndStatus(node, node.capacity); });
 }
 
 std::string Encode(const Pod& pod) {

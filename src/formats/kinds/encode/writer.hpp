@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "placement/model/fleet.hpp"
 #include "placement/model/placement.hpp"
 #include "placement/model/pod.hpp"
 #include "placement/text.hpp"
@@ -38,6 +39,9 @@ class Writer : public JsonWriter<Writer> {
   void Write(const LabelSelector& selector);
   void Write(const Taint& taint);
   void Write(const Toleration& toleration);
+
+  // objects.cpp. This writes members of the open object.
+  void NodeSpecAndStatus(const Node& node, const ResourceList& capacity);
 
   // pod.cpp
   void Write(const PodSpec& spec);
