@@ -69,6 +69,8 @@ spec: {maximums: {nodes: 10}, podRates: {perCore: 0.03}}
 apiVersion: placement/v1
 kind: EngineConfiguration
 ties: fair
+nodes: chosen
+searchBudget: 2
 clusterScorers:
   - {name: LeastAllocated, weight: 2, args: {resources: [{name: cpu, weight: 3}]}}
   - {name: PreferredClusterAffinity, args: {terms: [{weight: 10, preference: {exclude: [a]}}]}}

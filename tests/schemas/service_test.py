@@ -87,7 +87,10 @@ class Service(unittest.TestCase):
         media = response.headers.get_content_type()
         reply = json.loads(text) if media == "application/json" else text
         schema = f"{described}/content/{media.replace('/', '~1')}/schema"
-        self.assertEqual(self.replies.faults(reply, schema), [], url)
+        if path == "/openapi.json":
+            self.assertEqual(reply, DOCUMENTS["openapi.json"])
+        else:
+            self.assertEqual(self.replies.faults(reply, schema), [], url)
         return reply
 
     def assert_answered_as_documented(self, *statuses):

@@ -306,7 +306,8 @@ TEST_CASE("A gang's nodes are ordered all at once or not at all", "[scaling]") {
   }
   SECTION("without an atomic increase") {
     rig.provider->SetFaults("cheap", {.no_atomic_increase = true});
-    CHECK(Lacks(rig.scaler->Apply(gang, {.atomic = true, .require_atomic = true}).status));
+    CHECK(rig.scaler->Apply(gang, {.atomic = true, .require_atomic = true}).status.code() ==
+          Status::Code::kNotImplemented);
     const GroupOrder order = rig.scaler->Apply(gang, {.atomic = true}).orders.at(0);
     CHECK(order.nodes == 3);
     CHECK_FALSE(order.atomic);
