@@ -13,6 +13,7 @@
 #include "cache/columns/pod_index.hpp"
 #include "cache/ledgers.hpp"
 #include "cache/object_store.hpp"
+#include "cache/upcoming_rows.hpp"
 #include "placement/plugin/cow_map.hpp"
 
 namespace placement::detail {
@@ -75,14 +76,9 @@ struct GroupSpec {
 };
 
 struct GroupState {
-  struct Row {
-    Slot slot = 0;
-    std::int32_t serial = 0;
-  };
-
   Cow<GroupSpec> spec;
   std::int32_t registered = 0;  // Its real nodes that are present.
-  std::vector<Row> upcoming;
+  UpcomingRows upcoming;
   std::size_t ordered = 0;  // How many of those, from the first, its target covers.
 };
 

@@ -100,7 +100,7 @@ void RemoveRow(ClusterData& cluster, Slot node, const Interner& interner) {
 
 // Drops the rows from position `kept` on, with whatever is reserved on them.
 void Abandon(FleetData& fleet, Slot home, GroupState& group, std::size_t kept) {
-  for (; group.upcoming.size() > kept; group.upcoming.pop_back()) {
+  for (; group.upcoming.size() > kept; group.upcoming.Erase(group.upcoming.size() - 1)) {
     MoveReservations(fleet, home, group.upcoming.back().slot, std::nullopt);
     RemoveRow(fleet.clusters.Write(home), group.upcoming.back().slot, *fleet.symbols);
   }
@@ -232,7 +232,7 @@ Slot AddUpcoming(ClusterData& cluster, std::size_t group, const Interner& intern
   const Slot slot = cluster.TakeSlot();
   cluster.SetNode(slot, std::move(record), true);
   for (const Cow<Resident>& daemon : own.spec->daemons) cluster.AddResident(slot, daemon, interner);
-  own.upcoming.push_back({slot, serial});
+  own.upcoming.Append({slot, serial});
   return slot;
 }
 
@@ -240,8 +240,7 @@ std::optional<Slot> FindLike(const ClusterData& cluster, Slot upcoming,
                              const std::function<bool(const std::string&)>& test) {
   const Groups& groups = cluster.groups.OrDefault();
   const auto group = std::ranges::find_if(groups, [&](const Cow<GroupState>& each) {
-    return std::ranges::find(each->upcoming, upcoming, &GroupState::Row::slot) !=
-           each->upcoming.end();
+    return each->upcoming.Find(upcoming).has_value();
   });
   if (group == groups.end() || (*group)->registered == 0) return std::nullopt;
   std::optional<Slot> first;
@@ -270,7 +269,7 @@ void SyncUpcoming(ClusterData& cluster, const Interner& interner, std::size_t ne
     for (std::size_t i = group.upcoming.size(); i-- > first && group.upcoming.size() > awaited;) {
       if (!IsIdle(cluster, group.upcoming[i].slot)) continue;
       RemoveRow(cluster, group.upcoming[i].slot, interner);
-      group.upcoming.erase(group.upcoming.begin() + static_cast<std::ptrdiff_t>(i));
+      group.upcoming.Erase(i);
       if (i < group.ordered) --group.ordered;
     }
     if (sees_all) group.ordered = awaited;
@@ -345,9 +344,10 @@ void NodeChanged(FleetData& fleet, Slot cluster, Slot node, const NodeRecord* be
     GroupState& group = data.groups.Write()[index].Write();
     group.registered += was ? -1 : 1;
     if (before != nullptr) continue;
-    const auto awaited = std::ranges::find_if(
-        group.upcoming, [&](const auto& row) { return !IsIdle(data, row.slot); });
-    if (awaited != group.upcoming.end()) MoveReservations(fleet, cluster, awaited->slot, node);
+    std::size_t awaited = 0;
+    while (awaited < group.upcoming.size() && IsIdle(data, group.upcoming[awaited].slot)) ++awaited;
+    if (awaited < group.upcoming.size())
+      MoveReservations(fleet, cluster, group.upcoming[awaited].slot, node);
   }
   SyncUpcoming(data, *fleet.symbols);
 }

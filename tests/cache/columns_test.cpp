@@ -10,6 +10,7 @@
 #include "cache/columns/resource_table.hpp"
 #include "cache/columns/symbol_table.hpp"
 #include "cache/slot_index.hpp"
+#include "cache/upcoming_rows.hpp"
 #include "node/rough_percent.hpp"
 #include "placement/plugin/mask_index.hpp"
 #include "placement/plugin/selection.hpp"
@@ -203,6 +204,33 @@ TEST_CASE("A resource that nothing has or asks for any more leaves no column", "
   CHECK(table.Find(name).free[7] == -1);
   table.Use(name, 7, -1);
   CHECK(count() == 0);
+}
+
+TEST_CASE("Upcoming rows agree with a vector, and a copy keeps its own", "[cache][property]") {
+  const auto slots_of = [](const detail::UpcomingRows& rows) {
+    std::vector<Slot> slots;
+    rows.ForEachSlot([&](Slot node) { slots.push_back(node); });
+    return slots;
+  };
+  ForEachSeed(3, [&](Random& random) {
+    detail::UpcomingRows rows;
+    std::vector<Slot> model;
+    for (Slot next = 0; next < 1200; ++next) {
+      const detail::UpcomingRows copy = rows;
+      const std::vector<Slot> before = model;
+      rows.Append({.slot = next});
+      model.push_back(next);
+      const auto position = random.Between<std::size_t>(0, model.size() - 1);
+      REQUIRE(rows.Find(model[position], position) == position);
+      REQUIRE_FALSE(rows.Find(model[position], position + 1));
+      if (random.Between(0, 2) == 0) {
+        rows.Erase(position);
+        model.erase(model.begin() + static_cast<std::ptrdiff_t>(position));
+      }
+      REQUIRE(slots_of(rows) == model);
+      REQUIRE(slots_of(copy) == before);
+    }
+  });
 }
 
 }  // namespace

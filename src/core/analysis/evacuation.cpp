@@ -141,8 +141,7 @@ class Evacuator {
     const auto groups = fleet_.clusters[part.cluster].groups;
     for (const Cow<detail::GroupState>& group : groups.OrDefault()) {
       if (!std::ranges::binary_search(part.groups, group->spec->object.name)) continue;
-      for (const detail::GroupState::Row& row : group->upcoming)
-        Empty(part.cluster, row.slot, pods);
+      group->upcoming.ForEachSlot([&](Slot node) { Empty(part.cluster, node, pods); });
       detail::DeleteGroup(fleet_, part.cluster, group->spec->object.name);
     }
     fleet_.clusters.RefreshFlags(part.cluster);

@@ -12,7 +12,7 @@ Layout::Layout(const Inventory& inventory)
       sizes_(inventory.minimums.size()) {
   // No move may count on a node that has only been ordered.
   for (const Cow<detail::GroupState>& group : inventory.cluster().groups.OrDefault()) {
-    for (const detail::GroupState::Row& row : group->upcoming) Cordon(cluster_, row.slot);
+    group->upcoming.ForEachSlot([&](Slot node) { Cordon(cluster_, node); });
   }
   for (Id id = 0; id < inventory.node_count; ++id) {
     const Machine& machine = inventory.machines[id];

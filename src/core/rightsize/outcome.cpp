@@ -19,7 +19,7 @@ void RemoveNode(detail::ClusterData& cluster, Slot node, const Interner& interne
   for (std::size_t i = 0; i < cluster.groups.OrDefault().size(); ++i) {
     detail::GroupState& group = cluster.groups.Write()[i].Write();
     if (row.node->upcoming) {
-      std::erase_if(group.upcoming, [&](const auto& each) { return each.slot == node; });
+      if (const auto position = group.upcoming.Find(node)) group.upcoming.Erase(*position);
     } else if (IsMember(*group.spec, *row.node) && cluster.node_count() > 1) {
       --group.registered;
     }
@@ -53,8 +53,8 @@ void CarryOut(detail::FleetData& fleet, const Layout& layout) {
     if (node.departed) RemoveNode(cluster, node.slot, *fleet.symbols);
   }
   for (std::size_t i = 0; i < before.groups.OrDefault().size(); ++i) {
-    for (const detail::GroupState::Row& row : (*before.groups)[i]->upcoming)
-      cluster.SetNode(row.slot, *before.row(row.slot).node, true);
+    (*before.groups)[i]->upcoming.ForEachSlot(
+        [&](Slot node) { cluster.SetNode(node, *before.row(node).node, true); });
     detail::GroupState& group = cluster.groups.Write()[i].Write();
     group.ordered = group.upcoming.size();
     group.spec.Write().object.target_size =

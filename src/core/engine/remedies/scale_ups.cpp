@@ -19,8 +19,7 @@ struct Use {
 std::optional<std::size_t> FindUnordered(std::span<const Cow<detail::GroupState>> groups,
                                          Slot node) {
   for (std::size_t group = 0; group < groups.size(); ++group) {
-    const std::span rows = std::span(groups[group]->upcoming).subspan(groups[group]->ordered);
-    if (std::ranges::find(rows, node, &detail::GroupState::Row::slot) != rows.end()) return group;
+    if (groups[group]->upcoming.Find(node, groups[group]->ordered)) return group;
   }
   return std::nullopt;
 }
