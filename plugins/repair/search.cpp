@@ -172,20 +172,20 @@ Budget BudgetFor(const Problem& problem) {
                 problem.deadline);
 }
 
-// Where maxGroups allows few of many clusters, the order of preference is a poor one to search in.
-// So a search by room settles whether there is a core, and the preferred one gets a short try.
+// Where maxGroups allows few of many clusters, the order of preference can be a poor one to search
+// in. So it gets a short try, and if that settles nothing, a search by room follows.
 std::optional<Coverage> FindCore(const Problem& problem, const Coverage& forced, std::uint32_t end,
                                  Budget& budget) {
   if (end <= kCompleteUpTo || problem.total == 0 || problem.most_clusters >= end)
     return BestCore(problem, forced, end, budget);
-  Budget by_room = BudgetFor(problem);
-  std::optional<Coverage> any = FindFewThatHold(problem, forced, end, by_room);
-  if (!any) return by_room.spent() ? BestCore(problem, forced, end, budget) : std::nullopt;
   constexpr std::size_t kPasses = 32;
   Budget brief(static_cast<std::int64_t>(kPasses * problem.most_clusters * problem.items.size()),
                problem.deadline);
-  std::optional<Coverage> preferred = BestCore(problem, forced, end, brief);
-  return preferred ? preferred : any;
+  std::optional<Coverage> core = BestCore(problem, forced, end, brief);
+  if (core || !brief.spent()) return core;
+  Budget by_room = BudgetFor(problem);
+  core = FindFewThatHold(problem, forced, end, by_room);
+  return core || !by_room.spent() ? core : BestCore(problem, forced, end, budget);
 }
 
 std::optional<std::vector<std::int64_t>> FindCounts(const Problem& problem, Budget& budget) {

@@ -87,7 +87,7 @@ class Service(unittest.TestCase):
         media = response.headers.get_content_type()
         reply = json.loads(text) if media == "application/json" else text
         schema = f"{described}/content/{media.replace('/', '~1')}/schema"
-        if path == "/openapi.json":
+        if (path, status) == ("/openapi.json", 200):
             self.assertEqual(reply, DOCUMENTS["openapi.json"])
         else:
             self.assertEqual(self.replies.faults(reply, schema), [], url)
