@@ -42,6 +42,7 @@ file(GLOB_RECURSE plugin_sources CONFIGURE_DEPENDS plugins/*.cpp)
 add_library(placement_plugins OBJECT ${plugin_sources})
 target_include_directories(placement_plugins PRIVATE include plugins)
 target_link_libraries(placement_plugins PRIVATE Boost::headers fmt::fmt)
+placement_precompile(placement_plugins ${placement_plugin_headers})
 
 # These parts are built on decisions, and are not on the path of one.
 set(outer_sources ${core_sources})
@@ -52,6 +53,7 @@ add_library(placement_outer OBJECT ${outer_sources})
 target_include_directories(placement_outer PRIVATE include .)
 target_link_libraries(placement_outer PRIVATE Boost::headers fmt::fmt)
 placement_optimise_moderately(placement_outer)
+placement_precompile(placement_outer ${placement_plugin_headers})
 
 add_library(placement_core
   ${core_sources} $<TARGET_OBJECTS:placement_plugins> $<TARGET_OBJECTS:placement_outer>)
@@ -62,6 +64,7 @@ target_include_directories(placement_core
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
 target_link_libraries(placement_core
   PRIVATE $<BUILD_INTERFACE:Boost::headers> fmt::fmt LibRE2::LibRE2 TBB::tbb Threads::Threads)
+placement_precompile(placement_core ${placement_plugin_headers} ${PROJECT_SOURCE_DIR}/cache/fleet_data.hpp)
 
 add_subdirectory(src/testing)
 add_subdirectory(src/formats)

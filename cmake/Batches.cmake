@@ -19,6 +19,8 @@ function(placement_batch_target target)
   # GCC lets inlining grow a large file by only 40%, which costs a batch a tenth more instructions.
   target_compile_options(${target} BEFORE PRIVATE
     $<$<AND:$<CXX_COMPILER_ID:GNU>,$<NOT:$<CONFIG:Debug>>>:--param=inline-unit-growth=200>)
+  # GCC spends up to a tenth of a batch's time on collecting garbage, unless it may first use 512 MiB.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${target_dir} NORMALIZE)

@@ -21,6 +21,23 @@ endif()
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options(-fno-semantic-interposition)
 
+# Parses the given headers once for all of a target's sources. ccache must be told to accept that.
+function(placement_precompile target)
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+  if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache")
+    set_property(TARGET ${target} PROPERTY CXX_COMPILER_LAUNCHER
+      ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros
+      ${CMAKE_CXX_COMPILER_LAUNCHER})
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+  endif()
+endfunction()
+
+# Nearly every source of the libraries includes these, which take seconds to parse.
+set(placement_common_headers
+  <algorithm> <map> <set> <fmt/format.h> <placement/cache.hpp> <placement/engine.hpp>)
+set(placement_plugin_headers ${placement_common_headers}
+  <placement/plugin/cluster_plugin.hpp> <placement/plugin/node_plugin.hpp>)
+
 # For targets with no scan of nodes or clusters of their own: this compiles in two thirds of the time.
 function(placement_optimise_moderately)
   set(gnu_options -fvect-cost-model=cheap --param=inline-unit-growth=40)

@@ -59,14 +59,8 @@ target_link_libraries(placement_tests PRIVATE
   Boost::headers fmt::fmt LibLua::LibLua nlohmann_json::nlohmann_json PkgConfig::httplib)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# This halves the time that a short test takes to compile. ccache must be told to accept it.
-target_precompile_headers(placement_tests PRIVATE support/catch.hpp)
-if(CMAKE_CXX_COMPILER_LAUNCHER MATCHES "ccache")
-  set_property(TARGET placement_tests PROPERTY CXX_COMPILER_LAUNCHER
-    ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros
-    ${CMAKE_CXX_COMPILER_LAUNCHER})
-  target_compile_options(placement_tests PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
-endif()
+# This halves the time that a short test takes to compile.
+placement_precompile(placement_tests support/catch.hpp)
 
 add_dependencies(placement_tests placement_cli)
 target_compile_definitions(placement_tests PRIVATE PLACEMENT_BINARY="$<TARGET_FILE:placement_cli>")

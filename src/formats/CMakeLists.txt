@@ -14,6 +14,7 @@ file(GLOB_RECURSE io_sources CONFIGURE_DEPENDS *.cpp)
 add_library(placement_io ${io_sources} ${CMAKE_CURRENT_BINARY_DIR}/shell.cpp)
 placement_public_library(placement_io io)
 placement_optimise_moderately(placement_io)
+placement_precompile(placement_io ${placement_common_headers})
 target_include_directories(placement_io PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(placement_io
   PUBLIC placement::placement
