@@ -145,5 +145,19 @@ TEST_CASE("The extenders of a configuration are called", "[cli]") {
   CHECK_THAT(outcome.out, ContainsSubstring(row.out));
 }
 
+TEST_CASE("The commands that answer for Karmada refuse to choose nodes", "[cli]") {
+  const std::string command = GENERATE("controller", "estimator");
+  const TempFolder folder;
+  folder.Write("engine.yaml",
+               "{apiVersion: placement/v1, kind: EngineConfiguration, nodes: chosen}");
+  folder.Write("kubeconfig",
+               fmt::format("{{current-context: a, contexts: [{{name: a, context: {{cluster: a}}}}],"
+                           " clusters: [{{name: a, cluster: {{server: '{}'}}}}]}}",
+                           ClosedUrl()));
+  const Exit outcome = RunIn(folder, command + " --kubeconfig kubeconfig --config engine.yaml");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, ContainsSubstring(R"(nodes: is set to "chosen")"));
+}
+
 }  // namespace
 }  // namespace placement::testing
