@@ -44,7 +44,7 @@ void ExpectPlaced(const Decision& decision) {
 }
 
 // The time is for each replica.
-Suite::Timed TimeRun(std::shared_ptr<World> world, std::vector<Request> requests,
+Suite::Timed TimeRun(std::shared_ptr<World> world, const std::vector<Request>& requests,
                      bool preempt = false) {
   std::int64_t replicas = 0;
   for (const Request& each : requests) replicas += each.replicas;

@@ -4,6 +4,8 @@
 # A default here, unlike one in a preset, lets a build directory remember that it was turned off.
 if(PROJECT_IS_TOP_LEVEL)
   option(CMAKE_UNITY_BUILD "Compile the sources of a folder together" ON)
+elseif(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON) # In this folder's scope, so a host's own targets are not affected.
 endif()
 
 function(placement_batch_target target)

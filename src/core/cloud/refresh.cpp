@@ -211,9 +211,9 @@ void Scaler::Impl::GiveUp(Group& group, const scaling::Losses& losses, Round& ro
   // What could not be withdrawn is found again each time, and is news once in each backoff.
   if (target == before && backoff_.Until(name, round.now)) return;
   backoff_.Fail(name, round.now);
-  const auto tell = [&](std::string reason, const std::string& message) {
+  const auto tell = [&](const std::string& reason, const std::string& message) {
     round.Warn(Place(name), Status::Of(Status::Code::kFailed, message));
-    Record(name, Event::Type::kWarning, std::move(reason), message);
+    Record(name, Event::Type::kWarning, reason, message);
   };
   if (!losses.failed.empty()) {
     const Instance::Error& error = *losses.failed.front().error;

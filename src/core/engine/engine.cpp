@@ -1,6 +1,7 @@
 #include "placement/engine.hpp"
 
 #include "cache/fleet_data.hpp"
+#include "cache/room/pending_pods.hpp"
 #include "src/core/engine/cycle.hpp"
 #include "src/core/engine/evaluation.hpp"
 #include "src/core/engine/fixes/fixes.hpp"

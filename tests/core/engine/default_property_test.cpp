@@ -258,7 +258,7 @@ Request DrawTightRequest(Random& random, int size, Fleet& fleet) {
   Request request =
       TestRequest(roomiest * random.Between(75, 98) / 100).Spread(SpreadField::kCluster, 1, most);
   constexpr std::array kFields = {SpreadField::kRegion, SpreadField::kProvider, SpreadField::kZone};
-  for (std::size_t i = random.Between<std::size_t>(2, 3); i-- > 0;) {
+  for (auto i = random.Between<std::size_t>(2, 3); i-- > 0;) {
     const int percent = 100 / std::min(groups[i], most) + random.Between(1, 15);
     request.placement.spread_constraints.push_back({.field = kFields[i], .max_percent = percent});
   }

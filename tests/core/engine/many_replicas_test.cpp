@@ -106,7 +106,7 @@ ChangeBatch DrawFullFleet(Random& random, bool with_rules) {
       const Node node = DrawNode(random, cluster, i);
       objects.emplace_back(node);
       for (std::int64_t left = node.allocatable.at("cpu").units(); left > 0;) {
-        const std::int64_t cpus = random.Between<std::int64_t>(1, std::min<std::int64_t>(left, 5));
+        const auto cpus = random.Between<std::int64_t>(1, std::min<std::int64_t>(left, 5));
         left -= cpus;
         Pod pod = TestPod(cluster, "p" + std::to_string(objects.size()))
                       .On(node.name)

@@ -146,10 +146,9 @@ void JointSearch::ShareOut(const arrangement::Seats& seats) {
     for (std::int32_t i = 0; i < member.units * replica.count; ++i, ++seat)
       by_cluster[sites_[seat->site]].push_back(seat->node);
     for (auto& [cluster, nodes] : by_cluster) {
-      member.additions.push_back({.cluster = cluster,
-                                  .replica = &replica,
-                                  .count = static_cast<std::int32_t>(nodes.size()),
-                                  .nodes = std::move(nodes)});
+      const auto count = static_cast<std::int32_t>(nodes.size());
+      member.additions.push_back(
+          {.cluster = cluster, .replica = &replica, .count = count, .nodes = std::move(nodes)});
     }
   }
 }
