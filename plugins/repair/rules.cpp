@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <optional>
 #include "cluster/cluster_lookup.hpp"
+#include "cluster/shortage.hpp"
 #include "cluster/spread_groups.hpp"
 #include "cluster/webster.hpp"
 
