@@ -1,4 +1,5 @@
 #include "cache/columns/pod_index.hpp"
+#include "cache/columns/narrowest_clause.hpp"
 #include "cache/columns/resident.hpp"
 
 #include <algorithm>
@@ -11,23 +12,6 @@ const auto& ListOf(const Postings& postings, const LabelEntry& label) {
   static const std::remove_cvref_t<decltype(*postings.Find(label))> kNone;
   const auto* found = postings.Find(label);
   return (found != nullptr ? *found : kNone).OrDefault();
-}
-
-// The In clause whose labels have the least `crowd` together, or null if there is no such clause.
-template <typename Crowd>
-const Selector::Clause* Narrowest(const Selector& selector, const Crowd& crowd) {
-  const Selector::Clause* narrowest = nullptr;
-  std::size_t fewest = SIZE_MAX;
-  for (const Selector::Clause& clause : selector.clauses()) {
-    if (clause.op != Operator::kIn) continue;
-    std::size_t count = 0;
-    for (const Symbol& value : clause.values) count += crowd(LabelEntry{clause.key, value});
-    if (count < fewest) {
-      narrowest = &clause;
-      fewest = count;
-    }
-  }
-  return narrowest;
 }
 
 }  // namespace
@@ -59,7 +43,7 @@ void PodIndex::Remove(const PodClass& pod_class, Slot node) {
 // its rarest: not component=server, which all charts have, but the name of its own release.
 const Selector::Clause* PodIndex::AnchorOf(const PodTerm& term) const {
   if (!term.selector) return nullptr;
-  return Narrowest(*term.selector, [&](const LabelEntry& label) {
+  return NarrowestClause(*term.selector, [&](const LabelEntry& label) {
     return ListOf(classes_by_label_, label).size() + ListOf(terms_by_label_, label).size();
   });
 }
@@ -94,7 +78,7 @@ void PodIndex::ForEachClass(const Selector& selector, const ClusterView::PodVisi
     if (!selector.Matches(pods->labels)) return;
     NodesOf(pods).ForEachPart([&](std::span<const Slot> nodes) { visit(*pods, nodes); });
   };
-  const Selector::Clause* narrowest = Narrowest(
+  const Selector::Clause* narrowest = NarrowestClause(
       selector, [&](const LabelEntry& label) { return ListOf(classes_by_label_, label).size(); });
   if (narrowest == nullptr) {
     return classes_.ForEach(

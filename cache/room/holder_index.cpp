@@ -1,10 +1,10 @@
 #include "cache/room/holder_index.hpp"
 
 #include <algorithm>
-#include <cstdint>
 #include <functional>
 
 #include "cache/binding_table.hpp"
+#include "cache/columns/narrowest_clause.hpp"
 
 namespace placement::detail {
 namespace {
@@ -29,21 +29,17 @@ std::vector<HolderIndex::Mark> HolderIndex::MarksOf(const std::string& key,
   if (share.origin == nullptr || !share.origin->selector)
     return {MarkOfName(space, WorkloadOf(key).name)};
   // The clause with the fewest holders so far, since a chart's workloads all share some labels.
-  std::vector<Mark> best = {MarkOfLabel(space, {}, {})};
-  std::size_t fewest = SIZE_MAX;
-  for (const Selector::Clause& clause : share.origin->selector->clauses()) {
-    if (clause.op != Operator::kIn) continue;
-    std::vector<Mark> marks;
-    std::size_t crowd = 0;
-    for (const Symbol& value : clause.values) {
-      const auto found = by_mark_.find(marks.emplace_back(MarkOfLabel(space, clause.key, value)));
-      if (found != by_mark_.end()) crowd += found->second.size();
-    }
-    if (crowd >= fewest) continue;
-    fewest = crowd;
-    best = std::move(marks);
-  }
-  return best;
+  const Selector::Clause* clause =
+      NarrowestClause(*share.origin->selector, [&](const LabelEntry& label) -> std::size_t {
+        const auto found = by_mark_.find(MarkOfLabel(space, label.key, label.value));
+        return found != by_mark_.end() ? found->second.size() : 0;
+      });
+  if (clause == nullptr) return {MarkOfLabel(space, {}, {})};
+  std::vector<Mark> marks;
+  marks.reserve(clause->values.size());
+  for (const Symbol& value : clause->values)
+    marks.push_back(MarkOfLabel(space, clause->key, value));
+  return marks;
 }
 
 void HolderIndex::Add(const std::string& key, const Hold::Share& share) {

@@ -30,8 +30,9 @@ struct CycleOptions {
   const Decision* earlier = nullptr;  // The answer, if it still holds.
   // If `earlier` no longer holds, fail with kConflict rather than decide again. See recheck.hpp.
   bool only_checks = false;
-  // When a failure may carry a partial placement that adds replicas. That is as a rule only for a
-  // workload that runs, never for a member of a gang, and on request for a new one of a PodGroup.
+  // When a failure may carry a partial placement that adds replicas. By default, only a workload
+  // that already runs gets one. A member of a gang gets none, except that a new member of a
+  // PodGroup may get one to help the group reach its minMember.
   enum class Partly : std::uint8_t { kIfRunning, kNever, kEvenIfNew };
   Partly partly = Partly::kIfRunning;
   std::span<const detail::Addition> arranged;  // See Evaluation::arranged.

@@ -1,7 +1,5 @@
 #include "src/core/engine/placer.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>

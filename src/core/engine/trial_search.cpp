@@ -30,8 +30,8 @@ arrangement::Problem Trial::ProblemFor(const detail::ClusterData& cluster,
   return problem;
 }
 
-// The first pod decides the domain of all. So it gets the best node of any domain that is large
-// enough, and as a rule no search is needed.
+// Where pods must be near each other, as in one rack, the first pod's node decides the domain for
+// all. Keeping that pod to the domains with room for all of them usually makes a search needless.
 void Trial::KeepToDomainsThatHold(const arrangement::Problem& problem) {
   if (!std::ranges::all_of(eval_->pods.In(cluster_), arrangement::SeeksItsLike)) return;
   const arrangement::Survey survey(problem, PodPlan::Depth::kExtenders);
@@ -57,7 +57,7 @@ bool Trial::Arrange(std::int32_t units) {
     fits = Place(shape, problem.pods[shape].count, {});
   if (fits) return true;
 
-  // What comes next may add nodes or evict, and so need not be stuck.
+  // The caller may still add nodes or evict, so the trial does not count as stuck yet.
   stuck_ = nullptr;
   if (are_alike && among_.empty() &&
       !(shapes_.front().assigner->has_reached_others() &&

@@ -47,7 +47,8 @@ Seats Board::seats() const {
 }
 
 bool Board::MayExceed(std::size_t count) const {
-  if (are_alike()) return placed() + static_cast<std::size_t>(std::min(room_[0], left_[0])) > count;
+  if (problem_.are_alike())
+    return placed() + static_cast<std::size_t>(std::min(room_[0], left_[0])) > count;
   return std::ranges::equal(room_, left_, std::greater_equal<>());
 }
 
@@ -77,7 +78,7 @@ Board::Shape& Board::ShapeAt(std::size_t pods, std::uint32_t site) {
 std::uint64_t Board::KindOf(const Node& node) {
   const auto [site, slot] = node.seat;
   traits_.clear();
-  if (are_alike()) {
+  if (problem_.are_alike()) {
     ShapeAt(0, site).interests->AppendTraits(slot, traits_);  // NOLINT(*-optional-access)
   } else {
     survey_.AppendTraits(node.seat, traits_);
@@ -100,7 +101,7 @@ void Board::Enter(std::size_t node) {
   for (std::size_t pods = 0; pods < left_.size(); ++pods) {
     std::int64_t copies = survey_.CopiesOn(own.seat, pods) - own.taken[pods];
     for (const Demand& each :
-         are_alike() ? std::span<const Demand>() : survey_.DemandsOf(site, pods))
+         problem_.are_alike() ? std::span<const Demand>() : survey_.DemandsOf(site, pods))
       copies = std::clamp<std::int64_t>(
           resources.Find(each.resource).free[RowOf(slot)] / each.amount, 0, copies);
     own.copies[pods] = static_cast<std::int32_t>(copies);
@@ -129,7 +130,7 @@ std::vector<Board::Move> Board::Moves() {
     if (own.copies[pods] == 0 || !Allows(pods, own.seat.site) ||
         !ShapeAt(pods, own.seat.site).filters->Accepts(own.seat.node))  // NOLINT(*-optional-access)
       continue;
-    ranked.emplace_back(own.copies[pods] * (are_alike() ? -std::ssize(members) : 1), node);
+    ranked.emplace_back(own.copies[pods] * (problem_.are_alike() ? -std::ssize(members) : 1), node);
   }
   std::ranges::sort(ranked, std::greater<>());
   std::vector<Move> moves;
@@ -162,7 +163,7 @@ void Board::Place(const Move& move) {
   history_.push_back({move.node, pods, node.kind, std::exchange(state_, move.state)});
   Leave(move.node);
   Count(move.node, pods, 1);
-  node.kind = are_alike() ? KindOf(node) : Mix(node.kind, pods);
+  node.kind = problem_.are_alike() ? KindOf(node) : Mix(node.kind, pods);
   Enter(move.node);
 }
 

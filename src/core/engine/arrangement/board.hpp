@@ -64,7 +64,6 @@ class Board {
   // The roomiest first, and then by name.
   using Members = std::set<std::pair<std::int32_t, std::size_t>>;
 
-  [[nodiscard]] bool are_alike() const { return problem_.pods.size() == 1; }
   [[nodiscard]] std::size_t NextPods() const;
   [[nodiscard]] bool Allows(std::size_t pods, std::uint32_t site) const;
   Shape& ShapeAt(std::size_t pods, std::uint32_t site);

@@ -28,6 +28,9 @@ struct Pods {
 struct Problem {
   std::vector<const detail::ClusterData*> sites;
   std::vector<Pods> pods;
+
+  // Whether all pods have one shape, as the replicas of a Deployment do.
+  [[nodiscard]] bool are_alike() const { return pods.size() == 1; }
 };
 
 struct Seat {

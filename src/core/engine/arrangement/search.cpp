@@ -20,7 +20,7 @@ class DepthFirst {
   DepthFirst(const Survey& survey, std::span<const Seat> nodes, std::size_t to_beat, Budget& budget)
       : board_(survey, nodes),
         wanted_(static_cast<std::size_t>(survey.pod_count())),
-        to_beat_(survey.problem().pods.size() == 1 ? to_beat : wanted_ - 1),
+        to_beat_(survey.problem().are_alike() ? to_beat : wanted_ - 1),
         budget_(budget) {}
 
   Seats Run() {
@@ -74,7 +74,7 @@ Seats SearchAmong(const Survey& survey, std::span<const Seat> nodes, std::size_t
 
 Seats Search(const Survey& survey, std::size_t to_beat, Budget& budget) {
   const SymbolId key = survey.ConfiningKey();
-  const bool are_alike = survey.problem().pods.size() == 1;
+  const bool are_alike = survey.problem().are_alike();
   Seats best;
   for (const Survey::Domain& domain : key ? survey.DomainsBy(key) : std::vector<Survey::Domain>()) {
     if (are_alike ? std::cmp_less_equal(domain.room, to_beat) : !domain.may_hold_all) continue;

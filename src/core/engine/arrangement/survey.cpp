@@ -57,7 +57,7 @@ Survey::Survey(const Problem& problem, PodPlan::Depth depth)
       const PodPlan* plan = pods.sites[site].plan;
       shapes_.push_back(plan != nullptr ? std::make_unique<Shape>(*plan, cluster, depth) : nullptr);
       if (plan == nullptr) continue;
-      if (problem.pods.size() > 1) AddTopologies(*plan, cluster, topologies_[site]);
+      if (!problem.are_alike()) AddTopologies(*plan, cluster, topologies_[site]);
       Shape& own = *shapes_.back();
       for (std::size_t block = 0; block < cluster.block_count(); ++block) {
         RowValues& copies =

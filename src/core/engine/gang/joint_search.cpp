@@ -12,7 +12,7 @@
 namespace placement {
 namespace {
 
-// Each step of the search costs as much as there are shapes.
+// A step of the search takes time in proportion to the number of pod shapes.
 constexpr std::size_t kMostShapes = 64;
 // A larger gang is as a rule one template, with a label for each pod's index. Its members count as
 // alike whatever their labels are.
