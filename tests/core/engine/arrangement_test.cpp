@@ -4,10 +4,14 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
+#include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <vector>
 
+#include "placement/plugin/node_plugin.hpp"
 #include "placement/testing/scheduler_fixture.hpp"
 #include "tests/core/engine/growth_helpers.hpp"
 #include "tests/support/random.hpp"
@@ -308,6 +312,48 @@ TEST_CASE("A search for nodes that gives up says so, and a larger budget settles
   CHECK(brief.failure->message.find("searchBudget") != std::string::npos);
   profile.search_budget = 1000;
   CHECK(Shares(Fixture(profile, puzzle.Fleet()).Decide(puzzle.AsSet())) == "Unschedulable");
+}
+
+// Accepts every node, and calls `on_search` when a search asks what the filter reads.
+struct SearchWatcher final : NodeFilter {
+  void Filter(const NodeCycle& /*cycle*/, const NodeBlock& /*nodes*/,
+              Selection& /*selection*/) const override {}
+  [[nodiscard]] Interest InterestOf(const NodeCycle& /*cycle*/) const override {
+    on_search();
+    return kNodesOnly;
+  }
+
+  std::function<void()> on_search = [] {};
+};
+
+TEST_CASE("A gang whose search is cut short is not called unschedulable", "[search][gang]") {
+  // The largest pod takes the largest node first, and the other two then do not both fit.
+  const Puzzle puzzle{.hosts = {{{{kHostKey, "large"}}, 6}, {{{kHostKey, "small"}}, 4}},
+                      .pods = {4, 3, 3}};
+  const auto watcher = std::make_shared<SearchWatcher>();
+  EngineOptions options{.profile = ChoosingNodes()};
+  options.registry.node["SearchWatcher"] = FactoryReturning(watcher);
+  options.profile.node_filters.emplace_back("SearchWatcher");
+  const Fixture fleet(options, puzzle.Fleet());
+
+  std::stop_source stop;
+  std::string expected = "a:1";
+  SECTION("unless it is left to finish") {}
+  SECTION("by the caller") {
+    watcher->on_search = [&] { stop.request_stop(); };
+    expected = "DeadlineExceeded";
+  }
+  SECTION("by a plugin that fails") {
+    watcher->on_search = [] { throw std::runtime_error("broken"); };
+    expected = "PluginError";
+  }
+  const std::vector<Decision> decisions =
+      fleet.engine()
+          .Run(fleet.GetSnapshot(), puzzle.AsGang(),
+               {.decide = {.deadline = {.stop = stop.get_token()}}})
+          .decisions;
+  REQUIRE(decisions.size() == 3);
+  for (const Decision& each : decisions) CHECK(Shares(each) == expected);
 }
 
 TEST_CASE("An arrangement under crossing spreads is kept when it is checked again",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <exception>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -60,6 +61,8 @@ struct Layout {
   Fork fork;
   std::vector<Decision> decisions;  // By member.
   std::optional<Failure> failure;   // Why the gang cannot stand so.
+  // The search for a better layout was cut short, so no member's own refusal is final.
+  bool is_unsettled = false;
 
   [[nodiscard]] bool is_ideal() const {
     return !failure && std::ranges::all_of(decisions, &Decision::scheduled) &&
@@ -95,13 +98,12 @@ class Gang {
   [[nodiscard]] Layout Place(std::span<const Decision> earlier) const {
     Layout layout = PlaceInTurn(placer_, {.earlier = earlier});
     if (placer_.only_checks || std::ranges::any_of(layout.decisions, IsUndecided)) return layout;
-    if (placer_.pipeline.chooses_nodes && members_.size() > 1 && !layout.is_ideal())
-      Rearrange(layout);
-    if (layout.failure && !needs_all_ && members_.size() > 1) {
-      Layout reversed = PlaceInTurn(placer_, {.reverses = true});
-      if (!reversed.failure) layout = std::move(reversed);
+    try {
+      Improve(layout);
+    } catch (const std::exception& error) {
+      layout.failure = FailureOf(error);
+      layout.is_unsettled = true;
     }
-    if (!layout.failure) SpareVictims(layout);
     return layout;
   }
 
@@ -186,6 +188,19 @@ class Gang {
                    .shortfall = group->min_member - placed};
   }
 
+  // Tries the other ways of placing the members. Throws if a plugin fails or the deadline passes.
+  void Improve(Layout& layout) const {
+    if (layout.is_ideal()) return;
+    if (placer_.pipeline.chooses_nodes && members_.size() > 1) Rearrange(layout);
+    if (layout.failure && !needs_all_ && members_.size() > 1) {
+      Layout reversed = PlaceInTurn(placer_, {.reverses = true});
+      if (!reversed.failure) layout = std::move(reversed);
+    }
+    if (!layout.failure) SpareVictims(layout);
+    // A way that ran out of time looks like one that failed, but it might have been better.
+    if (!layout.is_ideal()) placer_.options.deadline.Check();
+  }
+
   // Replaces the layout if all members fit on present nodes in another.
   void Rearrange(Layout& layout) const {
     Fork seated = fork_;
@@ -196,6 +211,7 @@ class Gang {
       if (arranged.is_ideal()) layout = std::move(arranged);
     } else if (search.gave_up() && layout.failure) {
       layout.failure = OutOfBudgetOnNodes(*layout.failure);
+      layout.is_unsettled = true;
     }
   }
 
@@ -222,7 +238,6 @@ class Gang {
 // Takes back what a member got in a gang that does not stand.
 void Refuse(const Placer& placer, const Fork& fork, const Request& member, const Failure& failure,
             Decision& decision) {
-  if (!decision.takes_room() && failure.reason != FailureReason::kSearchLimit) return;
   const bool keeps_own = decision.failure && failure.reason == FailureReason::kUnschedulable;
   Withdraw(decision, placer.only_checks ? Conflict() : keeps_own ? *decision.failure : failure);
   if (placer.pipeline.guards_running && !IsUndecided(decision))
@@ -242,7 +257,8 @@ void PlaceGang(const Placer& placer, Fork& fork, std::span<const Request> reques
   for (std::size_t member = 0; member < layout.decisions.size(); ++member) {
     const std::size_t i = gang.positions()[member];
     decisions[i] = std::move(layout.decisions[member]);
-    if (layout.failure) Refuse(placer, fork, requests[i], *layout.failure, decisions[i]);
+    if (layout.failure && (layout.is_unsettled || decisions[i].takes_room()))
+      Refuse(placer, fork, requests[i], *layout.failure, decisions[i]);
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <stdexcept>
 #include <utility>
 
 #include "src/core/engine/arrangement/search.hpp"
@@ -38,19 +37,12 @@ bool SeeksOthers(const PodSets& pods) {
 JointSearch::JointSearch(const Placer& placer, Snapshot fleet,
                          std::span<const Request* const> members, std::span<const Decision> tried)
     : placer_(placer), fleet_(std::move(fleet)), members_(members.size()), order_(members.size()) {
-  try {
-    Run(members, tried);
-  } catch (const std::runtime_error&) {
-    // A plugin failed, or the deadline has passed. The decisions that were tried stand.
-    found_ = false;
-  }
-}
-
-void JointSearch::Run(std::span<const Request* const> members, std::span<const Decision> tried) {
   const detail::ClusterTable& clusters = detail::Access::Data(fleet_).clusters;
   const auto has_nodes = [](const ClusterDecision& each) { return each.basis == Basis::kNodes; };
   for (std::size_t i = 0; i < members.size(); ++i) {
     if (tried[i].scheduled() && std::ranges::none_of(tried[i].clusters, has_nodes)) continue;
+    // A plugin that has failed on this member would fail again, and the member has said so.
+    if (tried[i].failure && tried[i].failure->reason == FailureReason::kPluginError) return;
     if (!Prepare(*members[i], members_[i])) return;
     for (const auto& entry : members_[i].ceilings) sites_.push_back(entry.first);
   }

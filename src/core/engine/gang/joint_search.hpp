@@ -18,7 +18,8 @@ namespace placement {
 class JointSearch {
  public:
   // `tried` has a decision for each member. A member that it places wholly in clusters without
-  // known nodes is left out. `placer` and the members must outlive this.
+  // known nodes is left out. `placer` and the members must outlive this. Throws if a plugin
+  // fails or the deadline passes.
   JointSearch(const Placer& placer, Snapshot fleet, std::span<const Request* const> members,
               std::span<const Decision> tried);
 
@@ -45,7 +46,6 @@ class JointSearch {
     std::size_t shape = 0;
   };
 
-  void Run(std::span<const Request* const> members, std::span<const Decision> tried);
   bool Prepare(const Request& request, Member& member) const;
   void Pose(std::size_t index);
   void ShareOut(const arrangement::Seats& seats);
