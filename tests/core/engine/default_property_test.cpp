@@ -1,17 +1,20 @@
 // Holds the default profile to the checker, on random fleets and with all kinds of rule at once.
 #include <algorithm>
-#include <map>
-#include <string>
-#include <vector>
-
 #include <array>
+#include <chrono>
+#include <condition_variable>
+#include <map>
 #include <mutex>
 #include <numeric>
 #include <set>
+#include <string>
 #include <thread>
+#include <vector>
+
 #include "placement/plugin/node_plugin.hpp"
 #include "placement/testing/builders.hpp"
 #include "placement/testing/fixture.hpp"
+#include "src/core/framework/parallelizer.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/checker.hpp"
 #include "tests/support/node_model.hpp"
@@ -140,15 +143,21 @@ TEST_CASE("On larger fleets answers are sound, whatever the load order", "[defau
   CHECK(seen[false] >= 20);
 }
 
-// Passes every node, and notes the threads that it is called on.
+// Passes every node, and notes the threads that it is called on. On a busy machine the caller can
+// finish a whole loop before a worker wakes, so each call pauses until enough threads have come.
+// The pause is short because a call may belong to a loop that is too small to be split.
 struct ThreadCounter final : NodeFilter {
   void Filter(const NodeCycle& /*cycle*/, const NodeBlock& /*nodes*/,
               Selection& /*selection*/) const override {
-    const std::scoped_lock lock(mutex);
-    threads.insert(std::this_thread::get_id());
+    std::unique_lock lock(mutex);
+    if (threads.insert(std::this_thread::get_id()).second) joined.notify_all();
+    joined.wait_for(lock, std::chrono::milliseconds(2), [&] { return threads.size() >= expected; });
   }
 
+  // A process that is confined to one core gets no workers.
+  std::size_t expected = Parallelizer(0).threads() > 1 ? 2 : 1;
   mutable std::mutex mutex;
+  mutable std::condition_variable joined;
   mutable std::set<std::thread::id> threads;
 };
 
@@ -182,7 +191,7 @@ TEST_CASE("A fleet that is split over threads gets the same decisions as on one"
     }
   });
   CHECK(seen[true] >= 5);
-  if (std::thread::hardware_concurrency() > 1) CHECK(counter->threads.size() > 1);
+  CHECK(counter->threads.size() >= counter->expected);
 }
 
 // The tightest rules that `counts` keep.
